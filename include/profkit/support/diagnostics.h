@@ -1,0 +1,32 @@
+// Everything that goes to standard error: errors, warnings and progress.
+#ifndef PROFKIT_SUPPORT_DIAGNOSTICS_H
+#define PROFKIT_SUPPORT_DIAGNOSTICS_H
+
+#include "profkit/support/error.h"
+
+// The name under which the program was started.
+const char *pk_tool_name(void);
+
+// Whether `fd` is a terminal on which colour is welcome.
+bool pk_wants_color(int fd);
+
+void pk_warn(const char *format, ...) PK_PRINTF(1);
+
+// Prints and frees the error, if any, and gives main's return value.
+int pk_exit_status(struct pk_error *error);
+
+// A status line that appears on a terminal once the work has taken a second.
+// One thread at a time may use it.
+struct pk_progress {
+  const char *activity; // null when there is no terminal
+  uint64_t total, done;
+  uint64_t next_update_ns;
+  bool visible;
+};
+
+// A total of 0 means an unknown number of bytes.
+struct pk_progress pk_progress_start(const char *activity, uint64_t total);
+void pk_progress_advance(struct pk_progress *progress, uint64_t amount);
+void pk_progress_cleanup(struct pk_progress *progress);
+
+#endif

@@ -1,0 +1,15 @@
+// Reads and writes that finish or fail. Errors carry no file name.
+#ifndef PROFKIT_SUPPORT_FILE_H
+#define PROFKIT_SUPPORT_FILE_H
+
+#include "profkit/support/error.h"
+
+struct pk_error *pk_file_read_at(int fd, uint64_t offset, void *into, size_t size);
+struct pk_error *pk_file_write(int fd, struct pk_str bytes);
+
+// Calls `visit` with `path`, or if that is a directory with each regular file below it, in the
+// order of their names.
+struct pk_error *pk_file_walk(const char *path, void (*visit)(void *context, const char *path),
+                              void *context);
+
+#endif

@@ -1,0 +1,54 @@
+// An input as bytes that any thread can read at any offset. A plain file is read in place; a pipe,
+// gzip data and UTF-16 text are first copied to a spool.
+#ifndef PROFKIT_SUPPORT_INPUT_H
+#define PROFKIT_SUPPORT_INPUT_H
+
+#include "profkit/support/spool.h"
+
+struct pk_input {
+  char *name; // for messages
+  uint64_t size;
+  struct pk_buffer head; // the first bytes, by which a format is recognised
+  char newline;          // '\r' in text whose lines end in that alone
+
+  int fd; // -1 when the bytes are in `spool`
+  struct pk_spool *spool;
+  uint64_t start;
+
+  bool recover;
+  struct pk_error *loss; // what --recover left out
+};
+
+// "-" is standard input. `recover` is the tool's --recover flag.
+struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input **input);
+// Takes the spool.
+struct pk_input *pk_input_from_spool(const char *name, struct pk_spool *spool);
+void pk_input_close(struct pk_input *input);
+static inline void pk_input_cleanup(struct pk_input **input) { pk_input_close(*input); }
+
+// Readers of text call this first. From then on the input is UTF-8 with no byte-order mark.
+struct pk_error *pk_input_decode_text(struct pk_input *input);
+
+// The range must lie within the input.
+struct pk_error *pk_input_read(const struct pk_input *input, uint64_t offset, void *into,
+                               size_t size);
+struct pk_error *pk_input_read_all(const struct pk_input *input, struct pk_buffer *into);
+
+// These put "FILE: offset N: " or "FILE:LINE: " before an error, and pass null through. Lines are
+// counted only now, so readers need not keep track of them.
+struct pk_error *pk_input_at_offset(const struct pk_input *input, uint64_t offset,
+                                    struct pk_error *error);
+struct pk_error *pk_input_on_line(const struct pk_input *input, uint64_t offset,
+                                  struct pk_error *error);
+
+// "FILE: CAUSE" for content of another kind than the reader's.
+struct pk_error *pk_input_unrecognized(const struct pk_input *input, const char *cause);
+
+// Reports that the input ends too early, as `error` describes, which loses the last `lost` bytes.
+// With --recover the result is null, and the reader goes on with what is complete.
+struct pk_error *pk_input_cut_short(struct pk_input *input, uint64_t lost, struct pk_error *error);
+
+// Warns of what --recover left out, if anything. Call it when reading is done.
+void pk_input_report_loss(const struct pk_input *input);
+
+#endif

@@ -1,0 +1,39 @@
+// A tool's output. A regular file is written under a temporary name and takes the place of the old
+// one only on commit; anything else is written directly.
+#ifndef PROFKIT_SUPPORT_OUTPUT_H
+#define PROFKIT_SUPPORT_OUTPUT_H
+
+#include "profkit/support/error.h"
+
+enum pk_output_kind { PK_OUTPUT_TEXT, PK_OUTPUT_BINARY };
+
+struct pk_output {
+  struct pk_buffer pending; // writers append here, and call pk_output_drain now and then
+  int fd;
+  bool is_terminal;
+  char *name;
+  char *temporary_path, *final_path; // null unless a file is being replaced
+};
+
+// "-" is standard output. Binary output to a terminal is refused.
+struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
+                                struct pk_output **output);
+// Discards an output that was not committed.
+void pk_output_close(struct pk_output *output);
+static inline void pk_output_cleanup(struct pk_output **output) { pk_output_close(*output); }
+
+// Writes what is pending and then `bytes`, without copying them.
+struct pk_error *pk_output_write(struct pk_output *output, struct pk_str bytes);
+
+static inline struct pk_error *pk_output_drain(struct pk_output *output) {
+  return output->pending.size >= 1 << 16 ? pk_output_write(output, PK_STR("")) : NULL;
+}
+
+// Writes the text of items 0 to count - 1 in order, formatting them on several threads.
+typedef void pk_item_formatter(const void *context, size_t item, struct pk_buffer *out);
+struct pk_error *pk_output_items(struct pk_output *output, size_t count, pk_item_formatter *format,
+                                 const void *context, unsigned threads);
+
+struct pk_error *pk_output_commit(struct pk_output *output);
+
+#endif

@@ -1,0 +1,49 @@
+// Sorting and merging in memory. pk_sorter is for what may not fit.
+#ifndef PROFKIT_SUPPORT_SORT_H
+#define PROFKIT_SUPPORT_SORT_H
+
+#include "profkit/support/memory.h"
+
+struct pk_keyed {
+  uint64_t key, value;
+};
+
+// Stable, ascending by key, in linear time.
+void pk_sort_keyed(struct pk_keyed *items, size_t count);
+
+// Stable. `compare` is negative when `a` goes first.
+void pk_sort_ids(uint32_t *ids, size_t count,
+                 int (*compare)(uint32_t a, uint32_t b, const void *context), const void *context);
+
+// A binary heap has its least (key, value) at index 0.
+static inline bool pk_keyed_less(struct pk_keyed a, struct pk_keyed b) {
+  return ((unsigned __int128)a.key << 64 | a.value) < ((unsigned __int128)b.key << 64 | b.value);
+}
+
+// Adds an item to a heap of `size` items that has room for one more.
+static inline void pk_heap_push(struct pk_keyed *heap, size_t size, struct pk_keyed item) {
+  size_t at = size;
+  for (; at && pk_keyed_less(item, heap[(at - 1) / 2]); at = (at - 1) / 2)
+    heap[at] = heap[(at - 1) / 2];
+  heap[at] = item;
+}
+
+static inline void pk_heap_replace_top(struct pk_keyed *heap, size_t size, struct pk_keyed item) {
+  size_t at = 0;
+  for (size_t child = 1; child < size; child = 2 * at + 1) {
+    if (child + 1 < size)
+      child += pk_keyed_less(heap[child + 1], heap[child]);
+    if (!pk_keyed_less(heap[child], item))
+      break;
+    heap[at] = heap[child];
+    at = child;
+  }
+  heap[at] = item;
+}
+
+static inline void pk_heap_pop(struct pk_keyed *heap, size_t *size) {
+  --*size;
+  pk_heap_replace_top(heap, *size, heap[*size]);
+}
+
+#endif

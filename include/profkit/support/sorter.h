@@ -1,0 +1,18 @@
+// A stable sort of any number of items by a 64-bit key, in about 30 MB: sorted runs go to a spool
+// and are merged on the way out. Add every item, then take them.
+#ifndef PROFKIT_SUPPORT_SORTER_H
+#define PROFKIT_SUPPORT_SORTER_H
+
+#include "profkit/support/error.h"
+
+struct pk_sorter;
+
+struct pk_sorter *pk_sorter_new(void);
+void pk_sorter_free(struct pk_sorter *sorter);
+
+struct pk_error *pk_sorter_add(struct pk_sorter *sorter, uint64_t key, struct pk_str item);
+
+// The item is valid until the next call. Its `data` is null after the last one.
+struct pk_error *pk_sorter_next(struct pk_sorter *sorter, struct pk_str *item);
+
+#endif

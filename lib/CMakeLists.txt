@@ -1,0 +1,16 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.c llvm/*.cpp)
+add_library(profkit STATIC ${sources})
+target_include_directories(profkit PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(profkit SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(profkit PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64
+                                   PRIVATE PK_VERSION="${PROJECT_VERSION}")
+if(NOT LLVM_ENABLE_RTTI)
+  target_compile_options(profkit PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+endif()
+
+# The static libSupport starts in 1 ms, where libLLVM.so takes 18. It is named by file because its
+# target would also require z3 and zstd, which profkit does not use.
+target_link_libraries(
+  profkit PRIVATE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>
+                  $<TARGET_NAME_IF_EXISTS:Terminfo::terminfo> ZLIB::ZLIB PkgConfig::ELFUTILS
+                  PkgConfig::YAML Threads::Threads ${CMAKE_DL_LIBS} m)

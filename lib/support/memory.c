@@ -1,0 +1,32 @@
+#include "profkit/support/memory.h"
+
+#include "profkit/llvm/bridge.h"
+#include "profkit/support/diagnostics.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+void pk_out_of_memory(void) {
+  fprintf(stderr, "%s: error: out of memory\n", pk_tool_name());
+  pk_llvm_remove_pending_files();
+  _exit(1);
+}
+
+static void *checked(void *memory) {
+  if (!memory)
+    pk_out_of_memory();
+  return memory;
+}
+
+void *pk_alloc(size_t count, size_t size) { return checked(calloc(count ? count : 1, size)); }
+
+void *pk_realloc(void *memory, size_t count, size_t size) {
+  return checked(reallocarray(memory, count ? count : 1, size));
+}
+
+char *pk_strdup(const char *text) { return checked(strdup(text)); }
+
+void *pk_vector_grow(void *data, size_t *capacity, size_t needed, size_t item_size) {
+  *capacity = PK_MAX(needed + 8, 2 * *capacity);
+  return pk_realloc(data, *capacity, item_size);
+}

@@ -1,0 +1,191 @@
+#include "profkit/support/options.h"
+
+#include "profkit/llvm/bridge.h"
+#include "profkit/support/diagnostics.h"
+#include "profkit/support/output.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <strings.h>
+
+enum { HELP_COLUMN = 32, FIRST_LONG_OPTION = 256 };
+
+struct parser {
+  PK_VECTOR(struct pk_option) options;
+  struct pk_common_options *common;
+  struct pk_error *error; // the first one
+};
+
+static void put_choices(struct pk_buffer *out, const char *const *choices) {
+  for (size_t i = 0; choices[i]; i++)
+    pk_put_format(out, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+}
+
+static struct pk_error *store_switch(const struct pk_option *option, const char *value) {
+  bool on = !value || !*value || !strcasecmp(value, "true") || !strcmp(value, "1");
+  if (!on && strcasecmp(value, "false") != 0 && strcmp(value, "0") != 0)
+    return pk_error_new("'%s' is not true or false", value);
+  if (option->on)
+    *option->on = on;
+  else if (option->off)
+    *option->off = !on;
+  else if (on)
+    *option->choice = option->chosen;
+  return NULL;
+}
+
+static struct pk_error *store_choice(const struct pk_option *option, const char *value) {
+  for (int i = 0; option->choices[i]; i++) {
+    if (strcmp(option->choices[i], value) == 0) {
+      *option->choice = i;
+      return NULL;
+    }
+  }
+  struct pk_error *error = pk_error_new("'%s' is not ", value);
+  put_choices(&error->message, option->choices);
+  return error;
+}
+
+static struct pk_error *store(const struct pk_option *option, const char *value) {
+  if (!option->value_name)
+    return store_switch(option, value);
+  if (option->choices)
+    return store_choice(option, value);
+  if (option->text) {
+    *option->text = value;
+  } else if (option->list) {
+    PK_PUSH(*option->list, value);
+  } else {
+    uint64_t number;
+    if (!pk_parse_u64(pk_str_of(value), &number) || number > UINT_MAX)
+      return pk_error_new("'%s' is not a whole number", value);
+    *option->number = (unsigned)number;
+  }
+  return NULL;
+}
+
+static void handle_argument(void *context, int id, const char *value) {
+  struct parser *parser = context;
+  if (value)
+    value = pk_arena_copy(&parser->common->strings, pk_str_of(value)).data;
+  if (id == PK_LLVM_POSITIONAL) {
+    PK_PUSH(parser->common->operands, value);
+  } else if (!parser->error) {
+    const struct pk_option *option = &parser->options.data[id];
+    parser->error = pk_error_within(store(option, value), "--%s", option->name);
+  }
+}
+
+static void parse_llvm_syntax(struct parser *parser, int argc, char **argv) {
+  PK_AUTO_VECTOR(struct pk_llvm_flag) flags = {0};
+  PK_FOR_EACH (option, parser->options) {
+    struct pk_llvm_flag flag = {option->name, option->value_name != NULL,
+                                (int)(option - parser->options.data)};
+    PK_PUSH(flags, flag);
+    if (option->letter) {
+      flag.name = pk_arena_copy(&parser->common->strings, (struct pk_str){&option->letter, 1}).data;
+      PK_PUSH(flags, flag);
+    }
+  }
+  if (!pk_llvm_parse_flags(pk_tool_name(), argc, argv, flags.data, flags.size, handle_argument,
+                           parser))
+    exit(1);
+}
+
+static int find_letter(const struct parser *parser, int letter) {
+  int id = 0;
+  while (parser->options.data[id].letter != letter)
+    id++;
+  return id;
+}
+
+static void parse_gnu_syntax(struct parser *parser, int argc, char **argv) {
+  PK_AUTO(pk_buffer) letters = {0};
+  PK_AUTO_VECTOR(struct option) long_options = {0};
+  PK_FOR_EACH (option, parser->options) {
+    int code = FIRST_LONG_OPTION + (int)(option - parser->options.data);
+    PK_PUSH(long_options, (struct option){option->name, option->value_name != NULL, NULL, code});
+    if (option->letter)
+      pk_put_format(&letters, "%c%s", option->letter, option->value_name ? ":" : "");
+  }
+  PK_PUSH(long_options, (struct option){0});
+
+  pk_llvm_expand_arguments(argc, argv, handle_argument, parser);
+  PK_AUTO_FREE char **words = (char **)parser->common->operands.data;
+  int count = (int)parser->common->operands.size;
+  parser->common->operands = (struct pk_arguments){0};
+
+  // getopt starts its messages with the first word.
+  PK_AUTO(pk_buffer) prefix = {0};
+  pk_put_format(&prefix, "%s: error", pk_tool_name());
+  words[0] = prefix.data;
+  for (int code; (code = getopt_long(count, words, letters.data, long_options.data, NULL)) != -1;) {
+    if (code == '?')
+      exit(1);
+    int id = code >= FIRST_LONG_OPTION ? code - FIRST_LONG_OPTION : find_letter(parser, code);
+    handle_argument(parser, id, parser->options.data[id].value_name ? optarg : NULL);
+  }
+  for (int i = optind; i < count; i++)
+    handle_argument(parser, PK_LLVM_POSITIONAL, words[i]);
+}
+
+static void put_option_help(struct pk_buffer *out, const struct pk_option *option) {
+  size_t line_start = out->size;
+  if (option->letter)
+    pk_put_format(out, "  -%c, --%s", option->letter, option->name);
+  else
+    pk_put_format(out, "      --%s", option->name);
+  if (option->value_name)
+    pk_put_format(out, "=%s", option->value_name);
+  size_t width = out->size - line_start;
+  pk_put_repeated(out, ' ', width + 2 <= HELP_COLUMN ? HELP_COLUMN - width : 2);
+  if (option->choices)
+    put_choices(out, option->choices);
+  pk_put_format(out, "%s%s\n", option->choices ? " " : "", option->help);
+}
+
+static struct pk_error *print_information(const struct pk_command *command,
+                                          const struct parser *parser, bool help) {
+  PK_AUTO(pk_output) *output = NULL;
+  PK_TRY(pk_output_open("-", PK_OUTPUT_TEXT, &output));
+  struct pk_buffer *out = &output->pending;
+  if (help) {
+    pk_put_format(out, "Usage: %s %s\n\n%s\n\nOptions:\n", pk_tool_name(), command->usage,
+                  command->summary);
+    PK_FOR_EACH (option, parser->options)
+      put_option_help(out, option);
+    pk_put_format(out, "\nExamples:\n%s", command->examples);
+  } else {
+    pk_put_format(out, "%s (profkit) %s\n", pk_tool_name(), PK_VERSION);
+  }
+  return pk_output_commit(output);
+}
+
+struct pk_error *pk_options_parse(const struct pk_command *command, int argc, char **argv,
+                                  struct pk_common_options *common) {
+  bool help = false, version = false;
+  bool is_gnu = command->syntax == PK_SYNTAX_GNU;
+  const struct pk_option common_options[] = {
+      {"output", 'o', "FILE", "write here instead of to standard output", .text = &common->output},
+      {"recover", 0, NULL, "use the complete part of input that is cut short",
+       .on = &common->recover},
+      {"num-threads", 'j', "N", "threads to use (default: one per core)",
+       .number = &common->threads},
+      {"help", 'h', NULL, "print this help", .on = &help},
+      {"version", is_gnu ? 'v' : 0, NULL, "print the version", .on = &version},
+  };
+  common->output = "-";
+  struct parser parser = {.common = common};
+  PK_APPEND(parser.options, command->options, command->option_count);
+  PK_APPEND(parser.options, common_options, PK_COUNT(common_options));
+  (is_gnu ? parse_gnu_syntax : parse_llvm_syntax)(&parser, argc, argv);
+  if (help || version)
+    exit(pk_exit_status(print_information(command, &parser, help)));
+  free(parser.options.data);
+  return parser.error;
+}
+
+void pk_common_options_cleanup(struct pk_common_options *common) {
+  free((void *)common->operands.data);
+  pk_arena_cleanup(&common->strings);
+}

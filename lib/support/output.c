@@ -1,0 +1,192 @@
+#include "profkit/support/output.h"
+
+#include "profkit/llvm/bridge.h"
+#include "profkit/support/escape.h"
+#include "profkit/support/file.h"
+#include "profkit/support/pipeline.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_LINKS = 40, ITEMS_PER_JOB = 256 };
+
+static size_t folder_length(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+// A link stays a link: what it points to is replaced, or created.
+static char *follow_links(const char *path) {
+  struct pk_buffer current = {0};
+  pk_put_format(&current, "%s", path);
+  char target[PATH_MAX];
+  ssize_t size;
+  for (int links = 0;
+       links < MAX_LINKS && (size = readlink(current.data, target, sizeof target)) > 0; links++) {
+    current.size = target[0] == '/' ? 0 : folder_length(current.data);
+    pk_put_format(&current, "%.*s", (int)size, target);
+  }
+  return current.data;
+}
+
+static mode_t default_mode(void) {
+  mode_t mask = umask(0);
+  umask(mask);
+  return 0666 & ~mask;
+}
+
+static struct pk_error *open_temporary(struct pk_output *output, const struct stat *old) {
+  output->final_path = follow_links(output->name);
+  if (old && access(output->final_path, W_OK) != 0)
+    return pk_error_from_errno("%s", output->name);
+  PK_AUTO(pk_buffer) path = {0};
+  pk_put_format(&path, "%.*s.profkit-XXXXXX", (int)folder_length(output->final_path),
+                output->final_path);
+
+  // No signal may arrive between creating the file and arranging for its removal.
+  sigset_t all, previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &previous);
+  output->fd = mkostemp(path.data, O_CLOEXEC);
+  struct pk_error *error = output->fd < 0 ? pk_error_from_errno("%s", output->name) : NULL;
+  if (!error) {
+    output->temporary_path = pk_strdup(path.data);
+    pk_llvm_remove_on_signal(output->temporary_path);
+  }
+  pthread_sigmask(SIG_SETMASK, &previous, NULL);
+  PK_TRY(error);
+
+  // Where the old group cannot be kept, its rights must not pass to ours.
+  mode_t mode = old ? old->st_mode & 0777 : default_mode();
+  if (old && fchown(output->fd, old->st_uid, old->st_gid) != 0 &&
+      fchown(output->fd, (uid_t)-1, old->st_gid) != 0)
+    mode &= ~(mode_t)S_IRWXG;
+  fchmod(output->fd, mode);
+  return NULL;
+}
+
+static bool is_standard_output(const struct stat *file) {
+  struct stat standard;
+  return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file->st_dev &&
+         standard.st_ino == file->st_ino;
+}
+
+static struct pk_error *open_destination(struct pk_output *output, const char *path) {
+  struct stat old;
+  bool is_dash = strcmp(path, "-") == 0;
+  output->name = pk_strdup(is_dash ? "<stdout>" : path);
+  if (!is_dash && stat(path, &old) != 0)
+    return errno == ENOENT ? open_temporary(output, NULL) : pk_error_from_errno("%s", path);
+  if (is_dash || is_standard_output(&old))
+    output->fd = dup(STDOUT_FILENO);
+  else if (S_ISREG(old.st_mode))
+    return open_temporary(output, &old);
+  else
+    output->fd = open(path, O_WRONLY | O_CLOEXEC);
+  return output->fd < 0 ? pk_error_from_errno("%s", output->name) : NULL;
+}
+
+struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
+                                struct pk_output **result) {
+  struct pk_output *output = *result = PK_NEW(struct pk_output, 1);
+  output->fd = -1;
+  signal(SIGXFSZ, SIG_IGN); // so that a file size limit is a write error like a full disk
+  PK_TRY(open_destination(output, path));
+  output->is_terminal = isatty(output->fd);
+  if (output->is_terminal && kind == PK_OUTPUT_BINARY)
+    return pk_error_new("binary output is not written to a terminal; name a file with -o, or "
+                        "choose a text format");
+  return NULL;
+}
+
+static void forget_temporary(struct pk_output *output) {
+  pk_llvm_keep_on_signal(output->temporary_path);
+  free(output->temporary_path);
+  output->temporary_path = NULL;
+}
+
+void pk_output_close(struct pk_output *output) {
+  if (!output)
+    return;
+  if (output->fd >= 0)
+    close(output->fd);
+  if (output->temporary_path) {
+    unlink(output->temporary_path);
+    forget_temporary(output);
+  }
+  pk_buffer_cleanup(&output->pending);
+  free(output->final_path);
+  free(output->name);
+  free(output);
+}
+
+static struct pk_error *write_bytes(struct pk_output *output, struct pk_str bytes) {
+  PK_AUTO(pk_buffer) printable = {0};
+  if (output->is_terminal) {
+    pk_put_printable(&printable, bytes, "\n\t\f");
+    bytes = pk_buffer_str(&printable);
+  }
+  return pk_error_within(pk_file_write(output->fd, bytes), "%s", output->name);
+}
+
+struct pk_error *pk_output_write(struct pk_output *output, struct pk_str bytes) {
+  PK_TRY(write_bytes(output, pk_buffer_str(&output->pending)));
+  output->pending.size = 0;
+  return write_bytes(output, bytes);
+}
+
+struct item_writer {
+  struct pk_output *output;
+  size_t count;
+  pk_item_formatter *format;
+  const void *context;
+};
+
+static struct pk_error *format_items(void *context, struct pk_job *job) {
+  const struct item_writer *writer = context;
+  struct pk_buffer *text = job->scratch;
+  text->size = 0;
+  size_t end = PK_MIN(writer->count, (job->index + 1) * ITEMS_PER_JOB);
+  for (size_t item = job->index * ITEMS_PER_JOB; item < end; item++)
+    writer->format(writer->context, item, text);
+  return NULL;
+}
+
+static struct pk_error *write_items(void *context, struct pk_job *job) {
+  const struct item_writer *writer = context;
+  return pk_output_write(writer->output, pk_buffer_str(job->scratch));
+}
+
+static void release_text(void *text) { pk_buffer_cleanup(text); }
+
+struct pk_error *pk_output_items(struct pk_output *output, size_t count, pk_item_formatter *format,
+                                 const void *context, unsigned threads) {
+  return pk_pipeline_run(&(struct pk_pipeline){
+      .stages = {{format_items, PK_IN_PARALLEL}, {write_items, PK_IN_ORDER}},
+      .context = &(struct item_writer){output, count, format, context},
+      .job_count = (count + ITEMS_PER_JOB - 1) / ITEMS_PER_JOB,
+      .scratch_size = sizeof(struct pk_buffer),
+      .release_scratch = release_text,
+      .threads = threads,
+      .useful_threads = 8,
+  });
+}
+
+struct pk_error *pk_output_commit(struct pk_output *output) {
+  PK_TRY(pk_output_write(output, PK_STR("")));
+  int fd = output->fd;
+  output->fd = -1;
+  if (close(fd) != 0)
+    return pk_error_from_errno("%s: cannot write", output->name);
+  if (!output->temporary_path)
+    return NULL;
+  if (rename(output->temporary_path, output->final_path) != 0)
+    return pk_error_from_errno("%s", output->name);
+  forget_temporary(output);
+  return NULL;
+}
