@@ -1,0 +1,34 @@
+#include "profkit/profile/detect.h"
+
+#include "profkit/rocm/trace.h"
+
+static bool is_elf(struct pk_str head) { return pk_str_starts_with(head, PK_STR("\177ELF")); }
+
+static bool is_sqlite(struct pk_str head) {
+  return pk_str_starts_with(head, PK_STR("SQLite format 3"));
+}
+
+static bool is_instrumentation_profile(struct pk_str head) {
+  return pk_str_starts_with(head, PK_STR("\x81rforpl\xff")) ||
+         pk_str_starts_with(head, PK_STR("\xfflprofi\x81"));
+}
+
+// Those with a magic number come first.
+static const struct {
+  bool (*recognize)(struct pk_str head);
+  const char *hint;
+} kinds[] = {
+    {is_elf, "this is an ELF file; it gives names to gprof-report as the first argument, and to "
+             "xray-convert through --instr_map"},
+    {is_sqlite, "this is an SQLite database; `rocpd convert --output-format csv` turns ROCm's into "
+                "traces that roc-csv reads"},
+    {is_instrumentation_profile, "this is an instrumentation profile; llvm-profdata reads it"},
+    {pk_roc_recognize, "this is ROCm profiler output; roc-csv reads it"},
+};
+
+struct pk_error *pk_profile_suggest_tool(struct pk_error *error) {
+  for (size_t i = 0; error && error->unrecognized.size && !error->hint && i < PK_COUNT(kinds); i++)
+    if (kinds[i].recognize(pk_buffer_str(&error->unrecognized)))
+      error->hint = kinds[i].hint;
+  return error;
+}

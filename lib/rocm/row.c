@@ -1,0 +1,159 @@
+#include "row.h"
+
+#include <inttypes.h>
+
+static bool are_empty_from(const struct pk_csv_cells *cells, size_t first) {
+  for (size_t column = first; column < cells->size; column++)
+    if (pk_csv_bare(cells->data[column]).size)
+      return false;
+  return true;
+}
+
+static bool fits_header(const struct pk_roc_layout *layout, const struct pk_csv_cells *cells) {
+  return cells->size >= layout->titled_count &&
+         (cells->size == layout->header.size || are_empty_from(cells, layout->titled_count));
+}
+
+static bool is_number(struct pk_str cell) {
+  uint64_t value;
+  return pk_csv_parse_u64(cell, &value);
+}
+
+static bool has_times(const struct pk_roc_layout *layout, const struct pk_csv_cells *cells) {
+  return is_number(cells->data[layout->columns[PK_ROC_START]]) &&
+         is_number(cells->data[layout->columns[PK_ROC_END]]);
+}
+
+static struct pk_error *in_column(const struct pk_roc_layout *layout, enum pk_roc_role role,
+                                  struct pk_error *error) {
+  struct pk_str title = pk_csv_bare(layout->header.data[layout->columns[role]]);
+  return pk_error_within(error, "column %zu (%.*s)", layout->columns[role] + 1, PK_EXCERPT(title));
+}
+
+static struct pk_error *read_time(const struct pk_roc_layout *layout,
+                                  const struct pk_csv_cells *cells, enum pk_roc_role role,
+                                  uint64_t *time) {
+  struct pk_str cell = cells->data[layout->columns[role]];
+  if (pk_csv_parse_u64(cell, time))
+    return NULL;
+  cell = pk_csv_bare(cell);
+  bool is_rounded = pk_str_contains(cell, PK_STR("E+")) || pk_str_contains(cell, PK_STR("e+"));
+  return in_column(layout, role,
+                   pk_error_new("'%.*s' %s", PK_EXCERPT(cell),
+                                is_rounded
+                                    ? "was rounded, as spreadsheets do; use the original file"
+                                    : "is not a whole number of nanoseconds"));
+}
+
+static struct pk_error *read_span(const struct pk_roc_layout *layout,
+                                  const struct pk_csv_cells *cells, struct pk_roc_row *row) {
+  row->has_span = true;
+  row->name_cell = cells->data[layout->columns[PK_ROC_NAME]];
+  PK_TRY(read_time(layout, cells, PK_ROC_START, &row->start));
+  PK_TRY(read_time(layout, cells, PK_ROC_END, &row->end));
+  if (row->end < row->start)
+    return in_column(layout, PK_ROC_END,
+                     pk_error_new("the row ends at %" PRIu64 ", before it starts at %" PRIu64,
+                                  row->end, row->start));
+  return NULL;
+}
+
+// The name is the only free text, so the other cells are found by counting from both ends. These
+// two take them off `text`.
+static bool take_cells_before_name(const struct pk_roc_layout *layout, struct pk_str *text,
+                                   struct pk_csv_cells *cells) {
+  PK_COVER(*cells, layout->header.size);
+  for (size_t column = 0; column < layout->columns[PK_ROC_NAME]; column++)
+    if (!pk_csv_take_first(text, layout->dialect.separator, &cells->data[column]))
+      return false;
+  return true;
+}
+
+static bool take_cells_after_name(const struct pk_roc_layout *layout, struct pk_str *text,
+                                  struct pk_csv_cells *cells) {
+  for (size_t column = layout->header.size - 1; column > layout->columns[PK_ROC_NAME]; column--)
+    if (!pk_csv_take_last(text, layout->dialect.separator, &cells->data[column]))
+      return false;
+  return true;
+}
+
+// Without quotes around it, a number at either end is more likely a surplus cell than text.
+static bool could_be_name(struct pk_str cell, char separator) {
+  if (pk_csv_is_quoted(cell))
+    return true;
+  struct pk_str rest = cell, first, last;
+  if (pk_str_starts_with(pk_str_trim(cell), PK_STR("\"")))
+    return false;
+  if (pk_csv_take_last(&rest, separator, &last) && (is_number(last) || !pk_csv_bare(last).size))
+    return false;
+  return !(pk_csv_take_first(&cell, separator, &first) && is_number(first));
+}
+
+static bool split_raw_line(const struct pk_roc_layout *layout, struct pk_str line,
+                           struct pk_csv_cells *cells) {
+  if (!take_cells_before_name(layout, &line, cells) || !take_cells_after_name(layout, &line, cells))
+    return false;
+  cells->data[layout->columns[PK_ROC_NAME]] = line;
+  return could_be_name(line, layout->dialect.separator);
+}
+
+// A name that opens with a quote goes on to the first line that ends as a row does. If that line is
+// a whole row, the first was only cut off.
+static bool split_raw_lines(const struct pk_roc_layout *layout, struct pk_str lines,
+                            struct pk_csv_cells *cells, size_t *size) {
+  struct pk_str rest = lines;
+  struct pk_str opening = pk_str_take_until(&rest, layout->dialect.newline);
+  struct pk_str first_line = opening;
+  if (!take_cells_before_name(layout, &opening, cells) ||
+      !pk_str_starts_with(pk_str_trim(opening), PK_STR("\"")))
+    return false;
+  while (rest.size && rest.data - lines.data < PK_ROC_MULTILINE_LIMIT) {
+    struct pk_str line = pk_str_take_until(&rest, layout->dialect.newline), closing = line;
+    if (split_raw_line(layout, line, cells) && has_times(layout, cells) &&
+        pk_csv_is_quoted(cells->data[layout->columns[PK_ROC_NAME]]))
+      return false;
+    if (!take_cells_after_name(layout, &closing, cells))
+      continue;
+    struct pk_str name = pk_str_between(opening.data, pk_str_end(closing)), before = first_line;
+    take_cells_before_name(layout, &before, cells);
+    if (pk_csv_is_quoted(name) && has_times(layout, cells)) {
+      cells->data[layout->columns[PK_ROC_NAME]] = name;
+      *size = (size_t)(rest.data - lines.data);
+      return true;
+    }
+  }
+  if (!rest.size && !pk_str_contains(pk_str_skip(pk_str_trim(opening), 1), PK_STR("\"")))
+    *size = lines.size;
+  return false;
+}
+
+struct pk_error *pk_roc_row_parse(const struct pk_roc_layout *layout, struct pk_str lines,
+                                  struct pk_csv_cells *cells, struct pk_roc_row *row) {
+  *row = (struct pk_roc_row){0};
+  struct pk_str rest = lines;
+  struct pk_str line = pk_str_take_until(&rest, layout->dialect.newline);
+  size_t line_size = lines.size - rest.size;
+  lines.size = PK_MIN(lines.size, PK_MAX(line_size, PK_ROC_MULTILINE_LIMIT));
+
+  row->size = pk_csv_split_record(lines, layout->dialect, cells);
+  size_t valid_cells = row->size ? cells->size : 0;
+  if (row->size && (are_empty_from(cells, 0) || pk_roc_layout_is_header(layout, cells)))
+    return NULL;
+  if (row->size && fits_header(layout, cells))
+    return read_span(layout, cells, row);
+
+  row->size = line_size;
+  bool is_one_line = split_raw_line(layout, line, cells);
+  if (is_one_line && has_times(layout, cells))
+    return read_span(layout, cells, row);
+  if (split_raw_lines(layout, lines, cells, &row->size))
+    return read_span(layout, cells, row);
+  if (valid_cells)
+    return pk_error_new("the row has %zu cell%s and the header has %zu", valid_cells,
+                        valid_cells == 1 ? "" : "s", layout->header.size);
+  if (is_one_line && split_raw_line(layout, line, cells))
+    return read_span(layout, cells, row);
+  return pk_error_new("the row does not split into the header's %zu cells; a quote or some cells "
+                      "are missing",
+                      layout->header.size);
+}

@@ -1,0 +1,22 @@
+// Reads any row, however it is quoted and however many lines it takes. The scanner comes here with
+// those that its fast path does not accept.
+#ifndef PROFKIT_LIB_ROCM_ROW_H
+#define PROFKIT_LIB_ROCM_ROW_H
+
+#include "layout.h"
+
+// The most text that a row of several lines may take.
+enum { PK_ROC_MULTILINE_LIMIT = 1 << 20 };
+
+struct pk_roc_row {
+  size_t size;   // in the file; on an error, as far as the row seemed to go
+  bool has_span; // false for an empty row or a repeated header
+  struct pk_str name_cell;
+  uint64_t start, end;
+};
+
+// `lines` holds whole lines. `cells` is working memory.
+struct pk_error *pk_roc_row_parse(const struct pk_roc_layout *layout, struct pk_str lines,
+                                  struct pk_csv_cells *cells, struct pk_roc_row *row);
+
+#endif

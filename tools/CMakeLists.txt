@@ -1,0 +1,7 @@
+set(tools gprof-report roc-csv sprof-merge xray-convert)
+foreach(tool IN LISTS tools)
+  add_executable(${tool} ${tool}/main.c)
+  target_link_libraries(${tool} PRIVATE profkit)
+  install(TARGETS ${tool})
+endforeach()
+set(PROFKIT_TOOLS ${tools} PARENT_SCOPE)
