@@ -18,16 +18,16 @@ static bool is_capable_terminal(int fd) {
   return isatty(fd) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-bool pk_wants_color(int fd) {
+static bool wants_color(int fd) {
   const char *no_color = getenv("NO_COLOR");
   return is_capable_terminal(fd) && !(no_color && *no_color);
 }
 
 static void print_line(const char *severity, const char *color, struct pk_str message) {
   PK_AUTO(pk_buffer) line = {0};
-  if (pk_wants_color(STDERR_FILENO))
+  if (severity && wants_color(STDERR_FILENO))
     pk_put_format(&line, "%s: \033[%sm%s:\033[0m ", pk_tool_name(), color, severity);
-  else
+  else if (severity)
     pk_put_format(&line, "%s: %s: ", pk_tool_name(), severity);
   pk_put_printable(&line, message, "\t");
   pk_put_char(&line, '\n');
@@ -41,6 +41,15 @@ void pk_warn(const char *format, ...) {
   pk_put_vformat(&message, format, arguments);
   va_end(arguments);
   print_line("warning", "1;35", pk_buffer_str(&message));
+}
+
+void pk_notify(const char *format, ...) {
+  PK_AUTO(pk_buffer) message = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  pk_put_vformat(&message, format, arguments);
+  va_end(arguments);
+  print_line(NULL, NULL, pk_buffer_str(&message));
 }
 
 int pk_exit_status(struct pk_error *error) {

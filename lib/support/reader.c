@@ -57,7 +57,26 @@ struct pk_error *pk_reader_line(struct pk_reader *reader, struct pk_str *line) {
   PK_TRY(pk_reader_peek_lines(reader, &lines));
   *line = pk_str_take_until(&lines, reader->input->newline);
   reader->at = lines.data;
-  if (line->size && line->data[line->size - 1] == '\r')
-    line->size--;
+  return NULL;
+}
+
+struct pk_error *pk_read_lines(const char *path,
+                               struct pk_error *(*visit)(void *context, struct pk_str line),
+                               void *context) {
+  PK_AUTO(pk_input) *input = NULL;
+  PK_AUTO(pk_reader) reader = {0};
+  PK_TRY(pk_input_open(path, false, &input));
+  PK_TRY(pk_input_decode_text(input));
+  pk_reader_start(&reader, input, 0, input->size, 1 << 16);
+  while (pk_reader_remaining(&reader)) {
+    uint64_t offset = pk_reader_offset(&reader);
+    struct pk_str line = {0};
+    PK_TRY(pk_reader_line(&reader, &line));
+    line = pk_str_trim(line);
+    if (pk_str_contains(line, PK_STR("\0")))
+      return pk_input_unrecognized(input, "not a text file");
+    if (line.size)
+      PK_TRY(pk_input_on_line(input, offset, visit(context, line)));
+  }
   return NULL;
 }

@@ -43,7 +43,7 @@ void pk_sort_keyed(struct pk_keyed *items, size_t count) {
 }
 
 struct id_order {
-  int (*compare)(uint32_t a, uint32_t b, const void *context);
+  pk_id_comparison *compare;
   const void *context;
 };
 
@@ -68,8 +68,15 @@ static void merge_sort_ids(uint32_t *ids, size_t count, uint32_t *spare, struct 
   }
 }
 
-void pk_sort_ids(uint32_t *ids, size_t count,
-                 int (*compare)(uint32_t a, uint32_t b, const void *context), const void *context) {
+void pk_sort_ids(uint32_t *ids, size_t count, pk_id_comparison *compare, const void *context) {
   PK_AUTO_FREE uint32_t *spare = count > FEW_IDS ? PK_NEW(uint32_t, count / 2) : NULL;
   merge_sort_ids(ids, count, spare, (struct id_order){compare, context});
+}
+
+uint32_t *pk_sorted_ids(size_t count, pk_id_comparison *compare, const void *context) {
+  uint32_t *ids = PK_NEW(uint32_t, count);
+  for (uint32_t id = 0; id < count; id++)
+    ids[id] = id;
+  pk_sort_ids(ids, count, compare, context);
+  return ids;
 }

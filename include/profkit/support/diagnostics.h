@@ -7,10 +7,9 @@
 // The name under which the program was started.
 const char *pk_tool_name(void);
 
-// Whether `fd` is a terminal on which colour is welcome.
-bool pk_wants_color(int fd);
-
 void pk_warn(const char *format, ...) PK_PRINTF(1);
+// Without a prefix, for lines that must read exactly as a reference tool's do.
+void pk_notify(const char *format, ...) PK_PRINTF(1);
 
 // Prints and frees the error, if any, and gives main's return value.
 int pk_exit_status(struct pk_error *error);

@@ -53,4 +53,9 @@ struct pk_error *pk_reader_peek_lines(struct pk_reader *reader, struct pk_str *l
 // Consumes one line and gives it without its line end. Something must remain.
 struct pk_error *pk_reader_line(struct pk_reader *reader, struct pk_str *line);
 
+// Passes each line of a text file to `visit`, trimmed, except empty ones. An error gains its line.
+struct pk_error *pk_read_lines(const char *path,
+                               struct pk_error *(*visit)(void *context, struct pk_str line),
+                               void *context);
+
 #endif

@@ -11,9 +11,20 @@ struct pk_keyed {
 // Stable, ascending by key, in linear time.
 void pk_sort_keyed(struct pk_keyed *items, size_t count);
 
-// Stable. `compare` is negative when `a` goes first.
-void pk_sort_ids(uint32_t *ids, size_t count,
-                 int (*compare)(uint32_t a, uint32_t b, const void *context), const void *context);
+// How many of the sorted items have a key of at most `key`.
+static inline size_t pk_count_keys_up_to(const struct pk_keyed *items, size_t count, uint64_t key) {
+  size_t below = 0;
+  for (; count > 1; count -= count / 2)
+    below += items[below + count / 2 - 1].key <= key ? count / 2 : 0;
+  return below + (count && items[below].key <= key);
+}
+
+// Negative when `a` goes first.
+typedef int pk_id_comparison(uint32_t a, uint32_t b, const void *context);
+
+// Both are stable. The second gives 0 to count - 1 in order, for the caller to free.
+void pk_sort_ids(uint32_t *ids, size_t count, pk_id_comparison *compare, const void *context);
+uint32_t *pk_sorted_ids(size_t count, pk_id_comparison *compare, const void *context);
 
 // A binary heap has its least (key, value) at index 0.
 static inline bool pk_keyed_less(struct pk_keyed a, struct pk_keyed b) {

@@ -9,7 +9,8 @@ struct pk_str {
   size_t size;
 };
 
-#define PK_STR(literal) ((struct pk_str){"" literal, sizeof(literal) - 1})
+#define PK_STR_INIT(literal) {"" literal, sizeof(literal) - 1}
+#define PK_STR(literal) ((struct pk_str)PK_STR_INIT(literal))
 
 // The arguments of a "%.*s" that quotes input in a message; long text is cut.
 #define PK_EXCERPT(text) (int)PK_MIN((text).size, 500), (text).data

@@ -1,0 +1,40 @@
+// Reads basic (v1-3), FDR (v1-5) and YAML logs as a stream of records.
+#ifndef PROFKIT_XRAY_LOG_H
+#define PROFKIT_XRAY_LOG_H
+
+#include "profkit/support/input.h"
+#include "profkit/xray/record.h"
+
+bool pk_xray_recognize(struct pk_str head);
+
+struct pk_xray_log;
+
+// Checks the whole log, so that bad input is refused before anything is written. The input must
+// outlive the log.
+struct pk_error *pk_xray_log_open(struct pk_input *input, unsigned threads,
+                                  struct pk_xray_log **log);
+void pk_xray_log_close(struct pk_xray_log *log);
+static inline void pk_xray_log_cleanup(struct pk_xray_log **log) { pk_xray_log_close(*log); }
+
+const struct pk_xray_header *pk_xray_log_header(const struct pk_xray_log *log);
+uint64_t pk_xray_log_record_count(const struct pk_xray_log *log);
+
+enum pk_xray_order {
+  // As in the file; for FDR, one thread after another, each with its buffers in time order.
+  PK_XRAY_AS_RECORDED,
+  // By tsc, and otherwise as recorded.
+  PK_XRAY_BY_TIME,
+};
+
+struct pk_xray_stream;
+
+struct pk_xray_stream *pk_xray_stream_new(const struct pk_xray_log *log, enum pk_xray_order order);
+void pk_xray_stream_free(struct pk_xray_stream *stream);
+static inline void pk_xray_stream_cleanup(struct pk_xray_stream **stream) {
+  pk_xray_stream_free(*stream);
+}
+
+// Replaces the content of `batch` with the next few thousand records; with none at the end.
+struct pk_error *pk_xray_stream_next(struct pk_xray_stream *stream, struct pk_xray_batch *batch);
+
+#endif

@@ -1,0 +1,197 @@
+#include "profkit/object/object.h"
+
+#include <gelf.h>
+
+bool pk_object_recognize(struct pk_str head) { return pk_str_starts_with(head, PK_STR(ELFMAG)); }
+
+static struct pk_error *damaged(const struct pk_object *object, const char *part) {
+  return pk_error_new("%s: the ELF file is damaged or cut short: cannot read its %s",
+                      object->input->name, part);
+}
+
+static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr *file_header) {
+  size_t count, names, file_size;
+  const char *file = elf_rawfile(object->elf, &file_size);
+  if (elf_getshdrnum(object->elf, &count) || (file_header->e_shoff && !count) || !file ||
+      elf_getshdrstrndx(object->elf, &names))
+    return damaged(object, "section table");
+  for (size_t index = 0; index < count; index++) {
+    GElf_Shdr header;
+    if (!gelf_getshdr(elf_getscn(object->elf, index), &header))
+      return damaged(object, "section table");
+    const char *name = elf_strptr(object->elf, names, header.sh_name);
+    struct pk_section section = {
+        .name = name ? name : "",
+        .address = header.sh_addr,
+        .size = header.sh_size,
+        .bytes = PK_STR(""),
+        .is_loaded = header.sh_flags & SHF_ALLOC,
+        .is_code = header.sh_flags & SHF_EXECINSTR,
+    };
+    if (header.sh_type != SHT_NOBITS && header.sh_type != SHT_NULL) {
+      if (header.sh_offset > file_size || header.sh_size > file_size - header.sh_offset)
+        return damaged(object, "sections");
+      section.bytes = (struct pk_str){file + header.sh_offset, header.sh_size};
+    }
+    PK_PUSH(object->sections, section);
+  }
+  return NULL;
+}
+
+static Elf_Scn *next_section_of_type(const struct pk_object *object, Elf_Scn *after, unsigned type,
+                                     GElf_Shdr *header) {
+  while ((after = elf_nextscn(object->elf, after)))
+    if (gelf_getshdr(after, header) && header->sh_type == type)
+      return after;
+  return NULL;
+}
+
+// $a, $t, $x and $d say what kind of bytes follow; .L names are the assembler's own.
+static bool is_marker(const char *name, const GElf_Sym *entry) {
+  return GELF_ST_TYPE(entry->st_info) == STT_NOTYPE && GELF_ST_BIND(entry->st_info) == STB_LOCAL &&
+         (name[0] == '$' || strncmp(name, ".L", 2) == 0);
+}
+
+static void add_symbol(struct pk_object *object, const char *name, const GElf_Sym *entry,
+                       uint32_t section) {
+  unsigned type = GELF_ST_TYPE(entry->st_info), binding = GELF_ST_BIND(entry->st_info);
+  bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
+  if (!*name || is_marker(name, entry) || !(is_function || type <= STT_OBJECT))
+    return;
+  bool has_mode_bit = is_function && (object->machine == EM_ARM || object->machine == EM_MIPS);
+  PK_PUSH(object->symbols, (struct pk_symbol){
+                               .name = name,
+                               .address = entry->st_value & ~(uint64_t)has_mode_bit,
+                               .size = entry->st_size,
+                               .section = section,
+                               .binding = binding == STB_LOCAL  ? PK_SYMBOL_LOCAL
+                                          : binding == STB_WEAK ? PK_SYMBOL_WEAK
+                                                                : PK_SYMBOL_GLOBAL,
+                               .type = is_function          ? PK_SYMBOL_FUNCTION
+                                       : type == STT_OBJECT ? PK_SYMBOL_DATA
+                                                            : PK_SYMBOL_LABEL,
+                           });
+}
+
+static struct pk_error *read_symbols(struct pk_object *object) {
+  GElf_Shdr header, unused;
+  Elf_Scn *table = next_section_of_type(object, NULL, SHT_SYMTAB, &header);
+  object->is_stripped = !table;
+  if (!table && !(table = next_section_of_type(object, NULL, SHT_DYNSYM, &header)))
+    return NULL;
+  Elf_Data *entries = elf_getdata(table, NULL);
+  if (!entries)
+    return damaged(object, "symbols");
+  Elf_Data *wide_indexes =
+      elf_getdata(next_section_of_type(object, NULL, SHT_SYMTAB_SHNDX, &unused), NULL);
+  GElf_Sym entry;
+  uint32_t wide_index;
+  for (int i = 0; gelf_getsymshndx(entries, wide_indexes, i, &entry, &wide_index); i++) {
+    const char *name = elf_strptr(object->elf, header.sh_link, entry.st_name);
+    if (!name)
+      return damaged(object, "symbol names");
+    uint32_t section = entry.st_shndx == SHN_XINDEX     ? wide_index
+                       : entry.st_shndx < SHN_LORESERVE ? entry.st_shndx
+                                                        : SHN_UNDEF;
+    if (section != SHN_UNDEF && section < object->sections.size)
+      add_symbol(object, name, &entry, section);
+  }
+  return NULL;
+}
+
+static uint32_t find_code_section(const struct pk_object *object, uint64_t address) {
+  PK_FOR_EACH (section, object->sections)
+    if (section->is_code && address - section->address < section->size)
+      return (uint32_t)(section - object->sections.data);
+  return SHN_UNDEF;
+}
+
+// In ppc64 ELFv1 a function's symbol names a descriptor, whose first word points to the code.
+static void follow_descriptors(struct pk_object *object) {
+  const struct pk_section *descriptors = pk_object_find_section(object, ".opd");
+  if (object->machine != EM_PPC64 || !descriptors || descriptors->bytes.size < 8)
+    return;
+  PK_AUTO(pk_relocations) relocations = pk_relocations_read(object, descriptors);
+  PK_FOR_EACH (symbol, object->symbols) {
+    uint64_t offset = symbol->address - descriptors->address;
+    if (&object->sections.data[symbol->section] != descriptors ||
+        offset > descriptors->bytes.size - 8)
+      continue;
+    symbol->address = pk_object_read_word(object, descriptors, &relocations, offset);
+    symbol->section = find_code_section(object, symbol->address);
+  }
+}
+
+struct pk_error *pk_object_open(const struct pk_input *input, struct pk_object **result) {
+  struct pk_object *object = *result = PK_NEW(struct pk_object, 1);
+  object->input = input;
+  if (!pk_object_recognize(pk_buffer_str(&input->head)))
+    return pk_input_unrecognized(input, "not an ELF file");
+  elf_version(EV_CURRENT);
+  if (input->spool) {
+    PK_TRY(pk_input_read_all(input, &object->image));
+    object->elf = elf_memory(object->image.data, object->image.size);
+  } else {
+    // Mapped, because most of a binary is never looked at.
+    object->elf = elf_begin(input->fd, ELF_C_READ_MMAP, NULL);
+  }
+  GElf_Ehdr header;
+  if (!gelf_getehdr(object->elf, &header))
+    return damaged(object, "header");
+  object->word.size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+  object->word.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+  object->machine = header.e_machine;
+  PK_TRY(read_sections(object, &header));
+  PK_TRY(read_symbols(object));
+  follow_descriptors(object);
+  return NULL;
+}
+
+void pk_object_close(struct pk_object *object) {
+  if (!object)
+    return;
+  elf_end(object->elf);
+  pk_buffer_cleanup(&object->image);
+  free(object->sections.data);
+  free(object->symbols.data);
+  free(object);
+}
+
+const struct pk_section *pk_object_find_section(const struct pk_object *object, const char *name) {
+  PK_FOR_EACH (section, object->sections)
+    if (strcmp(section->name, name) == 0)
+      return section;
+  return NULL;
+}
+
+// A relocation that names no symbol is a RELATIVE one, whatever its number on this machine.
+struct pk_relocations pk_relocations_read(const struct pk_object *object,
+                                          const struct pk_section *section) {
+  struct pk_relocations relocations = {0};
+  GElf_Shdr header;
+  for (Elf_Scn *table = NULL; (table = next_section_of_type(object, table, SHT_RELA, &header));) {
+    Elf_Data *entries = header.sh_flags & SHF_ALLOC ? elf_getdata(table, NULL) : NULL;
+    GElf_Rela entry;
+    for (int i = 0; gelf_getrela(entries, i, &entry); i++) {
+      uint64_t offset = entry.r_offset - section->address;
+      if (offset >= section->size || GELF_R_SYM(entry.r_info))
+        continue;
+      uint32_t id = pk_idmap_intern(&relocations.offsets, offset);
+      PK_COVER(relocations.values, id);
+      relocations.values.data[id] = (uint64_t)entry.r_addend;
+    }
+  }
+  return relocations;
+}
+
+void pk_relocations_cleanup(struct pk_relocations *relocations) {
+  pk_idmap_cleanup(&relocations->offsets);
+  free(relocations->values.data);
+}
+
+uint64_t pk_object_read_word(const struct pk_object *object, const struct pk_section *section,
+                             const struct pk_relocations *relocations, uint64_t offset) {
+  uint64_t word = pk_load_word(section->bytes.data + offset, object->word);
+  uint32_t id = word ? PK_NO_ID : pk_idmap_find(&relocations->offsets, offset);
+  return id == PK_NO_ID ? word : relocations->values.data[id];
+}

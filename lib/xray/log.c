@@ -1,0 +1,64 @@
+#include "source.h"
+
+// llvm-xray writes the raw form of an FDR log as basic records, under an FDR header that has no
+// buffer size.
+static bool has_basic_records(const struct pk_xray_log *log) {
+  const struct pk_buffer *head = &log->input->head;
+  return log->header.type == PK_XRAY_BASIC ||
+         (head->size >= PK_XRAY_HEADER_SIZE + PK_XRAY_BASIC_RECORD_SIZE &&
+          !pk_le64(head->data + 16) && !(head->data[PK_XRAY_HEADER_SIZE] & 1));
+}
+
+static struct pk_error *open_binary(struct pk_xray_log *log) {
+  struct pk_input *input = log->input;
+  bool is_fdr = log->header.type == PK_XRAY_FDR;
+  unsigned newest = is_fdr ? 5 : 3;
+  if (input->size < PK_XRAY_HEADER_SIZE)
+    return pk_input_at_offset(input, 0, pk_error_new("the 32-byte header is cut short"));
+  if (log->header.version > newest)
+    return pk_input_at_offset(input, 0,
+                              pk_error_new("%s log version %u is not one of 1 to %u",
+                                           is_fdr ? "FDR" : "basic", log->header.version, newest));
+  if (has_basic_records(log))
+    return pk_xray_open_basic(log);
+  if (log->big_endian)
+    return pk_input_at_offset(input, 0, pk_error_new("big-endian FDR logs are not read"));
+  return pk_xray_open_fdr(log);
+}
+
+struct pk_error *pk_xray_log_open(struct pk_input *input, unsigned threads,
+                                  struct pk_xray_log **result) {
+  struct pk_xray_log *log = *result = PK_NEW(struct pk_xray_log, 1);
+  log->input = input;
+  if (pk_xray_parse_header(pk_buffer_str(&input->head), &log->header, &log->big_endian))
+    PK_TRY(open_binary(log));
+  else
+    PK_TRY(pk_xray_open_yaml(log));
+  PK_TRY(pk_xray_index(log, threads));
+  pk_input_report_loss(input);
+  return NULL;
+}
+
+void pk_xray_log_close(struct pk_xray_log *log) {
+  if (!log)
+    return;
+  pk_input_close(log->packed);
+  free(log->extents.data);
+  free(log->runs.data);
+  free(log);
+}
+
+const struct pk_xray_header *pk_xray_log_header(const struct pk_xray_log *log) {
+  return &log->header;
+}
+
+uint64_t pk_xray_log_record_count(const struct pk_xray_log *log) { return log->record_count; }
+
+void pk_xray_cursor_start(struct pk_xray_cursor *cursor, const struct pk_xray_log *log,
+                          const struct pk_xray_extent *extent, size_t window) {
+  pk_reader_start(&cursor->reader, log->packed ? log->packed : log->input, extent->begin,
+                  extent->end, window);
+  cursor->context = extent->context;
+  cursor->last_tsc = 0;
+  cursor->stop = PK_XRAY_BATCH_IS_FULL;
+}

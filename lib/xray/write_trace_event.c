@@ -1,0 +1,152 @@
+// Chrome's trace event format, laid out as llvm-xray does. One line per step of the replay:
+//   { "name" : "f", "ph" : "B", "tid" : "9", "pid" : "8", "ts" : "1.0000", "sf" : "0" }
+#include "writer.h"
+
+#include "microseconds.h"
+#include "profkit/model/replay.h"
+#include "profkit/support/diagnostics.h"
+#include "profkit/support/escape.h"
+#include "profkit/support/fragments.h"
+#include "profkit/xray/timeline.h"
+
+#include <inttypes.h>
+
+enum { LINE_OVERHEAD = 4 * PK_COPY_BLOCK, NANOSECONDS_PER_SECOND = 1000000000 };
+
+#define LINE_START ",\n    { \"name\" : "
+#define AFTER_NAME ", \"ph\" : \""
+
+struct trace_writer {
+  struct pk_xray_naming naming;
+  struct pk_microseconds clock;
+  struct pk_xray_timeline timeline;
+  struct pk_replayer replayer;
+  bool has_steps;
+  struct pk_xray_losses losses;
+};
+
+static void trace_writer_cleanup(struct trace_writer *writer) {
+  pk_xray_timeline_cleanup(&writer->timeline);
+  pk_replayer_cleanup(&writer->replayer);
+}
+
+struct job_memory {
+  struct pk_steps steps;
+  bool has_first_step;
+  struct pk_fragments functions;
+  struct pk_fragments threads; // numbered as the tracks are
+};
+
+static void release_memory(void *argument) {
+  struct job_memory *memory = argument;
+  free(memory->steps.data);
+  pk_fragments_cleanup(&memory->functions);
+  pk_fragments_cleanup(&memory->threads);
+}
+
+static void format_name(const void *naming, uint64_t function, struct pk_buffer *out) {
+  PK_AUTO(pk_buffer) name = {0};
+  pk_xray_put_name(&name, naming, (int32_t)function);
+  pk_put_json_string(out, pk_buffer_str(&name));
+}
+
+static void format_line_start(const void *naming, uint64_t function, struct pk_buffer *out) {
+  pk_put(out, LINE_START);
+  format_name(naming, function, out);
+  pk_put(out, AFTER_NAME);
+}
+
+static void format_thread(const void *context, uint64_t process_and_thread, struct pk_buffer *out) {
+  const struct pk_xray_timeline *timeline = context;
+  pk_put_format(out, "\", \"tid\" : \"%" PRIu32 "\", \"pid\" : \"%" PRIu64 "\", \"ts\" : \"",
+                (uint32_t)process_and_thread,
+                timeline->process_mask ? process_and_thread >> 32 : 1);
+}
+
+static void replay_batch(void *context, struct pk_xray_job *job) {
+  struct trace_writer *writer = context;
+  struct pk_xray_timeline *timeline = &writer->timeline;
+  struct job_memory *memory = job->memory;
+  pk_xray_timeline_load(timeline, &job->batch);
+  pk_replay(&writer->replayer, timeline->events.data, timeline->events.size, &memory->steps);
+  job->item_count = memory->steps.size;
+  memory->has_first_step = !writer->has_steps;
+  writer->has_steps |= memory->steps.size > 0;
+  for (size_t track = memory->threads.texts.size; track < timeline->tracks.keys.size; track++)
+    pk_fragments_add(&memory->threads, timeline->tracks.keys.data[track], format_thread, timeline);
+
+  writer->losses.events += job->batch.size - timeline->events.size;
+  for (size_t i = 0; job->batch.extras.size && i < job->batch.size; i++)
+    writer->losses.arguments += pk_xray_get_extra(&job->batch, &job->batch.data[i]).argument_count;
+}
+
+static void format_steps(const void *context, struct pk_xray_job *job) {
+  const struct trace_writer *writer = context;
+  struct job_memory *memory = job->memory;
+  struct pk_microseconds clock = writer->clock;
+  struct pk_buffer text = job->text;
+  size_t item = job->next_item;
+  for (; item < job->item_count && text.size < PK_XRAY_TEXT_LIMIT; item++) {
+    struct pk_step step = memory->steps.data[item];
+    struct pk_str start =
+        pk_fragments_get(&memory->functions, step.frame.name, format_line_start, &writer->naming);
+    if (PK_UNLIKELY(memory->has_first_step && item == 0))
+      start = pk_str_skip(start, strlen(",\n"));
+    char *out = pk_copy_blocks(pk_buffer_reserve(&text, start.size + LINE_OVERHEAD), start);
+    *out++ = step.is_enter ? 'B' : 'E';
+    out = pk_copy_blocks(out, memory->threads.texts.data[step.track]);
+    out = pk_format_microseconds(out, &clock, step.time);
+    out = pk_format_u64(pk_copy(out, PK_STR("\", \"sf\" : \"")), step.frame.node);
+    pk_buffer_commit(&text, pk_copy(out, PK_STR("\" }")));
+  }
+  job->text = text;
+  job->next_item = item;
+}
+
+static struct pk_error *write_stack_frames(const struct trace_writer *writer,
+                                           struct pk_output *output) {
+  const struct pk_calltree *tree = &writer->replayer.tree;
+  struct pk_buffer *out = &output->pending;
+  PK_AUTO(pk_fragments) names = {0};
+  for (uint32_t node = 0; node < pk_calltree_size(tree); node++) {
+    pk_put(out, node ? ",\n    \"" : "\n    \"");
+    pk_put_u64(out, node);
+    pk_put(out, "\" : { \"name\" : ");
+    pk_put_str(
+        out, pk_fragments_get(&names, pk_calltree_name(tree, node), format_name, &writer->naming));
+    if (pk_calltree_parent(tree, node) != PK_NO_ID) {
+      pk_put(out, ", \"parent\": \"");
+      pk_put_u64(out, pk_calltree_parent(tree, node));
+      pk_put_char(out, '"');
+    }
+    pk_put(out, " }");
+    PK_TRY(pk_output_drain(output));
+  }
+  return NULL;
+}
+
+struct pk_error *pk_xray_write_trace_event(const struct pk_xray_conversion *conversion) {
+  const struct pk_xray_header *header = pk_xray_log_header(conversion->log);
+  if (!header->frequency)
+    pk_warn("the log's cycle frequency is 0; a tick is shown as a nanosecond");
+  PK_AUTO(trace_writer) writer = {
+      .naming = conversion->naming,
+      .clock = pk_microseconds_start(header->frequency ? header->frequency : NANOSECONDS_PER_SECOND,
+                                     header->version >= 3 ? 4 : 3),
+      .timeline = pk_xray_timeline_start(header),
+  };
+  struct pk_buffer *out = &conversion->output->pending;
+  pk_put(out, "{\n  \"traceEvents\": [\n");
+  PK_TRY(pk_xray_write_records(conversion, &(struct pk_xray_writer){
+                                               .context = &writer,
+                                               .memory_size = sizeof(struct job_memory),
+                                               .release_memory = release_memory,
+                                               .prepare = replay_batch,
+                                               .format = format_steps,
+                                           }));
+  pk_put(out, "\n  ],\n  \"displayTimeUnit\": \"ns\",\n  \"stackFrames\": {");
+  PK_TRY(write_stack_frames(&writer, conversion->output));
+  pk_put(out, "\n  }\n}\n");
+  pk_xray_report_losses(&writer.losses, "trace_event");
+  return NULL;
+}
