@@ -1,6 +1,8 @@
 #include "profkit/profile/detect.h"
 
 #include "profkit/rocm/trace.h"
+#include "profkit/sprof/read.h"
+#include "profkit/xray/log.h"
 
 static bool is_elf(struct pk_str head) { return pk_str_starts_with(head, PK_STR("\177ELF")); }
 
@@ -23,6 +25,8 @@ static const struct {
     {is_sqlite, "this is an SQLite database; `rocpd convert --output-format csv` turns ROCm's into "
                 "traces that roc-csv reads"},
     {is_instrumentation_profile, "this is an instrumentation profile; llvm-profdata reads it"},
+    {pk_sprof_recognize, "this is a sample profile; sprof-merge reads it"},
+    {pk_xray_recognize, "this is an XRay log; xray-convert reads it"},
     {pk_roc_recognize, "this is ROCm profiler output; roc-csv reads it"},
 };
 

@@ -1,0 +1,29 @@
+// The weighted files of a merge. All zeros is an empty list.
+#ifndef PROFKIT_SPROF_INPUTS_H
+#define PROFKIT_SPROF_INPUTS_H
+
+#include "profkit/support/arena.h"
+#include "profkit/support/error.h"
+
+struct pk_sprof_input {
+  const char *path;
+  uint64_t weight;
+};
+
+struct pk_sprof_inputs {
+  struct pk_sprof_input *data;
+  size_t size, capacity;
+  struct pk_arena paths;
+};
+
+void pk_sprof_inputs_cleanup(struct pk_sprof_inputs *inputs);
+
+// A directory stands for every file below it.
+struct pk_error *pk_sprof_inputs_add(struct pk_sprof_inputs *inputs, const char *path,
+                                     uint64_t weight);
+// WEIGHT,PATH
+struct pk_error *pk_sprof_inputs_add_weighted(struct pk_sprof_inputs *inputs, struct pk_str text);
+// A file whose lines are PATH or WEIGHT,PATH, or comments that start with `#`.
+struct pk_error *pk_sprof_inputs_add_list(struct pk_sprof_inputs *inputs, const char *path);
+
+#endif

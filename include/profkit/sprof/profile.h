@@ -1,0 +1,39 @@
+// A sample profile: sorted top-level frames by name, or by calling context.
+#ifndef PROFKIT_SPROF_PROFILE_H
+#define PROFKIT_SPROF_PROFILE_H
+
+#include "profkit/sprof/batch.h"
+
+struct pk_sprof {
+  const struct pk_sprof_names *names;
+  struct pk_sprof_traits traits;
+  PK_VECTOR(struct pk_sprof_entry *) by_key; // null where a key has no frame
+  struct pk_strpool *symbol_list;            // null if there is none
+};
+
+void pk_sprof_cleanup(struct pk_sprof *profile);
+
+// Adds the frames and symbol list of a normalized batch, and notes any trouble in its functions. A
+// frame keeps its first checksum and attributes; one with another checksum is left out.
+void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch);
+
+// Empties the profile of its frames, into a cleared batch, in the order of pk_sprof_rank.
+void pk_sprof_unfold(struct pk_sprof *profile, struct pk_sprof_batch *batch);
+
+struct pk_sprof_frames {
+  const struct pk_sprof_entry **data;
+  size_t size, capacity;
+};
+
+static inline void pk_sprof_frames_cleanup(struct pk_sprof_frames *frames) {
+  free((void *)frames->data);
+}
+
+// The top-level frames by total descending, then by key.
+struct pk_sprof_frames pk_sprof_rank(const struct pk_sprof *profile);
+
+// The callees of a body line by count descending, then by name. `end` is that of its frame.
+void pk_sprof_rank_callees(const struct pk_sprof_names *names, const struct pk_sprof_entry *line,
+                           const struct pk_sprof_entry *end, struct pk_sprof_frames *callees);
+
+#endif

@@ -1,0 +1,23 @@
+// Encodes the content of sections; binary.h has the layouts.
+#ifndef PROFKIT_LIB_SPROF_ENCODER_H
+#define PROFKIT_LIB_SPROF_ENCODER_H
+
+#include "binary.h"
+#include "writers.h"
+
+struct pk_sprof_encoder {
+  const struct pk_sprof_content *content;
+  PK_VECTOR(uint32_t) names, contexts;      // ids in the order of their tables
+  uint32_t *name_indexes, *context_indexes; // by id
+  uint64_t *offsets;                        // of the frames last encoded, by key
+  struct pk_sprof_frames callees;
+};
+
+struct pk_sprof_encoder pk_sprof_encoder_start(const struct pk_sprof_content *content);
+void pk_sprof_encoder_cleanup(struct pk_sprof_encoder *encoder);
+
+// Appends a section and returns its flags. The offsets must come after the frames.
+uint64_t pk_sprof_encode_section(struct pk_sprof_encoder *encoder, enum pk_sprof_section type,
+                                 struct pk_buffer *out);
+
+#endif

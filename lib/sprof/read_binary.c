@@ -1,0 +1,152 @@
+// Finds the sections of a binary or extbinary file.
+#include "formats.h"
+
+#include "decoder.h"
+
+#include <inttypes.h>
+#include <zlib.h>
+
+// No zlib stream expands further.
+enum { MAX_EXPANSION = 1032 };
+
+struct file {
+  struct pk_input *input;
+  struct pk_buffer bytes, unpacked;
+  struct pk_sprof_decoder decoder;
+};
+
+static void file_cleanup(struct file *file) {
+  pk_buffer_cleanup(&file->bytes);
+  pk_buffer_cleanup(&file->unpacked);
+  pk_sprof_decoder_cleanup(&file->decoder);
+}
+
+bool pk_sprof_is_binary(struct pk_str head) {
+  struct pk_cursor in = pk_cursor_start(head);
+  return (pk_cursor_uleb(&in) & ~UINT64_C(0xff)) == PK_SPROF_MAGIC;
+}
+
+static const char *describe(uint64_t type) {
+  switch (type) {
+  case PK_SPROF_SUMMARY:
+    return "the summary";
+  case PK_SPROF_NAMES:
+    return "the name table";
+  case PK_SPROF_SYMBOL_LIST:
+    return "the symbol list";
+  case PK_SPROF_OFFSETS:
+    return "the offset table";
+  case PK_SPROF_METADATA:
+    return "the function metadata";
+  case PK_SPROF_CONTEXTS:
+    return "the context table";
+  case PK_SPROF_FRAMES:
+    return "the list of functions";
+  default:
+    return "a section";
+  }
+}
+
+static struct pk_error *report_cut(struct file *file, uint64_t type) {
+  struct pk_input *input = file->input;
+  return pk_input_cut_short(
+      input, 0,
+      pk_input_at_offset(input, input->size, pk_error_new("%s is cut short", describe(type))));
+}
+
+static struct pk_error *report_fault(const struct file *file, uint64_t type, uint64_t offset) {
+  const struct pk_sprof_decoder *decoder = &file->decoder;
+  if (decoder->is_too_deep)
+    return pk_input_at_offset(
+        file->input, offset,
+        pk_error_new("inlining is more than %d levels deep", PK_SPROF_MAX_DEPTH));
+  const char *fault = decoder->in.fault == PK_CURSOR_OVERRUN ? "it runs past its end"
+                      : decoder->in.fault ? "an index, line or count is out of range"
+                                          : "it is shorter than its section";
+  return pk_input_at_offset(file->input, offset,
+                            pk_error_new("%s is damaged: %s", describe(type), fault));
+}
+
+static struct pk_error *read_plain(struct file *file) {
+  static const uint64_t parts[] = {PK_SPROF_SUMMARY, PK_SPROF_NAMES, PK_SPROF_FRAMES};
+  const struct pk_cursor *in = &file->decoder.in;
+  for (size_t i = 0; i < PK_COUNT(parts); i++) {
+    pk_sprof_decode_section(&file->decoder, parts[i], 0);
+    if (in->fault == PK_CURSOR_OVERRUN)
+      return report_cut(file, parts[i]);
+    if (in->fault)
+      return report_fault(file, parts[i], (uint64_t)(in->at - file->bytes.data));
+  }
+  return NULL;
+}
+
+// Turns the cursor to the section's content; to as much as there is, if the stream is cut.
+static bool unpack(struct file *file) {
+  struct pk_cursor *in = &file->decoder.in;
+  uint64_t size = pk_cursor_uleb(in), packed_size = pk_cursor_uleb(in);
+  uLong available = PK_MIN(packed_size, pk_cursor_left(in));
+  uLongf produced = PK_MIN(size, available * MAX_EXPANSION);
+  bool is_whole = !in->fault && available == packed_size;
+  file->unpacked.size = 0;
+  char *content = pk_buffer_reserve(&file->unpacked, produced);
+  int status = uncompress2((Bytef *)content, &produced, (const Bytef *)in->at, &available);
+  *in = pk_cursor_start((struct pk_str){content, produced});
+  return is_whole && status == Z_OK && produced == size;
+}
+
+// Sets `*cut_type` for the first section in the table that the file's end cuts.
+static struct pk_error *read_section(struct file *file, struct pk_cursor *table,
+                                     uint64_t *cut_type) {
+  uint64_t type = pk_cursor_le64(table), flags = pk_cursor_le64(table);
+  uint64_t offset = pk_cursor_le64(table), size = pk_cursor_le64(table);
+  if (!size)
+    return NULL;
+  struct pk_str bytes = pk_str_skip(pk_buffer_str(&file->bytes), PK_MIN(offset, file->bytes.size));
+  bool is_cut = size > bytes.size, is_packed = flags & PK_SPROF_COMPRESSED;
+  bytes.size = PK_MIN(bytes.size, size);
+  if (is_cut && (!*cut_type || bytes.size))
+    *cut_type = type ? type : UINT64_MAX;
+
+  struct pk_cursor *in = &file->decoder.in;
+  *in = pk_cursor_start(bytes);
+  if (is_packed && !unpack(file) && !is_cut)
+    return pk_input_at_offset(file->input, offset,
+                              pk_error_new("%s is damaged: it does not unpack", describe(type)));
+  pk_sprof_decode_section(&file->decoder, type, flags);
+  if (is_cut || (!in->fault && !pk_cursor_left(in)))
+    return NULL;
+  return report_fault(file, type, is_packed ? offset : (uint64_t)(in->at - file->bytes.data));
+}
+
+static struct pk_error *read_sections(struct file *file) {
+  struct pk_cursor table = file->decoder.in;
+  uint64_t count = pk_cursor_le64(&table), cut_type = 0;
+  if (table.fault || count > pk_cursor_left(&table) / PK_SPROF_SECTION_HEADER_SIZE)
+    return pk_input_at_offset(file->input, file->input->size,
+                              pk_error_new("the section table is cut short"));
+  for (uint64_t i = 0; i < count; i++)
+    PK_TRY(read_section(file, &table, &cut_type));
+  return cut_type ? report_cut(file, cut_type) : NULL;
+}
+
+struct pk_error *pk_sprof_read_binary(struct pk_input *input, struct pk_sprof_batch *batch) {
+  PK_AUTO(file) file = {.input = input, .decoder.batch = batch};
+  PK_TRY(pk_input_read_all(input, &file.bytes));
+  struct pk_cursor *in = &file.decoder.in;
+  *in = pk_cursor_start(pk_buffer_str(&file.bytes));
+  uint64_t tag = pk_cursor_uleb(in) & 0xff, version = pk_cursor_uleb(in);
+  if (tag != PK_SPROF_BINARY_TAG && tag != PK_SPROF_EXTBINARY_TAG) {
+    struct pk_error *error =
+        pk_error_new("%s: Unrecognized sample profile encoding format", input->name);
+    if (tag == PK_SPROF_COMPACT_TAG)
+      error->hint = "this is the compact binary format; llvm-profdata 16 or older converts it";
+    return error;
+  }
+  if (in->fault)
+    return pk_input_at_offset(input, input->size, pk_error_new("the header is cut short"));
+  if (version != PK_SPROF_VERSION)
+    return pk_error_new("%s: Unsupported sample profile format version %" PRIu64
+                        "; only %d is read",
+                        input->name, version, PK_SPROF_VERSION);
+  return tag == PK_SPROF_BINARY_TAG ? read_plain(&file) : read_sections(&file);
+}
