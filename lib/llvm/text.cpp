@@ -9,6 +9,7 @@
 #include "llvm/Support/YAMLTraits.h"
 
 #include <cstring>
+#include <cxxabi.h>
 #include <string>
 
 using namespace llvm;
@@ -18,6 +19,12 @@ static char *copy_for_c(const std::string &text) {
 }
 
 char *pk_llvm_demangle(const char *symbol) { return copy_for_c(demangle(symbol)); }
+
+char *pk_cxx_demangle(const char *symbol) {
+  // The runtime would also take a name such as `f` for a type.
+  const bool is_mangled = strncmp(symbol, "_Z", 2) == 0 || strncmp(symbol, "_GLOBAL_", 8) == 0;
+  return is_mangled ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr) : nullptr;
+}
 
 uint64_t pk_llvm_md5(const char *data, size_t size) { return MD5Hash(StringRef(data, size)); }
 

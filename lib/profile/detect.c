@@ -1,5 +1,6 @@
 #include "profkit/profile/detect.h"
 
+#include "profkit/gmon/profile.h"
 #include "profkit/rocm/trace.h"
 #include "profkit/sprof/read.h"
 #include "profkit/xray/log.h"
@@ -25,6 +26,8 @@ static const struct {
     {is_sqlite, "this is an SQLite database; `rocpd convert --output-format csv` turns ROCm's into "
                 "traces that roc-csv reads"},
     {is_instrumentation_profile, "this is an instrumentation profile; llvm-profdata reads it"},
+    {pk_gmon_recognize,
+     "this is gprof data; gprof-report reads it, after the program that wrote it"},
     {pk_sprof_recognize, "this is a sample profile; sprof-merge reads it"},
     {pk_xray_recognize, "this is an XRay log; xray-convert reads it"},
     {pk_roc_recognize, "this is ROCm profiler output; roc-csv reads it"},

@@ -31,6 +31,9 @@ void pk_llvm_expand_arguments(int argc, char **argv, pk_llvm_flag_handler *handl
 // LLVM's text for a C++, Rust or D symbol; a copy of any other name.
 char *pk_llvm_demangle(const char *symbol);
 
+// GNU's text for a C++ symbol, from the C++ runtime; null for any other name.
+char *pk_cxx_demangle(const char *symbol);
+
 // The first eight bytes of the MD5 digest, little-endian.
 uint64_t pk_llvm_md5(const char *data, size_t size);
 

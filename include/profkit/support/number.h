@@ -108,6 +108,12 @@ static inline uint64_t pk_add_saturating(uint64_t a, uint64_t b, bool *overflow)
   return UINT64_MAX;
 }
 
+// For sums that no real input brings near the limit.
+static inline uint64_t pk_add_capped(uint64_t a, uint64_t b) {
+  bool overflow;
+  return pk_add_saturating(a, b, &overflow);
+}
+
 static inline uint64_t pk_multiply_saturating(uint64_t a, uint64_t b, bool *overflow) {
   uint64_t product;
   if (!PK_UNLIKELY(__builtin_mul_overflow(a, b, &product)))

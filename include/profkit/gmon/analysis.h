@@ -1,0 +1,64 @@
+// A profile's samples and calls by symbol, with time passed up from callees to their callers.
+// Times are counted in samples.
+#ifndef PROFKIT_GMON_ANALYSIS_H
+#define PROFKIT_GMON_ANALYSIS_H
+
+#include "profkit/gmon/profile.h"
+#include "profkit/gmon/symbols.h"
+#include "profkit/model/callgraph.h"
+
+// A symbol or a cycle.
+struct pk_gmon_node {
+  double time, child_time;
+  double fraction; // of its time that the call graph counts
+  double graph_time, graph_child_time;
+  uint64_t calls, self_calls; // for a cycle: from outside, and between its members
+  uint32_t cycle;             // the number of the cycle that it is or belongs to, or 0
+  bool is_shown;              // in the call graph
+  bool is_profiler;           // such as mcount, whose time is no part of the program's
+};
+
+// What an arc passes to its caller.
+struct pk_gmon_share {
+  double time, child_time;
+};
+
+// What lies outside the executable's code.
+struct pk_gmon_strays {
+  uint64_t samples, all_samples;
+  uint64_t arcs;
+};
+
+struct pk_gmon_analysis {
+  const struct pk_gmon *profile;
+  struct pk_gmon_symbols symbols;
+  struct pk_callgraph graph;            // its nodes are the symbols
+  PK_VECTOR(struct pk_gmon_node) nodes; // the symbols, then the cycles
+  PK_VECTOR(uint32_t) cycle_components; // by cycle number minus one
+  struct pk_gmon_share *shares;         // by arc
+  double total_time, graph_total_time;
+  double bin_width; // in bytes, of the first histogram
+  struct pk_gmon_strays strays;
+};
+
+// The profile and the object must outlive the analysis, which starts as all zeros.
+struct pk_error *pk_gmon_analyze(const struct pk_gmon *profile, const struct pk_object *object,
+                                 struct pk_gmon_analysis *analysis);
+void pk_gmon_analysis_cleanup(struct pk_gmon_analysis *analysis);
+
+// An error, with the evidence, if the profile plainly comes from another executable or address.
+struct pk_error *pk_gmon_check_fit(const struct pk_gmon_analysis *analysis);
+void pk_gmon_report_strays(const struct pk_gmon_analysis *analysis);
+
+// The node of a symbol's cycle, or else its own.
+static inline uint32_t pk_gmon_unit(const struct pk_gmon_analysis *analysis, uint32_t symbol) {
+  uint32_t cycle = analysis->nodes.data[symbol].cycle;
+  return cycle ? (uint32_t)analysis->symbols.size + cycle - 1 : symbol;
+}
+
+static inline struct pk_ids pk_gmon_cycle_members(const struct pk_gmon_analysis *analysis,
+                                                  uint32_t cycle) {
+  return pk_id_list(&analysis->graph.components, analysis->cycle_components.data[cycle - 1]);
+}
+
+#endif

@@ -1,0 +1,47 @@
+// The pieces of code that a report has rows for.
+#ifndef PROFKIT_GMON_SYMBOLS_H
+#define PROFKIT_GMON_SYMBOLS_H
+
+#include "profkit/object/object.h"
+#include "profkit/support/arena.h"
+#include "profkit/support/sort.h"
+
+struct pk_gmon_symbol {
+  const char *name;
+  uint64_t address, end;
+  uint32_t section;
+  bool is_local, is_function;
+};
+
+struct pk_gmon_symbols {
+  const struct pk_object *object;
+  // Disjoint and by address. After `sorted_count` come the rows added for code without a symbol.
+  struct pk_gmon_symbol *data;
+  size_t size, capacity;
+  size_t sorted_count;
+  struct pk_keyed *addresses;
+  struct pk_idmap unnamed_sections;
+  struct pk_arena names;
+};
+
+struct pk_error *pk_gmon_symbols_read(const struct pk_object *object,
+                                      struct pk_gmon_symbols *symbols);
+void pk_gmon_symbols_cleanup(struct pk_gmon_symbols *symbols);
+
+// How many symbols start at or below the address.
+static inline size_t pk_gmon_symbols_up_to(const struct pk_gmon_symbols *symbols,
+                                           uint64_t address) {
+  return pk_count_keys_up_to(symbols->addresses, symbols->sorted_count, address);
+}
+
+// The symbol that holds the address, or PK_NO_ID.
+static inline uint32_t pk_gmon_symbol_at(const struct pk_gmon_symbols *symbols, uint64_t address) {
+  size_t count = pk_gmon_symbols_up_to(symbols, address);
+  return count && address < symbols->data[count - 1].end ? (uint32_t)count - 1 : PK_NO_ID;
+}
+
+// The row for code in [begin, end) that no symbol holds, such as `<.plt>`, added on first use.
+// PK_NO_ID if there is no code.
+uint32_t pk_gmon_unnamed_code(struct pk_gmon_symbols *symbols, uint64_t begin, uint64_t end);
+
+#endif

@@ -1,0 +1,45 @@
+// Who calls whom and how often, with the cycles found. Nothing recurses on the graph.
+#ifndef PROFKIT_MODEL_CALLGRAPH_H
+#define PROFKIT_MODEL_CALLGRAPH_H
+
+#include "profkit/support/idmap.h"
+
+struct pk_arc {
+  uint32_t caller, callee;
+  uint64_t count;
+};
+
+struct pk_ids {
+  const uint32_t *data;
+  size_t size;
+};
+
+// Lists of ids, one after another.
+struct pk_id_lists {
+  uint32_t *starts, *ids;
+};
+
+static inline struct pk_ids pk_id_list(const struct pk_id_lists *lists, size_t list) {
+  return (struct pk_ids){lists->ids + lists->starts[list],
+                         lists->starts[list + 1] - lists->starts[list]};
+}
+
+// All zeros is empty. Add the arcs, then link.
+struct pk_callgraph {
+  PK_VECTOR(struct pk_arc) arcs; // in order of first appearance
+  struct pk_idmap arc_ids;
+
+  uint32_t node_count;
+  struct pk_id_lists outgoing, incoming; // by node, its arcs, oldest first
+  // Strongly connected components, callees before callers. Members stand in the order in which the
+  // walk entered them; it takes roots by number and a node's arcs newest first.
+  uint32_t component_count;
+  struct pk_id_lists components;
+};
+
+// Counts stop at UINT64_MAX.
+void pk_callgraph_add(struct pk_callgraph *graph, uint32_t caller, uint32_t callee, uint64_t count);
+void pk_callgraph_link(struct pk_callgraph *graph, uint32_t node_count);
+void pk_callgraph_cleanup(struct pk_callgraph *graph);
+
+#endif

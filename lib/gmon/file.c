@@ -1,0 +1,229 @@
+// W is an address of the executable's size and byte order, and a bin is a u16.
+//   GNU      "gmon" version:u32 12 spare bytes, then records led by a tag byte:
+//              0  low:W high:W bins:u32 rate:u32 unit:15 bytes abbreviation:u8, the bins
+//              1  from:W to:W count:u32
+//              2  count:u32 {address:W count:W}...
+//   4.4BSD   low:W high:W size:u32 0x51879:u32 rate:u32 12 spare bytes, the bins, {from to
+//   count:W}... old BSD  low:W high:W size:u32, the bins, the same arcs. `size` is that of header
+//   and bins.
+#include "file.h"
+
+#include <inttypes.h>
+
+enum { GNU_HEADER_SIZE = 20, BSD44_MARK = 0x51879, OLD_BSD_RATE = 100, WINDOW_SIZE = 1 << 17 };
+enum { HISTOGRAM_TAG, ARC_TAG, BLOCK_COUNTS_TAG };
+
+void pk_gmon_file_cleanup(struct pk_gmon_file *file) {
+  pk_input_close(file->input);
+  pk_reader_cleanup(&file->reader);
+  free(file->histograms.data);
+  free(file->hits.data);
+  free(file->arcs.data);
+}
+
+static bool has_bsd44_mark(struct pk_str head, struct pk_word_layout word) {
+  return head.size >= 2 * word.size + 8 &&
+         pk_load32(head.data + 2 * (size_t)word.size + 4, word.big_endian) == BSD44_MARK;
+}
+
+// Finds the word size and byte order, where the file gives them away.
+static bool guess_layout(struct pk_str head, struct pk_word_layout *word) {
+  bool is_gnu = head.size > GNU_HEADER_SIZE && pk_str_starts_with(head, PK_STR("gmon"));
+  for (unsigned choice = 0; choice < 4; choice++) {
+    *word = (struct pk_word_layout){choice & 1 ? 4 : 8, choice & 2};
+    size_t unit = GNU_HEADER_SIZE + 1 + 2 * word->size + 8;
+    if (is_gnu ? pk_load32(head.data + 4, word->big_endian) == 1 && head.size > unit &&
+                     head.data[GNU_HEADER_SIZE] == HISTOGRAM_TAG &&
+                     pk_str_starts_with(pk_str_skip(head, unit), PK_STR("seconds\0"))
+               : has_bsd44_mark(head, *word))
+      return true;
+  }
+  return false;
+}
+
+bool pk_gmon_recognize(struct pk_str head) {
+  struct pk_word_layout word;
+  return (head.size >= 8 && pk_str_starts_with(head, PK_STR("gmon")) && !head.data[5]) ||
+         guess_layout(head, &word);
+}
+
+static struct pk_error *report_cut(struct pk_gmon_file *file, uint64_t offset, const char *what) {
+  struct pk_input *input = file->input;
+  pk_reader_skip(&file->reader, pk_reader_remaining(&file->reader));
+  return pk_input_cut_short(
+      input, input->size - offset,
+      pk_input_at_offset(input, offset, pk_error_new("%s is cut short", what)));
+}
+
+static void collect_hits(struct pk_gmon_file *file, const char *bins, uint32_t first,
+                         uint32_t count) {
+  for (uint32_t block = 0; block < count; block += 32) {
+    const char *at = bins + 2 * (size_t)block;
+    uint64_t any = 0;
+    for (size_t i = 0; i < 64; i += 8)
+      any |= pk_le64(at + i);
+    if (!any)
+      continue;
+    PK_RESERVE(file->hits, 32);
+    struct pk_gmon_hit *hit = file->hits.data + file->hits.size;
+    for (uint32_t bin = block; bin < PK_MIN(block + 32, count); bin++, at += 2) {
+      *hit = (struct pk_gmon_hit){first + bin, pk_load16(at, file->word.big_endian)};
+      hit += hit->samples != 0;
+    }
+    file->hits.size = (size_t)(hit - file->hits.data);
+  }
+}
+
+static struct pk_error *read_bins(struct pk_gmon_file *file,
+                                  struct pk_gmon_histogram_record record) {
+  struct pk_reader *reader = &file->reader;
+  uint32_t bin_count = record.range.bin_count;
+  if (2 * (uint64_t)bin_count > pk_reader_remaining(reader))
+    return report_cut(file, record.offset, "histogram");
+  if (record.range.high < record.range.low || (bin_count && record.range.high == record.range.low))
+    return pk_input_at_offset(file->input, record.offset,
+                              pk_error_new("the histogram's range, 0x%" PRIx64 " to 0x%" PRIx64
+                                           ", is empty",
+                                           record.range.low, record.range.high));
+  if (!record.clock.rate)
+    return pk_input_at_offset(file->input, record.offset,
+                              pk_error_new("the histogram's sampling rate is 0"));
+  for (uint32_t done = 0, count; done < bin_count; done += count) {
+    PK_TRY(pk_reader_need(reader, 2));
+    count = (uint32_t)PK_MIN(bin_count - done, pk_reader_available(reader) / 2);
+    collect_hits(file, reader->at, done, count);
+    reader->at += 2 * (size_t)count;
+  }
+  record.hits_end = file->hits.size;
+  if (bin_count)
+    PK_PUSH(file->histograms, record);
+  return NULL;
+}
+
+static struct pk_gmon_histogram_record start_histogram(const struct pk_gmon_file *file,
+                                                       const char *at) {
+  return (struct pk_gmon_histogram_record){
+      .range = {pk_load_word(at, file->word), pk_load_word(at + file->word.size, file->word)},
+      .offset = pk_reader_offset(&file->reader),
+  };
+}
+
+static struct pk_error *read_gnu_histogram(struct pk_gmon_file *file) {
+  struct pk_gmon_histogram_record record = start_histogram(file, file->reader.at + 1);
+  const char *at = file->reader.at + 1 + 2 * (size_t)file->word.size;
+  record.range.bin_count = pk_load32(at, file->word.big_endian);
+  record.clock.rate = pk_load32(at + 4, file->word.big_endian);
+  memcpy(record.clock.unit, at + 8, strnlen(at + 8, 15));
+  record.clock.abbreviation = at[23];
+  file->reader.at = at + 24;
+  return read_bins(file, record);
+}
+
+static void read_gnu_arcs(struct pk_gmon_file *file) {
+  const struct pk_word_layout word = file->word;
+  const size_t size = 1 + 2 * word.size + 4;
+  const char *at = file->reader.at, *last = file->reader.end - size;
+  for (; at <= last && *at == ARC_TAG; at += size)
+    PK_PUSH(file->arcs,
+            (struct pk_gmon_arc){pk_load_word(at + 1, word), pk_load_word(at + 1 + word.size, word),
+                                 pk_load32(at + size - 4, word.big_endian)});
+  file->reader.at = at;
+}
+
+static struct pk_error *skip_block_counts(struct pk_gmon_file *file) {
+  struct pk_reader *reader = &file->reader;
+  uint64_t size =
+      5 + (uint64_t)pk_load32(reader->at + 1, file->word.big_endian) * 2 * file->word.size;
+  if (size > pk_reader_remaining(reader))
+    return report_cut(file, pk_reader_offset(reader), "block count record");
+  file->has_block_counts = true;
+  pk_reader_skip(reader, size);
+  return NULL;
+}
+
+static struct pk_error *read_gnu_record(struct pk_gmon_file *file) {
+  static const char *const names[] = {"histogram", "call arc", "block count record"};
+  const size_t sizes[] = {1 + 2 * file->word.size + 24, 1 + 2 * file->word.size + 4, 5};
+  struct pk_reader *reader = &file->reader;
+  PK_TRY(pk_reader_need(reader, sizes[HISTOGRAM_TAG]));
+  unsigned tag = (uint8_t)*reader->at;
+  if (tag > BLOCK_COUNTS_TAG)
+    return pk_input_at_offset(file->input, pk_reader_offset(reader),
+                              pk_error_new("unknown record tag %u", tag));
+  if (pk_reader_available(reader) < sizes[tag])
+    return report_cut(file, pk_reader_offset(reader), names[tag]);
+  if (tag == HISTOGRAM_TAG)
+    return read_gnu_histogram(file);
+  if (tag == BLOCK_COUNTS_TAG)
+    return skip_block_counts(file);
+  read_gnu_arcs(file);
+  return NULL;
+}
+
+static struct pk_error *read_gnu(struct pk_gmon_file *file) {
+  const struct pk_input *input = file->input;
+  if (input->size < GNU_HEADER_SIZE)
+    return pk_input_at_offset(input, 0, pk_error_new("the 20-byte header is cut short"));
+  uint32_t version = pk_load32(input->head.data + 4, file->word.big_endian);
+  if (version > 1)
+    return pk_input_at_offset(input, 4, pk_error_new("version %" PRIu32 " is not 0 or 1", version));
+  pk_reader_skip(&file->reader, GNU_HEADER_SIZE);
+  while (pk_reader_remaining(&file->reader))
+    PK_TRY(read_gnu_record(file));
+  return NULL;
+}
+
+static struct pk_error *read_bsd(struct pk_gmon_file *file) {
+  const struct pk_word_layout word = file->word;
+  struct pk_reader *reader = &file->reader;
+  struct pk_str head = pk_buffer_str(&file->input->head);
+  bool is_bsd44 = has_bsd44_mark(head, word);
+  size_t header_size = 2 * word.size + (is_bsd44 ? 24 : 4), arc_size = 3 * (size_t)word.size;
+  if (head.size < header_size)
+    return is_bsd44 ? pk_input_at_offset(file->input, 0, pk_error_new("the header is cut short"))
+                    : pk_input_unrecognized(file->input, "not a gmon.out file");
+  struct pk_gmon_histogram_record record = start_histogram(file, head.data);
+  const char *fields = head.data + 2 * (size_t)word.size;
+  uint32_t size = pk_load32(fields, word.big_endian);
+  // The old layout has no mark: its bins must fit the file, and be 1 to 4,096 bytes wide.
+  uint64_t range = record.range.high - record.range.low, bins = (size - header_size) / 2;
+  if (size < header_size || size % 2 ||
+      (!is_bsd44 &&
+       (size > file->input->size || bins > range || range > 4096 * (bins + 1) || !bins)))
+    return pk_input_unrecognized(file->input, "not a gmon.out file");
+  record.range.bin_count = (uint32_t)bins;
+  record.clock = (struct pk_gmon_clock){
+      is_bsd44 ? pk_load32(fields + 8, word.big_endian) : OLD_BSD_RATE, "seconds", 's'};
+  pk_reader_skip(reader, header_size);
+  PK_TRY(read_bins(file, record));
+
+  for (; pk_reader_remaining(reader); reader->at += arc_size) {
+    PK_TRY(pk_reader_need(reader, arc_size));
+    if (pk_reader_available(reader) < arc_size)
+      return report_cut(file, pk_reader_offset(reader), "call arc");
+    PK_PUSH(file->arcs,
+            (struct pk_gmon_arc){pk_load_word(reader->at, word),
+                                 pk_load_word(reader->at + word.size, word),
+                                 pk_load_word(reader->at + arc_size - word.size, word)});
+  }
+  return NULL;
+}
+
+struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const char *path,
+                                   const struct pk_gmon_files *options) {
+  pk_input_close(file->input);
+  file->histograms.size = file->hits.size = file->arcs.size = 0;
+  file->has_block_counts = false;
+  file->word = options->word;
+  PK_TRY(pk_input_open(path, options->recover, &file->input));
+  struct pk_str head = pk_buffer_str(&file->input->head);
+  struct pk_word_layout own;
+  if (guess_layout(head, &own) &&
+      (own.size != file->word.size || own.big_endian != file->word.big_endian))
+    return pk_error_new("%s: the profile does not fit the executable: it is %u-bit %s-endian, and "
+                        "the executable is %u-bit %s-endian",
+                        file->input->name, 8 * own.size, own.big_endian ? "big" : "little",
+                        8 * file->word.size, file->word.big_endian ? "big" : "little");
+  pk_reader_start(&file->reader, file->input, 0, file->input->size, WINDOW_SIZE);
+  return pk_str_starts_with(head, PK_STR("gmon")) ? read_gnu(file) : read_bsd(file);
+}

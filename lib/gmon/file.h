@@ -1,0 +1,34 @@
+// One gmon.out file.
+#ifndef PROFKIT_LIB_GMON_FILE_H
+#define PROFKIT_LIB_GMON_FILE_H
+
+#include "profkit/gmon/profile.h"
+#include "profkit/support/reader.h"
+
+struct pk_gmon_hit {
+  uint32_t bin, samples;
+};
+
+struct pk_gmon_histogram_record {
+  struct pk_gmon_histogram range; // without bins
+  struct pk_gmon_clock clock;
+  uint64_t offset;
+  size_t hits_end; // its hits follow those of the record before
+};
+
+// All zeros is empty, and the memory is kept from file to file.
+struct pk_gmon_file {
+  struct pk_input *input;
+  struct pk_reader reader;
+  struct pk_word_layout word;
+  PK_VECTOR(struct pk_gmon_histogram_record) histograms;
+  PK_VECTOR(struct pk_gmon_hit) hits; // the bins that are not empty
+  PK_VECTOR(struct pk_gmon_arc) arcs;
+  bool has_block_counts;
+};
+
+struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const char *path,
+                                   const struct pk_gmon_files *options);
+void pk_gmon_file_cleanup(struct pk_gmon_file *file);
+
+#endif

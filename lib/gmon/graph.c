@@ -1,0 +1,224 @@
+#include "reports.h"
+
+#include <math.h>
+
+static double graph_time(const struct pk_gmon_node *node) {
+  return node->graph_time + node->graph_child_time;
+}
+
+static int compare_entries(uint32_t a, uint32_t b, const void *context) {
+  const struct pk_gmon_report *report = context;
+  const struct pk_gmon_node *nodes = report->analysis->nodes.data;
+  const struct pk_gmon_symbols *symbols = &report->analysis->symbols;
+  if (graph_time(&nodes[a]) != graph_time(&nodes[b]))
+    return PK_COMPARE(graph_time(&nodes[b]), graph_time(&nodes[a]));
+  if (a >= symbols->size || b >= symbols->size)
+    return (b >= symbols->size) - (a >= symbols->size);
+  int underscores = (symbols->data[a].name[0] == '_') - (symbols->data[b].name[0] == '_');
+  if (underscores)
+    return underscores;
+  if (nodes[a].calls != nodes[b].calls)
+    return PK_COMPARE(nodes[b].calls, nodes[a].calls);
+  return PK_COMPARE(report->name_ranks[a], report->name_ranks[b]);
+}
+
+void pk_gmon_number_entries(struct pk_gmon_report *report) {
+  size_t count = report->analysis->nodes.size;
+  report->by_graph_time = pk_sorted_ids(count, compare_entries, report);
+  report->graph_numbers = PK_NEW(uint32_t, count);
+  for (uint32_t place = 0; place < count; place++)
+    report->graph_numbers[report->by_graph_time[place]] = place + 1;
+}
+
+static void put_name(struct pk_buffer *out, const struct pk_gmon_report *report, uint32_t symbol) {
+  struct pk_str name = report->names[symbol];
+  uint32_t cycle = report->analysis->nodes.data[symbol].cycle;
+  char *at = pk_copy_blocks(pk_buffer_reserve(out, name.size + 2 * (size_t)PK_COPY_BLOCK), name);
+  if (cycle) {
+    at = pk_format_u64(pk_copy(at, PK_STR(" <cycle ")), cycle);
+    *at++ = '>';
+  }
+  *at++ = ' ';
+  at = pk_gmon_format_number(at, report, symbol);
+  *at++ = '\n';
+  pk_buffer_commit(out, at);
+}
+
+static void put_times(struct pk_buffer *out, const struct pk_gmon_report *report, double time,
+                      double child_time) {
+  pk_put_char(out, ' ');
+  pk_put_fixed(out, time / report->rate, 7, 2);
+  pk_put_char(out, ' ');
+  pk_put_fixed(out, child_time / report->rate, 7, 2);
+}
+
+static void put_calls(struct pk_buffer *out, const struct pk_gmon_node *node) {
+  pk_put_char(out, ' ');
+  pk_put_u64_padded(out, node->calls, 7);
+  if (node->self_calls) {
+    pk_put_char(out, '+');
+    pk_put_u64_padded(out, node->self_calls, -7);
+  } else {
+    pk_put_repeated(out, ' ', 8);
+  }
+}
+
+enum arc_class { SELF_ARC, ARC_IN_CYCLE, ARC_WITH_TIME };
+
+static enum arc_class classify(const struct pk_gmon_analysis *analysis, const struct pk_arc *arc) {
+  if (arc->caller == arc->callee)
+    return SELF_ARC;
+  return pk_gmon_unit(analysis, arc->caller) == pk_gmon_unit(analysis, arc->callee) ? ARC_IN_CYCLE
+                                                                                    : ARC_WITH_TIME;
+}
+
+// A line about a caller or callee. Everything to sort and print it is fetched in one pass, so that
+// the cache misses overlap.
+struct arc_line {
+  struct pk_gmon_share share;
+  uint64_t count, all_calls;
+  uint32_t other_symbol;
+  enum arc_class class;
+};
+
+static int compare_callers(uint32_t a_index, uint32_t b_index, const void *lines) {
+  const struct arc_line *a = (const struct arc_line *)lines + a_index;
+  const struct arc_line *b = (const struct arc_line *)lines + b_index;
+  double a_time = a->share.time + a->share.child_time, b_time = b->share.time + b->share.child_time;
+  return a->class != b->class ? PK_COMPARE(a->class, b->class)
+         : a_time != b_time   ? PK_COMPARE(a_time, b_time)
+                              : PK_COMPARE(a->count, b->count);
+}
+
+static int compare_callees(uint32_t a, uint32_t b, const void *lines) {
+  return compare_callers(b, a, lines);
+}
+
+static void put_arc_line(struct pk_buffer *out, const struct pk_gmon_report *report,
+                         const struct arc_line *line) {
+  if (line->class == ARC_WITH_TIME) {
+    pk_put_repeated(out, ' ', 12);
+    put_times(out, report, line->share.time, line->share.child_time);
+    pk_put_char(out, ' ');
+    pk_put_u64_padded(out, line->count, 7);
+    pk_put_char(out, '/');
+    pk_put_u64_padded(out, line->all_calls, -7);
+    pk_put_repeated(out, ' ', 5);
+  } else {
+    pk_put_repeated(out, ' ', 29);
+    pk_put_u64_padded(out, line->count, 7);
+    pk_put_repeated(out, ' ', 13);
+  }
+  put_name(out, report, line->other_symbol);
+}
+
+static void put_arcs(struct pk_buffer *out, const struct pk_gmon_report *report, struct pk_ids arcs,
+                     bool are_callers) {
+  const struct pk_gmon_analysis *analysis = report->analysis;
+  PK_AUTO_FREE struct arc_line *lines = pk_realloc(NULL, arcs.size, sizeof *lines);
+  for (size_t i = 0; i < arcs.size; i++) {
+    const struct pk_arc *arc = &analysis->graph.arcs.data[arcs.data[i]];
+    lines[i] = (struct arc_line){
+        .share = analysis->shares[arcs.data[i]],
+        .count = arc->count,
+        .all_calls = analysis->nodes.data[pk_gmon_unit(analysis, arc->callee)].calls,
+        .other_symbol = are_callers ? arc->caller : arc->callee,
+        .class = classify(analysis, arc),
+    };
+    __builtin_prefetch(report->names[lines[i].other_symbol].data);
+  }
+  PK_AUTO_FREE uint32_t *order =
+      pk_sorted_ids(arcs.size, are_callers ? compare_callers : compare_callees, lines);
+  for (size_t i = 0; i < arcs.size; i++)
+    put_arc_line(out, report, &lines[order[i]]);
+}
+
+// The line that an entry is about, up to the name.
+static void put_primary_figures(struct pk_buffer *out, const struct pk_gmon_report *report,
+                                uint32_t id) {
+  const struct pk_gmon_node *node = &report->analysis->nodes.data[id];
+  double total = report->analysis->graph_total_time;
+  char number[PK_NUMBER_ROOM];
+  struct pk_str text = pk_str_between(number, pk_gmon_format_number(number, report, id));
+  // gprof cuts this to six characters. Ours follows as long as that costs only the bracket.
+  text.size -= text.size == 7;
+  pk_put_str(out, text);
+  pk_put_repeated(out, ' ', 7 - PK_MIN(text.size, 6));
+  pk_put_fixed(out, total > 0 ? 100 * graph_time(node) / total : 0, 5, 1);
+  put_times(out, report, node->graph_time, node->graph_child_time);
+  if (node->calls || node->self_calls)
+    put_calls(out, node);
+  else
+    pk_put_repeated(out, ' ', 16);
+  pk_put_char(out, ' ');
+}
+
+static int compare_members(uint32_t a, uint32_t b, const void *context) {
+  const struct pk_gmon_node *x = (const struct pk_gmon_node *)context + a;
+  const struct pk_gmon_node *y = (const struct pk_gmon_node *)context + b;
+  if (graph_time(x) != graph_time(y))
+    return PK_COMPARE(graph_time(y), graph_time(x));
+  return PK_COMPARE((pk_u128)y->calls + y->self_calls, (pk_u128)x->calls + x->self_calls);
+}
+
+static void put_cycle(struct pk_buffer *out, const struct pk_gmon_report *report, uint32_t id) {
+  const struct pk_gmon_node *nodes = report->analysis->nodes.data;
+  put_primary_figures(out, report, id);
+  pk_put_format(out, "<cycle %u as a whole> [%u]\n", nodes[id].cycle, report->graph_numbers[id]);
+  struct pk_ids members = pk_gmon_cycle_members(report->analysis, nodes[id].cycle);
+  PK_AUTO_VECTOR(uint32_t) order = {0};
+  PK_APPEND(order, members.data, members.size);
+  pk_sort_ids(order.data, order.size, compare_members, nodes);
+  PK_FOR_EACH (member, order) {
+    pk_put_repeated(out, ' ', 12);
+    put_times(out, report, nodes[*member].graph_time, nodes[*member].graph_child_time);
+    put_calls(out, &nodes[*member]);
+    pk_put_repeated(out, ' ', 5);
+    put_name(out, report, *member);
+  }
+}
+
+static void put_function(struct pk_buffer *out, const struct pk_gmon_report *report,
+                         uint32_t symbol) {
+  const struct pk_callgraph *graph = &report->analysis->graph;
+  struct pk_ids callers = pk_id_list(&graph->incoming, symbol);
+  if (!callers.size) {
+    pk_put_repeated(out, ' ', 49);
+    pk_put(out, "<spontaneous>\n");
+  }
+  put_arcs(out, report, callers, true);
+  put_primary_figures(out, report, symbol);
+  put_name(out, report, symbol);
+  put_arcs(out, report, pk_id_list(&graph->outgoing, symbol), false);
+}
+
+static void put_entry(const void *context, size_t place, struct pk_buffer *out) {
+  const struct pk_gmon_report *report = context;
+  uint32_t id = report->by_graph_time[place];
+  const struct pk_gmon_node *node = &report->analysis->nodes.data[id];
+  bool is_used = node->calls || node->self_calls || graph_time(node) != 0;
+  if (!node->is_shown || !(is_used || report->options->show_unused))
+    return;
+  (id < report->analysis->symbols.size ? put_function : put_cycle)(out, report, id);
+  pk_put_repeated(out, '-', 47);
+  pk_put_char(out, '\n');
+}
+
+struct pk_error *pk_gmon_write_graph(const struct pk_gmon_report *report) {
+  const struct pk_gmon_analysis *analysis = report->analysis;
+  struct pk_buffer *out = &report->output->pending;
+  bool brief = report->options->brief;
+  pk_put(out, brief ? "\t\t\tCall graph\n\n" : "\t\t     Call graph (explanation follows)\n\n");
+  pk_put_format(out, "\ngranularity: each sample hit covers %.0f byte(s)",
+                round(analysis->bin_width));
+  if (analysis->graph_total_time > 0)
+    pk_put_format(out, " for %.2f%% of %.2f seconds\n\n", 100 / analysis->graph_total_time,
+                  analysis->graph_total_time / report->rate);
+  else
+    pk_put(out, " no time propagated\n\n");
+  pk_put(out, "index % time    self  children    called     name\n");
+  PK_TRY(pk_output_items(report->output, analysis->nodes.size, put_entry, report,
+                         report->options->threads));
+  pk_put(out, brief ? "" : pk_gmon_graph_legend);
+  return NULL;
+}

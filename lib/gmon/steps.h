@@ -1,0 +1,17 @@
+// The steps of an analysis, in order.
+#ifndef PROFKIT_LIB_GMON_STEPS_H
+#define PROFKIT_LIB_GMON_STEPS_H
+
+#include "profkit/gmon/analysis.h"
+
+// Fills the graph. This step and the next may add rows to the symbols.
+void pk_gmon_assign_arcs(struct pk_gmon_analysis *analysis);
+// Sets the symbols' own times.
+void pk_gmon_assign_samples(struct pk_gmon_analysis *analysis);
+// Counts calls, numbers the cycles and passes time up.
+void pk_gmon_propagate(struct pk_gmon_analysis *analysis);
+
+// Whether the histogram has just as many bins as glibc gives its range.
+bool pk_gmon_is_from_glibc(const struct pk_gmon_histogram *histogram, unsigned word_size);
+
+#endif
