@@ -1,0 +1,1 @@
+"""The jobs of utils/bench, one module per family."""

@@ -1,0 +1,56 @@
+"""What a benchmark job is, and where it finds its programs and keeps its inputs."""
+
+import filecmp
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+def same_bytes(ours: Path, theirs: Path) -> bool:
+    return filecmp.cmp(ours, theirs, shallow=False)
+
+
+@dataclass
+class Job:
+    name: str
+    ours: Command
+    peer: Command
+    inputs: list[Path]
+    target_ratio: float
+    target_megabytes: int
+    # Given the standard output of both.
+    agree: Callable[[Path, Path], bool] = same_bytes
+
+
+class MissingProgram(Exception):
+    pass
+
+
+@dataclass
+class Workshop:
+    tools: Path
+    data: Path
+    search_path: str
+
+    def find(self, *names: str) -> str:
+        for name in names:
+            if found := shutil.which(name, path=self.search_path):
+                return found
+        raise MissingProgram(names[-1])
+
+    def llvm(self, name: str) -> str:
+        return self.find(f"{name}-22", name)
+
+    def cached(self, name: str, make: Callable[[Path], None]) -> Path:
+        """A folder of inputs, which `make` fills the first time."""
+        folder = self.data / name
+        if not folder.exists():
+            draft = self.data / f"{name}.draft"
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir(parents=True)
+            make(draft)
+            draft.rename(folder)
+        return folder

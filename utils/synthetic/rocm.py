@@ -1,0 +1,52 @@
+"""rocprofv3 CSV traces."""
+
+import random
+from collections.abc import Iterator
+
+from .names import WORDS
+
+API_COLUMNS = "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp End_Timestamp"
+KERNEL_COLUMNS = (
+    "Kind Agent_Id Queue_Id Stream_Id Thread_Id Dispatch_Id Kernel_Id Kernel_Name Correlation_Id "
+    "Start_Timestamp End_Timestamp LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count "
+    "SGPR_Count Workgroup_Size_X Workgroup_Size_Y Workgroup_Size_Z Grid_Size_X Grid_Size_Y "
+    "Grid_Size_Z"
+)
+BOOT_TIME = 1_286_306_000_000_000
+
+
+def header(columns: str) -> str:
+    return ",".join(f'"{column}"' for column in columns.split()) + "\n"
+
+
+def kernel_name(rng: random.Random, number: int) -> str:
+    arguments = ", ".join(
+        f"ops::{rng.choice(WORDS)}_{rng.choice(WORDS)}<float, {rng.randint(1, 64)}>"
+        for _ in range(rng.choice([1, 2, 4, 6, 8, 20]))
+    )
+    return f"void ops::elementwise_kernel_{number}<{arguments}>(int, std::array<char*, 3ul>)"
+
+
+def spans(rng: random.Random, names: list[str], rows: int) -> Iterator[tuple[int, str, int, int]]:
+    """Row number, name, start and end. A few names are far more frequent than the rest."""
+    time = BOOT_TIME
+    for row in range(1, rows + 1):
+        time += int(rng.random() * 5000)
+        name = names[int(rng.random() ** 2 * len(names))]
+        yield row, name, time, time + 200 + int(rng.random() ** 4 * 400_000)
+
+
+def kernel_trace(rng: random.Random, rows: int) -> Iterator[str]:
+    yield header(KERNEL_COLUMNS)
+    for row, name, start, end in spans(rng, [kernel_name(rng, n) for n in range(400)], rows):
+        yield (
+            f'"KERNEL_DISPATCH","Agent {2 + row % 4}",{1 + row % 3},0,41884,{row},{len(name)},'
+            f'"{name}",{row},{start},{end},0,0,24,0,32,256,1,1,1048576,1,1\n'
+        )
+
+
+def api_trace(rng: random.Random, rows: int) -> Iterator[str]:
+    yield header(API_COLUMNS)
+    names = [f"hip{a.title()}{b.title()}" for a in WORDS[:10] for b in WORDS[10:18]]
+    for row, name, start, end in spans(rng, names, rows):
+        yield f'"HIP_RUNTIME_API_EXT","{name}",41884,{41884 + row % 3},{row},{start},{end}\n'
