@@ -39,6 +39,6 @@ void pk_gmon_assign_arcs(struct pk_gmon_analysis *analysis) {
     if (caller == PK_NO_ID || callee == PK_NO_ID)
       analysis->strays.arcs++;
     else
-      pk_callgraph_add(&analysis->graph, caller, callee, arc->count);
+      PK_PUSH(analysis->graph.arcs, (struct pk_arc){caller, callee, arc->count});
   }
 }

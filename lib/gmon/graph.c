@@ -125,7 +125,12 @@ static void put_arcs(struct pk_buffer *out, const struct pk_gmon_report *report,
         .other_symbol = are_callers ? arc->caller : arc->callee,
         .class = classify(analysis, arc),
     };
-    __builtin_prefetch(report->names[lines[i].other_symbol].data);
+    struct pk_str name = report->names[lines[i].other_symbol];
+    __builtin_prefetch(name.data);
+    __builtin_prefetch(name.data + PK_MIN(name.size, 64));
+    __builtin_prefetch(pk_str_end(name));
+    __builtin_prefetch(&analysis->nodes.data[lines[i].other_symbol].cycle);
+    __builtin_prefetch(&report->graph_numbers[lines[i].other_symbol]);
   }
   PK_AUTO_FREE uint32_t *order =
       pk_sorted_ids(arcs.size, are_callers ? compare_callers : compare_callees, lines);

@@ -104,8 +104,10 @@ static void add_arcs(struct summer *summer, const struct pk_gmon_file *file) {
   PK_FOR_EACH (arc, file->arcs) {
     uint64_t from = arc->from - summer->files->load_offset,
              to = arc->to - summer->files->load_offset;
-    if (id == profile->arcs.size || profile->arcs.data[id].from != from ||
-        profile->arcs.data[id].to != to)
+    if (summer->files->count == 1)
+      PK_PUSH(profile->arcs, (struct pk_gmon_arc){from, to, 0});
+    else if (id == profile->arcs.size || profile->arcs.data[id].from != from ||
+             profile->arcs.data[id].to != to)
       id = find_arc(summer, from, to);
     profile->arcs.data[id].count = pk_add_capped(profile->arcs.data[id].count, arc->count);
     id++;

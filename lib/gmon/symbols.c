@@ -42,6 +42,18 @@ static struct pk_gmon_symbol choose_alias(const struct pk_object *object,
   };
 }
 
+static void slice_addresses(struct pk_gmon_symbols *symbols) {
+  size_t count = symbols->sorted_count;
+  uint64_t low = symbols->addresses[0].key;
+  while ((symbols->addresses[count - 1].key - low) >> symbols->slice_bits > count)
+    symbols->slice_bits++;
+  symbols->slice_starts = PK_NEW(uint32_t, count + 2);
+  for (size_t i = 0; i < count; i++)
+    symbols->slice_starts[((symbols->addresses[i].key - low) >> symbols->slice_bits) + 1]++;
+  for (size_t slice = 0; slice <= count; slice++)
+    symbols->slice_starts[slice + 1] += symbols->slice_starts[slice];
+}
+
 struct pk_error *pk_gmon_symbols_read(const struct pk_object *object,
                                       struct pk_gmon_symbols *symbols) {
   symbols->object = object;
@@ -67,12 +79,14 @@ struct pk_error *pk_gmon_symbols_read(const struct pk_object *object,
   }
   symbols->addresses = order.data;
   symbols->sorted_count = symbols->size;
+  slice_addresses(symbols);
   return NULL;
 }
 
 void pk_gmon_symbols_cleanup(struct pk_gmon_symbols *symbols) {
   free(symbols->data);
   free(symbols->addresses);
+  free(symbols->slice_starts);
   pk_idmap_cleanup(&symbols->unnamed_sections);
   pk_arena_cleanup(&symbols->names);
 }

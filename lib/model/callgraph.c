@@ -2,14 +2,6 @@
 
 #include "profkit/support/number.h"
 
-void pk_callgraph_add(struct pk_callgraph *graph, uint32_t caller, uint32_t callee,
-                      uint64_t count) {
-  uint32_t id = pk_idmap_intern(&graph->arc_ids, pk_pair(caller, callee));
-  if (id == graph->arcs.size)
-    PK_PUSH(graph->arcs, (struct pk_arc){caller, callee, 0});
-  graph->arcs.data[id].count = pk_add_capped(graph->arcs.data[id].count, count);
-}
-
 static struct pk_id_lists group_arcs(const struct pk_callgraph *graph, bool by_caller) {
   struct pk_id_lists lists = {PK_NEW(uint32_t, graph->node_count + 2),
                               PK_NEW(uint32_t, graph->arcs.size)};
@@ -22,6 +14,36 @@ static struct pk_id_lists group_arcs(const struct pk_callgraph *graph, bool by_c
     lists.ids[lists.starts[(by_caller ? arc->caller : arc->callee) + 1]++] = id;
   }
   return lists;
+}
+
+static void release_lists(struct pk_id_lists *lists) {
+  free(lists->starts);
+  free(lists->ids);
+}
+
+static void merge_repeated_arcs(struct pk_callgraph *graph) {
+  struct pk_arc *arcs = graph->arcs.data;
+  struct pk_id_lists by_caller = group_arcs(graph, true);
+  struct latest {
+    uint32_t caller_plus_one, arc;
+  };
+  PK_AUTO_FREE struct latest *by_callee = PK_NEW(struct latest, graph->node_count);
+  for (size_t i = 0; i < graph->arcs.size; i++) {
+    struct pk_arc *arc = &arcs[by_caller.ids[i]];
+    struct latest *latest = &by_callee[arc->callee];
+    if (latest->caller_plus_one == arc->caller + 1) {
+      arcs[latest->arc].count = pk_add_capped(arcs[latest->arc].count, arc->count);
+      arc->caller = PK_NO_ID;
+    } else {
+      *latest = (struct latest){arc->caller + 1, by_caller.ids[i]};
+    }
+  }
+  release_lists(&by_caller);
+  size_t kept = 0;
+  PK_FOR_EACH (arc, graph->arcs)
+    if (arc->caller != PK_NO_ID)
+      arcs[kept++] = *arc;
+  graph->arcs.size = kept;
 }
 
 // Gabow's path-based algorithm.
@@ -79,9 +101,8 @@ static void walk_from(struct walk *walk, uint32_t root) {
 }
 
 void pk_callgraph_link(struct pk_callgraph *graph, uint32_t node_count) {
-  pk_idmap_cleanup(&graph->arc_ids);
-  graph->arc_ids = (struct pk_idmap){0};
   graph->node_count = node_count;
+  merge_repeated_arcs(graph);
   graph->outgoing = group_arcs(graph, true);
   graph->incoming = group_arcs(graph, false);
   graph->components =
@@ -97,14 +118,8 @@ void pk_callgraph_link(struct pk_callgraph *graph, uint32_t node_count) {
   free(walk.heads.data);
 }
 
-static void release_lists(struct pk_id_lists *lists) {
-  free(lists->starts);
-  free(lists->ids);
-}
-
 void pk_callgraph_cleanup(struct pk_callgraph *graph) {
   free(graph->arcs.data);
-  pk_idmap_cleanup(&graph->arc_ids);
   release_lists(&graph->outgoing);
   release_lists(&graph->incoming);
   release_lists(&graph->components);

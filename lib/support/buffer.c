@@ -2,11 +2,20 @@
 
 #include <stdio.h>
 
-static void put_padded(struct pk_buffer *out, struct pk_str text, int width) {
+// `text` is in a buffer of at least PK_NUMBER_ROOM bytes.
+static inline void put_padded(struct pk_buffer *out, struct pk_str text, int width) {
+  enum { SHORT = 16 }; // moves of a fixed size need no call
   size_t columns = PK_MAX((size_t)abs(width), text.size);
-  char *field = pk_buffer_reserve(out, columns);
-  memset(field, ' ', columns);
-  pk_copy(width < 0 ? field : field + columns - text.size, text);
+  char *field = pk_buffer_reserve(out, columns + 2 * (size_t)SHORT);
+  char *start = width < 0 ? field : field + columns - text.size;
+  if (columns <= SHORT) {
+    memset(field, ' ', SHORT);
+    memcpy(start, text.data, SHORT);
+    memset(start + text.size, ' ', SHORT);
+  } else {
+    memset(field, ' ', columns);
+    pk_copy(start, text);
+  }
   out->size += columns;
 }
 

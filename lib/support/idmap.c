@@ -5,18 +5,25 @@ static void place(struct pk_idmap *map, uint32_t id) {
   *pk_idmap_slot(map, key) = (struct pk_idmap_slot){key, id + 1};
 }
 
+// A small table stays sparse, because a collision costs a mispredicted branch.
+static bool has_room(size_t mask, size_t count) { return count * (mask < 1 << 14 ? 8 : 2) <= mask; }
+
+void pk_idmap_reserve(struct pk_idmap *map, size_t count) {
+  if (has_room(map->mask, count))
+    return;
+  if (count >= PK_NO_ID)
+    pk_out_of_memory();
+  while (!has_room(map->mask, count))
+    map->mask = map->mask ? 2 * map->mask + 1 : 255;
+  free(map->slots);
+  map->slots = PK_NEW(struct pk_idmap_slot, map->mask + 1);
+  for (uint32_t id = 0; id < map->keys.size; id++)
+    place(map, id);
+}
+
 uint32_t pk_idmap_add(struct pk_idmap *map, uint64_t key) {
   uint32_t id = (uint32_t)map->keys.size;
-  if (id == PK_NO_ID - 1)
-    pk_out_of_memory();
-  // A small table stays sparse, because a collision costs a mispredicted branch.
-  if (map->keys.size * (map->mask < 1 << 14 ? 8 : 2) >= map->mask) {
-    free(map->slots);
-    map->mask = map->mask ? 2 * map->mask + 1 : 255;
-    map->slots = PK_NEW(struct pk_idmap_slot, map->mask + 1);
-    for (uint32_t old = 0; old < id; old++)
-      place(map, old);
-  }
+  pk_idmap_reserve(map, map->keys.size + 1);
   PK_PUSH(map->keys, key);
   place(map, id);
   return id;

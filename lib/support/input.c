@@ -198,23 +198,27 @@ struct pk_error *pk_input_at_offset(const struct pk_input *input, uint64_t offse
   return pk_error_within(error, "%s: offset %" PRIu64, input->name, offset);
 }
 
-struct pk_error *pk_input_on_line(const struct pk_input *input, uint64_t offset,
-                                  struct pk_error *error) {
-  if (!error)
-    return NULL;
+struct pk_error *pk_input_find_line(const struct pk_input *input, uint64_t offset, uint64_t *line) {
   PK_AUTO(pk_reader) reader = {0};
   pk_reader_start(&reader, input, 0, offset, BLOCK_SIZE);
-  uint64_t line = 1;
-  while (pk_reader_remaining(&reader)) {
-    struct pk_error *read_error = pk_reader_need(&reader, 1);
-    if (read_error) {
-      pk_error_free(error);
-      return read_error;
-    }
-    for (; reader.at < reader.end; reader.at++)
-      line += *reader.at == input->newline;
+  uint64_t newlines = 0;
+  for (; pk_reader_remaining(&reader); reader.at = reader.end) {
+    PK_TRY(pk_reader_need(&reader, 1));
+    for (const char *at = reader.at; at < reader.end; at++)
+      newlines += *at == input->newline;
   }
-  return pk_error_within(error, "%s:%" PRIu64, input->name, line);
+  *line = newlines + 1;
+  return NULL;
+}
+
+struct pk_error *pk_input_on_line(const struct pk_input *input, uint64_t offset,
+                                  struct pk_error *error) {
+  uint64_t line = 0;
+  struct pk_error *read_error = error ? pk_input_find_line(input, offset, &line) : NULL;
+  if (!read_error)
+    return pk_error_within(error, "%s:%" PRIu64, input->name, line);
+  pk_error_free(error);
+  return read_error;
 }
 
 struct pk_error *pk_input_unrecognized(const struct pk_input *input, const char *cause) {

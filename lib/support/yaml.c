@@ -15,8 +15,7 @@ struct pk_yaml {
   yaml_event_t event;
   struct pk_reader reader;
   struct pk_error *read_error;
-  size_t line;      // of the node or problem at hand, from 0
-  size_t lines_fed; // line ends that libyaml has been given
+  size_t line; // of the node or problem at hand, from 0
 };
 
 void pk_put_yaml_scalar(struct pk_buffer *out, struct pk_str text) {
@@ -44,8 +43,6 @@ static int feed_parser(void *context, unsigned char *into, size_t room, size_t *
   char *end = pk_copy((char *)into, text);
   if (text.size < offered)
     end = pk_copy(end, PK_STR("\\x7F"));
-  for (size_t i = 0; i < text.size; i++)
-    yaml->lines_fed += text.data[i] == reader->input->newline;
   reader->at = rest.data;
   *size = (size_t)(end - (char *)into);
   return 1;
@@ -102,17 +99,20 @@ static struct pk_error *read_stream(struct pk_yaml *yaml, pk_yaml_item_reader *r
 
 static struct pk_error *locate(struct pk_yaml *yaml, struct pk_input *input,
                                struct pk_error *error) {
+  uint64_t last_line = UINT64_MAX;
+  if (error && !yaml->read_error && !pk_reader_remaining(&yaml->reader))
+    yaml->read_error = pk_input_find_line(input, input->size, &last_line);
   if (yaml->read_error) {
     pk_error_free(error);
     return yaml->read_error;
   }
   if (yaml->parser.error == YAML_READER_ERROR)
     return pk_input_on_line(input, PK_MIN(yaml->parser.problem_offset, input->size), error);
-  if (!error || pk_reader_remaining(&yaml->reader) || yaml->line < yaml->lines_fed)
+  if (yaml->line + 1 < last_line)
     return pk_error_within(error, "%s:%zu", input->name, yaml->line + 1);
   return pk_input_cut_short(
       input, 0,
-      pk_error_within(error, "%s:%zu: text is cut short", input->name, yaml->lines_fed + 1));
+      pk_error_within(error, "%s:%" PRIu64 ": text is cut short", input->name, last_line));
 }
 
 struct pk_error *pk_yaml_read_document(struct pk_input *input, pk_yaml_item_reader *read_root,

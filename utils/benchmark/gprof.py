@@ -54,4 +54,6 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
         folder = workshop.cached("gprof-" + name.replace(" ", "-"), make)
         inputs = [folder / "program", *sorted(folder.glob("*.gmon"))]
         ours = workshop.tools / "gprof-report"
-        yield Job(f"gprof {name}", [ours, "-b", *inputs], [peer, "-b", *inputs], inputs, target, 128)
+        yield Job(
+            f"gprof {name}", [ours, "-b", *inputs], [peer, "-b", *inputs], inputs, target, 128
+        )

@@ -10,7 +10,7 @@ from .job import Job, Workshop, same_bytes
 
 PROFILES = 40
 # Chosen for 230 MB of input and a 10 MB result, as text.
-SHAPES = {"nested": (6700, False, 0.84), "context": (21500, True, 0.65)}
+SHAPES = {"nested": (6700, False, 0.9), "context": (18000, True, 0.64)}
 
 
 def make_inputs(profdata: str, shape: str, folder: Path) -> None:

@@ -72,6 +72,7 @@ def record(program: Path, mode: str, events: int, log: Path) -> None:
         options += f":buffer_size=16384:buffer_max={events // 1500}"
     requests = events // THREADS // EVENTS_PER_REQUEST
     environment = {**os.environ, "XRAY_OPTIONS": f"xray_logfile_base={log}."}
-    subprocess.run([program, f"xray-{mode}", options, str(requests)], env=environment, check=True)
+    command = [str(program), f"xray-{mode}", options, str(requests)]
+    subprocess.run(command, env=environment, check=True, stderr=subprocess.DEVNULL)
     (written,) = log.parent.glob(f"{log.name}.*")
     written.rename(log)

@@ -26,7 +26,7 @@ struct pk_gmon_clock {
 struct pk_gmon {
   struct pk_gmon_clock clock;
   PK_VECTOR(struct pk_gmon_histogram) histograms; // disjoint, by address
-  PK_VECTOR(struct pk_gmon_arc) arcs;             // distinct, in order of first appearance
+  PK_VECTOR(struct pk_gmon_arc) arcs;             // in order of first appearance; they may repeat
   bool has_block_counts;
 };
 

@@ -20,6 +20,9 @@ struct pk_gmon_symbols {
   size_t size, capacity;
   size_t sorted_count;
   struct pk_keyed *addresses;
+  // The symbols' span is cut into slices of 2^slice_bits bytes; this counts those before each.
+  uint32_t *slice_starts;
+  unsigned slice_bits;
   struct pk_idmap unnamed_sections;
   struct pk_arena names;
 };
@@ -31,7 +34,12 @@ void pk_gmon_symbols_cleanup(struct pk_gmon_symbols *symbols);
 // How many symbols start at or below the address.
 static inline size_t pk_gmon_symbols_up_to(const struct pk_gmon_symbols *symbols,
                                            uint64_t address) {
-  return pk_count_keys_up_to(symbols->addresses, symbols->sorted_count, address);
+  if (address < symbols->addresses[0].key)
+    return 0;
+  size_t slice =
+      PK_MIN((address - symbols->addresses[0].key) >> symbols->slice_bits, symbols->sorted_count);
+  const uint32_t *start = &symbols->slice_starts[slice];
+  return *start + pk_count_keys_up_to(symbols->addresses + *start, start[1] - *start, address);
 }
 
 // The symbol that holds the address, or PK_NO_ID.

@@ -27,7 +27,6 @@ static inline struct pk_ids pk_id_list(const struct pk_id_lists *lists, size_t l
 // All zeros is empty. Add the arcs, then link.
 struct pk_callgraph {
   PK_VECTOR(struct pk_arc) arcs; // in order of first appearance
-  struct pk_idmap arc_ids;
 
   uint32_t node_count;
   struct pk_id_lists outgoing, incoming; // by node, its arcs, oldest first
@@ -37,8 +36,7 @@ struct pk_callgraph {
   struct pk_id_lists components;
 };
 
-// Counts stop at UINT64_MAX.
-void pk_callgraph_add(struct pk_callgraph *graph, uint32_t caller, uint32_t callee, uint64_t count);
+// Arcs between the same two nodes become one, whose count stops at UINT64_MAX.
 void pk_callgraph_link(struct pk_callgraph *graph, uint32_t node_count);
 void pk_callgraph_cleanup(struct pk_callgraph *graph);
 

@@ -34,6 +34,9 @@ struct pk_error *pk_input_read(const struct pk_input *input, uint64_t offset, vo
                                size_t size);
 struct pk_error *pk_input_read_all(const struct pk_input *input, struct pk_buffer *into);
 
+// The line, from 1, on which an offset lies.
+struct pk_error *pk_input_find_line(const struct pk_input *input, uint64_t offset, uint64_t *line);
+
 // These put "FILE: offset N: " or "FILE:LINE: " before an error, and pass null through. Lines are
 // counted only now, so readers need not keep track of them.
 struct pk_error *pk_input_at_offset(const struct pk_input *input, uint64_t offset,
