@@ -1,0 +1,18 @@
+set(PROFKIT_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared
+    CACHE PATH "The folder that holds corpus/ and fixtures/; tests that need it are skipped without")
+
+# The system's Python comes first, because a version manager's shim adds to every test's time.
+find_program(PROFKIT_PYTHON python3 HINTS /usr/bin)
+# Debian has lit in bin/ from LLVM 22 on, and under build/ before.
+find_program(PROFKIT_LIT NAMES lit lit.py llvm-lit NAMES_PER_DIR
+             HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/build/utils/lit)
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+if(PROFKIT_PYTHON AND PROFKIT_LIT)
+  set(lit ${PROFKIT_PYTHON} ${PROFKIT_LIT} -sv -o ${CMAKE_CURRENT_BINARY_DIR}/results.json
+          ${CMAKE_CURRENT_BINARY_DIR})
+else()
+  set(lit sh -c "echo The tests need python3 and lit, which utils/check installs. && false")
+endif()
+add_custom_target(check COMMAND ${lit} DEPENDS ${PROFKIT_TOOLS} USES_TERMINAL VERBATIM)
+add_test(NAME lit COMMAND ${lit})

@@ -77,12 +77,16 @@ static bool take_cells_after_name(const struct pk_roc_layout *layout, struct pk_
   return true;
 }
 
+static bool starts_with_quote(struct pk_str text) {
+  return pk_str_starts_with(pk_str_trim(text), PK_STR("\""));
+}
+
 // Without quotes around it, a number at either end is more likely a surplus cell than text.
 static bool could_be_name(struct pk_str cell, char separator) {
   if (pk_csv_is_quoted(cell))
     return true;
   struct pk_str rest = cell, first, last;
-  if (pk_str_starts_with(pk_str_trim(cell), PK_STR("\"")))
+  if (starts_with_quote(cell))
     return false;
   if (pk_csv_take_last(&rest, separator, &last) && (is_number(last) || !pk_csv_bare(last).size))
     return false;
@@ -97,20 +101,25 @@ static bool split_raw_line(const struct pk_roc_layout *layout, struct pk_str lin
   return could_be_name(line, layout->dialect.separator);
 }
 
+static bool closes_quote(struct pk_str cell) {
+  cell = pk_str_trim(cell);
+  return cell.size && cell.data[cell.size - 1] == '"' && !pk_csv_is_quoted(cell);
+}
+
 // A name that opens with a quote goes on to the first line that ends as a row does. If that line is
-// a whole row, the first was only cut off.
+// a whole row, quoted like the first, the first was only cut off.
 static bool split_raw_lines(const struct pk_roc_layout *layout, struct pk_str lines,
                             struct pk_csv_cells *cells, size_t *size) {
   struct pk_str rest = lines;
   struct pk_str opening = pk_str_take_until(&rest, layout->dialect.newline);
   struct pk_str first_line = opening;
-  if (!take_cells_before_name(layout, &opening, cells) ||
-      !pk_str_starts_with(pk_str_trim(opening), PK_STR("\"")))
+  if (!take_cells_before_name(layout, &opening, cells) || !starts_with_quote(opening))
     return false;
   while (rest.size && rest.data - lines.data < PK_ROC_MULTILINE_LIMIT) {
     struct pk_str line = pk_str_take_until(&rest, layout->dialect.newline), closing = line;
-    if (split_raw_line(layout, line, cells) && has_times(layout, cells) &&
-        pk_csv_is_quoted(cells->data[layout->columns[PK_ROC_NAME]]))
+    if (starts_with_quote(line) == starts_with_quote(first_line) &&
+        split_raw_line(layout, line, cells) && has_times(layout, cells) &&
+        !closes_quote(cells->data[layout->columns[PK_ROC_NAME]]))
       return false;
     if (!take_cells_after_name(layout, &closing, cells))
       continue;

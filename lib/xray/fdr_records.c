@@ -90,6 +90,7 @@ struct pk_error *pk_xray_decode_fdr(const struct pk_xray_log *log, struct pk_xra
     PK_TRY(pk_reader_need(reader, PK_FDR_METADATA_SIZE));
     unsigned kind = pk_fdr_kind(reader->at);
     uint64_t size = pk_fdr_record_size(reader->at);
+    cursor->met_typed_event |= kind == PK_FDR_TYPED_EVENT;
     if (size > PK_FDR_METADATA_SIZE + PK_XRAY_EXTRA_LIMIT)
       return PK_XRAY_BAD_RECORD(reader, PK_XRAY_EXTRA_TOO_LARGE);
     if (size > pk_reader_remaining(reader))

@@ -49,8 +49,6 @@ static struct pk_error *scan_run(const struct pk_xray_log *log, struct job *job,
     if (!count && job->batch.size)
       run.first_tsc = job->batch.data[0].tsc;
     count += job->batch.size;
-    for (size_t i = 0; job->batch.extras.size && i < job->batch.size; i++)
-      findings->has_typed_event |= job->batch.data[i].kind == PK_XRAY_TYPED_EVENT;
   } while (cursor->stop == PK_XRAY_BATCH_IS_FULL);
   run.extent.end = pk_reader_offset(&cursor->reader);
   run.last_tsc = cursor->last_tsc;
@@ -73,6 +71,7 @@ static struct pk_error *scan_extents(void *context, struct pk_job *pipeline_job)
     while (job->cursor.stop != PK_XRAY_EXTENT_ENDS)
       PK_TRY(scan_run(log, job, &findings));
     findings.incomplete_size = pk_reader_remaining(&job->cursor.reader);
+    findings.has_typed_event = job->cursor.met_typed_event;
     findings.final_context = job->cursor.context;
     PK_PUSH(job->findings, findings);
   }

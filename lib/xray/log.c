@@ -60,5 +60,6 @@ void pk_xray_cursor_start(struct pk_xray_cursor *cursor, const struct pk_xray_lo
                   extent->end, window);
   cursor->context = extent->context;
   cursor->last_tsc = 0;
+  cursor->met_typed_event = false;
   cursor->stop = PK_XRAY_BATCH_IS_FULL;
 }

@@ -43,6 +43,7 @@ struct pk_xray_cursor {
   struct pk_xray_context context;
   uint64_t last_tsc;
   enum pk_xray_stop stop;
+  bool met_typed_event;
 };
 
 // Appends records until the batch holds `limit`, and sets `stop`.

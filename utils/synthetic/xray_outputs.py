@@ -57,12 +57,12 @@ class Trace:
                     self.times[thread].append(float(fields[15]))
 
 
-def traces_agree(ours: Trace, theirs: Trace) -> bool:
+def traces_agree(ours: Trace, theirs: Trace, tolerance: float = TIME_TOLERANCE) -> bool:
     return (
         ours.paths == theirs.paths
         and ours.events == theirs.events
         and all(
-            abs(a - b) <= TIME_TOLERANCE
+            abs(a - b) <= tolerance
             for thread, times in ours.times.items()
             for a, b in zip(times, theirs.times[thread])
         )

@@ -1,0 +1,12 @@
+---
+- { id: 1, address: 0x245B0, function: 0x245B0, kind: function-enter, always-instrument: false, function-name: sort, version: 2 }
+- { id: 1, address: 0x24644, function: 0x245B0, kind: function-exit, always-instrument: false, function-name: sort, version: 2 }
+- { id: 2, address: 0x24650, function: 0x24650, kind: function-enter, always-instrument: false, function-name: merge, version: 2 }
+- { id: 2, address: 0x2472C, function: 0x24650, kind: function-exit, always-instrument: false, function-name: merge, version: 2 }
+- { id: 3, address: 0x24740, function: 0x24740, kind: function-enter, always-instrument: false, function-name: fill, version: 2 }
+- { id: 3, address: 0x24796, function: 0x24740, kind: function-exit, always-instrument: false, function-name: fill, version: 2 }
+- { id: 4, address: 0x247B0, function: 0x247B0, kind: function-enter, always-instrument: false, function-name: is_sorted, version: 2 }
+- { id: 4, address: 0x24814, function: 0x247B0, kind: function-exit, always-instrument: false, function-name: is_sorted, version: 2 }
+- { id: 5, address: 0x24820, function: 0x24820, kind: function-enter, always-instrument: false, function-name: main, version: 2 }
+- { id: 5, address: 0x248F0, function: 0x24820, kind: function-exit, always-instrument: false, function-name: main, version: 2 }
+...

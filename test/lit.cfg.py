@@ -1,0 +1,66 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config, lit_config = globals()["config"], globals()["lit_config"]
+source, build = Path(__file__).resolve().parent, Path(config.profkit_build)
+
+config.name = "profkit"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".test", ".py", ".txt"]
+config.excludes = ["Inputs", "helpers", "lit.cfg.py", "CMakeLists.txt"]
+config.test_source_root = str(source)
+config.test_exec_root = str(build / "test")
+
+system_path = os.pathsep.join([os.environ["PATH"], str(build / "conda" / "bin")])
+config.environment.update(
+    PATH=os.pathsep.join([str(build / "bin"), config.llvm_tools, system_path]),
+    PYTHONPATH=os.pathsep.join([str(source / "helpers"), str(source.parent / "utils")]),
+    PYTHONDONTWRITEBYTECODE="1",
+    LC_ALL="C",
+    # `not` must never take a sanitizer's report for the error that a test expects.
+    ASAN_OPTIONS="abort_on_error=1",
+    UBSAN_OPTIONS="abort_on_error=1:print_stacktrace=1",
+)
+
+config.substitutions += [
+    ("%python", sys.executable),
+    ("%make-xray", f"{sys.executable} -m xray_logs"),
+    ("%make-gmon", f"{sys.executable} -m gmon_files"),
+    ("%on-terminal", f"{sys.executable} -m on_terminal"),
+    ("%examples", str(source.parent / "docs" / "examples")),
+    ("%root", str(source.parent)),
+]
+
+shared = Path(lit_config.params.get("shared", config.profkit_shared))
+if (shared / "corpus").is_dir():
+    config.available_features.add("corpus")
+    config.substitutions += [
+        ("%corpus", str(shared / "corpus")),
+        ("%fixtures", str(shared / "fixtures")),
+    ]
+
+# Each program is a feature and a substitution of the same name.
+PROGRAMS = {
+    "ref-xray": "llvm-xray-22",
+    "ref-profdata": "llvm-profdata-22",
+    "ref-gprof": "gprof",
+    "clang": "clang-22",
+    "gcc": "gcc",
+}
+for feature, name in PROGRAMS.items():
+    if path := shutil.which(name, path=system_path):
+        config.available_features.add(feature)
+        config.substitutions.append((f"%{feature}", path))
+
+if "clang" in config.available_features:
+    query = [shutil.which(PROGRAMS["clang"], path=system_path), "-print-runtime-dir"]
+    runtimes = Path(subprocess.check_output(query, text=True).strip())
+    if list(runtimes.parent.glob("*/libclang_rt.xray-fdr*")):
+        config.available_features.add("xray-runtime")
+if os.uname().machine == "x86_64":
+    config.available_features.add("x86-64")
