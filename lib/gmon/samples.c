@@ -20,8 +20,8 @@ static struct bin_scale find_scale(const struct pk_gmon_histogram *histogram, un
   if (!pk_gmon_is_from_glibc(histogram, word_size))
     return (struct bin_scale){histogram->bin_count, range};
   // glibc goes through a float, and keeps 16 bits.
-  uint64_t scale =
-      size < range ? (uint64_t)((float)size / (float)range * GLIBC_SCALE_ONE) : GLIBC_SCALE_ONE;
+  uint64_t scale = size < range ? (uint64_t)((float)size / (float)range * (float)GLIBC_SCALE_ONE)
+                                : GLIBC_SCALE_ONE;
   return (struct bin_scale){scale, 2 * (uint64_t)GLIBC_SCALE_ONE};
 }
 

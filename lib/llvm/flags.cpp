@@ -26,15 +26,16 @@ public:
     addArgument();
   }
 
+  size_t getOptionWidth() const override { return 0; }
+  void printOptionInfo(size_t) const override {}
+  void printOptionValue(size_t, bool) const override {}
+  void setDefault() override {}
+
 private:
   bool handleOccurrence(unsigned, StringRef, StringRef value) override {
     handler(context, id, value.data() ? value.str().c_str() : nullptr);
     return false;
   }
-  size_t getOptionWidth() const override { return 0; }
-  void printOptionInfo(size_t) const override {}
-  void printOptionValue(size_t, bool) const override {}
-  void setDefault() override {}
 
   int id;
   pk_llvm_flag_handler *handler;

@@ -118,8 +118,25 @@ static bool parse_with_zero_decimals(struct pk_str text, uint64_t *value) {
          pk_parse_u64((struct pk_str){text.data, digits}, value) && *value < UINT64_C(1) << 53;
 }
 
+// Exact only if no digit is left to the exponent, as in 1.2345E+4.
+static bool parse_full_exponent(struct pk_str text, uint64_t *value) {
+  uint64_t exponent, fraction;
+  if (text.size < 6 || !pk_is_digit(text.data[0]) || (text.data[1] != '.' && text.data[1] != ','))
+    return false;
+  struct pk_str rest = pk_str_skip(text, 2);
+  struct pk_str decimals = pk_str_take_until(&rest, '+');
+  if (!decimals.size || (decimals.data[--decimals.size] | 0x20) != 'e' ||
+      !pk_parse_u64(rest, &exponent) || exponent != decimals.size || exponent > 15 ||
+      !pk_parse_u64(decimals, &fraction))
+    return false;
+  for (*value = (uint64_t)(text.data[0] - '0'); exponent; exponent--)
+    *value *= 10;
+  *value += fraction;
+  return *value < UINT64_C(1) << 53;
+}
+
 bool pk_csv_parse_u64(struct pk_str cell, uint64_t *value) {
   struct pk_str text = pk_csv_bare(cell);
   return pk_parse_long_u64(text, value) || parse_with_zero_decimals(text, value) ||
-         parse_grouped(text, value);
+         parse_grouped(text, value) || parse_full_exponent(text, value);
 }

@@ -118,6 +118,8 @@ struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_
     return pk_input_unrecognized(input, "not a rocprofv3 CSV trace: no header names "
                                         "Start_Timestamp and End_Timestamp");
   PK_TRY(pk_input_on_line(input, layout->header_offset, check_header(layout)));
+  layout->starts_with_kind = same_title(layout->header.data[0], PK_STR("Kind")) ||
+                             same_title(layout->header.data[0], PK_STR("Domain"));
   layout->titled_count = layout->header.size;
   while (!pk_csv_bare(layout->header.data[layout->titled_count - 1]).size)
     layout->titled_count--;

@@ -13,6 +13,7 @@ struct pk_roc_layout {
   struct pk_csv_cells header;
   size_t titled_count; // leaves out columns at the end that have no title
   size_t columns[PK_ROC_ROLES];
+  bool starts_with_kind; // the first column is Kind or Domain
   size_t header_offset, rows_offset;
 };
 

@@ -45,12 +45,22 @@ static struct pk_error *read_time(const struct pk_roc_layout *layout,
                                     : "is not a whole number of nanoseconds"));
 }
 
+// A marker's message may be empty, but the profiler always writes a kind such as MARKER_CORE_API.
+static bool is_added_by_hand(const struct pk_roc_layout *layout, const struct pk_csv_cells *cells) {
+  struct pk_str first = pk_csv_bare(cells->data[0]);
+  if (!pk_csv_bare(cells->data[layout->columns[PK_ROC_NAME]]).size)
+    return !pk_str_contains(first, PK_STR("_")) && !pk_str_contains(first, PK_STR("-"));
+  return layout->starts_with_kind && !first.size;
+}
+
 static struct pk_error *read_span(const struct pk_roc_layout *layout,
                                   const struct pk_csv_cells *cells, struct pk_roc_row *row) {
   row->has_span = true;
   row->name_cell = cells->data[layout->columns[PK_ROC_NAME]];
   PK_TRY(read_time(layout, cells, PK_ROC_START, &row->start));
   PK_TRY(read_time(layout, cells, PK_ROC_END, &row->end));
+  if (is_added_by_hand(layout, cells))
+    return pk_error_new("the row lacks a name or a kind; if it is a total, delete it");
   if (row->end < row->start)
     return in_column(layout, PK_ROC_END,
                      pk_error_new("the row ends at %" PRIu64 ", before it starts at %" PRIu64,

@@ -58,6 +58,10 @@ static inline bool parse_time(struct pk_str cell, uint64_t *time) {
          pk_csv_parse_u64(cell, time);
 }
 
+static inline bool is_blank(struct pk_str cell) {
+  return cell.size <= 3 && !pk_csv_bare(cell).size;
+}
+
 // Reads rows of one line each, from `line` until one starts at `stop`. Returns where it got to.
 static const char *scan_plain_rows(const struct scan *scan, struct chunk *chunk, const char *line,
                                    const char *stop) {
@@ -69,8 +73,11 @@ static const char *scan_plain_rows(const struct scan *scan, struct chunk *chunk,
         !parse_time(cell_at(line, ends, layout.columns[PK_ROC_END]), &span.end) ||
         span.end < span.start)
       break;
-    span.name =
-        pk_strpool_intern(scan->name_cells, cell_at(line, ends, layout.columns[PK_ROC_NAME]));
+    struct pk_str name = cell_at(line, ends, layout.columns[PK_ROC_NAME]);
+    if (PK_UNLIKELY(is_blank(name) ||
+                    (layout.starts_with_kind && is_blank(cell_at(line, ends, 0)))))
+      break;
+    span.name = pk_strpool_intern(scan->name_cells, name);
     PK_PUSH(chunk->spans, span);
     line += ends[layout.header.size - 1] + 1;
   }

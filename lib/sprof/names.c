@@ -35,7 +35,7 @@ uint32_t pk_sprof_intern_context(const struct pk_sprof_names *names,
 
 struct pk_sprof_context pk_sprof_context(const struct pk_sprof_names *names, uint32_t context) {
   struct pk_str bytes = pk_strpool_get(names->contexts, context);
-  return (struct pk_sprof_context){(const struct pk_sprof_call *)(const void *)bytes.data,
+  return (struct pk_sprof_context){(const struct pk_sprof_call *)bytes.data,
                                    bytes.size / sizeof(struct pk_sprof_call)};
 }
 

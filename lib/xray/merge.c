@@ -128,7 +128,8 @@ static void take_turn(struct open_run *run, uint64_t last_tsc, struct pk_xray_ba
       batch->size = (size_t)(to - batch->data);
       pk_xray_restore_extra(batch, pk_xray_stored_extra(&run->decoded, from));
     }
-  } while (++from < end && from->tsc <= last_tsc);
+    from++;
+  } while (from < end && from->tsc <= last_tsc);
   batch->size = (size_t)(to - batch->data);
   run->next = (size_t)(from - run->decoded.data);
 }

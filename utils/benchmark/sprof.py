@@ -26,6 +26,8 @@ def make_inputs(profdata: str, shape: str, folder: Path) -> None:
 def same_profile(profdata: str, ours: Path, theirs: Path) -> bool:
     """llvm-profdata writes function metadata in hash order, so bytes may differ."""
     as_text = [profdata, "merge", "--sample", "--text"]
+    if ours.stat().st_size != theirs.stat().st_size:
+        return False
     return same_bytes(ours, theirs) or (
         subprocess.check_output([*as_text, ours]) == subprocess.check_output([*as_text, theirs])
     )
@@ -44,5 +46,5 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
                 inputs,
                 10,
                 100,
-                same_bytes if form == "text" else partial(same_profile, peer),
+                partial(same_profile, peer),
             )

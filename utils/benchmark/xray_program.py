@@ -24,8 +24,8 @@ extern long (*const functions[])(Path, unsigned, int);
 FUNCTION = """
 namespace app::{space} {{
 [[clang::xray_always_instrument, gnu::noinline]] long {name}(Path path, unsigned pick, int depth) {{
-  return depth ? functions[({number} * 31 + pick % 10 * 7 + 1) % 500](path, pick / 10, depth - 1) + 1
-               : {number};
+  const unsigned callee = ({number} * 31 + pick % 10 * 7 + 1) % 500;
+  return depth ? functions[callee](path, pick / 10, depth - 1) + 1 : {number};
 }}
 }}
 """
