@@ -125,8 +125,9 @@ static bool parse_full_exponent(struct pk_str text, uint64_t *value) {
     return false;
   struct pk_str rest = pk_str_skip(text, 2);
   struct pk_str decimals = pk_str_take_until(&rest, '+');
-  if (!decimals.size || (decimals.data[--decimals.size] | 0x20) != 'e' ||
-      !pk_parse_u64(rest, &exponent) || exponent != decimals.size || exponent > 15 ||
+  bool has_e = decimals.size && (decimals.data[decimals.size - 1] | 0x20) == 'e';
+  decimals.size -= has_e;
+  if (!has_e || !pk_parse_u64(rest, &exponent) || exponent != decimals.size || exponent > 15 ||
       !pk_parse_u64(decimals, &fraction))
     return false;
   for (*value = (uint64_t)(text.data[0] - '0'); exponent; exponent--)
