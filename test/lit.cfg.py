@@ -29,11 +29,13 @@ config.environment.update(
 
 config.substitutions += [
     ("%python", sys.executable),
+    ("%lit", config.profkit_lit),
     ("%make-xray", f"{sys.executable} -m xray_logs"),
     ("%make-gmon", f"{sys.executable} -m gmon_files"),
     ("%on-terminal", f"{sys.executable} -m on_terminal"),
     ("%examples", str(source.parent / "docs" / "examples")),
     ("%root", str(source.parent)),
+    ("%drop-ins", str(build / "libexec" / "profkit")),
 ]
 
 shared = Path(lit_config.params.get("shared", config.profkit_shared))
@@ -51,6 +53,8 @@ PROGRAMS = {
     "ref-gprof": "gprof",
     "clang": "clang-22",
     "gcc": "gcc",
+    "dot": "dot",
+    "lld": "ld.lld-22",
 }
 for feature, name in PROGRAMS.items():
     if path := shutil.which(name, path=system_path):

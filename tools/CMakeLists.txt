@@ -1,7 +1,18 @@
-set(tools gprof-report roc-csv sprof-merge xray-convert)
+set(tools gprof-report roc-csv sprof-merge xray-account xray-convert xray-extract xray-fdr-dump
+          xray-graph xray-graph-diff xray-stack)
 foreach(tool IN LISTS tools)
   add_executable(${tool} ${tool}/main.c)
   target_link_libraries(${tool} PRIVATE profkit)
-  install(TARGETS ${tool})
+  install(TARGETS ${tool} DESTINATION bin)
+endforeach()
+
+# LLVM's package has targets of the same names.
+foreach(name llvm-xray)
+  add_executable(drop-in-${name} ${name}/main.c)
+  target_link_libraries(drop-in-${name} PRIVATE profkit)
+  set_target_properties(drop-in-${name} PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/profkit)
+  install(TARGETS drop-in-${name} DESTINATION libexec/profkit)
+  list(APPEND tools drop-in-${name})
 endforeach()
 set(PROFKIT_TOOLS ${tools} PARENT_SCOPE)

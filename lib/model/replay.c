@@ -1,27 +1,16 @@
 #include "profkit/model/replay.h"
 
-void pk_replay(struct pk_replayer *replayer, const struct pk_event *events, size_t count,
-               struct pk_steps *steps) {
-  steps->size = 0;
-  for (size_t i = 0; i < count; i++) {
-    struct pk_event event = events[i];
-    uint32_t track = event.track;
-    PK_COVER(replayer->stacks, track);
-    struct pk_stack *stack = &replayer->stacks.data[track];
-    if (event.is_enter) {
-      uint32_t parent = stack->size ? PK_LAST(*stack).node : PK_NO_ID;
-      struct pk_frame frame = {event.name, pk_calltree_child(&replayer->tree, parent, event.name)};
-      PK_PUSH(*stack, frame);
-      PK_PUSH(*steps, (struct pk_step){event.time, frame, track, true});
-      continue;
-    }
-    while (stack->size) {
-      struct pk_frame frame = stack->data[--stack->size];
-      PK_PUSH(*steps, (struct pk_step){event.time, frame, track, false});
-      if (frame.name == event.name)
-        break;
-    }
-  }
+#include "profkit/support/number.h"
+
+// Beyond this, failed searches could add up to quadratic time.
+enum { DEEP_STACK = 256 };
+
+#define INLINE static inline __attribute__((always_inline))
+
+void pk_replayer_add_tracks(struct pk_replayer *replayer, size_t count) {
+  replayer->counts_frames |= replayer->rules.finds_recursion;
+  while (replayer->stacks.size < count)
+    PK_PUSH(replayer->stacks, (struct pk_stack){.root = PK_NO_ID});
 }
 
 void pk_replayer_cleanup(struct pk_replayer *replayer) {
@@ -29,4 +18,128 @@ void pk_replayer_cleanup(struct pk_replayer *replayer) {
   PK_FOR_EACH (stack, replayer->stacks)
     free(stack->data);
   free(replayer->stacks.data);
+  pk_idmap_cleanup(&replayer->counted);
+  free(replayer->open_frames.data);
+}
+
+static struct pk_open_frames *find_open_frames(struct pk_replayer *replayer, uint32_t track,
+                                               uint32_t name) {
+  uint32_t id = pk_idmap_intern(&replayer->counted, pk_pair(track, name));
+  PK_COVER(replayer->open_frames, id);
+  return &replayer->open_frames.data[id];
+}
+
+static void count_frame(struct pk_replayer *replayer, uint32_t track, uint32_t name) {
+  struct pk_open_frames *open = find_open_frames(replayer, track, name);
+  open->has_recursed = open->count++ > 0;
+}
+
+static void start_counting_frames(struct pk_replayer *replayer) {
+  replayer->counts_frames = true;
+  for (uint32_t track = 0; track < replayer->stacks.size; track++)
+    PK_FOR_EACH (frame, replayer->stacks.data[track])
+      count_frame(replayer, track, frame->name);
+}
+
+// How many frames there are from the top down to the nearest with the name; 0 if none has it.
+static size_t find_frame(struct pk_replayer *replayer, uint32_t track, uint32_t name) {
+  const struct pk_stack *stack = &replayer->stacks.data[track];
+  if (replayer->counts_frames && !find_open_frames(replayer, track, name)->count)
+    return 0;
+  for (size_t count = 1; count <= stack->size; count++)
+    if (stack->data[stack->size - count].name == name)
+      return count;
+  if (stack->size > DEEP_STACK && replayer->rules.exit_rule != PK_EXIT_UNWINDS_FULLY)
+    start_counting_frames(replayer);
+  return 0;
+}
+
+// Exactly one of `steps` and `calls` is given, which is known where these are inlined.
+INLINE void open_frame(struct pk_replayer *replayer, struct pk_stack *stack, struct pk_event event,
+                       struct pk_steps *steps) {
+  uint32_t node = 0;
+  if (replayer->rules.builds_tree)
+    node = pk_calltree_child(&replayer->tree, stack->size ? PK_LAST(*stack).node : stack->root,
+                             event.name);
+  PK_PUSH(*stack, (struct pk_frame){event.name, node, event.time, 0});
+  stack->top_has_called = false;
+  if (PK_UNLIKELY(replayer->counts_frames))
+    count_frame(replayer, event.track, event.name);
+  if (steps)
+    PK_PUSH(*steps, (struct pk_step){event.time, event.name, node, event.track, true});
+}
+
+INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack, struct pk_event event,
+                        struct pk_steps *steps, struct pk_calls *calls) {
+  struct pk_frame *frame = &stack->data[--stack->size];
+  bool is_recursive = false;
+  if (PK_UNLIKELY(replayer->counts_frames)) {
+    struct pk_open_frames *open = find_open_frames(replayer, event.track, frame->name);
+    open->count--;
+    is_recursive = open->has_recursed;
+  }
+  if (steps) {
+    PK_PUSH(*steps, (struct pk_step){event.time, frame->name, frame->node, event.track, false});
+    return;
+  }
+  // The counters of two CPUs may disagree, so that a call seems to end before it starts.
+  uint64_t duration = PK_MAX(event.time, frame->start) - PK_MIN(event.time, frame->start);
+  PK_PUSH(*calls, (struct pk_call){
+                      .duration = duration,
+                      .self_time = duration - PK_MIN(duration, frame->callee_time),
+                      .name = frame->name,
+                      .node = frame->node,
+                      .caller = stack->size ? frame[-1].name : PK_NO_ID,
+                      .is_leaf = !stack->top_has_called,
+                      .is_recursive = is_recursive,
+                  });
+  stack->top_has_called = true;
+  if (stack->size)
+    frame[-1].callee_time = pk_add_capped(frame[-1].callee_time, duration);
+}
+
+INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_event event,
+                                  struct pk_steps *steps, struct pk_calls *calls) {
+  struct pk_stack *stack = &replayer->stacks.data[event.track];
+  if (PK_UNLIKELY(!stack->has_begun)) {
+    stack->has_begun = true;
+    stack->first_time = replayer->rules.rejects_early_events ? event.time : 0;
+  }
+  if (PK_UNLIKELY(event.time < stack->first_time))
+    return PK_STRAY_EARLY;
+  if (event.is_enter) {
+    open_frame(replayer, stack, event, steps);
+    return PK_NO_STRAY;
+  }
+  if (PK_UNLIKELY(!stack->size))
+    return PK_STRAY_ON_EMPTY_STACK;
+  size_t found = 1, closing = 1;
+  if (PK_UNLIKELY(PK_LAST(*stack).name != event.name)) {
+    enum pk_exit_rule rule = replayer->rules.exit_rule;
+    found = rule == PK_EXIT_IS_STRAY ? 0 : find_frame(replayer, event.track, event.name);
+    closing = !found && rule == PK_EXIT_UNWINDS_FULLY ? stack->size : found;
+  }
+  for (; closing; closing--)
+    close_frame(replayer, stack, event, steps, calls);
+  return found ? PK_NO_STRAY : PK_STRAY_UNMATCHED;
+}
+
+void pk_replay_steps(struct pk_replayer *replayer, const struct pk_event *events, size_t count,
+                     struct pk_steps *steps) {
+  struct pk_steps local = *steps;
+  for (size_t i = 0; i < count; i++)
+    replay_event(replayer, events[i], &local, NULL);
+  *steps = local;
+}
+
+enum pk_stray pk_replay_calls(struct pk_replayer *replayer, const struct pk_event *events,
+                              size_t count, size_t *next, struct pk_calls *calls) {
+  struct pk_calls local = *calls;
+  enum pk_stray stray = PK_NO_STRAY;
+  size_t i = *next;
+  while (i < count && !stray)
+    stray = replay_event(replayer, events[i++], NULL, &local);
+  *next = i;
+  *calls = local;
+  return stray;
 }

@@ -36,8 +36,7 @@ void pk_stats_cleanup(struct pk_stats *stats) {
 static int compare_ranks(uint32_t a, uint32_t b, const void *context) {
   const struct pk_stats *stats = context;
   int order = PK_COMPARE(stats->by_name.data[b].total, stats->by_name.data[a].total);
-  return order ? order
-               : pk_str_compare(pk_strpool_get(stats->names, a), pk_strpool_get(stats->names, b));
+  return order ? order : pk_strpool_compare(a, b, stats->names);
 }
 
 void pk_stats_rank(struct pk_stats *stats) {

@@ -1,8 +1,6 @@
-#include "profkit/object/object.h"
+#include "formats.h"
 
 #include <gelf.h>
-
-bool pk_object_recognize(struct pk_str head) { return pk_str_starts_with(head, PK_STR(ELFMAG)); }
 
 static struct pk_error *damaged(const struct pk_object *object, const char *part) {
   return pk_error_new("%s: the ELF file is damaged or cut short: cannot read its %s",
@@ -25,7 +23,7 @@ static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr 
         .address = header.sh_addr,
         .size = header.sh_size,
         .bytes = PK_STR(""),
-        .is_loaded = header.sh_flags & SHF_ALLOC,
+
         .is_code = header.sh_flags & SHF_EXECINSTR,
     };
     if (header.sh_type != SHT_NOBITS && header.sh_type != SHT_NULL) {
@@ -34,6 +32,12 @@ static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr 
       section.bytes = (struct pk_str){file + header.sh_offset, header.sh_size};
     }
     PK_PUSH(object->sections, section);
+  }
+  for (uint32_t index = 0; index < count; index++) {
+    GElf_Shdr header;
+    if (gelf_getshdr(elf_getscn(object->elf, index), &header) && header.sh_info < count &&
+        (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))
+      object->sections.data[header.sh_info].relocation_table = index;
   }
   return NULL;
 }
@@ -82,11 +86,11 @@ static struct pk_error *read_symbols(struct pk_object *object) {
   Elf_Data *entries = elf_getdata(table, NULL);
   if (!entries)
     return damaged(object, "symbols");
-  Elf_Data *wide_indexes =
+  object->wide_indexes =
       elf_getdata(next_section_of_type(object, NULL, SHT_SYMTAB_SHNDX, &unused), NULL);
   GElf_Sym entry;
   uint32_t wide_index;
-  for (int i = 0; gelf_getsymshndx(entries, wide_indexes, i, &entry, &wide_index); i++) {
+  for (int i = 0; gelf_getsymshndx(entries, object->wide_indexes, i, &entry, &wide_index); i++) {
     const char *name = elf_strptr(object->elf, header.sh_link, entry.st_name);
     if (!name)
       return damaged(object, "symbol names");
@@ -99,15 +103,7 @@ static struct pk_error *read_symbols(struct pk_object *object) {
   return NULL;
 }
 
-static uint32_t find_code_section(const struct pk_object *object, uint64_t address) {
-  PK_FOR_EACH (section, object->sections)
-    if (section->is_code && address - section->address < section->size)
-      return (uint32_t)(section - object->sections.data);
-  return SHN_UNDEF;
-}
-
-// In ppc64 ELFv1 a function's symbol names a descriptor, whose first word points to the code.
-static void follow_descriptors(struct pk_object *object) {
+void pk_elf_follow_descriptors(struct pk_object *object) {
   const struct pk_section *descriptors = pk_object_find_section(object, ".opd");
   if (object->machine != EM_PPC64 || !descriptors || descriptors->bytes.size < 8)
     return;
@@ -117,16 +113,14 @@ static void follow_descriptors(struct pk_object *object) {
     if (&object->sections.data[symbol->section] != descriptors ||
         offset > descriptors->bytes.size - 8)
       continue;
-    symbol->address = pk_object_read_word(object, descriptors, &relocations, offset);
-    symbol->section = find_code_section(object, symbol->address);
+    symbol->address = pk_object_read_pointer(object, descriptors, &relocations, offset).address;
+    const struct pk_section *code = pk_object_find_code(object, symbol->address);
+    symbol->section = code ? (uint32_t)(code - object->sections.data) : SHN_UNDEF;
   }
 }
 
-struct pk_error *pk_object_open(const struct pk_input *input, struct pk_object **result) {
-  struct pk_object *object = *result = PK_NEW(struct pk_object, 1);
-  object->input = input;
-  if (!pk_object_recognize(pk_buffer_str(&input->head)))
-    return pk_input_unrecognized(input, "not an ELF file");
+struct pk_error *pk_elf_read(struct pk_object *object) {
+  const struct pk_input *input = object->input;
   elf_version(EV_CURRENT);
   if (input->spool) {
     PK_TRY(pk_input_read_all(input, &object->image));
@@ -141,57 +135,9 @@ struct pk_error *pk_object_open(const struct pk_input *input, struct pk_object *
   object->word.size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
   object->word.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
   object->machine = header.e_machine;
+  object->has_section_addresses = header.e_type != ET_REL;
   PK_TRY(read_sections(object, &header));
   PK_TRY(read_symbols(object));
-  follow_descriptors(object);
+  pk_elf_follow_descriptors(object);
   return NULL;
-}
-
-void pk_object_close(struct pk_object *object) {
-  if (!object)
-    return;
-  elf_end(object->elf);
-  pk_buffer_cleanup(&object->image);
-  free(object->sections.data);
-  free(object->symbols.data);
-  free(object);
-}
-
-const struct pk_section *pk_object_find_section(const struct pk_object *object, const char *name) {
-  PK_FOR_EACH (section, object->sections)
-    if (strcmp(section->name, name) == 0)
-      return section;
-  return NULL;
-}
-
-// A relocation that names no symbol is a RELATIVE one, whatever its number on this machine.
-struct pk_relocations pk_relocations_read(const struct pk_object *object,
-                                          const struct pk_section *section) {
-  struct pk_relocations relocations = {0};
-  GElf_Shdr header;
-  for (Elf_Scn *table = NULL; (table = next_section_of_type(object, table, SHT_RELA, &header));) {
-    Elf_Data *entries = header.sh_flags & SHF_ALLOC ? elf_getdata(table, NULL) : NULL;
-    GElf_Rela entry;
-    for (int i = 0; gelf_getrela(entries, i, &entry); i++) {
-      uint64_t offset = entry.r_offset - section->address;
-      if (offset >= section->size || GELF_R_SYM(entry.r_info))
-        continue;
-      uint32_t id = pk_idmap_intern(&relocations.offsets, offset);
-      PK_COVER(relocations.values, id);
-      relocations.values.data[id] = (uint64_t)entry.r_addend;
-    }
-  }
-  return relocations;
-}
-
-void pk_relocations_cleanup(struct pk_relocations *relocations) {
-  pk_idmap_cleanup(&relocations->offsets);
-  free(relocations->values.data);
-}
-
-uint64_t pk_object_read_word(const struct pk_object *object, const struct pk_section *section,
-                             const struct pk_relocations *relocations, uint64_t offset) {
-  uint64_t word = pk_load_word(section->bytes.data + offset, object->word);
-  uint32_t id = word ? PK_NO_ID : pk_idmap_find(&relocations->offsets, offset);
-  return id == PK_NO_ID ? word : relocations->values.data[id];
 }

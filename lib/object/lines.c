@@ -18,7 +18,10 @@ struct pk_lines {
 // The units are asked for their ranges, because clang writes no .debug_aranges.
 struct pk_lines *pk_lines_open(const struct pk_object *object) {
   struct pk_lines *lines = PK_NEW(struct pk_lines, 1);
-  lines->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
+  Elf *elf = (object->debug_file ? object->debug_file : object)->elf;
+  if (!elf || !object->has_section_addresses)
+    return lines;
+  lines->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
   Dwarf_Die die;
   for (Dwarf_CU *unit = NULL;
        dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {

@@ -29,13 +29,14 @@ static const struct {
     {pk_gmon_recognize,
      "this is gprof data; gprof-report reads it, after the program that wrote it"},
     {pk_sprof_recognize, "this is a sample profile; sprof-merge reads it"},
-    {pk_xray_recognize, "this is an XRay log; xray-convert reads it"},
+    {pk_xray_recognize,
+     "this is an XRay log; xray-convert reads it, as do xray-account and xray-stack"},
     {pk_roc_recognize, "this is ROCm profiler output; roc-csv reads it"},
 };
 
-struct pk_error *pk_profile_suggest_tool(struct pk_error *error) {
+int pk_tool_exit_status(struct pk_error *error) {
   for (size_t i = 0; error && error->unrecognized.size && !error->hint && i < PK_COUNT(kinds); i++)
     if (kinds[i].recognize(pk_buffer_str(&error->unrecognized)))
       error->hint = kinds[i].hint;
-  return error;
+  return pk_exit_status(error);
 }

@@ -1,5 +1,7 @@
 #include "row.h"
 
+#include "profkit/support/diagnostics.h"
+
 #include <inttypes.h>
 
 static bool are_empty_from(const struct pk_csv_cells *cells, size_t first) {
@@ -169,7 +171,7 @@ struct pk_error *pk_roc_row_parse(const struct pk_roc_layout *layout, struct pk_
     return read_span(layout, cells, row);
   if (valid_cells)
     return pk_error_new("the row has %zu cell%s and the header has %zu", valid_cells,
-                        valid_cells == 1 ? "" : "s", layout->header.size);
+                        pk_plural(valid_cells), layout->header.size);
   if (is_one_line && split_raw_line(layout, line, cells))
     return read_span(layout, cells, row);
   return pk_error_new("the row does not split into the header's %zu cells; a quote or some cells "

@@ -220,13 +220,9 @@ static uint64_t put_metadata(const struct pk_sprof_encoder *encoder, struct pk_b
   return flags;
 }
 
-static int compare_symbols(uint32_t a, uint32_t b, const void *pool) {
-  return pk_str_compare(pk_strpool_get(pool, a), pk_strpool_get(pool, b));
-}
-
 static void put_symbol_list(const struct pk_strpool *list, struct pk_buffer *out) {
   uint32_t count = list ? pk_strpool_size(list) : 0;
-  PK_AUTO_FREE uint32_t *order = pk_sorted_ids(count, compare_symbols, list);
+  PK_AUTO_FREE uint32_t *order = pk_sorted_ids(count, pk_strpool_compare, list);
   for (uint32_t i = 0; i < count; i++) {
     struct pk_str name = pk_strpool_get(list, order[i]);
     pk_put_bytes(out, name.data, name.size + 1);

@@ -24,7 +24,7 @@ uint64_t pk_sprof_hash(const struct pk_sprof_names *names, uint32_t name) {
 }
 
 int pk_sprof_compare_names(uint32_t a, uint32_t b, const void *names) {
-  return a == b ? 0 : pk_str_compare(pk_sprof_name(names, a), pk_sprof_name(names, b));
+  return pk_strpool_compare(a, b, ((const struct pk_sprof_names *)names)->symbols);
 }
 
 uint32_t pk_sprof_intern_context(const struct pk_sprof_names *names,

@@ -55,7 +55,12 @@ void pk_notify(const char *format, ...) {
 int pk_exit_status(struct pk_error *error) {
   if (!error)
     return 0;
-  print_line("error", "1;31", pk_buffer_str(&error->message));
+  if (error->is_verbatim)
+    pk_notify("%s: %s", pk_tool_name(), error->message.data);
+  else
+    print_line("error", "1;31", pk_buffer_str(&error->message));
+  if (error->cause.size)
+    pk_notify("%s", error->cause.data);
   if (error->hint)
     print_line("note", "1", pk_str_of(error->hint));
   pk_error_free(error);

@@ -11,6 +11,16 @@ struct pk_error *pk_error_new(const char *format, ...) {
   return error;
 }
 
+struct pk_error *pk_error_verbatim(const char *format, ...) {
+  struct pk_error *error = PK_NEW(struct pk_error, 1);
+  error->is_verbatim = true;
+  va_list arguments;
+  va_start(arguments, format);
+  pk_put_vformat(&error->message, format, arguments);
+  va_end(arguments);
+  return error;
+}
+
 static void prepend_context(struct pk_error *error, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
@@ -44,6 +54,7 @@ void pk_error_free(struct pk_error *error) {
   if (!error)
     return;
   pk_buffer_cleanup(&error->message);
+  pk_buffer_cleanup(&error->cause);
   pk_buffer_cleanup(&error->unrecognized);
   free(error);
 }

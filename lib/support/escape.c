@@ -2,6 +2,8 @@
 
 #include "profkit/llvm/bridge.h"
 
+#include <ctype.h>
+
 // Removes the first character from `rest`. A byte that is not UTF-8 counts as one.
 static struct pk_str take_character(struct pk_str *rest, bool *valid) {
   size_t size =
@@ -17,6 +19,27 @@ bool pk_is_utf8(struct pk_str text) {
   while (text.size && valid)
     take_character(&text, &valid);
   return valid;
+}
+
+struct pk_str pk_utf8_prefix(struct pk_str text, size_t size) {
+  while (size && size < text.size && (text.data[size] & 0xc0) == 0x80)
+    size--;
+  return (struct pk_str){text.data, PK_MIN(size, text.size)};
+}
+
+void pk_put_dot_text(struct pk_buffer *out, struct pk_str text, unsigned style) {
+  for (size_t i = 0; i < text.size; i++) {
+    char c = text.data[i];
+    bool starts_entity = c == '&' && i + 1 < text.size &&
+                         (isalpha((unsigned char)text.data[i + 1]) || text.data[i + 1] == '#');
+    if (starts_entity || (style & PK_DOT_ENTITIES && strchr("&<>", c))) {
+      pk_put(out, c == '&' ? "&amp;" : c == '<' ? "&lt;" : "&gt;");
+      continue;
+    }
+    if (strchr(style & PK_DOT_IN_RECORD ? "\"\\{|}" : "\"\\", c))
+      pk_put_char(out, '\\');
+    pk_put_char(out, c);
+  }
 }
 
 void pk_put_json_string(struct pk_buffer *out, struct pk_str text) {

@@ -235,7 +235,7 @@ struct pk_error *pk_input_cut_short(struct pk_input *input, uint64_t lost, struc
   }
   if (lost)
     pk_put_format(&error->message, "; left out the last %" PRIu64 " byte%s and whatever followed",
-                  lost, lost == 1 ? "" : "s");
+                  lost, pk_plural(lost));
   else
     pk_put_format(&error->message, "; whatever followed is lost");
   pk_error_free(input->loss);

@@ -29,6 +29,8 @@ static struct pk_error *store_switch(const struct pk_option *option, const char 
     *option->on = on;
   else if (option->off)
     *option->off = !on;
+  else if (option->text)
+    *option->text = on ? "true" : "false";
   else if (on)
     *option->choice = option->chosen;
   return NULL;
@@ -56,10 +58,15 @@ static struct pk_error *store(const struct pk_option *option, const char *value)
   } else if (option->list) {
     PK_PUSH(*option->list, value);
   } else {
+    bool is_negative = option->integer && value[0] == '-';
     uint64_t number;
-    if (!pk_parse_u64(pk_str_of(value), &number) || number > UINT_MAX)
+    if (!pk_parse_u64(pk_str_of(value + is_negative), &number) ||
+        number > (option->integer ? INT_MAX : UINT_MAX))
       return pk_error_new("'%s' is not a whole number", value);
-    *option->number = (unsigned)number;
+    if (option->integer)
+      *option->integer = is_negative ? -(int)number : (int)number;
+    else
+      *option->number = (unsigned)number;
   }
   return NULL;
 }
@@ -82,6 +89,8 @@ static void parse_llvm_syntax(struct parser *parser, int argc, char **argv) {
     struct pk_llvm_flag flag = {option->name, option->value_name != NULL,
                                 (int)(option - parser->options.data)};
     PK_PUSH(flags, flag);
+    if (option->alias)
+      PK_PUSH(flags, (struct pk_llvm_flag){option->alias, flag.takes_value, flag.id});
     if (option->letter) {
       flag.name = pk_arena_copy(&parser->common->strings, (struct pk_str){&option->letter, 1}).data;
       PK_PUSH(flags, flag);
@@ -133,6 +142,8 @@ static void put_option_help(struct pk_buffer *out, const struct pk_option *optio
   size_t line_start = out->size;
   if (option->letter)
     pk_put_format(out, "  -%c, --%s", option->letter, option->name);
+  else if (option->alias)
+    pk_put_format(out, "  -%s, --%s", option->alias, option->name);
   else
     pk_put_format(out, "      --%s", option->name);
   if (option->value_name)
@@ -144,21 +155,34 @@ static void put_option_help(struct pk_buffer *out, const struct pk_option *optio
   pk_put_format(out, "%s%s\n", option->choices ? " " : "", option->help);
 }
 
-static struct pk_error *print_information(const struct pk_command *command,
-                                          const struct parser *parser, bool help) {
+// Without a help text, prints the version.
+static struct pk_error *print_information(const char *help) {
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_output_open("-", PK_OUTPUT_TEXT, &output));
-  struct pk_buffer *out = &output->pending;
-  if (help) {
-    pk_put_format(out, "Usage: %s %s\n\n%s\n\nOptions:\n", pk_tool_name(), command->usage,
-                  command->summary);
-    PK_FOR_EACH (option, parser->options)
-      put_option_help(out, option);
-    pk_put_format(out, "\nExamples:\n%s", command->examples);
-  } else {
-    pk_put_format(out, "%s (profkit) %s\n", pk_tool_name(), PK_VERSION);
-  }
+  if (help)
+    pk_put(&output->pending, help);
+  else
+    pk_put_format(&output->pending, "%s (profkit) %s\n", pk_tool_name(), PK_VERSION);
   return pk_output_commit(output);
+}
+
+static struct pk_error *print_help(const struct pk_command *command, const struct parser *parser) {
+  PK_AUTO(pk_buffer) help = {0};
+  pk_put_format(&help, "Usage: %s %s\n\n%s\n\nOptions:\n", pk_tool_name(), command->usage,
+                command->summary);
+  PK_FOR_EACH (option, parser->options)
+    put_option_help(&help, option);
+  pk_put_format(&help, "\nExamples:\n%s", command->examples);
+  return print_information(help.data);
+}
+
+struct pk_error *pk_answer_without_subcommand(const char *flag, const char *help) {
+  const char *name = flag ? flag + strspn(flag, "-") : "help";
+  if (strcmp(name, "version") == 0)
+    return print_information(NULL);
+  if (strcmp(name, "help") == 0 || strcmp(name, "h") == 0)
+    return print_information(help);
+  return pk_error_new("the subcommand comes first, before '%s'", flag);
 }
 
 struct pk_error *pk_options_parse(const struct pk_command *command, int argc, char **argv,
@@ -180,9 +204,13 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
   PK_APPEND(parser.options, common_options, PK_COUNT(common_options));
   (is_gnu ? parse_gnu_syntax : parse_llvm_syntax)(&parser, argc, argv);
   if (help || version)
-    exit(pk_exit_status(print_information(command, &parser, help)));
+    exit(pk_exit_status(help ? print_help(command, &parser) : print_information(NULL)));
   free(parser.options.data);
-  return parser.error;
+  PK_TRY(parser.error);
+  size_t count = common->operands.size;
+  if (command->operands.demand && (count < command->operands.min || count > command->operands.max))
+    return pk_error_new("%s", command->operands.demand);
+  return NULL;
 }
 
 void pk_common_options_cleanup(struct pk_common_options *common) {

@@ -103,7 +103,7 @@ static struct pk_error *advance_top_run(struct pk_sorter *sorter) {
   return NULL;
 }
 
-struct pk_error *pk_sorter_next(struct pk_sorter *sorter, struct pk_str *item) {
+struct pk_error *pk_sorter_next(struct pk_sorter *sorter, uint64_t *key, struct pk_str *item) {
   if (!sorter->runs)
     PK_TRY(start_merging(sorter));
   if (sorter->top_was_taken)
@@ -113,6 +113,7 @@ struct pk_error *pk_sorter_next(struct pk_sorter *sorter, struct pk_str *item) {
   if (!sorter->heap_size)
     return NULL;
   struct pk_reader *reader = &sorter->readers[sorter->heap[0].value];
+  *key = sorter->heap[0].key;
   size_t size = pk_le64(reader->at + 8);
   PK_TRY(pk_reader_need(reader, HEADER_SIZE + size));
   *item = (struct pk_str){reader->at + HEADER_SIZE, size};

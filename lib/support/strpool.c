@@ -124,3 +124,7 @@ struct pk_str pk_strpool_get(const struct pk_strpool *pool, uint32_t id) {
 }
 
 uint32_t pk_strpool_size(const struct pk_strpool *pool) { return pool->size; }
+
+int pk_strpool_compare(uint32_t a, uint32_t b, const void *pool) {
+  return a == b ? 0 : pk_str_compare(pk_strpool_get(pool, a), pk_strpool_get(pool, b));
+}

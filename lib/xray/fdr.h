@@ -35,6 +35,9 @@ static inline uint64_t pk_fdr_record_size(const char *record) {
   return PK_FDR_METADATA_SIZE + (uint64_t)(has_payload ? pk_le32(record + 1) : 0);
 }
 
+// After its end record a v1 buffer is padded to the header's size, unless the next follows at once.
+struct pk_error *pk_fdr_skip_padding(struct pk_reader *reader, uint64_t buffer_start);
+
 pk_xray_decoder pk_xray_decode_fdr;
 
 #endif

@@ -11,7 +11,7 @@ enum { PREAMBLE_WINDOW = 512, WALK_WINDOW = 1 << 16 };
 
 struct buffer {
   struct pk_xray_extent body;
-  uint64_t seconds;
+  uint64_t start, seconds;
   uint32_t microseconds;
 };
 
@@ -47,6 +47,7 @@ static struct pk_error *read_preamble(struct finder *finder, uint64_t end, struc
                {PK_FDR_NEW_CPU, "new CPU"}};
   struct pk_reader *reader = &finder->reader;
   struct pk_xray_context *context = &buffer->body.context;
+  buffer->start = pk_reader_offset(reader);
   *is_whole = false;
   for (size_t step = 0; step < PK_COUNT(steps); step++) {
     if (end - pk_reader_offset(reader) < PK_FDR_METADATA_SIZE)
@@ -130,10 +131,20 @@ static struct pk_error *walk_body(struct finder *finder) {
   return NULL;
 }
 
-// A v1 buffer is padded to the size that the header gives, unless the next one follows at once.
+struct pk_error *pk_fdr_skip_padding(struct pk_reader *reader, uint64_t buffer_start) {
+  PK_TRY(pk_reader_need(reader, 2 * (size_t)PK_FDR_METADATA_SIZE));
+  uint64_t size = pk_le64(reader->input->head.data + 16);
+  uint64_t used = pk_reader_offset(reader) - buffer_start;
+  bool next_follows = pk_fdr_kind(reader->at) == PK_FDR_NEW_BUFFER &&
+                      pk_fdr_kind(reader->at + PK_FDR_METADATA_SIZE) == PK_FDR_WALL_TIME;
+  if (!next_follows && size > used)
+    pk_reader_skip(reader, PK_MIN(size - used, pk_reader_remaining(reader)));
+  return NULL;
+}
+
 static struct pk_error *skip_end_of_buffer(struct finder *finder, uint64_t start) {
   struct pk_reader *reader = &finder->reader;
-  PK_TRY(pk_reader_need(reader, 3 * (size_t)PK_FDR_METADATA_SIZE));
+  PK_TRY(pk_reader_need(reader, PK_FDR_METADATA_SIZE));
   if (pk_fdr_kind(reader->at) != PK_FDR_END_OF_BUFFER)
     return NULL;
   if (finder->log->header.version > 1)
@@ -141,13 +152,7 @@ static struct pk_error *skip_end_of_buffer(struct finder *finder, uint64_t start
   if (pk_reader_available(reader) < PK_FDR_METADATA_SIZE)
     return report_cut(finder, pk_reader_offset(reader), "record");
   reader->at += PK_FDR_METADATA_SIZE;
-  uint64_t size = pk_le64(finder->log->input->head.data + 16);
-  uint64_t used = pk_reader_offset(reader) - start;
-  bool next_follows = pk_fdr_kind(reader->at) == PK_FDR_NEW_BUFFER &&
-                      pk_fdr_kind(reader->at + PK_FDR_METADATA_SIZE) == PK_FDR_WALL_TIME;
-  if (!next_follows && size > used)
-    pk_reader_skip(reader, PK_MIN(size - used, pk_reader_remaining(reader)));
-  return NULL;
+  return pk_fdr_skip_padding(reader, start);
 }
 
 // Before v3 a buffer's end is found by stepping over its records.
@@ -205,8 +210,10 @@ struct pk_error *pk_xray_open_fdr(struct pk_xray_log *log) {
 
   PK_AUTO_FREE uint32_t *order =
       pk_sorted_ids(finder.buffers.size, compare_buffers, finder.buffers.data);
-  for (size_t i = 0; i < finder.buffers.size; i++)
+  for (size_t i = 0; i < finder.buffers.size; i++) {
     PK_PUSH(log->extents, finder.buffers.data[order[i]].body);
+    PK_PUSH(log->buffer_starts, finder.buffers.data[order[i]].start);
+  }
   log->decode = pk_xray_decode_fdr;
   return NULL;
 }

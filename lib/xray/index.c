@@ -7,15 +7,22 @@
 
 enum { WINDOW_SIZE = 1 << 16, BATCH_SIZE = 256, RUN_LIMIT = 1 << 18, USEFUL_THREADS = 4 };
 
+// The processes differ if a bit is set in some and clear in others.
+struct process_bits {
+  uint32_t set, clear;
+};
+
 struct index {
   struct pk_xray_log *log;
   size_t extents_per_job;
   struct pk_xray_context previous; // at the end of the extent before
   uint64_t broken_buffers;
+  struct process_bits processes;
   struct pk_progress progress;
 };
 
 struct findings {
+  struct process_bits processes;
   size_t run_count;
   uint64_t record_count, incomplete_size;
   struct pk_xray_context final_context;
@@ -49,6 +56,12 @@ static struct pk_error *scan_run(const struct pk_xray_log *log, struct job *job,
     if (!count && job->batch.size)
       run.first_tsc = job->batch.data[0].tsc;
     count += job->batch.size;
+    struct process_bits processes = findings->processes;
+    for (size_t i = 0; log->header.type == PK_XRAY_BASIC && i < job->batch.size; i++) {
+      processes.set |= job->batch.data[i].process;
+      processes.clear |= ~job->batch.data[i].process;
+    }
+    findings->processes = processes;
   } while (cursor->stop == PK_XRAY_BATCH_IS_FULL);
   run.extent.end = pk_reader_offset(&cursor->reader);
   run.last_tsc = cursor->last_tsc;
@@ -117,6 +130,8 @@ static struct pk_error *collect_runs(void *context, struct pk_job *pipeline_job)
     inherit_function(&findings->final_context, &index->previous);
     index->previous = findings->final_context;
     log->record_count += findings->record_count;
+    index->processes.set |= findings->processes.set;
+    index->processes.clear |= findings->processes.clear;
     extent++;
   }
   log->has_too_many_runs |= log->runs.size + job->runs.size > RUN_LIMIT;
@@ -124,6 +139,12 @@ static struct pk_error *collect_runs(void *context, struct pk_job *pipeline_job)
     PK_APPEND(log->runs, job->runs.data, job->runs.size);
   pk_progress_advance(&index->progress, job->findings.size);
   return NULL;
+}
+
+void pk_xray_warn_of_broken_buffers(const struct pk_input *input, uint64_t count) {
+  pk_warn("%s: the last record is incomplete in %" PRIu64 " buffer%s; the XRay runtime drops 16 "
+          "bytes of a buffer for each typed event",
+          input->name, count, pk_plural(count));
 }
 
 struct pk_error *pk_xray_index(struct pk_xray_log *log, unsigned threads) {
@@ -144,13 +165,12 @@ struct pk_error *pk_xray_index(struct pk_xray_log *log, unsigned threads) {
       .useful_threads = USEFUL_THREADS,
   });
   pk_progress_cleanup(&index.progress);
+  log->has_several_processes = index.processes.set & index.processes.clear;
   if (log->has_too_many_runs) {
     free(log->runs.data);
     memset(&log->runs, 0, sizeof log->runs);
   }
   if (!error && index.broken_buffers)
-    pk_warn("%s: the last record is incomplete in %" PRIu64 " buffer%s; the XRay runtime drops 16 "
-            "bytes of a buffer for each typed event",
-            log->input->name, index.broken_buffers, index.broken_buffers == 1 ? "" : "s");
+    pk_xray_warn_of_broken_buffers(log->input, index.broken_buffers);
   return error;
 }

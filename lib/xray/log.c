@@ -26,10 +26,11 @@ static struct pk_error *open_binary(struct pk_xray_log *log) {
   return pk_xray_open_fdr(log);
 }
 
-struct pk_error *pk_xray_log_open(struct pk_input *input, unsigned threads,
+struct pk_error *pk_xray_log_open(const char *path, bool recover, unsigned threads,
                                   struct pk_xray_log **result) {
   struct pk_xray_log *log = *result = PK_NEW(struct pk_xray_log, 1);
-  log->input = input;
+  PK_TRY(pk_input_open(path, recover, &log->input));
+  const struct pk_input *input = log->input;
   if (pk_xray_parse_header(pk_buffer_str(&input->head), &log->header, &log->big_endian))
     PK_TRY(open_binary(log));
   else
@@ -42,7 +43,9 @@ struct pk_error *pk_xray_log_open(struct pk_input *input, unsigned threads,
 void pk_xray_log_close(struct pk_xray_log *log) {
   if (!log)
     return;
+  pk_input_close(log->input);
   pk_input_close(log->packed);
+  free(log->buffer_starts.data);
   free(log->extents.data);
   free(log->runs.data);
   free(log);
@@ -53,6 +56,13 @@ const struct pk_xray_header *pk_xray_log_header(const struct pk_xray_log *log) {
 }
 
 uint64_t pk_xray_log_record_count(const struct pk_xray_log *log) { return log->record_count; }
+
+const char *pk_xray_log_name(const struct pk_xray_log *log) { return log->input->name; }
+
+bool pk_xray_log_has_forks(const struct pk_xray_log *log) {
+  return log->has_several_processes && log->header.type == PK_XRAY_BASIC && !log->packed &&
+         pk_xray_has_process_ids(&log->header);
+}
 
 void pk_xray_cursor_start(struct pk_xray_cursor *cursor, const struct pk_xray_log *log,
                           const struct pk_xray_extent *extent, size_t window) {

@@ -1,9 +1,5 @@
 #include "map_sources.h"
 
-#include "profkit/llvm/bridge.h"
-
-#include <inttypes.h>
-
 const struct pk_str pk_xray_sled_kind_names[PK_XRAY_SLED_KINDS] = {
     PK_STR_INIT("function-enter"), PK_STR_INIT("function-exit"), PK_STR_INIT("tail-exit"),
     PK_STR_INIT("log-args-enter"), PK_STR_INIT("custom-event"),  PK_STR_INIT("typed-event"),
@@ -37,18 +33,7 @@ struct pk_xray_function *pk_xray_map_add(struct pk_xray_map *map, struct pk_xray
   return &map->functions.data[index];
 }
 
-void pk_xray_put_name(struct pk_buffer *out, const struct pk_xray_naming *naming, int32_t id) {
-  const struct pk_xray_map *map = naming->symbolize ? naming->map : NULL;
-  uint32_t index = map ? pk_idmap_find(&map->ids, (uint32_t)id) : PK_NO_ID;
-  if (index == PK_NO_ID) {
-    pk_put_format(out, "%s%" PRId32, naming->symbolize ? "#" : "", id);
-    return;
-  }
-  const struct pk_xray_function *function = &map->functions.data[index];
-  if (!function->name) {
-    pk_put_format(out, "@(%" PRIx64 ")", function->address);
-    return;
-  }
-  PK_AUTO_FREE char *demangled = naming->demangle ? pk_llvm_demangle(function->name) : NULL;
-  pk_put(out, demangled ? demangled : function->name);
+const struct pk_xray_function *pk_xray_map_find(const struct pk_xray_map *map, int32_t id) {
+  uint32_t index = pk_idmap_find(&map->ids, (uint32_t)id);
+  return index == PK_NO_ID ? NULL : &map->functions.data[index];
 }

@@ -1,78 +1,117 @@
-// The section xray_instr_map holds entries of four words:
+// A section xray_instr_map holds entries of four words:
 //   sled:word function:word kind:u8 always_instrument:u8 version:u8 padding
-// From version 2 an address is relative to its own field.
+// From version 2 an address is relative to its own field. An object file has a section per
+// function.
 #include "map_sources.h"
 
 #include "profkit/support/sort.h"
 
-static struct pk_error *read_sleds(struct pk_xray_map *map, const struct pk_section *section) {
-  const struct pk_object *object = map->object;
-  size_t word = object->word.size;
-  uint64_t address_mask = UINT64_MAX >> (64 - 8 * word);
-  if (section->bytes.size % (4 * word))
+struct map_reader {
+  struct pk_xray_map *map;
+  const struct pk_section *section;
+  struct pk_relocations relocations;
+  PK_VECTOR(uint64_t) places; // by function, in the form that place_of gives
+};
+
+static void map_reader_cleanup(struct map_reader *reader) {
+  pk_relocations_cleanup(&reader->relocations);
+  free(reader->places.data);
+}
+
+// In an ELF object file every section starts at address 0.
+static uint64_t place_of(const struct pk_object *object, uint32_t section, uint64_t address) {
+  return object->has_section_addresses ? address : pk_pair(section, (uint32_t)address);
+}
+
+static struct pk_pointer read_address(const struct map_reader *reader, size_t offset,
+                                      unsigned version) {
+  const struct pk_object *object = reader->map->object;
+  struct pk_pointer pointer =
+      pk_object_read_pointer(object, reader->section, &reader->relocations, offset);
+  if (version >= 2 && object->has_section_addresses)
+    pointer.address += reader->section->address + offset;
+  pointer.address &= UINT64_MAX >> (64 - 8 * object->word.size);
+  return pointer;
+}
+
+static struct pk_error *read_sleds(struct map_reader *reader) {
+  struct pk_xray_map *map = reader->map;
+  struct pk_str bytes = reader->section->bytes;
+  size_t word = map->object->word.size;
+  if (bytes.size % (4 * word))
     return pk_error_new("Instrumentation map entries not evenly divisible by size of an XRay sled "
                         "entry.");
-  PK_AUTO(pk_relocations) relocations = pk_relocations_read(object, section);
-  struct pk_xray_sled previous = {0};
-  for (size_t offset = 0; offset < section->bytes.size; offset += 4 * word) {
-    const uint8_t *flags = (const uint8_t *)section->bytes.data + offset + 2 * word;
-    struct pk_xray_sled sled = {
-        .kind = flags[0], .always_instrument = flags[1], .version = flags[2]};
-    if (sled.kind >= PK_XRAY_SLED_KINDS)
+  for (size_t offset = 0; offset < bytes.size; offset += 4 * word) {
+    const uint8_t *flags = (const uint8_t *)bytes.data + offset + 2 * word;
+    if (flags[0] >= PK_XRAY_SLED_KINDS)
       return pk_error_new("entry %zu of the instrumentation map has the unknown kind %u",
-                          offset / (4 * word) + 1, sled.kind);
-    sled.address = pk_object_read_word(object, section, &relocations, offset);
-    sled.function_address = pk_object_read_word(object, section, &relocations, offset + word);
-    if (sled.version >= 2) {
-      uint64_t entry_address = section->address + offset;
-      sled.address = (sled.address + entry_address) & address_mask;
-      sled.function_address = (sled.function_address + entry_address + word) & address_mask;
-    }
-    sled.function =
-        previous.function + (!offset || sled.function_address != previous.function_address);
-    pk_xray_map_add(map, sled);
-    previous = sled;
+                          map->sleds.size + 1, flags[0]);
+    struct pk_pointer function = read_address(reader, offset + word, flags[2]);
+    uint64_t place = place_of(map->object, function.section, function.address);
+    if (!reader->places.size || place != PK_LAST(reader->places))
+      PK_PUSH(reader->places, place);
+    pk_xray_map_add(map, (struct pk_xray_sled){
+                             .address = read_address(reader, offset, flags[2]).address,
+                             .function_address = function.address,
+                             .function = (int32_t)reader->places.size,
+                             .kind = flags[0],
+                             .always_instrument = flags[1],
+                             .version = flags[2],
+                         });
   }
   return NULL;
 }
 
-// The last symbol at or below the address, if it reaches that far. Of aliases, llvm-xray takes the
+// The last symbol at or below the place, if it reaches that far. Of aliases, llvm-xray takes the
 // largest, and then the last in the table.
-static const char *find_name(const struct pk_object *object, const struct pk_keyed *by_address,
-                             size_t count, uint64_t address) {
-  size_t end = pk_count_keys_up_to(by_address, count, address);
+static const char *find_name(const struct pk_object *object, const struct pk_keyed *by_place,
+                             size_t count, uint64_t place) {
+  size_t end = pk_count_keys_up_to(by_place, count, place);
   const struct pk_symbol *best = NULL;
-  for (size_t i = end; i > 0 && by_address[i - 1].key == by_address[end - 1].key; i--) {
-    const struct pk_symbol *symbol = &object->symbols.data[by_address[i - 1].value];
+  for (size_t i = end; i > 0 && by_place[i - 1].key == by_place[end - 1].key; i--) {
+    const struct pk_symbol *symbol = &object->symbols.data[by_place[i - 1].value];
     if (!best || symbol->size > best->size)
       best = symbol;
   }
-  return best && (best->address == address || address - best->address < best->size) ? best->name
-                                                                                    : NULL;
+  return best && place - by_place[end - 1].key < PK_MAX(best->size, 1) ? best->name : NULL;
 }
 
-static void name_functions(struct pk_xray_map *map) {
-  const struct pk_object *object = map->object;
-  PK_AUTO_VECTOR(struct pk_keyed) by_address = {0};
-  for (size_t i = 0; i < object->symbols.size; i++)
-    if (object->sections.data[object->symbols.data[i].section].is_code)
-      PK_PUSH(by_address, (struct pk_keyed){object->symbols.data[i].address, i});
-  pk_sort_keyed(by_address.data, by_address.size);
-  PK_FOR_EACH (function, map->functions)
-    function->name = find_name(object, by_address.data, by_address.size, function->address);
+static void name_functions(const struct map_reader *reader) {
+  const struct pk_object *object = reader->map->object;
+  PK_AUTO_VECTOR(struct pk_keyed) by_place = {0};
+  for (size_t i = 0; i < object->symbols.size; i++) {
+    const struct pk_symbol *symbol = &object->symbols.data[i];
+    if (object->sections.data[symbol->section].is_code)
+      PK_PUSH(by_place, (struct pk_keyed){place_of(object, symbol->section, symbol->address), i});
+  }
+  pk_sort_keyed(by_place.data, by_place.size);
+  for (size_t i = 0; i < reader->places.size; i++)
+    reader->map->functions.data[i].name =
+        find_name(object, by_place.data, by_place.size, reader->places.data[i]);
 }
 
 struct pk_error *pk_xray_map_read_object(struct pk_xray_map *map) {
   PK_TRY(pk_object_open(map->input, &map->object));
-  const struct pk_section *section = pk_object_find_section(map->object, "xray_instr_map");
-  if (!section || section->bytes.size != section->size) {
+  PK_AUTO(map_reader) reader = {map};
+  const char *hint = "build the program with -fxray-instrument";
+  PK_FOR_EACH (section, map->object->sections) {
+    if (strcmp(section->name, "xray_instr_map") != 0)
+      continue;
+    if (section->bytes.size != section->size) {
+      hint = "this file holds only debug information; give the program itself";
+      continue;
+    }
+    pk_relocations_cleanup(&reader.relocations);
+    reader.relocations = pk_relocations_read(map->object, section);
+    reader.section = section;
+    PK_TRY(pk_error_within(read_sleds(&reader), "%s", map->input->name));
+  }
+  if (!reader.section) {
     struct pk_error *error =
         pk_error_new("%s: Failed to find XRay instrumentation map.", map->input->name);
-    error->hint = section ? "this file holds only debug information; give the program itself"
-                          : "build the program with -fxray-instrument";
+    error->hint = hint;
     return error;
   }
-  PK_TRY(pk_error_within(read_sleds(map, section), "%s", map->input->name));
-  name_functions(map);
+  name_functions(&reader);
   return NULL;
 }

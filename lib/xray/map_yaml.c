@@ -63,6 +63,8 @@ static struct pk_error *read_sleds(struct pk_yaml *yaml, void *map) {
 }
 
 struct pk_error *pk_xray_map_read_yaml(struct pk_xray_map *map) {
+  if (!map->input->size)
+    return pk_error_new("%s: The file was not recognized as a valid object file", map->input->name);
   PK_TRY(pk_input_decode_text(map->input));
   struct pk_str head = pk_buffer_str(&map->input->head);
   if (pk_str_contains(head, PK_STR("\0")) ||

@@ -58,9 +58,11 @@ struct pk_xray_log {
   bool big_endian;
   pk_xray_decoder *decode;
   PK_VECTOR(struct pk_xray_extent) extents; // in recorded order
+  PK_VECTOR(uint64_t) buffer_starts;        // for FDR, by extent: where its preamble is
   bool has_cut_extent;                      // the one that ends with the file
 
   uint64_t record_count;
+  bool has_several_processes;
   PK_VECTOR(struct pk_xray_run) runs; // in recorded order
   bool has_too_many_runs;             // they are then not kept
 };
@@ -104,6 +106,8 @@ void pk_xray_pack(const struct pk_xray_batch *batch, const struct pk_xray_record
                   struct pk_buffer *out);
 void pk_xray_unpack(const char *packed, struct pk_xray_batch *batch);
 pk_xray_decoder pk_xray_decode_packed;
+
+void pk_xray_warn_of_broken_buffers(const struct pk_input *input, uint64_t count);
 
 // Decodes everything once: checks it, counts it, and finds the runs.
 struct pk_error *pk_xray_index(struct pk_xray_log *log, unsigned threads);

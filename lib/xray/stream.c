@@ -74,7 +74,8 @@ static struct pk_error *read_from_sorter(struct pk_xray_stream *stream,
     PK_TRY(fill_sorter(stream, batch));
   while (!pk_xray_batch_is_full(batch, BATCH_SIZE)) {
     struct pk_str packed;
-    PK_TRY(pk_sorter_next(stream->sorter, &packed));
+    uint64_t tsc;
+    PK_TRY(pk_sorter_next(stream->sorter, &tsc, &packed));
     if (!packed.data)
       break;
     pk_xray_unpack(packed.data, batch);

@@ -1,15 +1,14 @@
 #include "profkit/xray/timeline.h"
 
-struct pk_xray_timeline pk_xray_timeline_start(const struct pk_xray_header *header) {
-  return (struct pk_xray_timeline){.process_mask = header->version >= 3 ? UINT32_MAX : 0};
-}
-
 void pk_xray_timeline_cleanup(struct pk_xray_timeline *timeline) {
   pk_idmap_cleanup(&timeline->tracks);
+  pk_idmap_cleanup(&timeline->names);
   free(timeline->events.data);
 }
 
-void pk_xray_timeline_load(struct pk_xray_timeline *timeline, const struct pk_xray_batch *batch) {
+void pk_xray_timeline_load(struct pk_xray_timeline *timeline, const struct pk_xray_header *header,
+                           const struct pk_xray_batch *batch) {
+  const uint32_t process_mask = pk_xray_has_process_ids(header) ? UINT32_MAX : 0;
   timeline->events.size = 0;
   PK_RESERVE(timeline->events, batch->size);
   struct pk_event *event = timeline->events.data;
@@ -17,10 +16,10 @@ void pk_xray_timeline_load(struct pk_xray_timeline *timeline, const struct pk_xr
   PK_FOR_EACH (record, records) {
     if (PK_UNLIKELY(pk_xray_is_event(record->kind)))
       continue;
-    uint64_t thread = pk_pair(record->process & timeline->process_mask, record->thread);
+    uint64_t thread = pk_pair(record->process & process_mask, record->thread);
     *event++ = (struct pk_event){
         .time = record->tsc,
-        .name = (uint32_t)record->function,
+        .name = pk_idmap_intern(&timeline->names, (uint32_t)record->function),
         .track = pk_idmap_intern(&timeline->tracks, thread) & INT32_MAX,
         .is_enter = pk_xray_is_enter(record->kind),
     };

@@ -17,7 +17,8 @@ enum { LINE_OVERHEAD = 4 * PK_COPY_BLOCK, NANOSECONDS_PER_SECOND = 1000000000 };
 #define AFTER_NAME ", \"ph\" : \""
 
 struct trace_writer {
-  struct pk_xray_naming naming;
+  const struct pk_xray_names *names;
+  const struct pk_xray_header *header;
   struct pk_microseconds clock;
   struct pk_xray_timeline timeline;
   struct pk_replayer replayer;
@@ -33,8 +34,7 @@ static void trace_writer_cleanup(struct trace_writer *writer) {
 struct job_memory {
   struct pk_steps steps;
   bool has_first_step;
-  struct pk_fragments functions;
-  struct pk_fragments threads; // numbered as the tracks are
+  struct pk_fragments functions, threads; // numbered as the timeline's names and tracks are
 };
 
 static void release_memory(void *argument) {
@@ -44,36 +44,42 @@ static void release_memory(void *argument) {
   pk_fragments_cleanup(&memory->threads);
 }
 
-static void format_name(const void *naming, uint64_t function, struct pk_buffer *out) {
+static void format_name(const void *names, uint64_t function, struct pk_buffer *out) {
   PK_AUTO(pk_buffer) name = {0};
-  pk_xray_put_name(&name, naming, (int32_t)function);
+  pk_xray_put_name(&name, names, (int32_t)function);
   pk_put_json_string(out, pk_buffer_str(&name));
 }
 
-static void format_line_start(const void *naming, uint64_t function, struct pk_buffer *out) {
+static void format_line_start(const void *names, uint64_t function, struct pk_buffer *out) {
   pk_put(out, LINE_START);
-  format_name(naming, function, out);
+  format_name(names, function, out);
   pk_put(out, AFTER_NAME);
 }
 
 static void format_thread(const void *context, uint64_t process_and_thread, struct pk_buffer *out) {
-  const struct pk_xray_timeline *timeline = context;
+  const struct pk_xray_header *header = context;
   pk_put_format(out, "\", \"tid\" : \"%" PRIu32 "\", \"pid\" : \"%" PRIu64 "\", \"ts\" : \"",
                 (uint32_t)process_and_thread,
-                timeline->process_mask ? process_and_thread >> 32 : 1);
+                pk_xray_has_process_ids(header) ? process_and_thread >> 32 : 1);
 }
 
 static void replay_batch(void *context, struct pk_xray_job *job) {
   struct trace_writer *writer = context;
   struct pk_xray_timeline *timeline = &writer->timeline;
   struct job_memory *memory = job->memory;
-  pk_xray_timeline_load(timeline, &job->batch);
-  pk_replay(&writer->replayer, timeline->events.data, timeline->events.size, &memory->steps);
+  pk_xray_timeline_load(timeline, writer->header, &job->batch);
+  pk_replayer_add_tracks(&writer->replayer, timeline->tracks.keys.size);
+  memory->steps.size = 0;
+  pk_replay_steps(&writer->replayer, timeline->events.data, timeline->events.size, &memory->steps);
   job->item_count = memory->steps.size;
   memory->has_first_step = !writer->has_steps;
   writer->has_steps |= memory->steps.size > 0;
   for (size_t track = memory->threads.texts.size; track < timeline->tracks.keys.size; track++)
-    pk_fragments_add(&memory->threads, timeline->tracks.keys.data[track], format_thread, timeline);
+    pk_fragments_add(&memory->threads, timeline->tracks.keys.data[track], format_thread,
+                     writer->header);
+  for (size_t name = memory->functions.texts.size; name < timeline->names.keys.size; name++)
+    pk_fragments_add(&memory->functions, timeline->names.keys.data[name], format_line_start,
+                     writer->names);
 
   writer->losses.events += job->batch.size - timeline->events.size;
   for (size_t i = 0; job->batch.extras.size && i < job->batch.size; i++)
@@ -88,15 +94,14 @@ static void format_steps(const void *context, struct pk_xray_job *job) {
   size_t item = job->next_item;
   for (; item < job->item_count && text.size < PK_XRAY_TEXT_LIMIT; item++) {
     struct pk_step step = memory->steps.data[item];
-    struct pk_str start =
-        pk_fragments_get(&memory->functions, step.frame.name, format_line_start, &writer->naming);
+    struct pk_str start = memory->functions.texts.data[step.name];
     if (PK_UNLIKELY(memory->has_first_step && item == 0))
       start = pk_str_skip(start, strlen(",\n"));
     char *out = pk_copy_blocks(pk_buffer_reserve(&text, start.size + LINE_OVERHEAD), start);
     *out++ = step.is_enter ? 'B' : 'E';
     out = pk_copy_blocks(out, memory->threads.texts.data[step.track]);
     out = pk_format_microseconds(out, &clock, step.time);
-    out = pk_format_u64(pk_copy(out, PK_STR("\", \"sf\" : \"")), step.frame.node);
+    out = pk_format_u64(pk_copy(out, PK_STR("\", \"sf\" : \"")), step.node);
     pk_buffer_commit(&text, pk_copy(out, PK_STR("\" }")));
   }
   job->text = text;
@@ -112,8 +117,8 @@ static struct pk_error *write_stack_frames(const struct trace_writer *writer,
     pk_put(out, node ? ",\n    \"" : "\n    \"");
     pk_put_u64(out, node);
     pk_put(out, "\" : { \"name\" : ");
-    pk_put_str(
-        out, pk_fragments_get(&names, pk_calltree_name(tree, node), format_name, &writer->naming));
+    int32_t function = pk_xray_function_id(&writer->timeline, pk_calltree_name(tree, node));
+    pk_put_str(out, pk_fragments_get(&names, (uint32_t)function, format_name, writer->names));
     if (pk_calltree_parent(tree, node) != PK_NO_ID) {
       pk_put(out, ", \"parent\": \"");
       pk_put_u64(out, pk_calltree_parent(tree, node));
@@ -130,10 +135,11 @@ struct pk_error *pk_xray_write_trace_event(const struct pk_xray_conversion *conv
   if (!header->frequency)
     pk_warn("the log's cycle frequency is 0; a tick is shown as a nanosecond");
   PK_AUTO(trace_writer) writer = {
-      .naming = conversion->naming,
+      .names = conversion->names,
+      .header = header,
       .clock = pk_microseconds_start(header->frequency ? header->frequency : NANOSECONDS_PER_SECOND,
                                      header->version >= 3 ? 4 : 3),
-      .timeline = pk_xray_timeline_start(header),
+      .replayer.rules = {PK_EXIT_UNWINDS_FULLY, .builds_tree = true},
   };
   struct pk_buffer *out = &conversion->output->pending;
   pk_put(out, "{\n  \"traceEvents\": [\n");

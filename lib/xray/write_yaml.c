@@ -21,9 +21,9 @@ static void release_parts(void *memory) {
   pk_fragments_cleanup(&parts->kinds);
 }
 
-static void format_function(const void *naming, uint64_t type_and_id, struct pk_buffer *out) {
+static void format_function(const void *names, uint64_t type_and_id, struct pk_buffer *out) {
   PK_AUTO(pk_buffer) name = {0};
-  pk_xray_put_name(&name, naming, (int32_t)type_and_id);
+  pk_xray_put_name(&name, names, (int32_t)type_and_id);
   pk_put_format(out, "  - { type: %" PRIu64 ", func-id: %" PRId32 ", function: ", type_and_id >> 32,
                 (int32_t)type_and_id);
   pk_put_yaml_scalar(out, pk_buffer_str(&name));
@@ -73,7 +73,7 @@ static void put_rest_with_extra(struct pk_xray_job *job, const struct pk_xray_re
   pk_put(out, extra.payload.size ? " }\n" : "'' }\n");
 }
 
-static void format_records(const void *naming, struct pk_xray_job *job) {
+static void format_records(const void *names, struct pk_xray_job *job) {
   struct line_parts *parts = job->memory;
   struct pk_buffer *text = &job->text;
   size_t item = job->next_item;
@@ -81,7 +81,7 @@ static void format_records(const void *naming, struct pk_xray_job *job) {
     const struct pk_xray_record *record = &job->batch.data[item];
     struct pk_str function =
         pk_fragments_get(&parts->functions, pk_pair(record->type, (uint32_t)record->function),
-                         format_function, naming);
+                         format_function, names);
     char *out = pk_copy_blocks(pk_buffer_reserve(text, function.size + LINE_OVERHEAD), function);
     if (PK_UNLIKELY(record->extra)) {
       pk_buffer_commit(text, out);
@@ -108,9 +108,9 @@ struct pk_error *pk_xray_write_yaml(const struct pk_xray_conversion *conversion)
                 header->version, header->type, header->constant_tsc ? "true" : "false",
                 header->nonstop_tsc ? "true" : "false", header->frequency,
                 pk_xray_log_record_count(conversion->log) ? "" : "         []");
-  struct pk_xray_naming naming = conversion->naming;
+
   PK_TRY(pk_xray_write_records(conversion, &(struct pk_xray_writer){
-                                               .context = &naming,
+                                               .context = (void *)conversion->names,
                                                .memory_size = sizeof(struct line_parts),
                                                .release_memory = release_parts,
                                                .format = format_records,

@@ -1,6 +1,5 @@
 #include "profkit/profile/detect.h"
 #include "profkit/rocm/stats.h"
-#include "profkit/support/diagnostics.h"
 #include "profkit/support/options.h"
 
 static struct pk_error *write_stats(const struct pk_stats *stats, enum pk_report_format format,
@@ -36,8 +35,7 @@ static struct pk_error *run(int argc, char **argv) {
       .summary = "Prints calls and durations per name for a rocprofv3 API, kernel or copy trace.",
       .examples = "  roc-csv stats 1234_kernel_trace.csv\n"
                   "  roc-csv stats --format=csv 1234_hip_api_trace.csv.gz -o hip_api_stats.csv\n",
-      .options = options,
-      .option_count = PK_COUNT(options),
+      PK_OPTIONS(options),
   };
   PK_AUTO(pk_common_options) common = {0};
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
@@ -48,4 +46,4 @@ static struct pk_error *run(int argc, char **argv) {
   return report_stats(common.operands.data[1], (enum pk_report_format)format, &common);
 }
 
-int main(int argc, char **argv) { return pk_exit_status(pk_profile_suggest_tool(run(argc, argv))); }
+int main(int argc, char **argv) { return pk_tool_exit_status(run(argc, argv)); }

@@ -1,9 +1,9 @@
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from synthetic import xray_outputs
+from synthetic import xray_outputs, xray_reports
 
 from . import xray_program
 from .job import Command, Job, Workshop
@@ -19,6 +19,34 @@ def make_inputs(workshop: Workshop, folder: Path) -> None:
     text = subprocess.check_output([*convert, folder / "small"])
     # llvm-xray reads no other version.
     (folder / "yaml").write_bytes(text.replace(b"version:         3", b"version:         1", 1))
+
+
+def start_with_earliest(log: Path, copy: Path) -> None:
+    """llvm-xray's account refuses a log whose first record is not the earliest. Threads write 32 KB
+    at a time, so the piece that starts first is moved to the front."""
+    data, size = log.read_bytes(), 32 * 1024
+    first = min(range(32, len(data) - size, size), key=lambda at: data[at + 15 : at + 7 : -1])
+    copy.write_bytes(data[:32] + data[first : first + size] + data[32:first] + data[first + size :])
+
+
+def same_form(form: Callable[[bytes], list[bytes]], ours: Path, theirs: Path) -> bool:
+    return form(ours.read_bytes()) == form(theirs.read_bytes())
+
+
+def report_jobs(workshop: Workshop, folder: Path) -> Iterator[Job]:
+    log = folder / "ordered"
+    if not log.exists():
+        start_with_earliest(folder / "basic", log)
+    reports: list[tuple[str, Command, int, Callable[[bytes], list[bytes]]]] = [
+        ("account", [], 5, bytes.splitlines),
+        ("stack", [], 5, xray_reports.stack_figures),
+        ("graph", ["-e=med", "-v=99p", "-c=sum"], 10, xray_reports.graph),
+    ]
+    for name, flags, target, form in reports:
+        arguments: Command = [*flags, "-m", folder / "program", log]
+        ours: Command = [workshop.tools / f"xray-{name}", *arguments]
+        peer: Command = [workshop.llvm("llvm-xray"), name, *arguments]
+        yield Job(f"xray {name}", ours, peer, [log], target, 64, partial(same_form, form))
 
 
 def jobs(workshop: Workshop) -> Iterator[Job]:
@@ -40,3 +68,4 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
             64,
             partial(xray_outputs.agree, output_format),
         )
+    yield from report_jobs(workshop, folder)

@@ -1,7 +1,8 @@
-// An executable, library or object file: its sections, symbols and relocations.
+// An executable, library or object file, in ELF or Mach-O: its sections, symbols and relocations.
 #ifndef PROFKIT_OBJECT_OBJECT_H
 #define PROFKIT_OBJECT_OBJECT_H
 
+#include "profkit/support/arena.h"
 #include "profkit/support/idmap.h"
 #include "profkit/support/input.h"
 
@@ -9,7 +10,8 @@ struct pk_section {
   const char *name;
   uint64_t address, size;
   struct pk_str bytes; // empty if the file does not hold them
-  bool is_loaded, is_code;
+  bool is_code;
+  uint32_t relocation_table; // in an ELF object file, the index of that section
 };
 
 enum pk_symbol_binding { PK_SYMBOL_LOCAL, PK_SYMBOL_GLOBAL, PK_SYMBOL_WEAK };
@@ -28,14 +30,21 @@ struct pk_symbol {
 struct pk_object {
   const struct pk_input *input;
   struct pk_word_layout word;
-  unsigned machine; // ELF's EM_ number
+  unsigned machine;           // ELF's EM_ number
+  bool has_section_addresses; // false in an ELF object file
   PK_VECTOR(struct pk_section) sections;
   // Those defined in a section, in table order, without the markers that tell code from data.
   PK_VECTOR(struct pk_symbol) symbols;
   bool is_stripped; // the symbols are then only the exported ones
 
-  struct Elf *elf;
-  struct pk_buffer image; // the file's bytes, if they cannot be mapped
+  // The separate debug file, if one was found. A stripped object then has its symbols.
+  struct pk_object *debug_file;
+  struct pk_input *debug_input;
+
+  struct Elf *elf;        // null for Mach-O
+  void *wide_indexes;     // libelf's data of SHT_SYMTAB_SHNDX
+  struct pk_buffer image; // the file's bytes, if they are not mapped
+  struct pk_arena names;
 };
 
 bool pk_object_recognize(struct pk_str head);
@@ -47,18 +56,27 @@ static inline void pk_object_cleanup(struct pk_object **object) { pk_object_clos
 
 const struct pk_section *pk_object_find_section(const struct pk_object *object, const char *name);
 
-// The addresses that the loader stores in a section's words.
+// The code section that holds the address, or null.
+const struct pk_section *pk_object_find_code(const struct pk_object *object, uint64_t address);
+
+struct pk_pointer {
+  uint64_t address;
+  uint32_t section; // matters only where sections have no addresses
+};
+
+// What the linker or the loader will store in a section's words.
 struct pk_relocations {
   struct pk_idmap offsets;
-  PK_VECTOR(uint64_t) values; // by id in `offsets`
+  PK_VECTOR(struct pk_pointer) targets; // by id in `offsets`
 };
 
 struct pk_relocations pk_relocations_read(const struct pk_object *object,
                                           const struct pk_section *section);
 void pk_relocations_cleanup(struct pk_relocations *relocations);
 
-// The word at `offset` in the section or, if that is 0, what a relocation puts there.
-uint64_t pk_object_read_word(const struct pk_object *object, const struct pk_section *section,
-                             const struct pk_relocations *relocations, uint64_t offset);
+// The word at `offset` in the section, or the target of the relocation that is to fill it.
+struct pk_pointer pk_object_read_pointer(const struct pk_object *object,
+                                         const struct pk_section *section,
+                                         const struct pk_relocations *relocations, uint64_t offset);
 
 #endif

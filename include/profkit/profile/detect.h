@@ -2,10 +2,9 @@
 #ifndef PROFKIT_PROFILE_DETECT_H
 #define PROFKIT_PROFILE_DETECT_H
 
-#include "profkit/support/error.h"
+#include "profkit/support/diagnostics.h"
 
-// If the error is about an input of the wrong kind, adds what it is and which tool reads it.
-// Passes null through.
-struct pk_error *pk_profile_suggest_tool(struct pk_error *error);
+// As pk_exit_status. For an input of the wrong kind it adds what that is, and which tool reads it.
+int pk_tool_exit_status(struct pk_error *error);
 
 #endif

@@ -11,6 +11,8 @@ void pk_warn(const char *format, ...) PK_PRINTF(1);
 // Without a prefix, for lines that must read exactly as a reference tool's do.
 void pk_notify(const char *format, ...) PK_PRINTF(1);
 
+static inline const char *pk_plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
 // Prints and frees the error, if any, and gives main's return value.
 int pk_exit_status(struct pk_error *error);
 

@@ -6,6 +6,9 @@
 
 struct pk_error {
   struct pk_buffer message;
+  // In a reference tool's words: no "error:" before the message, and perhaps the cause below it.
+  bool is_verbatim;
+  struct pk_buffer cause;
   // A second line of advice, or null. Not owned.
   const char *hint;
   // The first bytes of an input that its reader did not recognise, from which to derive the hint.
@@ -20,6 +23,8 @@ struct pk_error {
   } while (0)
 
 struct pk_error *pk_error_new(const char *format, ...) PK_PRINTF(1)
+    __attribute__((returns_nonnull));
+struct pk_error *pk_error_verbatim(const char *format, ...) PK_PRINTF(1)
     __attribute__((returns_nonnull));
 // "CONTEXT: " and the text for errno.
 struct pk_error *pk_error_from_errno(const char *format, ...) PK_PRINTF(1)

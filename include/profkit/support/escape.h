@@ -6,6 +6,16 @@
 
 bool pk_is_utf8(struct pk_str text);
 
+// At most `size` bytes of the text, ending between characters.
+struct pk_str pk_utf8_prefix(struct pk_str text, size_t size);
+
+// Printable text inside a quoted string of DOT.
+enum {
+  PK_DOT_ENTITIES = 1,
+  PK_DOT_IN_RECORD = 2
+}; // write &, < and > as entities; escape {, | and }
+void pk_put_dot_text(struct pk_buffer *out, struct pk_str text, unsigned style);
+
 // A JSON string with its quotes. A byte that is not UTF-8 becomes U+FFFD.
 void pk_put_json_string(struct pk_buffer *out, struct pk_str text);
 

@@ -17,15 +17,18 @@ struct pk_option {
   const char *value_name; // null for a switch
   const char *help;
 
-  bool *on;  // a switch
-  bool *off; // a switch that stores its opposite
-  const char **text;
+  bool *on;          // a switch
+  bool *off;         // a switch that stores its opposite
+  const char **text; // a switch stores "true" or "false"
   struct pk_arguments *list;
   unsigned *number;
+  int *integer;
   // With `choices`, which end in null, the index of the value; as a switch, `chosen`.
   int *choice;
   const char *const *choices;
   int chosen;
+
+  const char *alias; // a second name
 };
 
 // Options that every tool has.
@@ -47,11 +50,21 @@ struct pk_command {
   enum pk_option_syntax syntax;
   const struct pk_option *options;
   size_t option_count;
+  struct {
+    size_t min, max;
+    const char *demand; // the error for any other number; null to take any
+  } operands;
 };
+
+#define PK_OPTIONS(table) .options = (table), .option_count = PK_COUNT(table)
 
 // Exits after --help, --version or a mistyped flag.
 struct pk_error *pk_options_parse(const struct pk_command *command, int argc, char **argv,
                                   struct pk_common_options *common);
 void pk_common_options_cleanup(struct pk_common_options *common);
+
+// For a program of subcommands that is given none: prints the version if `flag` asks for it, and
+// the help if it asks for that or is null.
+struct pk_error *pk_answer_without_subcommand(const char *flag, const char *help);
 
 #endif

@@ -10,9 +10,11 @@ struct pk_sorter;
 struct pk_sorter *pk_sorter_new(void);
 void pk_sorter_free(struct pk_sorter *sorter);
 
+static inline void pk_sorter_cleanup(struct pk_sorter **sorter) { pk_sorter_free(*sorter); }
+
 struct pk_error *pk_sorter_add(struct pk_sorter *sorter, uint64_t key, struct pk_str item);
 
 // The item is valid until the next call. Its `data` is null after the last one.
-struct pk_error *pk_sorter_next(struct pk_sorter *sorter, struct pk_str *item);
+struct pk_error *pk_sorter_next(struct pk_sorter *sorter, uint64_t *key, struct pk_str *item);
 
 #endif

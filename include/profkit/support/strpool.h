@@ -18,6 +18,9 @@ uint32_t pk_strpool_intern(struct pk_strpool *pool, struct pk_str text);
 // Aligned to 8 bytes, followed by a NUL, and valid as long as the pool.
 struct pk_str pk_strpool_get(const struct pk_strpool *pool, uint32_t id);
 
+// Orders two ids by their text, for pk_sort_ids.
+int pk_strpool_compare(uint32_t a, uint32_t b, const void *pool);
+
 uint32_t pk_strpool_size(const struct pk_strpool *pool);
 
 #endif

@@ -4,12 +4,12 @@
 
 #include "profkit/support/output.h"
 #include "profkit/xray/log.h"
-#include "profkit/xray/map.h"
+#include "profkit/xray/names.h"
 
 struct pk_xray_conversion {
   const struct pk_xray_log *log;
   enum pk_xray_order order;
-  struct pk_xray_naming naming;
+  const struct pk_xray_names *names;
   struct pk_output *output;
   unsigned threads;
 };

@@ -9,15 +9,17 @@ bool pk_xray_recognize(struct pk_str head);
 
 struct pk_xray_log;
 
-// Checks the whole log, so that bad input is refused before anything is written. The input must
-// outlive the log.
-struct pk_error *pk_xray_log_open(struct pk_input *input, unsigned threads,
+// Checks the whole log, so that bad input is refused before anything is written.
+struct pk_error *pk_xray_log_open(const char *path, bool recover, unsigned threads,
                                   struct pk_xray_log **log);
 void pk_xray_log_close(struct pk_xray_log *log);
 static inline void pk_xray_log_cleanup(struct pk_xray_log **log) { pk_xray_log_close(*log); }
 
 const struct pk_xray_header *pk_xray_log_header(const struct pk_xray_log *log);
 uint64_t pk_xray_log_record_count(const struct pk_xray_log *log);
+const char *pk_xray_log_name(const struct pk_xray_log *log);
+// Whether several processes wrote this basic-mode log, as they do after a fork.
+bool pk_xray_log_has_forks(const struct pk_xray_log *log);
 
 enum pk_xray_order {
   // As in the file; for FDR, one thread after another, each with its buffers in time order.

@@ -35,13 +35,7 @@ struct pk_error *pk_xray_map_open(const char *path, struct pk_xray_map **map);
 void pk_xray_map_close(struct pk_xray_map *map);
 static inline void pk_xray_map_cleanup(struct pk_xray_map **map) { pk_xray_map_close(*map); }
 
-// How to show function ids. All zeros shows the bare number.
-struct pk_xray_naming {
-  const struct pk_xray_map *map; // may be null
-  bool symbolize, demangle;
-};
-
-// When symbolizing: the name, or `@(address)` if it has none, or `#id` if the map lacks the id.
-void pk_xray_put_name(struct pk_buffer *out, const struct pk_xray_naming *naming, int32_t function);
+// Null if the map lacks the id.
+const struct pk_xray_function *pk_xray_map_find(const struct pk_xray_map *map, int32_t id);
 
 #endif

@@ -12,6 +12,11 @@ struct pk_xray_header {
   uint64_t frequency; // ticks per second
 };
 
+// Before version 3 the field holds junk, or the thread id.
+static inline bool pk_xray_has_process_ids(const struct pk_xray_header *header) {
+  return header->version >= 3;
+}
+
 // The first four have their numbers in the binary formats.
 enum pk_xray_kind {
   PK_XRAY_ENTER,

@@ -1,4 +1,4 @@
-// A log's calls as a timeline: a track per thread, and function ids as names.
+// A log's calls as a timeline, with a track per thread.
 #ifndef PROFKIT_XRAY_TIMELINE_H
 #define PROFKIT_XRAY_TIMELINE_H
 
@@ -6,16 +6,25 @@
 #include "profkit/support/idmap.h"
 #include "profkit/xray/record.h"
 
+// All zeros is empty. It may go on from one log to the next.
 struct pk_xray_timeline {
-  uint32_t process_mask;  // process ids mean nothing before version 3
   struct pk_idmap tracks; // keyed by process and thread
+  struct pk_idmap names;  // keyed by function id
   PK_VECTOR(struct pk_event) events;
 };
 
-struct pk_xray_timeline pk_xray_timeline_start(const struct pk_xray_header *header);
 void pk_xray_timeline_cleanup(struct pk_xray_timeline *timeline);
 
 // Replaces `events` with the batch's enters and exits.
-void pk_xray_timeline_load(struct pk_xray_timeline *timeline, const struct pk_xray_batch *batch);
+void pk_xray_timeline_load(struct pk_xray_timeline *timeline, const struct pk_xray_header *header,
+                           const struct pk_xray_batch *batch);
+
+static inline int32_t pk_xray_function_id(const struct pk_xray_timeline *timeline, uint32_t name) {
+  return (int32_t)timeline->names.keys.data[name];
+}
+
+static inline uint32_t pk_xray_thread_id(const struct pk_xray_timeline *timeline, size_t track) {
+  return (uint32_t)timeline->tracks.keys.data[track];
+}
 
 #endif

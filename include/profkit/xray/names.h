@@ -1,0 +1,46 @@
+// Function ids as text. An id's top byte says which object it is in: 0 is the program, and shared
+// libraries are numbered as they register.
+#ifndef PROFKIT_XRAY_NAMES_H
+#define PROFKIT_XRAY_NAMES_H
+
+#include "profkit/object/lines.h"
+#include "profkit/support/options.h"
+#include "profkit/xray/map.h"
+
+enum { PK_XRAY_OBJECTS = 256 };
+
+// All zeros has no maps, and gives demangled names.
+struct pk_xray_names {
+  // From the command line.
+  const char *map_path;         // null or empty for none
+  struct pk_arguments dso_maps; // each ID=FILE
+  bool as_numbers, keep_mangled;
+
+  struct pk_xray_map *maps[PK_XRAY_OBJECTS];
+  struct pk_lines *lines[PK_XRAY_OBJECTS];
+};
+
+#define PK_XRAY_MAP_OPTIONS(names)                                                                 \
+  {"instr_map", 'm', "FILE", "the instrumented program, or its map in YAML",                       \
+   .text = &(names).map_path},                                                                     \
+  {                                                                                                \
+    "dso-map", 0, "ID=FILE", "the same for the shared library with that number; repeatable",       \
+        .list = &(names).dso_maps                                                                  \
+  }
+
+#define PK_XRAY_DEMANGLE_OPTIONS(names)                                                            \
+  {"demangle", 0, NULL, "demangle names (the default)", .off = &(names).keep_mangled}, {           \
+    "no-demangle", 0, NULL, "leave names mangled", .on = &(names).keep_mangled                     \
+  }
+
+struct pk_error *pk_xray_names_load(struct pk_xray_names *names);
+void pk_xray_names_cleanup(struct pk_xray_names *names);
+
+// The name, or `@(address)` if the function has none, or `#id` if no map has the id. Returns
+// whether it was the name.
+bool pk_xray_put_name(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id);
+
+// `file:line:column`, in llvm-xray's words where it is not known.
+void pk_xray_put_location(struct pk_buffer *out, struct pk_xray_names *names, int32_t id);
+
+#endif

@@ -1,0 +1,22 @@
+// The readers of the object formats.
+#ifndef PROFKIT_LIB_OBJECT_FORMATS_H
+#define PROFKIT_LIB_OBJECT_FORMATS_H
+
+#include "profkit/object/object.h"
+
+bool pk_is_macho(struct pk_str head);
+
+// These fill in an object that has its input.
+struct pk_error *pk_elf_read(struct pk_object *object);
+struct pk_error *pk_macho_read(struct pk_object *object);
+
+// In ppc64 ELFv1 a function's symbol names a descriptor, whose first word points to the code.
+void pk_elf_follow_descriptors(struct pk_object *object);
+
+void pk_elf_read_relocations(const struct pk_object *object, const struct pk_section *section,
+                             struct pk_relocations *relocations);
+
+// Looks for the separate debug file of an ELF file, and opens it if it belongs.
+void pk_object_attach_debug_file(struct pk_object *object);
+
+#endif

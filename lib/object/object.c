@@ -1,0 +1,71 @@
+#include "formats.h"
+
+#include <libelf.h>
+
+bool pk_object_recognize(struct pk_str head) {
+  return pk_str_starts_with(head, PK_STR(ELFMAG)) || pk_is_macho(head);
+}
+
+struct pk_error *pk_object_open(const struct pk_input *input, struct pk_object **result) {
+  struct pk_object *object = *result = PK_NEW(struct pk_object, 1);
+  object->input = input;
+  if (!pk_object_recognize(pk_buffer_str(&input->head)))
+    return pk_input_unrecognized(input, "not an ELF file");
+  if (pk_is_macho(pk_buffer_str(&input->head)))
+    return pk_macho_read(object);
+  PK_TRY(pk_elf_read(object));
+  pk_object_attach_debug_file(object);
+  return NULL;
+}
+
+void pk_object_close(struct pk_object *object) {
+  if (!object)
+    return;
+  pk_object_close(object->debug_file);
+  pk_input_close(object->debug_input);
+  elf_end(object->elf);
+  pk_buffer_cleanup(&object->image);
+  pk_arena_cleanup(&object->names);
+  free(object->sections.data);
+  free(object->symbols.data);
+  free(object);
+}
+
+const struct pk_section *pk_object_find_section(const struct pk_object *object, const char *name) {
+  PK_FOR_EACH (section, object->sections)
+    if (strcmp(section->name, name) == 0)
+      return section;
+  return NULL;
+}
+
+const struct pk_section *pk_object_find_code(const struct pk_object *object, uint64_t address) {
+  PK_FOR_EACH (section, object->sections)
+    if (section->is_code && address - section->address < section->size)
+      return section;
+  return NULL;
+}
+
+// A Mach-O file's relocations have been applied to its image.
+struct pk_relocations pk_relocations_read(const struct pk_object *object,
+                                          const struct pk_section *section) {
+  struct pk_relocations relocations = {0};
+  if (object->elf)
+    pk_elf_read_relocations(object, section, &relocations);
+  return relocations;
+}
+
+void pk_relocations_cleanup(struct pk_relocations *relocations) {
+  pk_idmap_cleanup(&relocations->offsets);
+  free(relocations->targets.data);
+}
+
+struct pk_pointer pk_object_read_pointer(const struct pk_object *object,
+                                         const struct pk_section *section,
+                                         const struct pk_relocations *relocations,
+                                         uint64_t offset) {
+  uint64_t word = pk_load_word(section->bytes.data + offset, object->word);
+  uint32_t id = pk_idmap_find(&relocations->offsets, offset);
+  if (id == PK_NO_ID || (word && object->has_section_addresses))
+    return (struct pk_pointer){.address = word};
+  return relocations->targets.data[id];
+}

@@ -1,0 +1,39 @@
+// Replays logs for the reports, and deals with records that fit no call.
+#ifndef PROFKIT_LIB_XRAY_CALLS_H
+#define PROFKIT_LIB_XRAY_CALLS_H
+
+#include "profkit/model/replay.h"
+#include "profkit/xray/log.h"
+#include "profkit/xray/reports.h"
+#include "profkit/xray/timeline.h"
+
+struct pk_xray_calls {
+  const struct pk_xray_report_options *options;
+  struct pk_replayer replayer;
+  bool has_tree_per_thread; // the roots of the call tree are then named by thread id
+
+  // Receives complete calls, in order, while the replay goes on in another thread.
+  struct pk_error *(*take)(void *context, const struct pk_call *calls, size_t count);
+  void *context;
+  // Prints what the reference prints about a stray record. Returns its error, unless keeping going.
+  struct pk_error *(*report_stray)(const struct pk_xray_calls *calls,
+                                   const struct pk_xray_record *record, const char *path);
+
+  struct pk_xray_timeline timeline;
+  uint64_t strays;
+};
+
+struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, const struct pk_xray_log *log,
+                                    enum pk_xray_order order);
+// After the last log: warns of calls that never ended, and of strays that were not shown.
+void pk_xray_finish_replay(const struct pk_xray_calls *calls, const char *path);
+void pk_xray_calls_cleanup(struct pk_xray_calls *calls);
+
+// Prints every thread's stack on stderr, each frame after `indent`.
+void pk_xray_print_stacks(const struct pk_xray_calls *calls, const char *indent);
+
+// A name made printable, and cut to `kept` bytes and `...` if it is longer than `limit`.
+void pk_xray_put_short_name(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id,
+                            size_t limit, size_t kept);
+
+#endif

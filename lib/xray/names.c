@@ -1,0 +1,80 @@
+#include "profkit/xray/names.h"
+
+#include "profkit/llvm/bridge.h"
+
+#include <inttypes.h>
+
+enum { FUNCTION_BITS = 24 };
+
+static struct pk_error *load_dso_map(struct pk_xray_names *names, const char *argument) {
+  struct pk_str path = pk_str_of(argument);
+  uint64_t object;
+  if (!pk_parse_u64(pk_str_take_until(&path, '='), &object) || !path.size || !object ||
+      object >= PK_XRAY_OBJECTS)
+    return pk_error_new("--dso-map: '%s' is not ID=FILE with an ID from 1 to %d", argument,
+                        PK_XRAY_OBJECTS - 1);
+  if (names->maps[object])
+    return pk_error_new("--dso-map: library %" PRIu64 " is given twice", object);
+  return pk_xray_map_open(path.data, &names->maps[object]);
+}
+
+struct pk_error *pk_xray_names_load(struct pk_xray_names *names) {
+  if (names->map_path && *names->map_path)
+    PK_TRY(pk_xray_map_open(names->map_path, &names->maps[0]));
+  PK_FOR_EACH (argument, names->dso_maps)
+    PK_TRY(load_dso_map(names, *argument));
+  return NULL;
+}
+
+void pk_xray_names_cleanup(struct pk_xray_names *names) {
+  for (size_t object = 0; object < PK_XRAY_OBJECTS; object++) {
+    pk_lines_close(names->lines[object]);
+    pk_xray_map_close(names->maps[object]);
+  }
+  free((void *)names->dso_maps.data);
+}
+
+// A YAML map for the program may also list the full ids of libraries.
+static const struct pk_xray_function *find_function(const struct pk_xray_names *names, int32_t id,
+                                                    size_t *object) {
+  *object = (uint32_t)id >> FUNCTION_BITS;
+  if (names->maps[*object] && *object)
+    id &= (1 << FUNCTION_BITS) - 1;
+  else
+    *object = 0;
+  return names->maps[*object] ? pk_xray_map_find(names->maps[*object], id) : NULL;
+}
+
+bool pk_xray_put_name(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id) {
+  size_t object;
+  const struct pk_xray_function *function =
+      names->as_numbers ? NULL : find_function(names, id, &object);
+  if (!function) {
+    pk_put_format(out, "%s%" PRId32, names->as_numbers ? "" : "#", id);
+    return false;
+  }
+  if (!function->name) {
+    pk_put_format(out, "@(%" PRIx64 ")", function->address);
+    return false;
+  }
+  PK_AUTO_FREE char *demangled = names->keep_mangled ? NULL : pk_llvm_demangle(function->name);
+  pk_put(out, demangled ? demangled : function->name);
+  return true;
+}
+
+void pk_xray_put_location(struct pk_buffer *out, struct pk_xray_names *names, int32_t id) {
+  size_t object;
+  const struct pk_xray_function *function = find_function(names, id, &object);
+  if (!function) {
+    pk_put(out, "(unknown)");
+    return;
+  }
+  struct pk_source_location location = {0};
+  if (names->maps[object]->object) {
+    if (!names->lines[object])
+      names->lines[object] = pk_lines_open(names->maps[object]->object);
+    location = pk_lines_find(names->lines[object], function->address);
+  }
+  pk_put_format(out, "%s:%u:%u", location.path ? basename(location.path) : "<invalid>",
+                location.line, location.column);
+}
