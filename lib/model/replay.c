@@ -4,13 +4,14 @@
 
 // Beyond this, failed searches could add up to quadratic time.
 enum { DEEP_STACK = 256 };
+enum { LOOKAHEAD = 64 };
 
 #define INLINE static inline __attribute__((always_inline))
 
 void pk_replayer_add_tracks(struct pk_replayer *replayer, size_t count) {
   replayer->counts_frames |= replayer->rules.finds_recursion;
   while (replayer->stacks.size < count)
-    PK_PUSH(replayer->stacks, (struct pk_stack){.root = PK_NO_ID});
+    PK_PUSH(replayer->stacks, (struct pk_stack){.path = PK_EMPTY_PATH});
 }
 
 void pk_replayer_cleanup(struct pk_replayer *replayer) {
@@ -57,21 +58,24 @@ static size_t find_frame(struct pk_replayer *replayer, uint32_t track, uint32_t 
 // Exactly one of `steps` and `calls` is given, which is known where these are inlined.
 INLINE void open_frame(struct pk_replayer *replayer, struct pk_stack *stack, struct pk_event event,
                        struct pk_steps *steps) {
-  uint32_t node = 0;
+  PK_PUSH(*stack, (struct pk_frame){event.name, stack->path.node, event.time, 0});
   if (replayer->rules.builds_tree)
-    node = pk_calltree_child(&replayer->tree, stack->size ? PK_LAST(*stack).node : stack->root,
-                             event.name);
-  PK_PUSH(*stack, (struct pk_frame){event.name, node, event.time, 0});
+    stack->path = pk_calltree_child(&replayer->tree, stack->path, event.name);
+  stack->hash_ahead = stack->path.hash;
   stack->top_has_called = false;
   if (PK_UNLIKELY(replayer->counts_frames))
     count_frame(replayer, event.track, event.name);
   if (steps)
-    PK_PUSH(*steps, (struct pk_step){event.time, event.name, node, event.track, true});
+    PK_PUSH(*steps, (struct pk_step){event.time, event.name, stack->path.node, event.track, true});
 }
 
 INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack, struct pk_event event,
                         struct pk_steps *steps, struct pk_calls *calls) {
   struct pk_frame *frame = &stack->data[--stack->size];
+  uint32_t node = stack->path.node;
+  stack->path =
+      (struct pk_path){pk_path_hash_pop(stack->path.hash, frame->name), frame->parent_node};
+  stack->hash_ahead = stack->path.hash;
   bool is_recursive = false;
   if (PK_UNLIKELY(replayer->counts_frames)) {
     struct pk_open_frames *open = find_open_frames(replayer, event.track, frame->name);
@@ -79,7 +83,7 @@ INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack, st
     is_recursive = open->has_recursed;
   }
   if (steps) {
-    PK_PUSH(*steps, (struct pk_step){event.time, frame->name, frame->node, event.track, false});
+    PK_PUSH(*steps, (struct pk_step){event.time, frame->name, node, event.track, false});
     return;
   }
   // The counters of two CPUs may disagree, so that a call seems to end before it starts.
@@ -88,7 +92,7 @@ INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack, st
                       .duration = duration,
                       .self_time = duration - PK_MIN(duration, frame->callee_time),
                       .name = frame->name,
-                      .node = frame->node,
+                      .node = node,
                       .caller = stack->size ? frame[-1].name : PK_NO_ID,
                       .is_leaf = !stack->top_has_called,
                       .is_recursive = is_recursive,
@@ -124,11 +128,27 @@ INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_event 
   return found ? PK_NO_STRAY : PK_STRAY_UNMATCHED;
 }
 
+// Takes exits at their word; a wrong guess only costs time.
+static void look_ahead(struct pk_replayer *replayer, const struct pk_event *events, size_t count) {
+  if (pk_calltree_size(&replayer->tree) < 1 << 14)
+    return;
+  for (size_t i = 0; i < PK_MIN(count, LOOKAHEAD); i++) {
+    uint64_t *hash = &replayer->stacks.data[events[i].track].hash_ahead;
+    uint64_t pushed = pk_path_hash_push(*hash, events[i].name);
+    uint64_t popped = pk_path_hash_pop(*hash, events[i].name);
+    *hash = events[i].is_enter ? pushed : popped;
+    pk_calltree_prefetch(&replayer->tree, *hash);
+  }
+}
+
 void pk_replay_steps(struct pk_replayer *replayer, const struct pk_event *events, size_t count,
                      struct pk_steps *steps) {
   struct pk_steps local = *steps;
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
+    if (i % LOOKAHEAD == 0)
+      look_ahead(replayer, events + i, count - i);
     replay_event(replayer, events[i], &local, NULL);
+  }
   *steps = local;
 }
 
@@ -137,8 +157,11 @@ enum pk_stray pk_replay_calls(struct pk_replayer *replayer, const struct pk_even
   struct pk_calls local = *calls;
   enum pk_stray stray = PK_NO_STRAY;
   size_t i = *next;
-  while (i < count && !stray)
-    stray = replay_event(replayer, events[i++], NULL, &local);
+  for (; i < count && !stray; i++) {
+    if (i % LOOKAHEAD == 0)
+      look_ahead(replayer, events + i, count - i);
+    stray = replay_event(replayer, events[i], NULL, &local);
+  }
   *next = i;
   *calls = local;
   return stray;

@@ -16,7 +16,7 @@ void pk_idmap_reserve(struct pk_idmap *map, size_t count) {
   while (!has_room(map->mask, count))
     map->mask = map->mask ? 2 * map->mask + 1 : 255;
   free(map->slots);
-  map->slots = PK_NEW(struct pk_idmap_slot, map->mask + 1);
+  map->slots = pk_alloc_table(map->mask + 1, sizeof *map->slots);
   for (uint32_t id = 0; id < map->keys.size; id++)
     place(map, id);
 }

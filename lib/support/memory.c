@@ -4,6 +4,7 @@
 #include "profkit/support/diagnostics.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 void pk_out_of_memory(void) {
@@ -19,6 +20,17 @@ static void *checked(void *memory) {
 }
 
 void *pk_alloc(size_t count, size_t size) { return checked(calloc(count ? count : 1, size)); }
+
+void *pk_alloc_table(size_t count, size_t size) {
+  enum { HUGE_PAGE = 2 << 20 };
+  if (count * size < HUGE_PAGE)
+    return pk_alloc(count, size);
+  void *memory;
+  if (posix_memalign(&memory, HUGE_PAGE, count * size) != 0)
+    pk_out_of_memory();
+  madvise(memory, count * size, MADV_HUGEPAGE);
+  return memset(memory, 0, count * size);
+}
 
 void *pk_realloc(void *memory, size_t count, size_t size) {
   return checked(reallocarray(memory, count ? count : 1, size));

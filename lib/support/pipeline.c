@@ -6,6 +6,9 @@
 // Readers recurse as deep as their stated nesting limits.
 enum { STACK_SIZE = 8 << 20 };
 
+// A stage often takes less time than waking a thread does, so an idle one first looks this often.
+enum { SPINS = 100000 };
+
 enum slot_state { FREE, WAITING, RUNNING };
 
 struct slot {
@@ -18,6 +21,7 @@ struct scheduler {
   const struct pk_pipeline *pipeline;
   pthread_mutex_t lock;
   pthread_cond_t changed;
+  _Atomic size_t changes;
   struct slot *slots;
   size_t slot_count, running;
   size_t next_job;
@@ -71,6 +75,16 @@ static void finish_stage(struct scheduler *scheduler, struct slot *slot, struct 
   slot->state = has_more ? WAITING : FREE;
 }
 
+static void wait_for_change(struct scheduler *scheduler) {
+  size_t seen = scheduler->changes;
+  pthread_mutex_unlock(&scheduler->lock);
+  for (int spins = 0; spins < SPINS && scheduler->changes == seen;)
+    spins++;
+  pthread_mutex_lock(&scheduler->lock);
+  if (scheduler->changes == seen)
+    pthread_cond_wait(&scheduler->changed, &scheduler->lock);
+}
+
 static void *work(void *argument) {
   struct scheduler *scheduler = argument;
   const struct pk_pipeline *pipeline = scheduler->pipeline;
@@ -81,7 +95,7 @@ static void *work(void *argument) {
     if (!slot && !scheduler->running)
       break;
     if (!slot) {
-      pthread_cond_wait(&scheduler->changed, &scheduler->lock);
+      wait_for_change(scheduler);
       continue;
     }
     slot->state = RUNNING;
@@ -91,6 +105,7 @@ static void *work(void *argument) {
     pthread_mutex_lock(&scheduler->lock);
     scheduler->running--;
     finish_stage(scheduler, slot, error);
+    scheduler->changes++;
     pthread_cond_broadcast(&scheduler->changed);
     previous = slot;
   }
@@ -130,7 +145,7 @@ struct pk_error *pk_pipeline_run(const struct pk_pipeline *pipeline) {
   // With a spare slot, a thread whose job must wait its turn can begin another.
   struct scheduler scheduler = {
       .pipeline = pipeline,
-      .lock = PTHREAD_MUTEX_INITIALIZER,
+      .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
       .changed = PTHREAD_COND_INITIALIZER,
       .slots = PK_NEW(struct slot, threads + 1),
       .slot_count = threads + 1,

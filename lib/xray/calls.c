@@ -49,8 +49,8 @@ static void add_tracks(struct pk_xray_calls *calls) {
   size_t known = replayer->stacks.size;
   pk_replayer_add_tracks(replayer, calls->timeline.tracks.keys.size);
   for (size_t track = known; calls->has_tree_per_thread && track < replayer->stacks.size; track++)
-    replayer->stacks.data[track].root =
-        pk_calltree_child(&replayer->tree, PK_NO_ID, pk_xray_thread_id(&calls->timeline, track));
+    replayer->stacks.data[track].path = pk_calltree_child(
+        &replayer->tree, PK_EMPTY_PATH, pk_xray_thread_id(&calls->timeline, track));
 }
 
 static const struct pk_xray_record *find_record(const struct pk_xray_batch *batch, size_t event) {

@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { TOP_COUNT = 10, NAME_WIDTH = 60 };
+enum { TOP_COUNT = 10, NAME_WIDTH = 60, PREFETCH_DISTANCE = 16 };
 
 struct tally {
   uint64_t count, sum;
@@ -38,6 +38,8 @@ static struct pk_error *take_calls(void *context, const struct pk_call *calls, s
   struct stacks *stacks = context;
   bool is_flame = stacks->layout->is_flame, overflow = false;
   for (size_t i = 0; i < count; i++) {
+    if (i + PREFETCH_DISTANCE < count && calls[i + PREFETCH_DISTANCE].node < stacks->nodes.size)
+      __builtin_prefetch(&stacks->nodes.data[calls[i + PREFETCH_DISTANCE].node]);
     PK_COVER(stacks->nodes, calls[i].node);
     struct node *node = &stacks->nodes.data[calls[i].node];
     struct tally *tally = calls[i].is_leaf | is_flame ? &node->leaf : &node->inner;

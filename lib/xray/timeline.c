@@ -13,14 +13,18 @@ void pk_xray_timeline_load(struct pk_xray_timeline *timeline, const struct pk_xr
   PK_RESERVE(timeline->events, batch->size);
   struct pk_event *event = timeline->events.data;
   const struct pk_xray_batch records = *batch;
+  uint64_t latest_thread = 0;
+  uint32_t track = PK_NO_ID;
   PK_FOR_EACH (record, records) {
     if (PK_UNLIKELY(pk_xray_is_event(record->kind)))
       continue;
     uint64_t thread = pk_pair(record->process & process_mask, record->thread);
+    if (thread != latest_thread || track == PK_NO_ID)
+      track = pk_idmap_intern(&timeline->tracks, latest_thread = thread);
     *event++ = (struct pk_event){
         .time = record->tsc,
         .name = pk_idmap_intern(&timeline->names, (uint32_t)record->function),
-        .track = pk_idmap_intern(&timeline->tracks, thread) & INT32_MAX,
+        .track = track & INT32_MAX,
         .is_enter = pk_xray_is_enter(record->kind),
     };
   }

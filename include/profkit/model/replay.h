@@ -22,14 +22,15 @@ struct pk_replay_rules {
 };
 
 struct pk_frame {
-  uint32_t name, node;
+  uint32_t name, parent_node;
   uint64_t start, callee_time;
 };
 
 struct pk_stack {
   struct pk_frame *data;
   size_t size, capacity;
-  uint32_t root; // the parent of its outermost frames; PK_NO_ID unless the user changes it
+  struct pk_path path; // of the top frame; the user may give an empty stack a root
+  uint64_t hash_ahead; // a guess at the path's hash some events later
   bool has_begun, top_has_called;
   uint64_t first_time;
 };

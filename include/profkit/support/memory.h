@@ -19,6 +19,8 @@ _Noreturn void pk_out_of_memory(void);
 
 // Zeroed memory.
 void *pk_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+// The same for a hash table, whose every page is used at random: it asks for huge pages.
+void *pk_alloc_table(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 void *pk_realloc(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *pk_strdup(const char *text) __attribute__((returns_nonnull));
 
