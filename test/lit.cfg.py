@@ -54,6 +54,7 @@ PROGRAMS = {
     "clang": "clang-22",
     "gcc": "gcc",
     "dot": "dot",
+    "parallel": "parallel",
     "lld": "ld.lld-22",
 }
 for feature, name in PROGRAMS.items():

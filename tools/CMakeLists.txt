@@ -1,5 +1,5 @@
-set(tools gprof-report roc-csv sprof-merge xray-account xray-convert xray-extract xray-fdr-dump
-          xray-graph xray-graph-diff xray-stack)
+set(tools gprof-report roc-csv sprof-merge sprof-overlap sprof-show xray-account xray-convert
+          xray-extract xray-fdr-dump xray-graph xray-graph-diff xray-stack)
 foreach(tool IN LISTS tools)
   add_executable(${tool} ${tool}/main.c)
   target_link_libraries(${tool} PRIVATE profkit)
@@ -7,7 +7,7 @@ foreach(tool IN LISTS tools)
 endforeach()
 
 # LLVM's package has targets of the same names.
-foreach(name llvm-xray)
+foreach(name llvm-profdata llvm-xray)
   add_executable(drop-in-${name} ${name}/main.c)
   target_link_libraries(drop-in-${name} PRIVATE profkit)
   set_target_properties(drop-in-${name} PROPERTIES OUTPUT_NAME ${name}

@@ -1,19 +1,43 @@
 #include "decoder.h"
 
+#include "profkit/llvm/bridge.h"
+#include "profkit/sprof/read.h"
+
 #define UINT32_LIMIT (UINT64_C(1) << 32)
 
 void pk_sprof_decoder_cleanup(struct pk_sprof_decoder *decoder) {
   free(decoder->names.data);
   free(decoder->contexts.data);
+  free(decoder->name_ids.data);
+  free(decoder->calls.data);
   free(decoder->frame_plus_one_by_key.data);
 }
 
 // Loops as often as the next number says, or until the cursor fails.
 #define FOR_EACH_ITEM(in) for (uint64_t left_ = pk_cursor_uleb(in); left_ && !(in)->fault; left_--)
 
+static uint64_t stored_hash(const struct pk_sprof_decoder *decoder, struct pk_str stored) {
+  struct pk_cursor in = pk_cursor_start(stored);
+  return decoder->name_flags & PK_SPROF_NAMES_FIXED_SIZE ? pk_cursor_le64(&in)
+                                                         : pk_cursor_uleb(&in);
+}
+
+static uint32_t intern_name(const struct pk_sprof_decoder *decoder, uint32_t index) {
+  const struct pk_sprof_batch *batch = decoder->batch;
+  struct pk_str stored = decoder->names.data[index];
+  return decoder->name_ids.data[index] =
+             batch->traits.is_md5 ? pk_sprof_intern_hash(batch->names, stored_hash(decoder, stored))
+                                  : pk_strpool_intern(batch->names->symbols, stored);
+}
+
+static inline uint32_t find_name(const struct pk_sprof_decoder *decoder, uint32_t index) {
+  uint32_t id = decoder->name_ids.data[index];
+  return PK_UNLIKELY(id == PK_NO_ID) ? intern_name(decoder, index) : id;
+}
+
 static inline uint32_t read_name(const struct pk_sprof_decoder *decoder, struct pk_cursor *in) {
   uint32_t index = pk_cursor_uleb_below(in, decoder->names.size);
-  return in->fault ? 0 : decoder->names.data[index];
+  return in->fault ? 0 : find_name(decoder, index);
 }
 
 static inline uint64_t read_location(struct pk_cursor *in) {
@@ -29,50 +53,77 @@ static void read_summary(struct pk_sprof_decoder *decoder, uint64_t flags) {
   if (!decoder->batch->functions.size)
     traits->is_context_sensitive = flags & PK_SPROF_SUMMARY_CONTEXT;
   decoder->has_vtables = flags & PK_SPROF_SUMMARY_VTABLES;
-  for (int field = 0; field < 5; field++)
-    pk_cursor_uleb(&decoder->in);
-  FOR_EACH_ITEM (&decoder->in)
-    for (int field = 0; field < 3; field++)
-      pk_cursor_uleb(&decoder->in);
+  struct pk_cursor *in = &decoder->in;
+  struct pk_sprof_summary *summary = &decoder->batch->stored_summary;
+  uint64_t *const fields[] = {&summary->sum, &summary->max_count, &summary->max_head,
+                              &summary->counts, &summary->functions};
+  for (size_t i = 0; i < PK_COUNT(fields); i++)
+    *fields[i] = pk_cursor_uleb(in);
+  summary->cutoff_count = 0;
+  FOR_EACH_ITEM (in) {
+    struct pk_sprof_cutoff entry;
+    entry.cutoff = pk_cursor_uleb(in);
+    entry.min_count = pk_cursor_uleb(in);
+    entry.counts = pk_cursor_uleb(in);
+    if (summary->cutoff_count < PK_SPROF_MAX_CUTOFFS)
+      summary->cutoffs[summary->cutoff_count++] = entry;
+  }
 }
 
 static void read_names(struct pk_sprof_decoder *decoder, uint64_t flags) {
-  struct pk_sprof_batch *batch = decoder->batch;
+  struct pk_sprof_traits *traits = &decoder->batch->traits;
   struct pk_cursor *in = &decoder->in;
-  batch->traits.is_md5 = flags & (PK_SPROF_NAMES_MD5 | PK_SPROF_NAMES_FIXED_SIZE);
-  batch->traits.has_unique_suffix = flags & PK_SPROF_NAMES_UNIQUE_SUFFIX;
-  decoder->names.size = 0;
+  decoder->name_flags = flags;
+  traits->is_md5 = flags & (PK_SPROF_NAMES_MD5 | PK_SPROF_NAMES_FIXED_SIZE);
+  traits->has_unique_suffix = flags & PK_SPROF_NAMES_UNIQUE_SUFFIX;
   FOR_EACH_ITEM (in) {
-    uint32_t name = !batch->traits.is_md5
-                        ? pk_strpool_intern(batch->names->symbols, pk_cursor_string(in))
-                        : pk_sprof_intern_hash(batch->names, flags & PK_SPROF_NAMES_FIXED_SIZE
-                                                                 ? pk_cursor_le64(in)
-                                                                 : pk_cursor_uleb(in));
-    if (!in->fault)
-      PK_PUSH(decoder->names, name);
+    struct pk_str stored = {in->at, 0};
+    if (!traits->is_md5) {
+      stored = pk_cursor_string(in);
+    } else {
+      (flags & PK_SPROF_NAMES_FIXED_SIZE ? pk_cursor_le64 : pk_cursor_uleb)(in);
+      stored = pk_str_between(stored.data, in->at);
+    }
+    if (in->fault)
+      return;
+    PK_PUSH(decoder->names, stored);
+    PK_PUSH(decoder->name_ids, PK_NO_ID);
   }
+}
+
+// Checks a context, and gives the index of its leaf's name.
+static uint32_t skip_context(const struct pk_sprof_decoder *decoder, struct pk_cursor *in) {
+  uint32_t leaf = PK_NO_ID;
+  FOR_EACH_ITEM (in) {
+    leaf = pk_cursor_uleb_below(in, decoder->names.size);
+    read_location(in);
+  }
+  if (leaf == PK_NO_ID)
+    pk_cursor_fail(in, PK_CURSOR_NUMBER_TOO_LARGE);
+  return leaf;
 }
 
 static void read_contexts(struct pk_sprof_decoder *decoder) {
   struct pk_cursor *in = &decoder->in;
-  PK_AUTO_VECTOR(struct pk_sprof_call) calls = {0};
-  decoder->contexts.size = 0;
-  for (uint64_t left = pk_cursor_uleb(in); left; left--) {
-    calls.size = 0;
-    FOR_EACH_ITEM (in) {
-      uint32_t name = read_name(decoder, in);
-      uint64_t location = read_location(in);
-      PK_PUSH(calls, (struct pk_sprof_call){name, pk_sprof_line(location),
-                                            pk_sprof_discriminator(location)});
-    }
-    if (!calls.size || in->fault) {
-      pk_cursor_fail(in, PK_CURSOR_NUMBER_TOO_LARGE);
-      return;
-    }
-    PK_LAST(calls) = (struct pk_sprof_call){.name = PK_LAST(calls).name};
-    uint32_t context = pk_sprof_intern_context(decoder->batch->names, calls.data, calls.size);
-    PK_PUSH(decoder->contexts, context);
+  FOR_EACH_ITEM (in) {
+    const char *start = in->at;
+    skip_context(decoder, in);
+    if (!in->fault)
+      PK_PUSH(decoder->contexts, pk_str_between(start, in->at));
   }
+}
+
+static uint32_t intern_context(struct pk_sprof_decoder *decoder, uint32_t index) {
+  struct pk_cursor in = pk_cursor_start(decoder->contexts.data[index]);
+  decoder->calls.size = 0;
+  FOR_EACH_ITEM (&in) {
+    uint32_t name = read_name(decoder, &in);
+    uint64_t location = read_location(&in);
+    PK_PUSH(decoder->calls, (struct pk_sprof_call){name, pk_sprof_line(location),
+                                                   pk_sprof_discriminator(location)});
+  }
+  PK_LAST(decoder->calls) = (struct pk_sprof_call){.name = PK_LAST(decoder->calls).name};
+  return pk_sprof_intern_context(decoder->batch->names, decoder->calls.data, decoder->calls.size);
 }
 
 static inline void read_targets(struct pk_sprof_decoder *decoder, struct pk_cursor *in,
@@ -148,11 +199,8 @@ static void read_function(struct pk_sprof_decoder *decoder) {
   if (decoder->in.fault)
     return;
   bool is_context = batch->traits.is_context_sensitive;
-  uint32_t key = (is_context ? decoder->contexts.data : decoder->names.data)[index], name = key;
-  if (is_context) {
-    struct pk_sprof_context context = pk_sprof_context(batch->names, key);
-    name = PK_LAST(context).name;
-  }
+  uint32_t key = is_context ? intern_context(decoder, index) : find_name(decoder, index);
+  uint32_t name = is_context ? PK_LAST(decoder->calls).name : key;
   size_t frame = batch->entries.size;
   bool is_sorted = read_frame(decoder, key, name, 0);
   if (decoder->in.fault)
@@ -193,7 +241,7 @@ static void read_metadata(struct pk_sprof_decoder *decoder, uint64_t flags,
   struct pk_sprof_entry *first = frame ? frame + PK_SPROF_FRAME_SIZE : NULL, *next = first;
   FOR_EACH_ITEM (in) {
     uint64_t key = read_location(in) | PK_SPROF_INLINEE;
-    uint32_t name = read_name(decoder, in);
+    uint32_t name = frame ? read_name(decoder, in) : pk_cursor_uleb_below(in, decoder->names.size);
     struct pk_sprof_entry *inlinee = find_inlinee(frame, &next, key, name);
     if (!inlinee) {
       next = first;
@@ -240,5 +288,37 @@ void pk_sprof_decode_section(struct pk_sprof_decoder *decoder, uint64_t type, ui
     break;
   default:
     in->at = in->end;
+  }
+}
+
+void pk_sprof_decode_offsets(struct pk_sprof_decoder *decoder, const char *query,
+                             struct pk_sprof_ranges *ranges) {
+  const struct pk_sprof_traits *traits = &decoder->batch->traits;
+  struct pk_str leaf = traits->is_context_sensitive ? pk_sprof_query_leaf(query) : pk_str_of(query);
+  uint64_t hash;
+  if (!pk_parse_u64(leaf, &hash))
+    hash = pk_llvm_md5(leaf.data, leaf.size);
+  struct pk_cursor *in = &decoder->in;
+  PK_AUTO_VECTOR(uint64_t) offsets = {0};
+  ranges->size = 0;
+  FOR_EACH_ITEM (in) {
+    uint32_t index = read_key_index(decoder);
+    PK_PUSH(offsets, pk_cursor_uleb(in));
+    if (in->fault)
+      return;
+    if (traits->is_context_sensitive) {
+      struct pk_cursor context = pk_cursor_start(decoder->contexts.data[index]);
+      index = skip_context(decoder, &context);
+    }
+    struct pk_str name = decoder->names.data[index];
+    if (traits->is_md5 ? stored_hash(decoder, name) == hash : pk_str_equal(name, leaf))
+      PK_PUSH(*ranges, (struct pk_keyed){PK_LAST(offsets), UINT64_MAX});
+  }
+  // A function ends where the next begins.
+  pk_sort_keyed(ranges->data, ranges->size);
+  PK_FOR_EACH (offset, offsets) {
+    size_t before = *offset ? pk_count_keys_up_to(ranges->data, ranges->size, *offset - 1) : 0;
+    if (before)
+      ranges->data[before - 1].value = PK_MIN(ranges->data[before - 1].value, *offset);
   }
 }

@@ -5,18 +5,33 @@
 #include "binary.h"
 #include "profkit/sprof/batch.h"
 #include "profkit/support/cursor.h"
+#include "profkit/support/sort.h"
 
+// The bytes of the name and context sections must outlive it.
 struct pk_sprof_decoder {
   struct pk_sprof_batch *batch;
   struct pk_cursor in;
   bool has_vtables, is_too_deep;
-  PK_VECTOR(uint32_t) names, contexts;     // ids by index in the file
-  PK_VECTOR(size_t) frame_plus_one_by_key; // by index in the file
+  uint64_t name_flags;
+  PK_VECTOR(struct pk_str) names, contexts; // as they are stored
+  PK_VECTOR(uint32_t) name_ids;             // by index in the file; PK_NO_ID until first used
+  PK_VECTOR(struct pk_sprof_call) calls;    // of the context at hand
+  PK_VECTOR(size_t) frame_plus_one_by_key;  // by index in the file
 };
 
 void pk_sprof_decoder_cleanup(struct pk_sprof_decoder *decoder);
 
-// Takes the summary's flags, the names or the contexts, or adds to the batch.
+// Takes the summary, the names or the contexts, or adds to the batch.
 void pk_sprof_decode_section(struct pk_sprof_decoder *decoder, uint64_t type, uint64_t flags);
+
+struct pk_sprof_ranges {
+  struct pk_keyed *data; // begin and end
+  size_t size, capacity;
+};
+
+// Reads an offset table, and gives the parts of the next section of frames that hold the functions
+// which `query` may mean. The last may end at UINT64_MAX.
+void pk_sprof_decode_offsets(struct pk_sprof_decoder *decoder, const char *query,
+                             struct pk_sprof_ranges *ranges);
 
 #endif

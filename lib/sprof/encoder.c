@@ -30,6 +30,8 @@ static uint32_t *invert(const uint32_t *ids, size_t count, size_t id_limit) {
 struct pk_sprof_encoder pk_sprof_encoder_start(const struct pk_sprof_content *content) {
   const struct pk_sprof *profile = content->profile;
   struct pk_sprof_encoder encoder = {content, .offsets = PK_NEW(uint64_t, profile->by_key.size)};
+  encoder.has_vtables = content->options->format == PK_SPROF_EXTBINARY &&
+                        (content->has_vtables || content->options->always_has_vtables);
   for (uint32_t name = 0; name < content->name_count; name++)
     if (content->roles[name])
       PK_PUSH(encoder.names, name);
@@ -64,28 +66,30 @@ static void put_location(struct pk_buffer *out, uint64_t key) {
   pk_put_uleb(out, pk_sprof_discriminator(key));
 }
 
-static uint64_t put_summary(const struct pk_sprof_content *content, struct pk_buffer *out) {
-  struct pk_sprof_summary summary = pk_sprof_summarize(content->profile, &content->frames);
+static uint64_t put_summary(const struct pk_sprof_encoder *encoder, struct pk_buffer *out) {
+  const struct pk_sprof_content *content = encoder->content;
+  struct pk_sprof_summary summary =
+      pk_sprof_summarize(content->profile, &content->frames, content->options->summary);
   const uint64_t fields[] = {summary.sum,    summary.max_count, summary.max_head,
-                             summary.counts, summary.functions, PK_SPROF_CUTOFFS};
+                             summary.counts, summary.functions, summary.cutoff_count};
   for (size_t i = 0; i < PK_COUNT(fields); i++)
     pk_put_uleb(out, fields[i]);
-  for (size_t i = 0; i < PK_SPROF_CUTOFFS; i++) {
+  for (size_t i = 0; i < summary.cutoff_count; i++) {
     pk_put_uleb(out, summary.cutoffs[i].cutoff);
     pk_put_uleb(out, summary.cutoffs[i].min_count);
     pk_put_uleb(out, summary.cutoffs[i].counts);
   }
   struct pk_sprof_traits traits = content->profile->traits;
-  return (traits.is_partial ? PK_SPROF_SUMMARY_PARTIAL : 0) |
+  return (traits.is_partial || content->options->marks_partial ? PK_SPROF_SUMMARY_PARTIAL : 0) |
          (traits.is_context_sensitive ? PK_SPROF_SUMMARY_CONTEXT : 0) |
          (traits.is_flow_sensitive ? PK_SPROF_SUMMARY_FLOW_SENSITIVE : 0) |
          (traits.is_preinlined ? PK_SPROF_SUMMARY_PREINLINED : 0) |
-         (content->has_vtables ? PK_SPROF_SUMMARY_VTABLES : 0);
+         (encoder->has_vtables ? PK_SPROF_SUMMARY_VTABLES : 0);
 }
 
 static uint64_t put_names(const struct pk_sprof_encoder *encoder, struct pk_buffer *out) {
   const struct pk_sprof *profile = encoder->content->profile;
-  bool as_hashes = profile->traits.is_md5;
+  bool as_hashes = profile->traits.is_md5 || encoder->content->options->use_md5;
   bool has_unique_suffix = profile->traits.is_md5 && profile->traits.has_unique_suffix;
   pk_put_uleb(out, encoder->names.size);
   PK_FOR_EACH (id, encoder->names) {
@@ -111,13 +115,6 @@ static void put_contexts(const struct pk_sprof_encoder *encoder, struct pk_buffe
       pk_put_uleb(out, call->discriminator);
     }
   }
-}
-
-static size_t count_children(const struct pk_sprof_entry *frame, uint64_t kind) {
-  size_t count = 0;
-  PK_SPROF_FOR_EACH (child, frame)
-    count += pk_sprof_kind(child) == kind;
-  return count;
 }
 
 static void put_target(const struct pk_sprof_encoder *encoder, const struct pk_sprof_entry *target,
@@ -148,7 +145,7 @@ static void put_frame(struct pk_sprof_encoder *encoder, const struct pk_sprof_en
                       struct pk_buffer *out) {
   const struct pk_sprof_entry *child = frame + PK_SPROF_FRAME_SIZE, *end = frame + frame->span;
   pk_put_uleb(out, frame->count);
-  pk_put_uleb(out, count_children(frame, PK_SPROF_BODY));
+  pk_put_uleb(out, pk_sprof_count_children(frame, PK_SPROF_BODY));
   for (; child < end && pk_sprof_kind(child) == PK_SPROF_BODY; child += 1 + encoder->callees.size) {
     put_location(out, child->key);
     pk_put_uleb(out, child->count);
@@ -157,19 +154,28 @@ static void put_frame(struct pk_sprof_encoder *encoder, const struct pk_sprof_en
     PK_FOR_EACH (callee, encoder->callees)
       put_target(encoder, *callee, out);
   }
-  pk_put_uleb(out, count_children(frame, PK_SPROF_INLINEE));
+  pk_put_uleb(out, pk_sprof_count_children(frame, PK_SPROF_INLINEE));
   for (; child < end && pk_sprof_kind(child) == PK_SPROF_INLINEE; child += child->span) {
     put_location(out, child->key);
     pk_put_uleb(out, encoder->name_indexes[child->name]);
     put_frame(encoder, child, out);
   }
-  if (encoder->content->has_vtables)
+  if (encoder->has_vtables)
     put_vtables(encoder, child, end, out);
+}
+
+static bool is_selected(const struct pk_sprof_encoder *encoder,
+                        const struct pk_sprof_entry *frame) {
+  return encoder->selection == PK_SPROF_ALL_FRAMES ||
+         (encoder->selection == PK_SPROF_WITH_INLINEES) ==
+             (pk_sprof_count_children(frame, PK_SPROF_INLINEE) > 0);
 }
 
 static void put_functions(struct pk_sprof_encoder *encoder, struct pk_buffer *out) {
   size_t start = out->size;
   PK_FOR_EACH (frame, encoder->content->frames) {
+    if (!is_selected(encoder, *frame))
+      continue;
     encoder->offsets[(*frame)->key] = out->size - start;
     pk_put_uleb(out, PK_SPROF_DETAILS(*frame).head);
     put_key(encoder, (*frame)->key, out);
@@ -179,8 +185,13 @@ static void put_functions(struct pk_sprof_encoder *encoder, struct pk_buffer *ou
 
 static uint64_t put_offsets(const struct pk_sprof_encoder *encoder, struct pk_buffer *out) {
   const struct pk_sprof_frames *frames = &encoder->content->frames;
-  pk_put_uleb(out, frames->size);
+  size_t count = 0;
+  PK_FOR_EACH (frame, *frames)
+    count += is_selected(encoder, *frame);
+  pk_put_uleb(out, count);
   for (size_t i = 0; i < frames->size; i++) {
+    if (!is_selected(encoder, frames->data[i]))
+      continue;
     uint64_t key = encoder->context_indexes ? encoder->contexts.data[i] : frames->data[i]->key;
     put_key(encoder, key, out);
     pk_put_uleb(out, encoder->offsets[key]);
@@ -196,7 +207,7 @@ static void put_frame_metadata(const struct pk_sprof_encoder *encoder, uint64_t 
     pk_put_uleb(out, PK_SPROF_DETAILS(frame).attributes);
   if (encoder->context_indexes)
     return;
-  pk_put_uleb(out, count_children(frame, PK_SPROF_INLINEE));
+  pk_put_uleb(out, pk_sprof_count_children(frame, PK_SPROF_INLINEE));
   PK_SPROF_FOR_EACH (child, frame) {
     if (pk_sprof_kind(child) != PK_SPROF_INLINEE)
       continue;
@@ -233,7 +244,7 @@ uint64_t pk_sprof_encode_section(struct pk_sprof_encoder *encoder, enum pk_sprof
                                  struct pk_buffer *out) {
   switch (type) {
   case PK_SPROF_SUMMARY:
-    return put_summary(encoder->content, out);
+    return put_summary(encoder, out);
   case PK_SPROF_NAMES:
     return put_names(encoder, out);
   case PK_SPROF_OFFSETS:

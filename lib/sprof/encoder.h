@@ -5,12 +5,16 @@
 #include "binary.h"
 #include "writers.h"
 
+enum pk_sprof_selection { PK_SPROF_ALL_FRAMES, PK_SPROF_WITH_INLINEES, PK_SPROF_WITHOUT_INLINEES };
+
 struct pk_sprof_encoder {
   const struct pk_sprof_content *content;
   PK_VECTOR(uint32_t) names, contexts;      // ids in the order of their tables
   uint32_t *name_indexes, *context_indexes; // by id
   uint64_t *offsets;                        // of the frames last encoded, by key
   struct pk_sprof_frames callees;
+  bool has_vtables;
+  enum pk_sprof_selection selection; // for the frames and offsets to come
 };
 
 struct pk_sprof_encoder pk_sprof_encoder_start(const struct pk_sprof_content *content);

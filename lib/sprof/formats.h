@@ -11,6 +11,13 @@ bool pk_sprof_is_text(struct pk_str head, char newline);
 struct pk_error *pk_sprof_read_text(struct pk_input *input, struct pk_sprof_batch *batch);
 
 bool pk_sprof_is_binary(struct pk_str head);
-struct pk_error *pk_sprof_read_binary(struct pk_input *input, struct pk_sprof_batch *batch);
+struct pk_error *pk_sprof_read_binary(struct pk_input *input, const char *only_function,
+                                      struct pk_sprof_batch *batch);
+
+bool pk_sprof_is_gcc(struct pk_str head);
+struct pk_error *pk_sprof_read_gcc(struct pk_input *input, struct pk_sprof_batch *batch);
+
+// For a hash, `wanted` is the name or the number.
+bool pk_sprof_name_matches(struct pk_str name, struct pk_str wanted);
 
 #endif

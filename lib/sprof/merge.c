@@ -1,8 +1,11 @@
 #include "profkit/sprof/merge.h"
 
-#include "profkit/sprof/read.h"
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/pipeline.h"
+#include "profkit/support/reader.h"
+#include "remap.h"
+
+#include <sys/stat.h>
 
 // Folding is serial, and takes about a quarter of the time.
 enum { USEFUL_THREADS = 4 };
@@ -11,85 +14,123 @@ struct merger {
   const struct pk_sprof_inputs *inputs;
   const struct pk_sprof_merge_options *options;
   struct pk_sprof *profile;
-  PK_VECTOR(uint32_t) hash_plus_one_by_name;
-  size_t folded; // inputs that had any frames
+  struct pk_sprof_remapping remapping;
+  struct pk_sprof_hasher hasher;
+
+  uint64_t largest_total;        // for normalizing
+  struct pk_input **kept_inputs; // by input: pipes, which that cannot read twice
+
+  size_t readable, folded; // inputs; the second counts those that had any frames
   const char *flow_sensitive_input, *flow_insensitive_input;
   struct pk_progress progress;
 };
 
 static void merger_cleanup(struct merger *merger) {
-  free(merger->hash_plus_one_by_name.data);
+  pk_sprof_remapping_cleanup(&merger->remapping);
+  pk_sprof_hasher_cleanup(&merger->hasher);
+  for (size_t i = 0; merger->kept_inputs && i < merger->inputs->size; i++)
+    pk_input_close(merger->kept_inputs[i]);
+  free((void *)merger->kept_inputs);
   pk_progress_cleanup(&merger->progress);
 }
 
 struct job {
   struct pk_input *input;
   struct pk_sprof_batch batch;
+  struct pk_error *error; // why the input is left out
 };
 
 static void release_job(void *scratch) {
   struct job *job = scratch;
   pk_input_close(job->input);
   pk_sprof_batch_cleanup(&job->batch);
+  pk_error_free(job->error);
 }
 
-static void apply_weight(struct pk_sprof_batch *batch, uint64_t weight) {
+static struct pk_error *read_input(void *context, struct pk_job *pipeline_job) {
+  const struct merger *merger = context;
+  const struct pk_sprof_merge_options *options = merger->options;
+  struct job *job = pipeline_job->scratch;
+  pk_input_close(job->input);
+  pk_error_free(job->error);
+  pk_sprof_batch_clear(&job->batch, merger->profile->names);
+  job->batch.prefers_hottest = options->mismatch_rule == PK_SPROF_KEEP_HOTTEST;
+  job->input = merger->kept_inputs[pipeline_job->index];
+  merger->kept_inputs[pipeline_job->index] = NULL;
+  job->error = job->input ? NULL
+                          : pk_input_open(merger->inputs->data[pipeline_job->index].path,
+                                          options->read.recover, &job->input);
+  if (!job->error)
+    job->error = pk_sprof_read(job->input, &options->read, &job->batch);
+  if (options->failure_mode != PK_SPROF_FAIL_ON_ANY)
+    return NULL;
+  struct pk_error *error = job->error;
+  job->error = NULL;
+  return error;
+}
+
+static uint64_t add_totals(const struct pk_sprof_batch *batch) {
+  uint64_t total = 0;
+  PK_FOR_EACH (function, batch->functions)
+    total = pk_add_capped(total, pk_sprof_batch_frame(batch, function)->count);
+  return total;
+}
+
+static struct pk_error *note_total(void *context, struct pk_job *pipeline_job) {
+  struct merger *merger = context;
+  struct job *job = pipeline_job->scratch;
+  if (!job->error)
+    merger->largest_total = PK_MAX(merger->largest_total, add_totals(&job->batch));
+  const char *path = merger->inputs->data[pipeline_job->index].path;
+  struct stat status;
+  if (job->input->spool &&
+      (strcmp(path, "-") == 0 || stat(path, &status) || !S_ISREG(status.st_mode))) {
+    merger->kept_inputs[pipeline_job->index] = job->input;
+    job->input = NULL;
+  }
+  return NULL;
+}
+
+struct scale {
+  uint64_t numerator, denominator, weight;
+};
+
+static inline uint64_t scale_count(uint64_t count, struct scale scale, bool *overflow) {
+  if (scale.numerator != scale.denominator) {
+    pk_u128 scaled = pk_divide_rounded((pk_u128)count * scale.numerator, scale.denominator);
+    *overflow |= scaled > UINT64_MAX;
+    count = (uint64_t)PK_MIN(scaled, UINT64_MAX);
+  }
+  return pk_multiply_saturating(count, scale.weight, overflow);
+}
+
+static void scale_batch(struct pk_sprof_batch *batch, struct scale scale) {
   PK_FOR_EACH (function, batch->functions) {
     struct pk_sprof_entry *frame = pk_sprof_batch_frame(batch, function);
-    uint64_t *head = &PK_SPROF_DETAILS(frame).head;
     bool overflow = false;
-    frame->count = pk_multiply_saturating(frame->count, weight, &overflow);
-    *head = pk_multiply_saturating(*head, weight, &overflow);
+    frame->count = scale_count(frame->count, scale, &overflow);
+    PK_SPROF_DETAILS(frame).head = scale_count(PK_SPROF_DETAILS(frame).head, scale, &overflow);
     PK_SPROF_FOR_ALL (entry, frame)
-      entry->count = pk_multiply_saturating(entry->count, weight, &overflow);
+      entry->count = scale_count(entry->count, scale, &overflow);
     if (overflow && !function->trouble)
       function->trouble = PK_SPROF_OVERFLOW;
   }
 }
 
-static struct pk_error *read_input(void *context, struct pk_job *pipeline_job) {
+static struct pk_error *prepare_input(void *context, struct pk_job *pipeline_job) {
   const struct merger *merger = context;
-  const struct pk_sprof_input *source = &merger->inputs->data[pipeline_job->index];
   struct job *job = pipeline_job->scratch;
-  pk_input_close(job->input);
-  pk_sprof_batch_clear(&job->batch, merger->profile->names);
-  PK_TRY(pk_input_open(source->path, merger->options->recover, &job->input));
-  PK_TRY(pk_sprof_read(job->input, &job->batch));
-  if (source->weight != 1)
-    apply_weight(&job->batch, source->weight);
+  if (job->error)
+    return NULL;
+  struct scale scale = {.weight = merger->inputs->data[pipeline_job->index].weight};
+  scale.denominator = merger->options->normalize ? add_totals(&job->batch) : 0;
+  scale.numerator = scale.denominator ? merger->largest_total : 0;
+  pk_sprof_remap(&merger->remapping, &job->batch);
+  if (scale.weight != 1 || scale.numerator != scale.denominator)
+    scale_batch(&job->batch, scale);
+  if (merger->options->drop_symbol_lists)
+    job->batch.symbol_list.size = 0;
   return NULL;
-}
-
-static uint32_t name_as_hash(void *context, uint32_t name) {
-  struct merger *merger = context;
-  struct pk_sprof *profile = merger->profile;
-  PK_COVER(merger->hash_plus_one_by_name, name);
-  uint32_t *hash_plus_one = &merger->hash_plus_one_by_name.data[name];
-  if (!*hash_plus_one) {
-    *hash_plus_one = pk_sprof_intern_hash(profile->names, pk_sprof_hash(profile->names, name)) + 1;
-    profile->traits.has_unique_suffix |=
-        pk_sprof_has_unique_suffix(pk_sprof_name(profile->names, name));
-  }
-  return *hash_plus_one - 1;
-}
-
-static void hash_names(struct merger *merger, struct pk_sprof_batch *batch) {
-  pk_sprof_batch_rename(batch, name_as_hash, merger);
-  pk_sprof_batch_normalize(batch, PK_SPROF_FIRST_ATTRIBUTES);
-}
-
-// Names can only meet hashes as hashes.
-static void match_names(struct merger *merger, struct pk_sprof_batch *batch) {
-  struct pk_sprof *profile = merger->profile;
-  if (profile->traits.is_md5 && !batch->traits.is_md5) {
-    hash_names(merger, batch);
-  } else if (!profile->traits.is_md5 && batch->traits.is_md5) {
-    PK_AUTO(pk_sprof_batch) earlier = {0};
-    pk_sprof_unfold(profile, &earlier);
-    hash_names(merger, &earlier);
-    pk_sprof_fold(profile, &earlier);
-    profile->traits.is_md5 = true;
-  }
 }
 
 static struct pk_error *unite_traits(struct merger *merger, const struct pk_sprof_traits *added,
@@ -115,51 +156,88 @@ static struct pk_error *unite_traits(struct merger *merger, const struct pk_spro
   return NULL;
 }
 
-static void report_trouble(const struct pk_sprof_batch *batch, const char *file) {
-  PK_AUTO(pk_buffer) key = {0};
+static struct pk_error *refuse_mismatch(const struct pk_sprof_batch *batch, const char *file) {
   PK_FOR_EACH (function, batch->functions) {
-    if (!function->trouble)
+    if (function->trouble != PK_SPROF_CHECKSUM_MISMATCH)
       continue;
-    key.size = 0;
+    PK_AUTO(pk_buffer) key = {0};
     pk_sprof_put_key(&key, batch->names, batch->traits.is_context_sensitive,
                      pk_sprof_batch_frame(batch, function)->key);
-    pk_notify("%s: %.*s: %s", file, (int)key.size, pk_buffer_str(&key).data,
-              function->trouble == PK_SPROF_OVERFLOW ? "Counter overflow"
-                                                     : "Function hash mismatch");
+    return pk_error_new("%s: %.*s: Function hash mismatch", file, PK_EXCERPT(pk_buffer_str(&key)));
   }
+  return NULL;
 }
 
 static struct pk_error *fold_input(void *context, struct pk_job *pipeline_job) {
   struct merger *merger = context;
+  struct pk_sprof *profile = merger->profile;
   struct job *job = pipeline_job->scratch;
+  struct pk_sprof_batch *batch = &job->batch;
+  pk_progress_advance(&merger->progress, 1);
+  if (job->error) {
+    pk_warn("%s; this input is left out", job->error->message.data);
+    return NULL;
+  }
+  merger->readable++;
   pk_input_report_loss(job->input);
   // A profile without frames fits any other, but on its own it keeps its flags.
-  if (job->batch.functions.size || merger->inputs->size == 1) {
-    PK_TRY(
-        unite_traits(merger, &job->batch.traits, merger->inputs->data[pipeline_job->index].path));
-    match_names(merger, &job->batch);
+  if (batch->functions.size || merger->inputs->size == 1) {
+    // Names can only meet hashes as hashes.
+    if (batch->traits.is_md5)
+      pk_sprof_hash_names(profile);
+    else if (profile->traits.is_md5)
+      pk_sprof_batch_hash_names(batch, &merger->hasher);
+    PK_TRY(unite_traits(merger, &batch->traits, merger->inputs->data[pipeline_job->index].path));
     merger->folded++;
   }
-  pk_sprof_fold(merger->profile, &job->batch);
-  report_trouble(&job->batch, job->input->name);
-  pk_progress_advance(&merger->progress, 1);
+  pk_sprof_fold(profile, batch);
+  if (merger->options->mismatch_rule == PK_SPROF_REFUSE_MISMATCH)
+    PK_TRY(refuse_mismatch(batch, job->input->name));
+  pk_sprof_batch_report_trouble(batch, job->input->name);
   return NULL;
 }
+
+static struct pk_error *add_symbol(void *context, struct pk_str line) {
+  if (line.data[0] != '#')
+    pk_sprof_add_symbol(context, line);
+  return NULL;
+}
+
+static bool is_given(const char *path) { return path && *path; }
 
 struct pk_error *pk_sprof_merge(const struct pk_sprof_inputs *inputs,
                                 const struct pk_sprof_merge_options *options,
                                 struct pk_sprof *profile) {
-  PK_AUTO(merger) merger = {inputs, options, profile,
+  PK_AUTO(merger) merger = {inputs,
+                            options,
+                            profile,
+                            .remapping.names = profile->names,
+                            .kept_inputs = PK_NEW(struct pk_input *, inputs->size),
                             .progress = pk_progress_start("merging", inputs->size)};
-  PK_TRY(pk_pipeline_run(&(struct pk_pipeline){
-      .stages = {{read_input, PK_IN_PARALLEL}, {fold_input, PK_IN_ORDER}},
+  if (is_given(options->remapping_file))
+    PK_TRY(pk_sprof_remapping_read(&merger.remapping, options->remapping_file));
+  if (is_given(options->symbol_list_file))
+    PK_TRY(pk_read_lines(options->symbol_list_file, add_symbol, profile));
+  profile->keeps_rivals = options->mismatch_rule == PK_SPROF_KEEP_HOTTEST;
+
+  struct pk_pipeline pipeline = {
+      .stages = {{read_input, PK_IN_PARALLEL}, {note_total, PK_IN_ORDER}},
       .context = &merger,
       .job_count = inputs->size,
       .scratch_size = sizeof(struct job),
       .release_scratch = release_job,
       .threads = options->threads,
       .useful_threads = USEFUL_THREADS,
-  }));
+  };
+  if (options->normalize)
+    PK_TRY(pk_pipeline_run(&pipeline));
+  pipeline.stages[1] = (struct pk_stage){prepare_input, PK_IN_PARALLEL};
+  pipeline.stages[2] = (struct pk_stage){fold_input, PK_IN_ORDER};
+  PK_TRY(pk_pipeline_run(&pipeline));
+
+  if (!merger.readable && options->failure_mode == PK_SPROF_FAIL_ON_ALL)
+    return pk_error_new("no profile can be merged");
+  pk_sprof_choose_among_rivals(profile);
   if (merger.flow_sensitive_input && merger.flow_insensitive_input)
     pk_warn("%s has flow-sensitive (FS) discriminators and %s does not; the result is marked FS",
             merger.flow_sensitive_input, merger.flow_insensitive_input);

@@ -70,6 +70,12 @@ void pk_sprof_put_location(struct pk_buffer *out, uint64_t location) {
   }
 }
 
+void pk_sprof_put_call_site(struct pk_buffer *out, const struct pk_sprof_call *call) {
+  pk_put_char(out, ':');
+  pk_sprof_put_location(out, location_of(call));
+  pk_put(out, " @ ");
+}
+
 void pk_sprof_put_key(struct pk_buffer *out, const struct pk_sprof_names *names, bool is_context,
                       uint64_t key) {
   if (!is_context) {
@@ -79,10 +85,7 @@ void pk_sprof_put_key(struct pk_buffer *out, const struct pk_sprof_names *names,
   struct pk_sprof_context context = pk_sprof_context(names, (uint32_t)key);
   PK_FOR_EACH (call, context) {
     pk_sprof_put_name(out, names, call->name);
-    if (call == &PK_LAST(context))
-      break;
-    pk_put_char(out, ':');
-    pk_sprof_put_location(out, location_of(call));
-    pk_put(out, " @ ");
+    if (call < &PK_LAST(context))
+      pk_sprof_put_call_site(out, call);
   }
 }

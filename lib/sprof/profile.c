@@ -2,110 +2,28 @@
 
 #include "profkit/support/sort.h"
 
+static void release_rivals(struct pk_sprof *profile) {
+  PK_FOR_EACH (frame, profile->rivals)
+    free(*frame);
+  free((void *)profile->rivals.data);
+  pk_idmap_cleanup(&profile->checksums);
+  pk_idmap_cleanup(&profile->rival_ids);
+  memset(&profile->rivals, 0, sizeof profile->rivals);
+  profile->checksums = profile->rival_ids = (struct pk_idmap){0};
+}
+
 void pk_sprof_cleanup(struct pk_sprof *profile) {
   PK_FOR_EACH (frame, profile->by_key)
     free(*frame);
   free((void *)profile->by_key.data);
   pk_strpool_free(profile->symbol_list);
+  release_rivals(profile);
 }
 
-// Counts that both sides have are added in place. Everything else is noted, and inserted afterwards
-// in one pass, so a function that gains nothing new is never copied.
-struct insertion {
-  const struct pk_sprof_entry *subtree;
-  size_t position;
-};
-
-struct folder {
-  const struct pk_sprof_names *names;
-  const struct pk_sprof_entry *base;
-  PK_VECTOR(struct insertion) insertions;
-  bool overflow;
-  enum pk_sprof_trouble trouble;
-};
-
-static void folder_cleanup(struct folder *folder) { free(folder->insertions.data); }
-
-// Returns how many entries the frame will gain; its span already counts them.
-static size_t fold_frame(struct folder *folder, struct pk_sprof_entry *sum,
-                         const struct pk_sprof_entry *frame) {
-  struct pk_sprof_details *details = &PK_SPROF_DETAILS(sum);
-  if (details->checksum && details->checksum != PK_SPROF_DETAILS(frame).checksum) {
-    if (!folder->trouble && !folder->overflow)
-      folder->trouble = PK_SPROF_CHECKSUM_MISMATCH;
-    return 0;
-  }
-  details->checksum = PK_SPROF_DETAILS(frame).checksum;
-  details->head = pk_add_saturating(details->head, PK_SPROF_DETAILS(frame).head, &folder->overflow);
-  sum->count = pk_add_saturating(sum->count, frame->count, &folder->overflow);
-
-  size_t gained = 0;
-  struct pk_sprof_entry *own = sum + PK_SPROF_FRAME_SIZE, *end = sum + sum->span;
-  PK_SPROF_FOR_EACH (child, frame) {
-    int order = 1;
-    while (own < end && (order = pk_sprof_compare_entries(folder->names, own, child)) < 0)
-      own += own->span;
-    if (order) {
-      PK_PUSH(folder->insertions, (struct insertion){child, (size_t)(own - folder->base)});
-      gained += child->span;
-    } else if (child->span == 1) {
-      own->count = pk_add_saturating(own->count, child->count, &folder->overflow);
-      own++;
-    } else {
-      struct pk_sprof_entry *inlinee = own;
-      own += own->span;
-      gained += fold_frame(folder, inlinee, child);
-    }
-  }
-  if (sum->span + gained > INT32_MAX)
-    pk_out_of_memory();
-  sum->span += (uint32_t)gained;
-  return gained;
-}
-
-static struct pk_sprof_entry *apply_insertions(const struct folder *folder,
-                                               struct pk_sprof_entry *frame, size_t gained) {
-  size_t unmoved = frame->span - gained;
-  frame = pk_realloc(frame, frame->span, sizeof *frame);
-  for (size_t i = folder->insertions.size; i--;) {
-    struct insertion insertion = folder->insertions.data[i];
-    struct pk_sprof_entry *at = frame + insertion.position;
-    memmove(at + gained, at, (unmoved - insertion.position) * sizeof *frame);
-    gained -= insertion.subtree->span;
-    memcpy(at + gained, insertion.subtree, insertion.subtree->span * sizeof *frame);
-    unmoved = insertion.position;
-  }
-  return frame;
-}
-
-static void fold_symbol_list(struct pk_sprof *profile, struct pk_str list) {
-  if (list.size && !profile->symbol_list)
+void pk_sprof_add_symbol(struct pk_sprof *profile, struct pk_str name) {
+  if (!profile->symbol_list)
     profile->symbol_list = pk_strpool_new();
-  while (list.size)
-    pk_strpool_intern(profile->symbol_list, pk_str_take_until(&list, '\0'));
-}
-
-void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
-  PK_AUTO(folder) folder = {.names = profile->names};
-  PK_FOR_EACH (function, batch->functions) {
-    const struct pk_sprof_entry *frame = pk_sprof_batch_frame(batch, function);
-    PK_COVER(profile->by_key, frame->key);
-    struct pk_sprof_entry **sum = &profile->by_key.data[frame->key];
-    if (!*sum) {
-      *sum =
-          memcpy(pk_realloc(NULL, frame->span, sizeof *frame), frame, frame->span * sizeof *frame);
-      continue;
-    }
-    folder.base = *sum;
-    folder.insertions.size = 0;
-    folder.overflow = false;
-    folder.trouble = function->trouble;
-    size_t gained = fold_frame(&folder, *sum, frame);
-    if (gained)
-      *sum = apply_insertions(&folder, *sum, gained);
-    function->trouble = !folder.trouble && folder.overflow ? PK_SPROF_OVERFLOW : folder.trouble;
-  }
-  fold_symbol_list(profile, pk_buffer_str(&batch->symbol_list));
+  pk_strpool_intern(profile->symbol_list, name);
 }
 
 void pk_sprof_unfold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
@@ -118,6 +36,40 @@ void pk_sprof_unfold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
     free(profile->by_key.data[key]);
   }
   profile->by_key.size = 0;
+  PK_FOR_EACH (frame, profile->rivals)
+    pk_sprof_batch_add(batch, *frame, (uint32_t)(*frame)->key);
+  release_rivals(profile);
+  batch->prefers_hottest = profile->keeps_rivals;
+  PK_FOR_EACH (function, batch->functions)
+    function->is_disordered = profile->keeps_rivals;
+}
+
+void pk_sprof_refold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
+  pk_sprof_batch_normalize(batch, PK_SPROF_FIRST_ATTRIBUTES);
+  pk_sprof_fold(profile, batch);
+  pk_sprof_batch_report_trouble(batch, NULL);
+}
+
+void pk_sprof_hash_names(struct pk_sprof *profile) {
+  if (profile->traits.is_md5)
+    return;
+  PK_AUTO(pk_sprof_batch) batch = {0};
+  PK_AUTO(pk_sprof_hasher) hasher = {0};
+  pk_sprof_unfold(profile, &batch);
+  pk_sprof_batch_hash_names(&batch, &hasher);
+  profile->traits = batch.traits;
+  pk_sprof_fold(profile, &batch);
+}
+
+// Each mismatch was reported when its input was folded in.
+void pk_sprof_choose_among_rivals(struct pk_sprof *profile) {
+  if (!profile->keeps_rivals)
+    return;
+  PK_AUTO(pk_sprof_batch) batch = {0};
+  pk_sprof_unfold(profile, &batch);
+  profile->keeps_rivals = false;
+  pk_sprof_batch_normalize(&batch, PK_SPROF_FIRST_ATTRIBUTES);
+  pk_sprof_fold(profile, &batch);
 }
 
 struct pk_sprof_frames pk_sprof_rank(const struct pk_sprof *profile) {

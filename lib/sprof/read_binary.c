@@ -6,18 +6,26 @@
 #include <inttypes.h>
 #include <zlib.h>
 
+enum { SECTION_LIMIT = 64 };
 // No zlib stream expands further.
 enum { MAX_EXPANSION = 1032 };
 
 struct file {
   struct pk_input *input;
-  struct pk_buffer bytes, unpacked;
+  struct pk_buffer bytes; // only the parts that are needed are read into it
+  PK_VECTOR(char *) unpacked;
   struct pk_sprof_decoder decoder;
+  const char *only_function; // may be null
+  bool has_ranges;           // for the next section of frames
+  struct pk_sprof_ranges ranges;
 };
 
 static void file_cleanup(struct file *file) {
   pk_buffer_cleanup(&file->bytes);
-  pk_buffer_cleanup(&file->unpacked);
+  PK_FOR_EACH (content, file->unpacked)
+    free(*content);
+  free((void *)file->unpacked.data);
+  free(file->ranges.data);
   pk_sprof_decoder_cleanup(&file->decoder);
 }
 
@@ -67,7 +75,13 @@ static struct pk_error *report_fault(const struct file *file, uint64_t type, uin
                             pk_error_new("%s is damaged: %s", describe(type), fault));
 }
 
+static struct pk_error *load(struct file *file, struct pk_str part) {
+  return pk_input_read(file->input, (uint64_t)(part.data - file->bytes.data), (char *)part.data,
+                       part.size);
+}
+
 static struct pk_error *read_plain(struct file *file) {
+  PK_TRY(load(file, pk_buffer_str(&file->bytes)));
   static const uint64_t parts[] = {PK_SPROF_SUMMARY, PK_SPROF_NAMES, PK_SPROF_FRAMES};
   const struct pk_cursor *in = &file->decoder.in;
   for (size_t i = 0; i < PK_COUNT(parts); i++) {
@@ -87,11 +101,28 @@ static bool unpack(struct file *file) {
   uLong available = PK_MIN(packed_size, pk_cursor_left(in));
   uLongf produced = PK_MIN(size, available * MAX_EXPANSION);
   bool is_whole = !in->fault && available == packed_size;
-  file->unpacked.size = 0;
-  char *content = pk_buffer_reserve(&file->unpacked, produced);
+  char *content = pk_realloc(NULL, produced, 1);
+  PK_PUSH(file->unpacked, content);
   int status = uncompress2((Bytef *)content, &produced, (const Bytef *)in->at, &available);
   *in = pk_cursor_start((struct pk_str){content, produced});
   return is_whole && status == Z_OK && produced == size;
+}
+
+// Decodes the functions that were picked from the offset table.
+static struct pk_error *read_ranges(struct file *file, bool is_loaded) {
+  struct pk_cursor *in = &file->decoder.in;
+  struct pk_str section = pk_str_between(in->at, in->end);
+  in->at = in->end;
+  for (size_t i = 0; i < file->ranges.size && !in->fault; i++) {
+    struct pk_keyed range = file->ranges.data[i];
+    struct pk_str part = pk_str_between(section.data + PK_MIN(range.key, section.size),
+                                        section.data + PK_MIN(range.value, section.size));
+    if (!is_loaded)
+      PK_TRY(load(file, part));
+    *in = pk_cursor_start(part);
+    pk_sprof_decode_section(&file->decoder, PK_SPROF_FRAMES, 0);
+  }
+  return NULL;
 }
 
 // Sets `*cut_type` for the first section in the table that the file's end cuts.
@@ -99,6 +130,8 @@ static struct pk_error *read_section(struct file *file, struct pk_cursor *table,
                                      uint64_t *cut_type) {
   uint64_t type = pk_cursor_le64(table), flags = pk_cursor_le64(table);
   uint64_t offset = pk_cursor_le64(table), size = pk_cursor_le64(table);
+  bool is_selective = type == PK_SPROF_FRAMES && file->has_ranges;
+  file->has_ranges = type == PK_SPROF_OFFSETS && file->only_function && size;
   if (!size)
     return NULL;
   struct pk_str bytes = pk_str_skip(pk_buffer_str(&file->bytes), PK_MIN(offset, file->bytes.size));
@@ -109,10 +142,18 @@ static struct pk_error *read_section(struct file *file, struct pk_cursor *table,
 
   struct pk_cursor *in = &file->decoder.in;
   *in = pk_cursor_start(bytes);
+  if (is_packed || !is_selective)
+    PK_TRY(load(file, bytes));
   if (is_packed && !unpack(file) && !is_cut)
     return pk_input_at_offset(file->input, offset,
                               pk_error_new("%s is damaged: it does not unpack", describe(type)));
-  pk_sprof_decode_section(&file->decoder, type, flags);
+  if (is_selective)
+    PK_TRY(read_ranges(file, is_packed));
+  else if (file->has_ranges)
+    pk_sprof_decode_offsets(&file->decoder, file->only_function, &file->ranges);
+  else
+    pk_sprof_decode_section(&file->decoder, type, flags);
+  file->has_ranges &= !is_cut;
   if (is_cut || (!in->fault && !pk_cursor_left(in)))
     return NULL;
   return report_fault(file, type, is_packed ? offset : (uint64_t)(in->at - file->bytes.data));
@@ -124,14 +165,19 @@ static struct pk_error *read_sections(struct file *file) {
   if (table.fault || count > pk_cursor_left(&table) / PK_SPROF_SECTION_HEADER_SIZE)
     return pk_input_at_offset(file->input, file->input->size,
                               pk_error_new("the section table is cut short"));
+  if (count > SECTION_LIMIT)
+    return pk_error_new("%s: more than %d sections", file->input->name, SECTION_LIMIT);
+  file->decoder.batch->has_stored_traits = true;
   for (uint64_t i = 0; i < count; i++)
     PK_TRY(read_section(file, &table, &cut_type));
   return cut_type ? report_cut(file, cut_type) : NULL;
 }
 
-struct pk_error *pk_sprof_read_binary(struct pk_input *input, struct pk_sprof_batch *batch) {
-  PK_AUTO(file) file = {.input = input, .decoder.batch = batch};
-  PK_TRY(pk_input_read_all(input, &file.bytes));
+struct pk_error *pk_sprof_read_binary(struct pk_input *input, const char *only_function,
+                                      struct pk_sprof_batch *batch) {
+  PK_AUTO(file) file = {.input = input, .decoder.batch = batch, .only_function = only_function};
+  pk_copy(pk_buffer_reserve(&file.bytes, input->size), pk_buffer_str(&input->head));
+  file.bytes.size = input->size;
   struct pk_cursor *in = &file.decoder.in;
   *in = pk_cursor_start(pk_buffer_str(&file.bytes));
   uint64_t tag = pk_cursor_uleb(in) & 0xff, version = pk_cursor_uleb(in);

@@ -277,7 +277,10 @@ static struct pk_error *parse_any_line(struct parser *parser, const char *line, 
   if (PK_LAST(parser->stack).has_metadata)
     return bad_line("Found non-metadata after metadata: ", line);
   text = pk_str_trim(pk_str_between(at + 1, pk_str_end(text)));
-  if (pk_is_digit(text.data[0]))
+  // llvm-profdata writes an inlinee's hash without a prefix.
+  bool is_hashed_inlinee =
+      !parser->has_plain_name && text.data[strspn(text.data, "0123456789")] == ':';
+  if (pk_is_digit(text.data[0]) && !is_hashed_inlinee)
     return parse_body(parser, line, text, location);
   if (pk_str_starts_with(text, PK_STR("vtables ")))
     return parse_vtables(parser, line, pk_str_skip(text, strlen("vtables ")), location);

@@ -3,7 +3,9 @@
 #include "profkit/support/idmap.h"
 #include "profkit/support/sort.h"
 
-static const uint32_t cutoffs[PK_SPROF_CUTOFFS] = {
+#include <inttypes.h>
+
+static const uint32_t cutoffs[] = {
     10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
     800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999,
 };
@@ -57,9 +59,10 @@ static void count_by_leaf(struct histogram *histogram, const struct pk_sprof_nam
 }
 
 struct pk_sprof_summary pk_sprof_summarize(const struct pk_sprof *profile,
-                                           const struct pk_sprof_frames *frames) {
-  PK_AUTO(histogram) histogram = {0};
-  if (profile->traits.is_context_sensitive)
+                                           const struct pk_sprof_frames *frames,
+                                           const struct pk_sprof_summary_options *options) {
+  PK_AUTO(histogram) histogram = {.summary.cutoff_count = PK_COUNT(cutoffs)};
+  if (profile->traits.is_context_sensitive && options->adds_up_contexts)
     count_by_leaf(&histogram, profile->names, frames);
   else
     PK_FOR_EACH (frame, *frames)
@@ -78,7 +81,7 @@ struct pk_sprof_summary pk_sprof_summarize(const struct pk_sprof *profile,
   struct pk_sprof_cutoff reached = {0};
   pk_u128 taken = 0;
   size_t untaken = histogram.bins.size;
-  for (size_t i = 0; i < PK_SPROF_CUTOFFS; i++) {
+  for (size_t i = 0; i < PK_COUNT(cutoffs); i++) {
     reached.cutoff = cutoffs[i];
     while (untaken && taken < sum * cutoffs[i] / PK_SPROF_CUTOFF_SCALE) {
       struct pk_keyed bin = histogram.bins.data[--untaken];
@@ -89,4 +92,53 @@ struct pk_sprof_summary pk_sprof_summarize(const struct pk_sprof *profile,
     summary.cutoffs[i] = reached;
   }
   return summary;
+}
+
+struct pk_sprof_summary pk_sprof_get_summary(const struct pk_sprof *profile,
+                                             const struct pk_sprof_frames *frames,
+                                             const struct pk_sprof_summary_options *options) {
+  return profile->stored_summary.cutoff_count ? profile->stored_summary
+                                              : pk_sprof_summarize(profile, frames, options);
+}
+
+struct pk_error *pk_sprof_find_threshold(const struct pk_sprof_summary *summary,
+                                         struct pk_sprof_threshold threshold, uint64_t *count) {
+  *count = threshold.count;
+  if (threshold.count != UINT64_MAX)
+    return NULL;
+  for (size_t i = 0; i < summary->cutoff_count; i++) {
+    *count = summary->cutoffs[i].min_count;
+    if (summary->cutoffs[i].cutoff >= threshold.cutoff)
+      return NULL;
+  }
+  return pk_error_new("the cutoff %" PRIu64 " is above the largest in the summary",
+                      threshold.cutoff);
+}
+
+struct pk_sprof_blocks pk_sprof_measure_blocks(const struct pk_sprof_entry *frame) {
+  struct pk_sprof_blocks blocks = {0};
+  PK_SPROF_FOR_ALL (entry, frame) {
+    uint64_t count = pk_sprof_kind(entry) == PK_SPROF_BODY ? entry->count : 0;
+    blocks.sum = pk_add_capped(blocks.sum, count);
+    blocks.max = PK_MAX(blocks.max, count);
+  }
+  return blocks;
+}
+
+uint64_t pk_sprof_estimate_entries(const struct pk_sprof_entry *frame, bool is_context) {
+  if (is_context && PK_SPROF_DETAILS(frame).head)
+    return PK_SPROF_DETAILS(frame).head;
+  const struct pk_sprof_entry *first = frame + PK_SPROF_FRAME_SIZE, *end = frame + frame->span,
+                              *inlinee = first;
+  while (inlinee < end && inlinee->key < PK_SPROF_INLINEE)
+    inlinee++;
+  bool has_inlinee = inlinee < end && pk_sprof_kind(inlinee) == PK_SPROF_INLINEE;
+  uint64_t count = 0;
+  if (first < inlinee && (!has_inlinee || first->key < pk_sprof_location_of(inlinee)))
+    count = first->count;
+  else if (has_inlinee)
+    for (const struct pk_sprof_entry *next = inlinee; next < end && next->key == inlinee->key;
+         next += next->span)
+      count = pk_add_capped(count, pk_sprof_estimate_entries(next, false));
+  return count ? count : frame->count > 0;
 }

@@ -2,6 +2,7 @@
 #include "writers.h"
 
 #include "formats.h"
+#include "lines.h"
 
 struct printer {
   const struct pk_sprof *profile;
@@ -33,19 +34,14 @@ static void put_body_line(struct printer *printer, const struct pk_sprof_entry *
   pk_put_char(printer->out, '\n');
 }
 
-// Returns the first vtable count of a later location.
-static const struct pk_sprof_entry *put_vtable_line(struct printer *printer,
-                                                    const struct pk_sprof_entry *vtable,
-                                                    const struct pk_sprof_entry *end,
-                                                    size_t indent) {
-  start_line(printer->out, indent, vtable->key);
+static void put_vtable_line(struct printer *printer, struct pk_sprof_line line, size_t indent) {
+  start_line(printer->out, indent, line.entry->key);
   pk_put(printer->out, "vtables ");
-  for (uint64_t key = vtable->key; vtable < end && vtable->key == key; vtable++) {
+  for (const struct pk_sprof_entry *vtable = line.entry; vtable < line.end; vtable++) {
     put_name_and_count(printer, vtable);
     pk_put_char(printer->out, ' ');
   }
   pk_put_char(printer->out, '\n');
-  return vtable;
 }
 
 static void put_metadata(struct printer *printer, size_t indent, const char *word, uint64_t value) {
@@ -55,49 +51,21 @@ static void put_metadata(struct printer *printer, size_t indent, const char *wor
   pk_put_char(printer->out, '\n');
 }
 
-// Moves `*at` to the first entry whose key is at least `key`, and says whether it is equal.
-static bool seek(const struct pk_sprof_entry **at, const struct pk_sprof_entry *end, uint64_t key) {
-  while (*at < end && (*at)->key < key)
-    *at += (*at)->span;
-  return *at < end && (*at)->key == key;
-}
-
-// A vtable line follows the inlinees of its location, or else stands among the body lines.
 static void put_frame(struct printer *printer, const struct pk_sprof_entry *frame, size_t indent) {
-  const struct pk_sprof_entry *end = frame + frame->span;
-  const struct pk_sprof_entry *inlinees = frame + PK_SPROF_FRAME_SIZE;
-  seek(&inlinees, end, PK_SPROF_INLINEE);
-  const struct pk_sprof_entry *vtables = inlinees;
-  seek(&vtables, end, PK_SPROF_VTABLE);
-
-  const struct pk_sprof_entry *vtable = vtables, *site = inlinees;
-  for (const struct pk_sprof_entry *line = frame + PK_SPROF_FRAME_SIZE;;) {
-    if (line < inlinees && (vtable == end || line->key <= pk_sprof_location_of(vtable))) {
-      put_body_line(printer, line, end, indent);
-      line += 1 + printer->callees.size;
-    } else if (vtable == end) {
-      break;
-    } else if (seek(&site, vtables, pk_sprof_location_of(vtable) | PK_SPROF_INLINEE)) {
-      vtable++;
+  struct pk_sprof_lines lines = pk_sprof_lines_start(frame);
+  for (struct pk_sprof_line line; pk_sprof_next_line(&lines, &line);) {
+    if (pk_sprof_kind(line.entry) == PK_SPROF_BODY) {
+      put_body_line(printer, line.entry, line.end, indent);
+    } else if (pk_sprof_kind(line.entry) == PK_SPROF_VTABLE) {
+      put_vtable_line(printer, line, indent);
     } else {
-      vtable = put_vtable_line(printer, vtable, end, indent);
+      start_line(printer->out, indent, line.entry->key);
+      pk_put(printer->out, printer->profile->traits.is_md5 ? PK_SPROF_HASH_PREFIX : "");
+      put_name_and_count(printer, line.entry);
+      pk_put_char(printer->out, '\n');
+      put_frame(printer, line.entry, indent + 1);
     }
   }
-
-  vtable = vtables;
-  for (const struct pk_sprof_entry *inlinee = inlinees, *next; inlinee < vtables; inlinee = next) {
-    start_line(printer->out, indent, inlinee->key);
-    if (printer->profile->traits.is_md5)
-      pk_put(printer->out, PK_SPROF_HASH_PREFIX);
-    put_name_and_count(printer, inlinee);
-    pk_put_char(printer->out, '\n');
-    put_frame(printer, inlinee, indent + 1);
-    next = inlinee + inlinee->span;
-    if (next < end && next->key != inlinee->key &&
-        seek(&vtable, end, pk_sprof_location_of(inlinee) | PK_SPROF_VTABLE))
-      put_vtable_line(printer, vtable, end, indent);
-  }
-
   if (printer->profile->traits.is_probe_based)
     put_metadata(printer, indent, "!CFGChecksum: ", PK_SPROF_DETAILS(frame).checksum);
   if (PK_SPROF_DETAILS(frame).attributes)
@@ -118,6 +86,8 @@ static void put_function(const void *context, size_t item, struct pk_buffer *out
   struct printer printer = {content->profile, out};
   put_frame(&printer, frame, 1);
   pk_sprof_frames_cleanup(&printer.callees);
+  if (content->options->split_layout && !pk_sprof_count_children(frame, PK_SPROF_INLINEE))
+    pk_put(out, " !Flat\n");
 }
 
 static bool has_count_inside(struct pk_str name) {

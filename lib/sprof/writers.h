@@ -16,7 +16,7 @@ enum pk_sprof_role {
 struct pk_sprof_content {
   const struct pk_sprof *profile;
   const struct pk_sprof_write_options *options;
-  struct pk_sprof_frames frames; // ranked
+  struct pk_sprof_frames frames; // ranked; borrowed
   uint8_t *roles;                // by name; 0 for one that is not used
   uint32_t name_count;
   bool has_vtables, has_attributes, has_inlinee_metadata;
@@ -26,5 +26,9 @@ struct pk_error *pk_sprof_write_text(const struct pk_sprof_content *content,
                                      struct pk_output *output);
 struct pk_error *pk_sprof_write_extbinary(const struct pk_sprof_content *content,
                                           struct pk_output *output);
+struct pk_error *pk_sprof_write_binary(const struct pk_sprof_content *content,
+                                       struct pk_output *output);
+struct pk_error *pk_sprof_write_gcc(const struct pk_sprof_content *content,
+                                    struct pk_output *output);
 
 #endif

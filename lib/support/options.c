@@ -61,10 +61,14 @@ static struct pk_error *store(const struct pk_option *option, const char *value)
     bool is_negative = option->integer && value[0] == '-';
     uint64_t number;
     if (!pk_parse_u64(pk_str_of(value + is_negative), &number) ||
-        number > (option->integer ? INT_MAX : UINT_MAX))
+        number > (option->integer ? INT_MAX
+                  : option->count ? UINT64_MAX
+                                  : UINT_MAX))
       return pk_error_new("'%s' is not a whole number", value);
     if (option->integer)
       *option->integer = is_negative ? -(int)number : (int)number;
+    else if (option->count)
+      *option->count = number;
     else
       *option->number = (unsigned)number;
   }
@@ -152,7 +156,7 @@ static void put_option_help(struct pk_buffer *out, const struct pk_option *optio
   pk_put_repeated(out, ' ', width + 2 <= HELP_COLUMN ? HELP_COLUMN - width : 2);
   if (option->choices)
     put_choices(out, option->choices);
-  pk_put_format(out, "%s%s\n", option->choices ? " " : "", option->help);
+  pk_put_format(out, "%s%s\n", option->choices && *option->help ? " " : "", option->help);
 }
 
 // Without a help text, prints the version.

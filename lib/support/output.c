@@ -91,10 +91,15 @@ static struct pk_error *open_destination(struct pk_output *output, const char *p
   return output->fd < 0 ? pk_error_from_errno("%s", output->name) : NULL;
 }
 
+struct pk_output *pk_output_new_counter(void) {
+  struct pk_output *output = PK_NEW(struct pk_output, 1);
+  output->fd = -1;
+  return output;
+}
+
 struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
                                 struct pk_output **result) {
-  struct pk_output *output = *result = PK_NEW(struct pk_output, 1);
-  output->fd = -1;
+  struct pk_output *output = *result = pk_output_new_counter();
   signal(SIGXFSZ, SIG_IGN); // so that a file size limit is a write error like a full disk
   PK_TRY(open_destination(output, path));
   output->is_terminal = isatty(output->fd);
@@ -126,6 +131,9 @@ void pk_output_close(struct pk_output *output) {
 }
 
 static struct pk_error *write_bytes(struct pk_output *output, struct pk_str bytes) {
+  output->written += bytes.size;
+  if (output->fd < 0)
+    return NULL;
   PK_AUTO(pk_buffer) printable = {0};
   if (output->is_terminal) {
     pk_put_printable(&printable, bytes, "\n\t\f");

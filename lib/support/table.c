@@ -135,7 +135,7 @@ static size_t fit_columns(const struct pk_table *table, size_t *widths, size_t a
   return count;
 }
 
-struct pk_error *pk_table_write_text(const struct pk_table *table, struct pk_output *output) {
+static struct pk_error *write_text(const struct pk_table *table, struct pk_output *output) {
   size_t widths[PK_MAX_COLUMNS] = {0};
   measure_columns(table, widths);
   struct pk_table shown = *table;
@@ -157,16 +157,17 @@ struct pk_error *pk_table_write_text(const struct pk_table *table, struct pk_out
   return NULL;
 }
 
-static void put_json_value(struct pk_buffer *out, enum pk_column_type type, union pk_cell cell) {
+static void put_value(struct pk_buffer *out, enum pk_column_type type, union pk_cell cell,
+                      bool is_json) {
   if (type == PK_COLUMN_NAME)
-    pk_put_json_string(out, cell.name);
+    (is_json ? pk_put_json_string : pk_put_csv_text)(out, cell.name);
   else if (type == PK_COLUMN_PERCENT)
     pk_put_format(out, "%.15g", cell.percent);
   else
     pk_put_u128(out, cell.integer);
 }
 
-struct pk_error *pk_table_write_json(const struct pk_table *table, struct pk_output *output) {
+static struct pk_error *write_json(const struct pk_table *table, struct pk_output *output) {
   struct pk_buffer *out = &output->pending;
   union pk_cell cells[PK_MAX_COLUMNS];
   pk_put_char(out, '[');
@@ -177,11 +178,35 @@ struct pk_error *pk_table_write_json(const struct pk_table *table, struct pk_out
       pk_put(out, column ? ", \"" : "\"");
       pk_put(out, table->columns[column].key);
       pk_put(out, "\": ");
-      put_json_value(out, table->columns[column].type, cells[column]);
+      put_value(out, table->columns[column].type, cells[column], true);
     }
     pk_put_char(out, '}');
     PK_TRY(pk_output_drain(output));
   }
   pk_put(out, table->row_count ? "\n]\n" : "]\n");
   return NULL;
+}
+
+static struct pk_error *write_csv(const struct pk_table *table, struct pk_output *output) {
+  struct pk_buffer *out = &output->pending;
+  union pk_cell cells[PK_MAX_COLUMNS];
+  for (size_t column = 0; column < table->column_count; column++)
+    pk_put_format(out, "%s%s", column ? "," : "", table->columns[column].key);
+  pk_put_char(out, '\n');
+  for (size_t row = 0; row < table->row_count; row++) {
+    table->fill_row(table->context, row, cells);
+    for (size_t column = 0; column < table->column_count; column++) {
+      put_value(out, table->columns[column].type, cells[column], false);
+      pk_put_char(out, column + 1 < table->column_count ? ',' : '\n');
+    }
+    PK_TRY(pk_output_drain(output));
+  }
+  return NULL;
+}
+
+struct pk_error *pk_table_write(const struct pk_table *table, int format,
+                                struct pk_output *output) {
+  return (format == PK_REPORT_TABLE ? write_text
+          : format == PK_REPORT_CSV ? write_csv
+                                    : write_json)(table, output);
 }

@@ -1,4 +1,5 @@
-# Order, grouping, format, thread count and the order of lines never change a merge.
+# Order, grouping, format, thread count and the order of lines never change a merge, and no chain
+# of conversions changes a profile.
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 import random
 from pathlib import Path
@@ -30,3 +31,10 @@ for seed in range(12):
     assert run("sprof-merge", "right", "left") == want, seed
     assert run("sprof-merge", "-", stdin=b"".join(p.read_bytes() for p in paths)) == want, seed
     assert run("sprof-merge", "--weighted-input=3,left") == run("sprof-merge", *3 * ["left"]), seed
+
+    chain = [["--text"], ["--compress-all-sections"], ["--extbinary"]]
+    chain += [["--split-layout"]] * (seed % 2 == 0) + [["--binary"]] * (seed % 4 == 0)
+    data = want
+    for flags in rng.choices(chain, k=5):
+        data = run("sprof-merge", *flags, "-", stdin=data)
+    assert run("sprof-merge", "-", stdin=data) == want, seed

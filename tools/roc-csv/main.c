@@ -7,7 +7,7 @@ static struct pk_error *write_stats(const struct pk_stats *stats, enum pk_report
   if (format == PK_REPORT_CSV)
     return pk_roc_stats_write_csv(stats, output);
   struct pk_table table = pk_stats_table(stats);
-  return (format == PK_REPORT_JSON ? pk_table_write_json : pk_table_write_text)(&table, output);
+  return pk_table_write(&table, (int)format, output);
 }
 
 static struct pk_error *report_stats(const char *path, enum pk_report_format format,

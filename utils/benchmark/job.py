@@ -19,8 +19,8 @@ class Job:
     ours: Command
     peer: Command
     inputs: list[Path]
-    target_ratio: float
-    target_megabytes: int
+    target_ratio: float | None
+    target_megabytes: int | None
     # Given the standard output of both.
     agree: Callable[[Path, Path], bool] = same_bytes
 

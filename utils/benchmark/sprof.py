@@ -6,7 +6,7 @@ from pathlib import Path
 
 from synthetic.sprof import Program
 
-from .job import Job, Workshop, same_bytes
+from .job import Command, Job, Workshop, same_bytes
 
 PROFILES = 40
 # Chosen for 230 MB of input and a 10 MB result, as text.
@@ -33,6 +33,43 @@ def same_profile(profdata: str, ours: Path, theirs: Path) -> bool:
     )
 
 
+def make_large(profdata: str, folder: Path) -> None:
+    """Two nested profiles of 25 MB as extbinary, and a context-sensitive one."""
+    nested = Program(random.Random(2), 70_000)
+    contexts = Program(random.Random(3), 150_000, contexts=True, probes=True)
+    for name, program in ("base", nested), ("test", nested), ("context", contexts):
+        text = program.profile(0.95, 0.95)
+        command: Command = [profdata, "merge", "--sample", "-", "-o", folder / name]
+        subprocess.run(command, input=text.encode(), check=True)
+        (folder / f"{name}.function").write_text(text.partition(":")[0])
+
+
+def large_jobs(workshop: Workshop, peer: str) -> Iterator[Job]:
+    folder = workshop.cached("sprof-large", partial(make_large, peer))
+    base, test, context = folder / "base", folder / "test", folder / "context"
+    function = (folder / "base.function").read_text()
+    table: list[tuple[str, str, list[str], list[Path], int]] = [
+        ("show one function", "show", [f"--function={function}"], [base], 30),
+        ("overlap", "overlap", [], [base, test], 5),
+        ("flatten", "merge", ["--convert-sample-profile-layout=flat"], [base], 5),
+        ("nest", "merge", ["--convert-sample-profile-layout=nest"], [context], 5),
+    ]
+    for name, tool, flags, inputs, target in table:
+        ours: Command = [workshop.tools / f"sprof-{tool}", *flags, *inputs]
+        theirs: Command = [peer, tool, "--sample", *flags, *inputs]
+        agree = partial(same_profile, peer) if tool == "merge" else partial(same_bytes)
+        yield Job(f"sprof {name}", ours, theirs, inputs, target, None, agree)
+
+
+def fleet_job(workshop: Workshop, folder: Path) -> Job:
+    """The peer would need 70 GB for 2,000 inputs, so it gets the 40 with a weight of 50."""
+    inputs = sorted(folder.glob("*.extbinary"))
+    weighted = [f"--weighted-input=50,{path}" for path in inputs]
+    peer: Command = [workshop.llvm("llvm-profdata"), "merge", "--sample", *weighted]
+    ours: Command = [workshop.tools / "sprof-merge", *50 * inputs]
+    return Job("sprof merge 2,000 inputs (peer: 40)", ours, peer, 50 * inputs, None, 100)
+
+
 def jobs(workshop: Workshop) -> Iterator[Job]:
     peer = workshop.llvm("llvm-profdata")
     for shape in SHAPES:
@@ -48,3 +85,5 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
                 100,
                 partial(same_profile, peer),
             )
+    yield fleet_job(workshop, workshop.data / "sprof-nested")
+    yield from large_jobs(workshop, peer)

@@ -2,6 +2,7 @@
 #ifndef PROFKIT_SPROF_BATCH_H
 #define PROFKIT_SPROF_BATCH_H
 
+#include "profkit/sprof/cutoffs.h"
 #include "profkit/sprof/names.h"
 
 // Properties of a whole profile.
@@ -26,6 +27,9 @@ struct pk_sprof_batch {
   struct pk_sprof_entries entries;
   PK_VECTOR(struct pk_sprof_function) functions;
   struct pk_buffer symbol_list; // names that each end in a NUL
+  struct pk_sprof_summary stored_summary;
+  bool has_stored_traits; // the file's format has flags for them
+  bool prefers_hottest;   // of frames with different checksums; this outlasts clearing
 };
 
 // Keeps the memory.
@@ -44,12 +48,32 @@ struct pk_sprof_entry *pk_sprof_batch_add(struct pk_sprof_batch *batch,
 enum pk_sprof_attribute_rule { PK_SPROF_FIRST_ATTRIBUTES, PK_SPROF_LAST_GIVEN_ATTRIBUTES };
 
 // Sorts what is disordered, and adds up functions with one key and children with one key and name.
-// A frame whose checksum differs from an earlier one's is left out.
+// Of frames whose checksums differ, only those with the first or the hottest one count.
 void pk_sprof_batch_normalize(struct pk_sprof_batch *batch, enum pk_sprof_attribute_rule rule);
 
 // Changes every name, in contexts too. The batch must be normalized afterwards.
 void pk_sprof_batch_rename(struct pk_sprof_batch *batch,
                            uint32_t (*rename)(void *context, uint32_t name), void *context);
+
+// Keeps the low bits of every discriminator, and says whether any had more. The batch must be
+// normalized afterwards.
+bool pk_sprof_batch_cut_discriminators(struct pk_sprof_batch *batch, unsigned bits);
+
+// Remembers the hash of each name. All zeros is empty.
+struct pk_sprof_hasher {
+  struct pk_sprof_batch *batch;
+  PK_VECTOR(uint32_t) hash_plus_one_by_name;
+};
+
+static inline void pk_sprof_hasher_cleanup(struct pk_sprof_hasher *hasher) {
+  free(hasher->hash_plus_one_by_name.data);
+}
+
+// Gives the batch MD5 names, and normalizes it.
+void pk_sprof_batch_hash_names(struct pk_sprof_batch *batch, struct pk_sprof_hasher *hasher);
+
+// Prints a line, in llvm-profdata's words, for each function with trouble. `file` may be null.
+void pk_sprof_batch_report_trouble(const struct pk_sprof_batch *batch, const char *file);
 
 // Sorts the callees at the end of `entries`, from `first` on. Fails if they are many or repeated.
 static inline bool pk_sprof_sort_callees(struct pk_sprof_entries *entries, size_t first) {

@@ -73,6 +73,13 @@ static inline uint32_t pk_sprof_discriminator(uint64_t key) { return (uint32_t)(
   for (__typeof__(*(frame)) *entry = (frame) + PK_SPROF_FRAME_SIZE;                                \
        entry < (frame) + (frame)->span; entry += entry->span > 1 ? PK_SPROF_FRAME_SIZE : 1)
 
+static inline size_t pk_sprof_count_children(const struct pk_sprof_entry *frame, uint64_t kind) {
+  size_t count = 0;
+  PK_SPROF_FOR_EACH (child, frame)
+    count += pk_sprof_kind(child) == kind;
+  return count;
+}
+
 static inline void pk_sprof_add_leaf(struct pk_sprof_entries *entries, uint64_t key, uint32_t name,
                                      uint64_t count) {
   PK_PUSH(*entries, (struct pk_sprof_entry){.key = key, .count = count, .name = name, .span = 1});

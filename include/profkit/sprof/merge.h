@@ -4,11 +4,24 @@
 #define PROFKIT_SPROF_MERGE_H
 
 #include "profkit/sprof/inputs.h"
-#include "profkit/sprof/profile.h"
+#include "profkit/sprof/read.h"
+
+// How many inputs must be unreadable for the merge to fail.
+enum pk_sprof_failure_mode { PK_SPROF_FAIL_ON_ANY, PK_SPROF_FAIL_ON_ALL, PK_SPROF_NEVER_FAIL };
+// Which of two frames with different checksums stays.
+enum pk_sprof_mismatch_rule {
+  PK_SPROF_KEEP_FIRST,
+  PK_SPROF_KEEP_HOTTEST,
+  PK_SPROF_REFUSE_MISMATCH
+};
 
 struct pk_sprof_merge_options {
+  struct pk_sprof_read_options read;
+  int failure_mode, mismatch_rule;
+  bool normalize; // scales each input to the largest one's total, before its weight
+  bool drop_symbol_lists;
+  const char *remapping_file, *symbol_list_file; // null or empty for none
   unsigned threads;
-  bool recover;
 };
 
 // `profile` starts empty but for its names.

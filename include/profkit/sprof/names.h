@@ -59,6 +59,7 @@ static inline int pk_sprof_compare_entries(const struct pk_sprof_names *names,
 // A hash is shown in decimal, and a context as `main:3.1 @ leaf`.
 void pk_sprof_put_name(struct pk_buffer *out, const struct pk_sprof_names *names, uint32_t name);
 void pk_sprof_put_location(struct pk_buffer *out, uint64_t location);
+void pk_sprof_put_call_site(struct pk_buffer *out, const struct pk_sprof_call *call); // `:3.1 @ `
 void pk_sprof_put_key(struct pk_buffer *out, const struct pk_sprof_names *names, bool is_context,
                       uint64_t key);
 

@@ -3,13 +3,28 @@
 #define PROFKIT_SPROF_PROFILE_H
 
 #include "profkit/sprof/batch.h"
+#include "profkit/support/idmap.h"
 
 struct pk_sprof {
   const struct pk_sprof_names *names;
   struct pk_sprof_traits traits;
   PK_VECTOR(struct pk_sprof_entry *) by_key; // null where a key has no frame
   struct pk_strpool *symbol_list;            // null if there is none
+  struct pk_sprof_summary stored_summary;    // if it was loaded from one file that had one
+
+  // While this is set, frames with different checksums are added up apart: inlinees side by side,
+  // and top-level frames after the first in `rivals`.
+  bool keeps_rivals;
+  struct pk_idmap checksums, rival_ids;
+  PK_VECTOR(struct pk_sprof_entry *) rivals;
 };
+
+static inline const struct pk_sprof_entry *pk_sprof_find(const struct pk_sprof *profile,
+                                                         uint64_t key) {
+  return key < profile->by_key.size ? profile->by_key.data[key] : NULL;
+}
+
+void pk_sprof_add_symbol(struct pk_sprof *profile, struct pk_str name);
 
 void pk_sprof_cleanup(struct pk_sprof *profile);
 
@@ -19,6 +34,14 @@ void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch);
 
 // Empties the profile of its frames, into a cleared batch, in the order of pk_sprof_rank.
 void pk_sprof_unfold(struct pk_sprof *profile, struct pk_sprof_batch *batch);
+
+// Normalizes a transform's batch, folds it in, and reports any trouble.
+void pk_sprof_refold(struct pk_sprof *profile, struct pk_sprof_batch *batch);
+
+// Gives the profile MD5 names, if it has none yet.
+void pk_sprof_hash_names(struct pk_sprof *profile);
+// Of rivals, keeps the one with the largest total.
+void pk_sprof_choose_among_rivals(struct pk_sprof *profile);
 
 struct pk_sprof_frames {
   const struct pk_sprof_entry **data;

@@ -2,12 +2,44 @@
 #ifndef PROFKIT_SPROF_READ_H
 #define PROFKIT_SPROF_READ_H
 
-#include "profkit/sprof/batch.h"
+#include "profkit/sprof/profile.h"
 #include "profkit/support/input.h"
 
 bool pk_sprof_recognize(struct pk_str head);
 
+extern const char *const pk_sprof_pass_names[];
+enum { PK_SPROF_LAST_PASS = 4 };
+
+struct pk_sprof_read_options {
+  bool assumes_flow_sensitive; // for formats that have no flag for it
+  int discriminator_pass;      // a flow-sensitive profile keeps the bits up to this pass
+  // If set, functions that pk_sprof_key_matches rejects may be left unread.
+  const char *only_function;
+  bool recover;
+};
+
+#define PK_SPROF_READ_OPTIONS(options)                                                             \
+  {"profile-isfs", 0, NULL, "take text and binary inputs as flow-sensitive (FS)",                  \
+   .on = &(options).assumes_flow_sensitive},                                                       \
+  {                                                                                                \
+    "fs-discriminator-pass", 0, "PASS", "(default: PassLast)",                                     \
+        .choice = &(options).discriminator_pass, .choices = pk_sprof_pass_names                    \
+  }
+
 // Fills a cleared batch, and normalizes it.
-struct pk_error *pk_sprof_read(struct pk_input *input, struct pk_sprof_batch *batch);
+struct pk_error *pk_sprof_read(struct pk_input *input, const struct pk_sprof_read_options *options,
+                               struct pk_sprof_batch *batch);
+
+// Reads each file into its own profile, which starts empty but for the names that all share. If any
+// has MD5 names, all get them.
+struct pk_error *pk_sprof_load(const char *const *paths, size_t count,
+                               const struct pk_sprof_read_options *options, unsigned threads,
+                               struct pk_sprof *profiles);
+
+// The function that `query` names: a name, a hash, or a context with or without its brackets.
+struct pk_str pk_sprof_query_leaf(const char *query);
+// A plain name matches every context of that function.
+bool pk_sprof_key_matches(const struct pk_sprof *profile, const struct pk_sprof_entry *frame,
+                          const char *query);
 
 #endif

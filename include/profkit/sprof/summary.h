@@ -1,23 +1,56 @@
-// The distribution of a profile's body counts, from which compilers take what is hot.
+// Summaries, and the thresholds for hot and cold that follow from them.
 #ifndef PROFKIT_SPROF_SUMMARY_H
 #define PROFKIT_SPROF_SUMMARY_H
 
 #include "profkit/sprof/profile.h"
+#include "profkit/support/options.h"
 
-enum { PK_SPROF_CUTOFFS = 16, PK_SPROF_CUTOFF_SCALE = 1000000 };
-
-// The largest `counts` counts, none below `min_count`, make up `cutoff` millionths of the sum.
-struct pk_sprof_cutoff {
-  uint64_t cutoff, min_count, counts;
+struct pk_sprof_threshold {
+  uint64_t cutoff;
+  uint64_t count; // a fixed threshold, or UINT64_MAX to take the one at the cutoff
 };
 
-struct pk_sprof_summary {
-  uint64_t sum, max_count, max_head, counts, functions;
-  struct pk_sprof_cutoff cutoffs[PK_SPROF_CUTOFFS];
+struct pk_sprof_summary_options {
+  struct pk_sprof_threshold hot, cold;
+  bool adds_up_contexts; // of one function, before they are counted
 };
 
-// The contexts of one function are added up first.
+#define PK_SPROF_DEFAULT_SUMMARY {{990000, UINT64_MAX}, {999999, UINT64_MAX}, true}
+
+#define PK_SPROF_SUMMARY_OPTIONS(options)                                                          \
+  {"profile-summary-cutoff-hot", 0, "N", "hot counts make up N millionths (default: 990000)",      \
+   .count = &(options).hot.cutoff},                                                                \
+      {"profile-summary-cutoff-cold", 0, "N",                                                      \
+       "cold counts lie beyond N millionths (default: 999999)", .count = &(options).cold.cutoff},  \
+      {"profile-summary-hot-count", 0, "N", "a fixed threshold for hot",                           \
+       .count = &(options).hot.count},                                                             \
+      {"profile-summary-cold-count", 0, "N", "a fixed threshold for cold",                         \
+       .count = &(options).cold.count},                                                            \
+  {                                                                                                \
+    "profile-summary-contextless", 0, NULL, "summarize functions, not contexts (the default)",     \
+        .on = &(options).adds_up_contexts                                                          \
+  }
+
 struct pk_sprof_summary pk_sprof_summarize(const struct pk_sprof *profile,
-                                           const struct pk_sprof_frames *frames);
+                                           const struct pk_sprof_frames *frames,
+                                           const struct pk_sprof_summary_options *options);
+
+// The one that was stored in the profile's file, or else a new one.
+struct pk_sprof_summary pk_sprof_get_summary(const struct pk_sprof *profile,
+                                             const struct pk_sprof_frames *frames,
+                                             const struct pk_sprof_summary_options *options);
+
+struct pk_error *pk_sprof_find_threshold(const struct pk_sprof_summary *summary,
+                                         struct pk_sprof_threshold threshold, uint64_t *count);
+
+// The body counts of a frame, at every depth.
+struct pk_sprof_blocks {
+  uint64_t sum, max;
+};
+
+struct pk_sprof_blocks pk_sprof_measure_blocks(const struct pk_sprof_entry *frame);
+
+// How often the frame was entered, going by its first line.
+uint64_t pk_sprof_estimate_entries(const struct pk_sprof_entry *frame, bool is_context);
 
 #endif

@@ -2,19 +2,23 @@
 #ifndef PROFKIT_SPROF_WRITE_H
 #define PROFKIT_SPROF_WRITE_H
 
-#include "profkit/sprof/profile.h"
+#include "profkit/sprof/summary.h"
 #include "profkit/support/output.h"
 
-enum pk_sprof_format { PK_SPROF_EXTBINARY, PK_SPROF_TEXT };
+enum pk_sprof_format { PK_SPROF_EXTBINARY, PK_SPROF_TEXT, PK_SPROF_BINARY, PK_SPROF_GCC };
+enum pk_sprof_gcc_version { PK_SPROF_GCC_704, PK_SPROF_GCC_2 };
 
 struct pk_sprof_write_options {
-  enum pk_sprof_format format;
-  bool compress;
+  int format, gcc_version;
+  bool compress, use_md5, marks_partial, always_has_vtables; // for extbinary
+  bool split_layout;                                         // for extbinary and text
+  uint64_t size_limit; // in bytes, or 0; the coldest functions are left out to meet it
+  const struct pk_sprof_summary_options *summary;
   unsigned threads;
 };
 
-// Warns of anything that the format cannot hold.
-struct pk_error *pk_sprof_write(const struct pk_sprof *profile,
+// Warns of anything that the format cannot hold. For GCC's it shortens the discriminators.
+struct pk_error *pk_sprof_write(struct pk_sprof *profile,
                                 const struct pk_sprof_write_options *options,
                                 struct pk_output *output);
 

@@ -8,4 +8,8 @@
 // only on failure.
 struct pk_error *pk_dispatch(const char *tool, char **argv);
 
+// Becomes the first program of that name that follows this one on PATH, so that two drop-ins cannot
+// hand a call back and forth. It returns only on failure.
+struct pk_error *pk_dispatch_to_next_on_path(const char *name, char **argv);
+
 #endif

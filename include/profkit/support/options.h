@@ -23,6 +23,7 @@ struct pk_option {
   struct pk_arguments *list;
   unsigned *number;
   int *integer;
+  uint64_t *count;
   // With `choices`, which end in null, the index of the value; as a switch, `chosen`.
   int *choice;
   const char *const *choices;

@@ -9,7 +9,8 @@ enum pk_output_kind { PK_OUTPUT_TEXT, PK_OUTPUT_BINARY };
 
 struct pk_output {
   struct pk_buffer pending; // writers append here, and call pk_output_drain now and then
-  int fd;
+  int fd;                   // -1 in a counter
+  uint64_t written;
   bool is_terminal;
   char *name;
   char *temporary_path, *final_path; // null unless a file is being replaced
@@ -18,6 +19,8 @@ struct pk_output {
 // "-" is standard output. Binary output to a terminal is refused.
 struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
                                 struct pk_output **output);
+// An output that only counts what is written to it.
+struct pk_output *pk_output_new_counter(void);
 // Discards an output that was not committed.
 void pk_output_close(struct pk_output *output);
 static inline void pk_output_cleanup(struct pk_output **output) { pk_output_close(*output); }

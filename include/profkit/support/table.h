@@ -1,4 +1,4 @@
-// A report's rows, written as a table for people or as JSON.
+// A report's rows, written as a table for people, as CSV or as JSON.
 #ifndef PROFKIT_SUPPORT_TABLE_H
 #define PROFKIT_SUPPORT_TABLE_H
 
@@ -29,9 +29,8 @@ struct pk_table {
   const void *context;
 };
 
-// Human units, aligned; long names lose their middle so that rows fit the terminal.
-struct pk_error *pk_table_write_text(const struct pk_table *table, struct pk_output *output);
-// An array of row objects with full names and integer nanoseconds.
-struct pk_error *pk_table_write_json(const struct pk_table *table, struct pk_output *output);
+// A table has human units, and long names lose their middle so that rows fit the terminal. CSV and
+// JSON, an array of row objects, have the columns' keys, full names and integer nanoseconds.
+struct pk_error *pk_table_write(const struct pk_table *table, int format, struct pk_output *output);
 
 #endif

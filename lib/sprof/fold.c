@@ -1,0 +1,123 @@
+#include "profkit/sprof/profile.h"
+
+// Counts that both sides have are added in place. Everything else is noted, and inserted afterwards
+// in one pass, so a function that gains nothing new is never copied.
+struct insertion {
+  const struct pk_sprof_entry *subtree;
+  size_t position;
+};
+
+struct folder {
+  const struct pk_sprof_names *names;
+  const struct pk_sprof_entry *base;
+  PK_VECTOR(struct insertion) insertions;
+  bool keeps_rivals, overflow;
+  enum pk_sprof_trouble trouble;
+};
+
+static void folder_cleanup(struct folder *folder) { free(folder->insertions.data); }
+
+// Steps over the inlinee's rivals. Returns 0 at the one with its checksum.
+static int find_rival(struct folder *folder, struct pk_sprof_entry **own,
+                      const struct pk_sprof_entry *end, const struct pk_sprof_entry *inlinee) {
+  for (; *own < end && !pk_sprof_compare_entries(folder->names, *own, inlinee);
+       *own += (*own)->span) {
+    if (PK_SPROF_DETAILS(*own).checksum == PK_SPROF_DETAILS(inlinee).checksum)
+      return 0;
+    folder->trouble = PK_SPROF_CHECKSUM_MISMATCH;
+  }
+  return 1;
+}
+
+// Returns how many entries the frame will gain; its span already counts them.
+static size_t fold_frame(struct folder *folder, struct pk_sprof_entry *sum,
+                         const struct pk_sprof_entry *frame) {
+  struct pk_sprof_details *details = &PK_SPROF_DETAILS(sum);
+  if (details->checksum && details->checksum != PK_SPROF_DETAILS(frame).checksum) {
+    if (!folder->trouble && !folder->overflow)
+      folder->trouble = PK_SPROF_CHECKSUM_MISMATCH;
+    return 0;
+  }
+  details->checksum = PK_SPROF_DETAILS(frame).checksum;
+  details->head = pk_add_saturating(details->head, PK_SPROF_DETAILS(frame).head, &folder->overflow);
+  sum->count = pk_add_saturating(sum->count, frame->count, &folder->overflow);
+
+  size_t gained = 0;
+  struct pk_sprof_entry *own = sum + PK_SPROF_FRAME_SIZE, *end = sum + sum->span;
+  PK_SPROF_FOR_EACH (child, frame) {
+    int order = 1;
+    while (own < end && (order = pk_sprof_compare_entries(folder->names, own, child)) < 0)
+      own += own->span;
+    if (PK_UNLIKELY(folder->keeps_rivals) && !order && child->span > 1)
+      order = find_rival(folder, &own, end, child);
+    if (order) {
+      PK_PUSH(folder->insertions, (struct insertion){child, (size_t)(own - folder->base)});
+      gained += child->span;
+    } else if (child->span == 1) {
+      own->count = pk_add_saturating(own->count, child->count, &folder->overflow);
+      own++;
+    } else {
+      struct pk_sprof_entry *inlinee = own;
+      own += own->span;
+      gained += fold_frame(folder, inlinee, child);
+    }
+  }
+  if (sum->span + gained > INT32_MAX)
+    pk_out_of_memory();
+  sum->span += (uint32_t)gained;
+  return gained;
+}
+
+static struct pk_sprof_entry *apply_insertions(const struct folder *folder,
+                                               struct pk_sprof_entry *frame, size_t gained) {
+  size_t unmoved = frame->span - gained;
+  frame = pk_realloc(frame, frame->span, sizeof *frame);
+  for (size_t i = folder->insertions.size; i--;) {
+    struct insertion insertion = folder->insertions.data[i];
+    struct pk_sprof_entry *at = frame + insertion.position;
+    memmove(at + gained, at, (unmoved - insertion.position) * sizeof *frame);
+    gained -= insertion.subtree->span;
+    memcpy(at + gained, insertion.subtree, insertion.subtree->span * sizeof *frame);
+    unmoved = insertion.position;
+  }
+  return frame;
+}
+
+static struct pk_sprof_entry **find_sum(struct pk_sprof *profile,
+                                        struct pk_sprof_function *function,
+                                        const struct pk_sprof_entry *frame) {
+  PK_COVER(profile->by_key, frame->key);
+  struct pk_sprof_entry **first = &profile->by_key.data[frame->key];
+  uint64_t checksum = PK_SPROF_DETAILS(frame).checksum;
+  if (!profile->keeps_rivals || !*first || PK_SPROF_DETAILS(*first).checksum == checksum)
+    return first;
+  function->trouble = PK_SPROF_CHECKSUM_MISMATCH;
+  uint32_t rival =
+      pk_idmap_intern(&profile->rival_ids, pk_pair((uint32_t)frame->key,
+                                                   pk_idmap_intern(&profile->checksums, checksum)));
+  PK_COVER(profile->rivals, rival);
+  return &profile->rivals.data[rival];
+}
+
+void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
+  PK_AUTO(folder) folder = {.names = profile->names, .keeps_rivals = profile->keeps_rivals};
+  PK_FOR_EACH (function, batch->functions) {
+    const struct pk_sprof_entry *frame = pk_sprof_batch_frame(batch, function);
+    struct pk_sprof_entry **sum = find_sum(profile, function, frame);
+    if (!*sum) {
+      *sum =
+          memcpy(pk_realloc(NULL, frame->span, sizeof *frame), frame, frame->span * sizeof *frame);
+      continue;
+    }
+    folder.base = *sum;
+    folder.insertions.size = 0;
+    folder.overflow = false;
+    folder.trouble = function->trouble;
+    size_t gained = fold_frame(&folder, *sum, frame);
+    if (gained)
+      *sum = apply_insertions(&folder, *sum, gained);
+    function->trouble = !folder.trouble && folder.overflow ? PK_SPROF_OVERFLOW : folder.trouble;
+  }
+  for (struct pk_str list = pk_buffer_str(&batch->symbol_list); list.size;)
+    pk_sprof_add_symbol(profile, pk_str_take_until(&list, '\0'));
+}
