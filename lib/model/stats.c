@@ -65,18 +65,18 @@ static const struct pk_column columns[] = {
     {"stddev_ns", "Std dev", PK_COLUMN_NANOSECONDS},
 };
 
-static void fill_row(const void *context, size_t row, union pk_cell *cells) {
+static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
   const struct pk_stats *stats = context;
   uint32_t name = stats->ranking.data[row];
   const struct pk_durations *durations = &stats->by_name.data[name];
   cells[0].name = pk_strpool_get(stats->names, name);
   cells[1].integer = durations->calls;
-  cells[2].integer = durations->total;
-  cells[3].integer = pk_divide_rounded(durations->total, durations->calls);
-  cells[4].percent = pk_stats_percentage(stats, name);
+  cells[2].integer = (__int128)durations->total;
+  cells[3].integer = (__int128)pk_divide_rounded(durations->total, durations->calls);
+  cells[4].real = pk_stats_percentage(stats, name);
   cells[5].integer = durations->min;
   cells[6].integer = durations->max;
-  cells[7].integer = (pk_u128)rintl(pk_durations_stddev(durations));
+  cells[7].integer = (__int128)rintl(pk_durations_stddev(durations));
 }
 
 struct pk_table pk_stats_table(const struct pk_stats *stats) {

@@ -99,14 +99,14 @@ struct overview {
   struct pk_buffer *name;
 };
 
-static void fill_row(const void *context, size_t row, union pk_cell *cells) {
+static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
   const struct overview *overview = context;
   const struct pk_sprof_entry *frame = overview->view->frames.data[row];
   overview->name->size = 0;
   pk_sprof_view_put_key(overview->name, overview->view, frame);
   cells[0].name = pk_buffer_str(overview->name);
   cells[1].integer = frame->count;
-  cells[2].percent = pk_percentage((double)frame->count, (double)overview->total);
+  cells[2].real = pk_percentage((double)frame->count, (double)overview->total);
   cells[3].integer = estimate_entries(overview->view, frame);
   cells[4].integer = pk_sprof_measure_blocks(frame).max;
 }

@@ -13,6 +13,7 @@ enum { HELP_COLUMN = 32, FIRST_LONG_OPTION = 256 };
 struct parser {
   PK_VECTOR(struct pk_option) options;
   struct pk_common_options *common;
+  void *context;
   struct pk_error *error; // the first one
 };
 
@@ -52,7 +53,7 @@ static struct pk_error *store(const struct pk_option *option, const char *value)
   if (!option->value_name)
     return store_switch(option, value);
   if (option->choices)
-    return store_choice(option, value);
+    return store_choice(option, value ? value : option->choices[0]);
   if (option->text) {
     *option->text = value;
   } else if (option->list) {
@@ -83,7 +84,10 @@ static void handle_argument(void *context, int id, const char *value) {
     PK_PUSH(parser->common->operands, value);
   } else if (!parser->error) {
     const struct pk_option *option = &parser->options.data[id];
-    parser->error = pk_error_within(store(option, value), "--%s", option->name);
+    if (option->call)
+      option->call(parser->context, option->letter, value);
+    else
+      parser->error = pk_error_within(store(option, value), "--%s", option->name);
   }
 }
 
@@ -117,9 +121,13 @@ static void parse_gnu_syntax(struct parser *parser, int argc, char **argv) {
   PK_AUTO_VECTOR(struct option) long_options = {0};
   PK_FOR_EACH (option, parser->options) {
     int code = FIRST_LONG_OPTION + (int)(option - parser->options.data);
-    PK_PUSH(long_options, (struct option){option->name, option->value_name != NULL, NULL, code});
+    int has_value = !option->value_name   ? no_argument
+                    : option->is_optional ? optional_argument
+                                          : required_argument;
+    if (option->name)
+      PK_PUSH(long_options, (struct option){option->name, has_value, NULL, code});
     if (option->letter)
-      pk_put_format(&letters, "%c%s", option->letter, option->value_name ? ":" : "");
+      pk_put_format(&letters, "%c%.*s", option->letter, has_value, "::");
   }
   PK_PUSH(long_options, (struct option){0});
 
@@ -144,14 +152,20 @@ static void parse_gnu_syntax(struct parser *parser, int argc, char **argv) {
 
 static void put_option_help(struct pk_buffer *out, const struct pk_option *option) {
   size_t line_start = out->size;
-  if (option->letter)
+  if (!option->name)
+    pk_put_format(out, "  -%c", option->letter);
+  else if (option->letter)
     pk_put_format(out, "  -%c, --%s", option->letter, option->name);
   else if (option->alias)
     pk_put_format(out, "  -%s, --%s", option->alias, option->name);
   else
     pk_put_format(out, "      --%s", option->name);
   if (option->value_name)
-    pk_put_format(out, "=%s", option->value_name);
+    pk_put_format(out,
+                  option->is_optional ? "[=%s]"
+                  : option->name      ? "=%s"
+                                      : " %s",
+                  option->value_name);
   size_t width = out->size - line_start;
   pk_put_repeated(out, ' ', width + 2 <= HELP_COLUMN ? HELP_COLUMN - width : 2);
   if (option->choices)
@@ -203,7 +217,7 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
       {"version", is_gnu ? 'v' : 0, NULL, "print the version", .on = &version},
   };
   common->output = "-";
-  struct parser parser = {.common = common};
+  struct parser parser = {.common = common, .context = command->context};
   PK_APPEND(parser.options, command->options, command->option_count);
   PK_APPEND(parser.options, common_options, PK_COUNT(common_options));
   (is_gnu ? parse_gnu_syntax : parse_llvm_syntax)(&parser, argc, argv);

@@ -12,7 +12,7 @@ struct pk_arguments {
 
 // Exactly one of the destinations is set. Of repeated options the last wins, except in a list.
 struct pk_option {
-  const char *name;
+  const char *name;       // in GNU syntax, may be null
   char letter;            // a one-letter alias, or 0
   const char *value_name; // null for a switch
   const char *help;
@@ -29,7 +29,10 @@ struct pk_option {
   const char *const *choices;
   int chosen;
 
+  void (*call)(void *context, char letter, const char *value); // with the command's context
+
   const char *alias; // a second name
+  bool is_optional;  // in GNU syntax: the value must be attached, and if it is absent a choice is 0
 };
 
 // Options that every tool has.
@@ -55,6 +58,7 @@ struct pk_command {
     size_t min, max;
     const char *demand; // the error for any other number; null to take any
   } operands;
+  void *context;
 };
 
 #define PK_OPTIONS(table) .options = (table), .option_count = PK_COUNT(table)
