@@ -1,7 +1,8 @@
 set(tools gprof-report roc-csv sprof-merge sprof-overlap sprof-show xray-account xray-convert
           xray-extract xray-fdr-dump xray-graph xray-graph-diff xray-stack)
 foreach(tool IN LISTS tools)
-  add_executable(${tool} ${tool}/main.c)
+  file(GLOB sources CONFIGURE_DEPENDS ${tool}/*.c)
+  add_executable(${tool} ${sources})
   target_link_libraries(${tool} PRIVATE profkit)
   install(TARGETS ${tool} DESTINATION bin)
 endforeach()
@@ -15,4 +16,8 @@ foreach(name llvm-profdata llvm-xray)
   install(TARGETS drop-in-${name} DESTINATION libexec/profkit)
   list(APPEND tools drop-in-${name})
 endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/profkit)
+file(CREATE_LINK ../../bin/gprof-report ${PROJECT_BINARY_DIR}/libexec/profkit/gprof SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/libexec/profkit/gprof DESTINATION libexec/profkit)
+
 set(PROFKIT_TOOLS ${tools} PARENT_SCOPE)

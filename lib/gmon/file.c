@@ -10,8 +10,7 @@
 
 #include <inttypes.h>
 
-enum { GNU_HEADER_SIZE = 20, BSD44_MARK = 0x51879, OLD_BSD_RATE = 100, WINDOW_SIZE = 1 << 17 };
-enum { HISTOGRAM_TAG, ARC_TAG, BLOCK_COUNTS_TAG };
+enum { GNU_HEADER_SIZE = 20, WINDOW_SIZE = 1 << 17 };
 
 void pk_gmon_file_cleanup(struct pk_gmon_file *file) {
   pk_input_close(file->input);
@@ -19,11 +18,12 @@ void pk_gmon_file_cleanup(struct pk_gmon_file *file) {
   free(file->histograms.data);
   free(file->hits.data);
   free(file->arcs.data);
+  free(file->blocks.data);
 }
 
 static bool has_bsd44_mark(struct pk_str head, struct pk_word_layout word) {
   return head.size >= 2 * word.size + 8 &&
-         pk_load32(head.data + 2 * (size_t)word.size + 4, word.big_endian) == BSD44_MARK;
+         pk_load32(head.data + 2 * (size_t)word.size + 4, word.big_endian) == PK_GMON_BSD44_MARK;
 }
 
 // Finds the word size and byte order, where the file gives them away.
@@ -33,7 +33,7 @@ static bool guess_layout(struct pk_str head, struct pk_word_layout *word) {
     *word = (struct pk_word_layout){choice & 1 ? 4 : 8, choice & 2};
     size_t unit = GNU_HEADER_SIZE + 1 + 2 * word->size + 8;
     if (is_gnu ? pk_load32(head.data + 4, word->big_endian) == 1 && head.size > unit &&
-                     head.data[GNU_HEADER_SIZE] == HISTOGRAM_TAG &&
+                     head.data[GNU_HEADER_SIZE] == PK_GMON_HISTOGRAM_TAG &&
                      pk_str_starts_with(pk_str_skip(head, unit), PK_STR("seconds\0"))
                : has_bsd44_mark(head, *word))
       return true;
@@ -95,6 +95,7 @@ static struct pk_error *read_bins(struct pk_gmon_file *file,
     reader->at += 2 * (size_t)count;
   }
   record.hits_end = file->hits.size;
+  file->info.records[PK_GMON_HISTOGRAM_TAG]++;
   if (bin_count)
     PK_PUSH(file->histograms, record);
   return NULL;
@@ -123,21 +124,26 @@ static void read_gnu_arcs(struct pk_gmon_file *file) {
   const struct pk_word_layout word = file->word;
   const size_t size = 1 + 2 * word.size + 4;
   const char *at = file->reader.at, *last = file->reader.end - size;
-  for (; at <= last && *at == ARC_TAG; at += size)
+  for (; at <= last && *at == PK_GMON_ARC_TAG; at += size)
     PK_PUSH(file->arcs,
             (struct pk_gmon_arc){pk_load_word(at + 1, word), pk_load_word(at + 1 + word.size, word),
                                  pk_load32(at + size - 4, word.big_endian)});
   file->reader.at = at;
 }
 
-static struct pk_error *skip_block_counts(struct pk_gmon_file *file) {
+static struct pk_error *read_block_counts(struct pk_gmon_file *file) {
   struct pk_reader *reader = &file->reader;
   uint64_t size =
       5 + (uint64_t)pk_load32(reader->at + 1, file->word.big_endian) * 2 * file->word.size;
   if (size > pk_reader_remaining(reader))
     return report_cut(file, pk_reader_offset(reader), "block count record");
-  file->has_block_counts = true;
-  pk_reader_skip(reader, size);
+  file->info.records[PK_GMON_BLOCK_COUNTS_TAG]++;
+  PK_TRY(pk_reader_need(reader, size));
+  const char *end = reader->at + size;
+  for (reader->at += 5; reader->at < end; reader->at += 2 * (size_t)file->word.size)
+    PK_PUSH(file->blocks,
+            (struct pk_keyed){pk_load_word(reader->at, file->word),
+                              pk_load_word(reader->at + file->word.size, file->word)});
   return NULL;
 }
 
@@ -145,17 +151,17 @@ static struct pk_error *read_gnu_record(struct pk_gmon_file *file) {
   static const char *const names[] = {"histogram", "call arc", "block count record"};
   const size_t sizes[] = {1 + 2 * file->word.size + 24, 1 + 2 * file->word.size + 4, 5};
   struct pk_reader *reader = &file->reader;
-  PK_TRY(pk_reader_need(reader, sizes[HISTOGRAM_TAG]));
+  PK_TRY(pk_reader_need(reader, sizes[PK_GMON_HISTOGRAM_TAG]));
   unsigned tag = (uint8_t)*reader->at;
-  if (tag > BLOCK_COUNTS_TAG)
+  if (tag > PK_GMON_BLOCK_COUNTS_TAG)
     return pk_input_at_offset(file->input, pk_reader_offset(reader),
                               pk_error_new("unknown record tag %u", tag));
   if (pk_reader_available(reader) < sizes[tag])
     return report_cut(file, pk_reader_offset(reader), names[tag]);
-  if (tag == HISTOGRAM_TAG)
+  if (tag == PK_GMON_HISTOGRAM_TAG)
     return read_gnu_histogram(file);
-  if (tag == BLOCK_COUNTS_TAG)
-    return skip_block_counts(file);
+  if (tag == PK_GMON_BLOCK_COUNTS_TAG)
+    return read_block_counts(file);
   read_gnu_arcs(file);
   return NULL;
 }
@@ -167,6 +173,7 @@ static struct pk_error *read_gnu(struct pk_gmon_file *file) {
   uint32_t version = pk_load32(input->head.data + 4, file->word.big_endian);
   if (version > 1)
     return pk_input_at_offset(input, 4, pk_error_new("version %" PRIu32 " is not 0 or 1", version));
+  file->info.version = version;
   pk_reader_skip(&file->reader, GNU_HEADER_SIZE);
   while (pk_reader_remaining(&file->reader))
     PK_TRY(read_gnu_record(file));
@@ -193,7 +200,7 @@ static struct pk_error *read_bsd(struct pk_gmon_file *file) {
     return pk_input_unrecognized(file->input, "not a gmon.out file");
   record.range.bin_count = (uint32_t)bins;
   record.clock = (struct pk_gmon_clock){
-      is_bsd44 ? pk_load32(fields + 8, word.big_endian) : OLD_BSD_RATE, "seconds", 's'};
+      is_bsd44 ? pk_load32(fields + 8, word.big_endian) : PK_GMON_OLD_BSD_RATE, "seconds", 's'};
   pk_reader_skip(reader, header_size);
   PK_TRY(read_bins(file, record));
 
@@ -212,8 +219,8 @@ static struct pk_error *read_bsd(struct pk_gmon_file *file) {
 struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const char *path,
                                    const struct pk_gmon_files *options) {
   pk_input_close(file->input);
-  file->histograms.size = file->hits.size = file->arcs.size = 0;
-  file->has_block_counts = false;
+  file->histograms.size = file->hits.size = file->arcs.size = file->blocks.size = 0;
+  file->info = (struct pk_gmon_file_info){path};
   file->word = options->word;
   PK_TRY(pk_input_open(path, options->recover, &file->input));
   struct pk_str head = pk_buffer_str(&file->input->head);
@@ -225,5 +232,10 @@ struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const char *path,
                         file->input->name, 8 * own.size, own.big_endian ? "big" : "little",
                         8 * file->word.size, file->word.big_endian ? "big" : "little");
   pk_reader_start(&file->reader, file->input, 0, file->input->size, WINDOW_SIZE);
-  return pk_str_starts_with(head, PK_STR("gmon")) ? read_gnu(file) : read_bsd(file);
+  bool is_gnu = pk_str_starts_with(head, PK_STR("gmon"));
+  if (options->layout != PK_GMON_ANY_LAYOUT && is_gnu != (options->layout == PK_GMON_GNU))
+    return pk_error_new("%s: not in the layout that -O names", file->input->name);
+  PK_TRY(is_gnu ? read_gnu(file) : read_bsd(file));
+  file->info.records[PK_GMON_ARC_TAG] = file->arcs.size;
+  return NULL;
 }

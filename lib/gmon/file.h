@@ -5,6 +5,9 @@
 #include "profkit/gmon/profile.h"
 #include "profkit/support/reader.h"
 
+enum { PK_GMON_HISTOGRAM_TAG, PK_GMON_ARC_TAG, PK_GMON_BLOCK_COUNTS_TAG };
+enum { PK_GMON_BSD44_MARK = 0x51879, PK_GMON_OLD_BSD_RATE = 100 };
+
 struct pk_gmon_hit {
   uint32_t bin, samples;
 };
@@ -24,7 +27,8 @@ struct pk_gmon_file {
   PK_VECTOR(struct pk_gmon_histogram_record) histograms;
   PK_VECTOR(struct pk_gmon_hit) hits; // the bins that are not empty
   PK_VECTOR(struct pk_gmon_arc) arcs;
-  bool has_block_counts;
+  PK_VECTOR(struct pk_keyed) blocks;
+  struct pk_gmon_file_info info;
 };
 
 struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const char *path,

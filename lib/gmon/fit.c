@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { PAGE_SIZE = 4096 };
+enum { PAGE_SIZE = 4096, FEW_SAMPLES = 5 };
 
 struct address_range {
   uint64_t low, high;
@@ -29,7 +29,12 @@ static struct address_range find_code(const struct pk_object *object) {
   return code;
 }
 
-// glibc's start-up code for -pg defines __gmon_start__, and samples up to `etext`. 0 without it.
+// glibc's start-up code for -pg defines this.
+bool pk_gmon_is_linked_for_profiling(const struct pk_object *object) {
+  return object->is_stripped || find_symbol(object, "__gmon_start__");
+}
+
+// That code samples up to `etext`. 0 without it.
 static uint64_t find_glibc_end(const struct pk_object *object) {
   const struct pk_symbol *end = find_symbol(object, "etext");
   return end && find_symbol(object, "__gmon_start__") ? (end->address + 3) / 4 * 4 : 0;
@@ -71,6 +76,9 @@ static struct pk_error *find_misfit(const struct pk_gmon_analysis *analysis) {
   if (strays.arcs > profile->arcs.size / 2)
     return pk_error_new("%" PRIu64 " of its %zu arcs lie outside the code", strays.arcs,
                         profile->arcs.size);
+  if (4 * strays.implausible_arcs > profile->arcs.size && find_glibc_end(object))
+    return pk_error_new("%" PRIu64 " of its %zu arcs end where no function calls mcount",
+                        strays.implausible_arcs, profile->arcs.size);
   return NULL;
 }
 
@@ -82,8 +90,30 @@ struct pk_error *pk_gmon_check_fit(const struct pk_gmon_analysis *analysis) {
   return error;
 }
 
-void pk_gmon_report_strays(const struct pk_gmon_analysis *analysis) {
+static double count_unnamed_samples(const struct pk_gmon_analysis *analysis) {
+  double samples = 0;
+  for (size_t row = analysis->symbols.sorted_count; row < analysis->symbols.size; row++)
+    if (!strstr(analysis->symbols.data[row].name, "plt"))
+      samples += analysis->nodes.data[row].time;
+  return samples;
+}
+
+void pk_gmon_explain_gaps(const struct pk_gmon_analysis *analysis) {
   struct pk_gmon_strays strays = analysis->strays;
+  const struct pk_gmon *profile = analysis->profile;
+  if (!profile->histograms.size)
+    pk_warn("the profile has no histogram, so all times are 0");
+  else if (strays.all_samples < FEW_SAMPLES)
+    pk_warn("the profile has %" PRIu64
+            " sample%s: the run was too short to measure, or spent its time "
+            "waiting or in shared libraries",
+            strays.all_samples, pk_plural(strays.all_samples));
+  double unnamed = count_unnamed_samples(analysis);
+  if (unnamed > 0)
+    pk_warn("%.0f of %" PRIu64
+            " samples are outside any symbol, and are shown under their section's name; "
+            "were local symbols stripped?",
+            unnamed, strays.all_samples);
   if (strays.samples || strays.arcs)
     pk_warn("%" PRIu64 " of %" PRIu64 " samples and %" PRIu64
             " of %zu arcs lie outside the code of %s and have no symbol",

@@ -1,10 +1,14 @@
 #include "reports.h"
 
+#include <math.h>
+
 static const struct prefix {
   char letter;
   double scale;
 } prefixes[] = {{'T', 1e-12}, {'G', 1e-9}, {'M', 1e-6}, {'K', 1e-3}, {' ', 1},   {'m', 1e3},
                 {'u', 1e6},   {'n', 1e9},  {'p', 1e12}, {'f', 1e15}, {'a', 1e18}};
+
+enum { MILLI = 5 };
 
 struct row {
   uint32_t symbol;
@@ -25,29 +29,29 @@ static int compare_rows(uint32_t a, uint32_t b, const void *context) {
                                         : PK_COMPARE(nodes[b].calls, nodes[a].calls);
 }
 
-static void list_rows(struct flat_profile *flat) {
-  const struct pk_gmon_report *report = flat->report;
+struct pk_gmon_ids pk_gmon_list_flat_rows(const struct pk_gmon_report *report) {
   const struct pk_gmon_node *nodes = report->analysis->nodes.data;
-  PK_AUTO_VECTOR(uint32_t) symbols = {0};
+  struct pk_gmon_ids symbols = {0};
   for (size_t rank = 0; rank < report->analysis->symbols.size; rank++) {
     uint32_t symbol = report->by_name[rank];
-    if (report->options->show_unused || nodes[symbol].time != 0 || nodes[symbol].calls)
+    if ((report->options->show_unused || nodes[symbol].time != 0 || nodes[symbol].calls) &&
+        pk_gmon_is_selected(&report->analysis->selection, PK_GMON_FLAT, symbol))
       PK_PUSH(symbols, symbol);
   }
   pk_sort_ids(symbols.data, symbols.size, compare_rows, nodes);
-  double cumulative_time = 0;
-  PK_FOR_EACH (symbol, symbols)
-    PK_PUSH(flat->rows, (struct row){*symbol, cumulative_time += nodes[*symbol].time});
+  return symbols;
 }
 
-static const struct prefix *choose_prefix(const struct flat_profile *flat) {
+static const struct prefix *choose_prefix(const struct pk_gmon_report *report) {
+  if (report->options->traditional)
+    return &prefixes[MILLI];
   double longest = 0;
-  PK_FOR_EACH (row, flat->rows) {
-    const struct pk_gmon_node *node = &flat->report->analysis->nodes.data[row->symbol];
+  for (size_t symbol = 0; symbol < report->analysis->symbols.size; symbol++) {
+    const struct pk_gmon_node *node = &report->analysis->nodes.data[symbol];
     if (node->calls)
       longest = PK_MAX(longest, (node->time + node->child_time) / (double)node->calls);
   }
-  longest /= flat->report->rate;
+  longest /= report->rate;
   size_t choice = 0;
   while (longest > 0 && choice + 1 < PK_COUNT(prefixes) && longest * prefixes[choice].scale < 1)
     choice++;
@@ -60,9 +64,10 @@ static void put_row(const void *context, size_t item, struct pk_buffer *out) {
   struct row row = flat->rows.data[item];
   const struct pk_gmon_node *node = &report->analysis->nodes.data[row.symbol];
   double total = report->analysis->total_time, rate = report->rate, scale = flat->prefix->scale;
-  pk_put_fixed(out, total > 0 ? 100 * node->time / total : 0, 6, 2);
+  bool is_bsd = report->options->traditional;
+  pk_put_fixed(out, total > 0 ? 100 * node->time / total : 0, is_bsd ? 5 : 6, is_bsd ? 1 : 2);
   pk_put_char(out, ' ');
-  pk_put_fixed(out, row.cumulative_time / rate, 9, 2);
+  pk_put_fixed(out, row.cumulative_time / rate, is_bsd ? 10 : 9, 2);
   pk_put_char(out, ' ');
   pk_put_fixed(out, node->time / rate, 8, 2);
   if (node->calls) {
@@ -74,6 +79,10 @@ static void put_row(const void *context, size_t item, struct pk_buffer *out) {
     pk_put_fixed(out, scale * (node->time + node->child_time) / rate / (double)node->calls, 8, 2);
   }
   pk_put_repeated(out, ' ', node->calls ? 2 : 29);
+  if (is_bsd && report->graph_numbers) {
+    pk_gmon_put_reference(out, report, row.symbol);
+    return;
+  }
   pk_put_str(out, report->names[row.symbol]);
   pk_put_char(out, '\n');
 }
@@ -84,20 +93,34 @@ static void put_heading(const struct flat_profile *flat, struct pk_buffer *out) 
   const char *unit = clock->rate ? clock->unit : "seconds";
   const char per_call[] = {
       flat->prefix->letter, clock->rate ? clock->abbreviation : 's', '/', 'c', 'a', 'l', 'l', 0};
-  pk_put_format(out, "Flat profile:\n\nEach sample counts as %g %s.\n", 1 / flat->report->rate,
-                unit);
+  double total = analysis->total_time, rate = flat->report->rate;
+  if (!flat->report->options->traditional)
+    pk_put_format(out, "Flat profile:\n\nEach sample counts as %g %s.\n", 1 / rate, unit);
+  else
+    pk_put_format(out, "\ngranularity: each sample hit covers %.0f byte(s)",
+                  round(analysis->bin_width));
+  if (flat->report->options->traditional && total > 0)
+    pk_put_format(out, " for %.2f%% of %.2f %s\n\n", 100 / total, total / rate, unit);
   pk_put(out, analysis->total_time > 0 ? "" : " no time accumulated\n\n");
   pk_put(out, "  %   cumulative   self              self     total           \n");
   pk_put_format(out, " time %9.9s  %8.8s    calls %8.8s %8.8s  name    \n", unit, unit, per_call,
                 per_call);
 }
 
-struct pk_error *pk_gmon_write_flat(const struct pk_gmon_report *report) {
-  PK_AUTO(flat_profile) flat = {report};
-  list_rows(&flat);
-  flat.prefix = choose_prefix(&flat);
-  put_heading(&flat, &report->output->pending);
-  PK_TRY(pk_output_items(report->output, flat.rows.size, put_row, &flat, report->options->threads));
-  pk_put(&report->output->pending, report->options->brief ? "" : pk_gmon_flat_legend);
+struct pk_error *pk_gmon_write_flat(struct pk_gmon_report *report) {
+  const struct pk_gmon_report_options *options = report->options;
+  struct pk_buffer *out = &report->output->pending;
+  PK_AUTO(flat_profile) flat = {report, .prefix = choose_prefix(report)};
+  PK_AUTO_FREE struct pk_gmon_ids symbols = pk_gmon_list_flat_rows(report);
+  double cumulative_time = 0;
+  PK_FOR_EACH (symbol, symbols)
+    PK_PUSH(flat.rows,
+            (struct row){*symbol, cumulative_time += report->analysis->nodes.data[*symbol].time});
+  pk_gmon_start_page(report);
+  if (!options->brief && options->traditional)
+    pk_put_format(out, "\n\n\nflat profile:\n%s", pk_gmon_flat_legend);
+  put_heading(&flat, out);
+  PK_TRY(pk_output_items(report->output, flat.rows.size, put_row, &flat, options->threads));
+  pk_put(out, options->brief || options->traditional ? "" : pk_gmon_flat_legend);
   return NULL;
 }

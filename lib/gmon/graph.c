@@ -30,7 +30,8 @@ void pk_gmon_number_entries(struct pk_gmon_report *report) {
     report->graph_numbers[report->by_graph_time[place]] = place + 1;
 }
 
-static void put_name(struct pk_buffer *out, const struct pk_gmon_report *report, uint32_t symbol) {
+void pk_gmon_put_reference(struct pk_buffer *out, const struct pk_gmon_report *report,
+                           uint32_t symbol) {
   struct pk_str name = report->names[symbol];
   uint32_t cycle = report->analysis->nodes.data[symbol].cycle;
   char *at = pk_copy_blocks(pk_buffer_reserve(out, name.size + 2 * (size_t)PK_COPY_BLOCK), name);
@@ -44,12 +45,17 @@ static void put_name(struct pk_buffer *out, const struct pk_gmon_report *report,
   pk_buffer_commit(out, at);
 }
 
+// The BSD style has a wider column for children.
+static size_t extra_width(const struct pk_gmon_report *report) {
+  return report->options->traditional ? 4 : 0;
+}
+
 static void put_times(struct pk_buffer *out, const struct pk_gmon_report *report, double time,
                       double child_time) {
   pk_put_char(out, ' ');
   pk_put_fixed(out, time / report->rate, 7, 2);
   pk_put_char(out, ' ');
-  pk_put_fixed(out, child_time / report->rate, 7, 2);
+  pk_put_fixed(out, child_time / report->rate, 7 + (int)extra_width(report), 2);
 }
 
 static void put_calls(struct pk_buffer *out, const struct pk_gmon_node *node) {
@@ -105,11 +111,11 @@ static void put_arc_line(struct pk_buffer *out, const struct pk_gmon_report *rep
     pk_put_u64_padded(out, line->all_calls, -7);
     pk_put_repeated(out, ' ', 5);
   } else {
-    pk_put_repeated(out, ' ', 29);
+    pk_put_repeated(out, ' ', 29 + extra_width(report));
     pk_put_u64_padded(out, line->count, 7);
     pk_put_repeated(out, ' ', 13);
   }
-  put_name(out, report, line->other_symbol);
+  pk_gmon_put_reference(out, report, line->other_symbol);
 }
 
 static void put_arcs(struct pk_buffer *out, const struct pk_gmon_report *report, struct pk_ids arcs,
@@ -179,7 +185,7 @@ static void put_cycle(struct pk_buffer *out, const struct pk_gmon_report *report
     put_times(out, report, nodes[*member].graph_time, nodes[*member].graph_child_time);
     put_calls(out, &nodes[*member]);
     pk_put_repeated(out, ' ', 5);
-    put_name(out, report, *member);
+    pk_gmon_put_reference(out, report, *member);
   }
 }
 
@@ -188,12 +194,12 @@ static void put_function(struct pk_buffer *out, const struct pk_gmon_report *rep
   const struct pk_callgraph *graph = &report->analysis->graph;
   struct pk_ids callers = pk_id_list(&graph->incoming, symbol);
   if (!callers.size) {
-    pk_put_repeated(out, ' ', 49);
+    pk_put_repeated(out, ' ', 49 + extra_width(report));
     pk_put(out, "<spontaneous>\n");
   }
   put_arcs(out, report, callers, true);
   put_primary_figures(out, report, symbol);
-  put_name(out, report, symbol);
+  pk_gmon_put_reference(out, report, symbol);
   put_arcs(out, report, pk_id_list(&graph->outgoing, symbol), false);
 }
 
@@ -202,18 +208,25 @@ static void put_entry(const void *context, size_t place, struct pk_buffer *out) 
   uint32_t id = report->by_graph_time[place];
   const struct pk_gmon_node *node = &report->analysis->nodes.data[id];
   bool is_used = node->calls || node->self_calls || graph_time(node) != 0;
-  if (!node->is_shown || !(is_used || report->options->show_unused))
+  const struct pk_gmon_symbols *symbols = &report->analysis->symbols;
+  bool is_line = report->options->by_line && id < symbols->size && !symbols->data[id].is_function;
+  if (!node->is_shown || is_line || !(is_used || report->options->show_unused))
     return;
   (id < report->analysis->symbols.size ? put_function : put_cycle)(out, report, id);
+  pk_put(out, report->options->traditional ? "\n" : "");
   pk_put_repeated(out, '-', 47);
-  pk_put_char(out, '\n');
+  pk_put(out, report->options->traditional ? "\n\n" : "\n");
 }
 
-struct pk_error *pk_gmon_write_graph(const struct pk_gmon_report *report) {
+struct pk_error *pk_gmon_write_graph(struct pk_gmon_report *report) {
   const struct pk_gmon_analysis *analysis = report->analysis;
   struct pk_buffer *out = &report->output->pending;
-  bool brief = report->options->brief;
-  pk_put(out, brief ? "\t\t\tCall graph\n\n" : "\t\t     Call graph (explanation follows)\n\n");
+  bool brief = report->options->brief, is_bsd = report->options->traditional;
+  pk_gmon_start_page(report);
+  if (!is_bsd)
+    pk_put(out, brief ? "\t\t\tCall graph\n\n" : "\t\t     Call graph (explanation follows)\n\n");
+  else if (!brief)
+    pk_put_format(out, "\n\n\ncall graph profile:\n%s", pk_gmon_graph_legend);
   pk_put_format(out, "\ngranularity: each sample hit covers %.0f byte(s)",
                 round(analysis->bin_width));
   if (analysis->graph_total_time > 0)
@@ -221,9 +234,12 @@ struct pk_error *pk_gmon_write_graph(const struct pk_gmon_report *report) {
                   analysis->graph_total_time / report->rate);
   else
     pk_put(out, " no time propagated\n\n");
-  pk_put(out, "index % time    self  children    called     name\n");
+  pk_put(out, is_bsd ? "                                  called/total       parents \n"
+                       "index  %time    self descendants  called+self    name    \tindex\n"
+                       "                                  called/total       children\n\n"
+                     : "index % time    self  children    called     name\n");
   PK_TRY(pk_output_items(report->output, analysis->nodes.size, put_entry, report,
                          report->options->threads));
-  pk_put(out, brief ? "" : pk_gmon_graph_legend);
+  pk_put(out, brief || is_bsd ? "" : pk_gmon_graph_legend);
   return NULL;
 }

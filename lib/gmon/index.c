@@ -1,20 +1,15 @@
 #include "reports.h"
 
-#include "profkit/object/lines.h"
 #include "profkit/support/escape.h"
 
 enum { COLUMNS = 3 };
 
 struct index {
   const struct pk_gmon_report *report;
-  struct pk_lines *lines; // opened for the first local symbol
   PK_VECTOR(uint32_t) nodes;
 };
 
-static void index_cleanup(struct index *index) {
-  pk_lines_close(index->lines);
-  free(index->nodes.data);
-}
+static void index_cleanup(struct index *index) { free(index->nodes.data); }
 
 static void list_nodes(struct index *index) {
   const struct pk_gmon_report *report = index->report;
@@ -29,14 +24,12 @@ static void list_nodes(struct index *index) {
 }
 
 // Local symbols of different files may share a name.
-static void put_file(struct pk_buffer *out, struct index *index, uint64_t address) {
-  if (!index->lines)
-    index->lines = pk_lines_open(index->report->analysis->symbols.object);
-  struct pk_source_location location = pk_lines_find(index->lines, address);
-  if (!location.path || !location.line)
+static void put_file(struct pk_buffer *out, const struct pk_gmon_report *report, uint32_t symbol) {
+  const char *path = pk_gmon_locate(&report->analysis->symbols, symbol)->path;
+  if (!path)
     return;
   pk_put(out, " (");
-  pk_put_printable(out, pk_str_of(basename(location.path)), "");
+  pk_gmon_put_file_name(out, report, path);
   pk_put_char(out, ')');
 }
 
@@ -47,8 +40,21 @@ static void put_label(struct pk_buffer *out, struct index *index, uint32_t id) {
     return;
   }
   pk_put_str(out, index->report->names[id]);
-  if (analysis->symbols.data[id].is_local)
-    put_file(out, index, analysis->symbols.data[id].address);
+  const struct pk_gmon_report_options *options = index->report->options;
+  if (analysis->symbols.data[id].is_local && !options->by_line && !options->traditional)
+    put_file(out, index->report, id);
+}
+
+static void put_traditional_cell(struct pk_buffer *out, struct index *index, uint32_t id,
+                                 struct pk_str number) {
+  const struct pk_gmon_symbols *symbols = &index->report->analysis->symbols;
+  PK_AUTO(pk_buffer) label = {0};
+  if (id < symbols->size)
+    pk_put_printable(&label, pk_str_of(symbols->data[id].name), "");
+  else
+    put_label(&label, index, id);
+  pk_put_format(out, "%6.*s %-19.*s", (int)number.size, number.data,
+                (int)pk_utf8_prefix(pk_buffer_str(&label), 19).size, label.data);
 }
 
 // As in gprof, `used` counts the number once and the spaces around it not at all.
@@ -58,6 +64,10 @@ static void put_row(struct pk_buffer *out, struct index *index, size_t row, size
     uint32_t id = index->nodes.data[row + column * row_count];
     char digits[PK_NUMBER_ROOM];
     struct pk_str number = pk_str_between(digits, pk_gmon_format_number(digits, index->report, id));
+    if (index->report->options->traditional) {
+      put_traditional_cell(out, index, id, number);
+      continue;
+    }
     used += number.size;
     size_t padded = PK_MAX(used, column * column_width + 5);
     pk_put_repeated(out, ' ', padded - used + 1);
@@ -70,10 +80,10 @@ static void put_row(struct pk_buffer *out, struct index *index, size_t row, size
   pk_put_char(out, '\n');
 }
 
-struct pk_error *pk_gmon_write_index(const struct pk_gmon_report *report) {
+struct pk_error *pk_gmon_write_index(struct pk_gmon_report *report) {
   PK_AUTO(index) index = {report};
   list_nodes(&index);
-  pk_put(&report->output->pending, "Index by function name\n\n");
+  pk_put(&report->output->pending, "\f\nIndex by function name\n\n");
   size_t row_count = (index.nodes.size + COLUMNS - 1) / COLUMNS;
   for (size_t row = 0; row < row_count; row++) {
     put_row(&report->output->pending, &index, row, row_count);

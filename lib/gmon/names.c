@@ -1,8 +1,11 @@
 #include "reports.h"
 
-#include "profkit/llvm/bridge.h"
+#include "profkit/gmon/demangle.h"
 #include "profkit/support/escape.h"
 #include "profkit/support/pipeline.h"
+#include "profkit/support/table.h"
+
+#include <inttypes.h>
 
 enum { SYMBOLS_PER_JOB = 512 };
 
@@ -13,11 +16,6 @@ struct job {
 
 static void release_job(void *scratch) { pk_buffer_cleanup(&((struct job *)scratch)->text); }
 
-static char *demangle(const char *name) {
-  bool is_rust_or_d = name[0] == '_' && (name[1] == 'R' || name[1] == 'D');
-  return is_rust_or_d ? pk_llvm_demangle(name) : pk_cxx_demangle(name);
-}
-
 static bool can_be_shown(const struct pk_gmon_report *report, uint32_t symbol) {
   const struct pk_gmon_analysis *analysis = report->analysis;
   return report->options->show_unused || analysis->nodes.data[symbol].time != 0 ||
@@ -27,7 +25,8 @@ static bool can_be_shown(const struct pk_gmon_report *report, uint32_t symbol) {
 
 static int compare_raw_names(uint32_t a, uint32_t b, const void *context) {
   const struct pk_gmon_symbols *symbols = context;
-  return strcmp(symbols->data[a].name, symbols->data[b].name);
+  const char *x = symbols->data[a].name, *y = symbols->data[b].name;
+  return x == y ? 0 : strcmp(x, y);
 }
 
 static void sort_names(struct pk_gmon_report *report) {
@@ -36,6 +35,30 @@ static void sort_names(struct pk_gmon_report *report) {
   report->name_ranks = PK_NEW(uint32_t, symbols->size);
   for (uint32_t rank = 0; rank < symbols->size; rank++)
     report->name_ranks[report->by_name[rank]] = rank;
+}
+
+void pk_gmon_put_file_name(struct pk_buffer *out, const struct pk_gmon_report *report,
+                           const char *path) {
+  pk_put_printable(out, pk_str_of(report->options->shows_full_paths ? path : basename(path)), "");
+}
+
+static void put_name(struct pk_buffer *out, const struct pk_gmon_report *report,
+                     const struct pk_gmon_symbol *symbol) {
+  const struct pk_gmon_report_options *options = report->options;
+  PK_AUTO_FREE char *demangled = pk_gmon_demangle(symbol->name, options->demangling);
+  struct pk_str name = pk_str_of(demangled ? demangled : symbol->name);
+  if (options->format == PK_REPORT_TABLE)
+    pk_put_printable(out, name, "");
+  else
+    pk_put_str(out, name);
+  if (!(options->by_line || options->shows_locations) || !symbol->path)
+    return;
+  pk_put(out, " (");
+  pk_gmon_put_file_name(out, report, symbol->path);
+  pk_put_format(out, ":%" PRIu32, symbol->line);
+  if (options->by_line)
+    pk_put_format(out, " @ %" PRIx64, symbol->address);
+  pk_put_char(out, ')');
 }
 
 static struct pk_error *format_names(void *context, struct pk_job *pipeline_job) {
@@ -47,11 +70,8 @@ static struct pk_error *format_names(void *context, struct pk_job *pipeline_job)
   job->text.size = 0;
   size_t first = pipeline_job->index * SYMBOLS_PER_JOB;
   for (size_t i = 0; i < SYMBOLS_PER_JOB && first + i < symbols->size; i++) {
-    if (can_be_shown(report, (uint32_t)(first + i))) {
-      const char *name = symbols->data[first + i].name;
-      PK_AUTO_FREE char *demangled = report->options->demangle ? demangle(name) : NULL;
-      pk_put_printable(&job->text, pk_str_of(demangled ? demangled : name), "");
-    }
+    if (can_be_shown(report, (uint32_t)(first + i)))
+      put_name(&job->text, report, &symbols->data[first + i]);
     job->ends[i] = job->text.size;
   }
   return NULL;
@@ -71,6 +91,9 @@ static struct pk_error *keep_names(void *context, struct pk_job *pipeline_job) {
 void pk_gmon_prepare_names(struct pk_gmon_report *report) {
   size_t count = report->analysis->symbols.size;
   report->names = PK_NEW(struct pk_str, count);
+  for (uint32_t symbol = 0; report->options->shows_locations && symbol < count; symbol++)
+    if (can_be_shown(report, symbol))
+      pk_gmon_locate(&report->analysis->symbols, symbol);
   pk_pipeline_run(&(struct pk_pipeline){
       .stages = {{format_names, PK_IN_PARALLEL}, {keep_names, PK_IN_ORDER}},
       .context = report,

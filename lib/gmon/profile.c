@@ -13,11 +13,13 @@ struct summer {
   const struct pk_gmon_files *files;
   struct pk_gmon *profile;
   struct pk_idmap arc_ids; // keyed by a hash of both addresses
+  struct pk_idmap block_ids;
   struct pk_progress progress;
 };
 
 static void summer_cleanup(struct summer *summer) {
   pk_idmap_cleanup(&summer->arc_ids);
+  pk_idmap_cleanup(&summer->block_ids);
   pk_progress_cleanup(&summer->progress);
 }
 
@@ -26,6 +28,8 @@ void pk_gmon_cleanup(struct pk_gmon *profile) {
     free(histogram->bins);
   free(profile->histograms.data);
   free(profile->arcs.data);
+  free(profile->blocks.data);
+  free(profile->files.data);
 }
 
 static struct pk_error *check_clock(struct pk_gmon *profile, const struct pk_gmon_clock *clock) {
@@ -114,6 +118,17 @@ static void add_arcs(struct summer *summer, const struct pk_gmon_file *file) {
   }
 }
 
+static void add_blocks(struct summer *summer, const struct pk_gmon_file *file) {
+  struct pk_gmon *profile = summer->profile;
+  PK_FOR_EACH (block, file->blocks) {
+    uint64_t address = block->key - summer->files->load_offset;
+    uint32_t id = pk_idmap_intern(&summer->block_ids, address);
+    PK_COVER(profile->blocks, id);
+    profile->blocks.data[id] =
+        (struct pk_keyed){address, pk_add_capped(profile->blocks.data[id].value, block->value)};
+  }
+}
+
 static struct pk_error *read_file(void *context, struct pk_job *job) {
   const struct pk_gmon_files *files = ((const struct summer *)context)->files;
   return pk_gmon_file_read(job->scratch, files->paths[job->index], files);
@@ -126,7 +141,8 @@ static struct pk_error *add_file(void *context, struct pk_job *job) {
   PK_FOR_EACH (record, file->histograms)
     PK_TRY(pk_input_at_offset(file->input, record->offset, add_histogram(summer, file, record)));
   add_arcs(summer, file);
-  summer->profile->has_block_counts |= file->has_block_counts;
+  add_blocks(summer, file);
+  PK_PUSH(summer->profile->files, file->info);
   pk_progress_advance(&summer->progress, 1);
   return NULL;
 }
@@ -135,7 +151,7 @@ static void release_file(void *file) { pk_gmon_file_cleanup(file); }
 
 struct pk_error *pk_gmon_read(const struct pk_gmon_files *files, struct pk_gmon *profile) {
   PK_AUTO(summer) summer = {files, profile, .progress = pk_progress_start("reading", files->count)};
-  return pk_pipeline_run(&(struct pk_pipeline){
+  PK_TRY(pk_pipeline_run(&(struct pk_pipeline){
       .stages = {{read_file, PK_IN_PARALLEL}, {add_file, PK_IN_ORDER}},
       .context = &summer,
       .job_count = files->count,
@@ -143,5 +159,7 @@ struct pk_error *pk_gmon_read(const struct pk_gmon_files *files, struct pk_gmon 
       .release_scratch = release_file,
       .threads = files->threads,
       .useful_threads = USEFUL_THREADS,
-  });
+  }));
+  pk_sort_keyed(profile->blocks.data, profile->blocks.size);
+  return NULL;
 }

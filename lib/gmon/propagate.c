@@ -73,12 +73,18 @@ static void select_component(struct pk_gmon_analysis *analysis, struct pk_ids me
                              const uint32_t *by_address) {
   inherit_from_callers(analysis, members);
   struct pk_gmon_node *unit = &analysis->nodes.data[pk_gmon_unit(analysis, members.data[0])];
+  const struct pk_gmon_selection *selection = &analysis->selection;
   const double inherited = unit->fraction;
+  const bool is_below_shown = unit->is_shown;
   bool any_shown = false, any_counted = false;
   for (size_t i = members.size; i--;) {
     struct pk_gmon_node *node = &analysis->nodes.data[by_address[i]];
-    node->is_shown = !node->is_profiler;
-    node->fraction = node->is_profiler ? 0 : inherited != 0 ? inherited : 1;
+    node->is_shown = is_below_shown ? !pk_gmon_is_rejected(selection, PK_GMON_GRAPH, by_address[i])
+                                    : pk_gmon_is_selected(selection, PK_GMON_GRAPH, by_address[i]);
+    if (inherited != 0)
+      node->fraction = pk_gmon_is_rejected(selection, PK_GMON_TIME, by_address[i]) ? 0 : inherited;
+    else
+      node->fraction = pk_gmon_is_selected(selection, PK_GMON_TIME, by_address[i]);
     node->graph_time = node->time * node->fraction;
     analysis->graph_total_time += node->graph_time;
     any_shown |= node->is_shown;

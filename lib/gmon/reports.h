@@ -3,12 +3,15 @@
 #define PROFKIT_LIB_GMON_REPORTS_H
 
 #include "profkit/gmon/report.h"
+#include "profkit/support/diagnostics.h"
+#include "profkit/support/strpool.h"
 
 struct pk_gmon_report {
-  const struct pk_gmon_analysis *analysis;
+  struct pk_gmon_analysis *analysis;
   const struct pk_gmon_report_options *options;
   struct pk_output *output;
   double rate; // samples per unit of time
+  bool has_page;
 
   // By symbol. A name is ready to print, and is set only if a report can show it.
   struct pk_str *names;
@@ -24,9 +27,39 @@ void pk_gmon_prepare_names(struct pk_gmon_report *report);
 // Sets the graph's order and numbers.
 void pk_gmon_number_entries(struct pk_gmon_report *report);
 
-struct pk_error *pk_gmon_write_flat(const struct pk_gmon_report *report);
-struct pk_error *pk_gmon_write_graph(const struct pk_gmon_report *report);
-struct pk_error *pk_gmon_write_index(const struct pk_gmon_report *report);
+// Puts a form feed between reports.
+void pk_gmon_start_page(struct pk_gmon_report *report);
+
+struct pk_error *pk_gmon_write_flat(struct pk_gmon_report *report);
+struct pk_error *pk_gmon_write_graph(struct pk_gmon_report *report);
+struct pk_error *pk_gmon_write_index(struct pk_gmon_report *report);
+struct pk_error *pk_gmon_write_counts(struct pk_gmon_report *report);
+struct pk_error *pk_gmon_write_source(struct pk_gmon_report *report);
+struct pk_error *pk_gmon_write_function_order(struct pk_gmon_report *report);
+struct pk_error *pk_gmon_write_file_order(struct pk_gmon_report *report);
+struct pk_error *pk_gmon_write_data(struct pk_gmon_report *report);
+
+struct pk_gmon_ids {
+  uint32_t *data;
+  size_t size, capacity;
+};
+
+// The symbols of the flat profile, in order; for the caller to free.
+struct pk_gmon_ids pk_gmon_list_flat_rows(const struct pk_gmon_report *report);
+
+struct pk_gmon_blocks {
+  const struct pk_keyed *data;
+  size_t size;
+};
+
+// The block counts within a symbol; none outside line mode.
+struct pk_gmon_blocks pk_gmon_find_blocks(const struct pk_gmon_report *report, size_t index);
+
+void pk_gmon_put_file_name(struct pk_buffer *out, const struct pk_gmon_report *report,
+                           const char *path);
+// A symbol's name with its cycle and number, and the line end.
+void pk_gmon_put_reference(struct pk_buffer *out, const struct pk_gmon_report *report,
+                           uint32_t symbol);
 
 // `[7]`, or `(7)` for a node that has no entry. May touch PK_NUMBER_ROOM bytes.
 static inline char *pk_gmon_format_number(char *out, const struct pk_gmon_report *report,

@@ -43,10 +43,11 @@ static uint64_t measure_overlap(const struct pk_gmon_symbols *symbols, size_t in
 
 static void credit(struct pk_gmon_analysis *analysis, size_t symbol, double samples) {
   PK_COVER(analysis->nodes, symbol);
-  if (analysis->nodes.data[symbol].is_profiler)
-    analysis->total_time -= samples;
-  else
+  if (pk_gmon_is_selected(&analysis->selection, PK_GMON_FLAT, symbol))
     analysis->nodes.data[symbol].time += samples;
+  else // rounding may leave a trace of a total that should be 0
+    analysis->total_time =
+        analysis->total_time - samples > 1e-9 ? analysis->total_time - samples : 0;
 }
 
 // `first` is the last symbol that starts at or before the bin, or 0.

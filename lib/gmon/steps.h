@@ -5,7 +5,7 @@
 #include "profkit/gmon/analysis.h"
 
 // Fills the graph. This step and the next may add rows to the symbols.
-void pk_gmon_assign_arcs(struct pk_gmon_analysis *analysis);
+void pk_gmon_assign_arcs(struct pk_gmon_analysis *analysis, bool adds_static_calls);
 // Sets the symbols' own times.
 void pk_gmon_assign_samples(struct pk_gmon_analysis *analysis);
 // Counts calls, numbers the cycles and passes time up.

@@ -1,23 +1,51 @@
 #include "profkit/object/lines.h"
 
 #include "profkit/support/sort.h"
+#include "profkit/support/strpool.h"
 
+#include <dwarf.h>
 #include <elfutils/libdw.h>
 
-struct unit_range {
-  Dwarf_Die unit;
+enum { MAX_SCOPE_DEPTH = 1000 };
+
+struct die_range {
+  Dwarf_Die die;
   uint64_t end;
 };
 
+struct die_ranges {
+  PK_VECTOR(struct die_range) ranges;
+  PK_VECTOR(struct pk_keyed) by_start;
+};
+
+static void die_ranges_cleanup(struct die_ranges *list) {
+  free(list->ranges.data);
+  free(list->by_start.data);
+}
+
+static void add_ranges(struct die_ranges *list, Dwarf_Die *die) {
+  Dwarf_Addr base, start, end;
+  for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+    if (start >= end)
+      continue;
+    PK_PUSH(list->by_start, (struct pk_keyed){start, list->ranges.size});
+    PK_PUSH(list->ranges, (struct die_range){*die, end});
+  }
+}
+
 struct pk_lines {
   Dwarf *dwarf;
-  PK_VECTOR(struct unit_range) ranges;
-  PK_VECTOR(struct pk_keyed) by_start;
+  PK_VECTOR(Dwarf_Die) units;
+  struct die_ranges unit_ranges;
+  struct pk_strpool *paths;
+  struct pk_idmap raw_paths; // libdw's strings, by their address
+  PK_VECTOR(const char *) full_paths;
 };
 
 // The units are asked for their ranges, because clang writes no .debug_aranges.
 struct pk_lines *pk_lines_open(const struct pk_object *object) {
   struct pk_lines *lines = PK_NEW(struct pk_lines, 1);
+  lines->paths = pk_strpool_new();
   Elf *elf = (object->debug_file ? object->debug_file : object)->elf;
   if (!elf || !object->has_section_addresses)
     return lines;
@@ -25,15 +53,12 @@ struct pk_lines *pk_lines_open(const struct pk_object *object) {
   Dwarf_Die die;
   for (Dwarf_CU *unit = NULL;
        dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
-      if (start >= end)
-        continue;
-      PK_PUSH(lines->by_start, (struct pk_keyed){start, lines->ranges.size});
-      PK_PUSH(lines->ranges, (struct unit_range){die, end});
-    }
+    size_t known = lines->unit_ranges.ranges.size;
+    add_ranges(&lines->unit_ranges, &die);
+    if (lines->unit_ranges.ranges.size > known)
+      PK_PUSH(lines->units, die);
   }
-  pk_sort_keyed(lines->by_start.data, lines->by_start.size);
+  pk_sort_keyed(lines->unit_ranges.by_start.data, lines->unit_ranges.by_start.size);
   return lines;
 }
 
@@ -41,19 +66,110 @@ void pk_lines_close(struct pk_lines *lines) {
   if (!lines)
     return;
   dwarf_end(lines->dwarf);
-  free(lines->ranges.data);
-  free(lines->by_start.data);
+  free(lines->units.data);
+  die_ranges_cleanup(&lines->unit_ranges);
+  pk_strpool_free(lines->paths);
+  pk_idmap_cleanup(&lines->raw_paths);
+  free((void *)lines->full_paths.data);
   free(lines);
 }
 
-struct pk_source_location pk_lines_find(struct pk_lines *lines, uint64_t address) {
-  size_t count = pk_count_keys_up_to(lines->by_start.data, lines->by_start.size, address);
-  struct unit_range *range =
-      count ? &lines->ranges.data[lines->by_start.data[count - 1].value] : NULL;
-  Dwarf_Line *row = range && address < range->end ? dwarf_getsrc_die(&range->unit, address) : NULL;
+static const char *read_string(Dwarf_Die *die, unsigned name) {
+  Dwarf_Attribute attribute;
+  return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static struct pk_source_location locate(struct pk_lines *lines, Dwarf_Die *unit, Dwarf_Line *row) {
+  const char *path = dwarf_linesrc(row, NULL, NULL);
   int line, column;
-  if (!row || dwarf_lineno(row, &line) || dwarf_linecol(row, &column))
+  if (!path || dwarf_lineno(row, &line) || dwarf_linecol(row, &column))
     return (struct pk_source_location){0};
-  return (struct pk_source_location){dwarf_linesrc(row, NULL, NULL), (unsigned)line,
-                                     (unsigned)column};
+  uint32_t id = pk_idmap_intern(&lines->raw_paths, (uintptr_t)path);
+  if (id == lines->full_paths.size) {
+    const char *folder = path[0] == '/' ? NULL : read_string(unit, DW_AT_comp_dir);
+    PK_AUTO(pk_buffer) full = {0};
+    pk_put_format(&full, "%s%s%s", folder ? folder : "", folder ? "/" : "", path);
+    uint32_t interned = pk_strpool_intern(lines->paths, pk_buffer_str(&full));
+    PK_PUSH(lines->full_paths, pk_strpool_get(lines->paths, interned).data);
+  }
+  return (struct pk_source_location){lines->full_paths.data[id], (unsigned)line, (unsigned)column};
+}
+
+struct pk_source_location pk_lines_find(struct pk_lines *lines, uint64_t address) {
+  struct die_ranges *units = &lines->unit_ranges;
+  size_t count = pk_count_keys_up_to(units->by_start.data, units->by_start.size, address);
+  struct die_range *range =
+      count ? &units->ranges.data[units->by_start.data[count - 1].value] : NULL;
+  if (!range || address >= range->end)
+    return (struct pk_source_location){0};
+  return locate(lines, &range->die, dwarf_getsrc_die(&range->die, address));
+}
+
+// Outer ones come before those inside them.
+static void find_inlined_code(struct die_ranges *inlined, Dwarf_Die *scope, unsigned depth) {
+  Dwarf_Die child;
+  for (int status = dwarf_child(scope, &child); status == 0 && depth < MAX_SCOPE_DEPTH;
+       status = dwarf_siblingof(&child, &child)) {
+    int tag = dwarf_tag(&child);
+    if (tag == DW_TAG_inlined_subroutine)
+      add_ranges(inlined, &child);
+    if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_subprogram ||
+        tag == DW_TAG_lexical_block || tag == DW_TAG_namespace || tag == DW_TAG_module)
+      find_inlined_code(inlined, &child, depth + 1);
+  }
+}
+
+struct open_range {
+  uint64_t end;
+  const char *name;
+};
+
+struct line_starts {
+  struct pk_line_start *data;
+  size_t size, capacity;
+};
+
+static void list_unit(struct pk_lines *lines, Dwarf_Die *unit, struct line_starts *starts) {
+  Dwarf_Lines *rows;
+  size_t count, next = 0, first = starts->size;
+  if (dwarf_getsrclines(unit, &rows, &count))
+    return;
+  PK_AUTO(die_ranges) inlined = {0};
+  find_inlined_code(&inlined, unit, 0);
+  pk_sort_keyed(inlined.by_start.data, inlined.by_start.size);
+  PK_AUTO_VECTOR(struct open_range) open = {0};
+  for (size_t i = 0; i < count; i++) {
+    Dwarf_Line *row = dwarf_onesrcline(rows, i);
+    Dwarf_Addr address;
+    bool is_end;
+    if (dwarf_lineaddr(row, &address) || dwarf_lineendsequence(row, &is_end) || is_end)
+      continue;
+    for (; next < inlined.by_start.size && inlined.by_start.data[next].key <= address; next++) {
+      struct die_range *range = &inlined.ranges.data[inlined.by_start.data[next].value];
+      const char *name = read_string(&range->die, DW_AT_linkage_name);
+      PK_PUSH(open, (struct open_range){range->end, name ? name : dwarf_diename(&range->die)});
+    }
+    while (open.size && PK_LAST(open).end <= address)
+      open.size--;
+    // Of several rows for one address, the last counts.
+    starts->size -= starts->size > first && PK_LAST(*starts).address == address;
+    PK_PUSH(*starts, (struct pk_line_start){address, locate(lines, unit, row),
+                                            open.size ? PK_LAST(open).name : NULL});
+  }
+}
+
+struct pk_line_start *pk_lines_list(struct pk_lines *lines, size_t *count) {
+  PK_AUTO_FREE struct line_starts starts = {0};
+  PK_FOR_EACH (unit, lines->units)
+    list_unit(lines, unit, &starts);
+  PK_AUTO_FREE struct pk_keyed *order = PK_NEW(struct pk_keyed, starts.size);
+  for (size_t i = 0; i < starts.size; i++)
+    order[i] = (struct pk_keyed){starts.data[i].address, i};
+  pk_sort_keyed(order, starts.size);
+  struct pk_line_start *sorted = PK_NEW(struct pk_line_start, starts.size);
+  *count = 0;
+  for (size_t i = 0; i < starts.size; i++)
+    if (!i || order[i].key != order[i - 1].key)
+      sorted[(*count)++] = starts.data[order[i].value];
+  return sorted;
 }

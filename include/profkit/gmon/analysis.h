@@ -4,7 +4,7 @@
 #define PROFKIT_GMON_ANALYSIS_H
 
 #include "profkit/gmon/profile.h"
-#include "profkit/gmon/symbols.h"
+#include "profkit/gmon/selection.h"
 #include "profkit/model/callgraph.h"
 
 // A symbol or a cycle.
@@ -15,7 +15,6 @@ struct pk_gmon_node {
   uint64_t calls, self_calls; // for a cycle: from outside, and between its members
   uint32_t cycle;             // the number of the cycle that it is or belongs to, or 0
   bool is_shown;              // in the call graph
-  bool is_profiler;           // such as mcount, whose time is no part of the program's
 };
 
 // What an arc passes to its caller.
@@ -27,11 +26,14 @@ struct pk_gmon_share {
 struct pk_gmon_strays {
   uint64_t samples, all_samples;
   uint64_t arcs;
+  uint64_t implausible_arcs; // inside it, but not where a function calls mcount
 };
 
 struct pk_gmon_analysis {
   const struct pk_gmon *profile;
   struct pk_gmon_symbols symbols;
+  struct pk_gmon_selection selection;
+  bool *is_arc_dropped;                 // by arc of the profile: whether the selection left it out
   struct pk_callgraph graph;            // its nodes are the symbols
   PK_VECTOR(struct pk_gmon_node) nodes; // the symbols, then the cycles
   PK_VECTOR(uint32_t) cycle_components; // by cycle number minus one
@@ -41,14 +43,27 @@ struct pk_gmon_analysis {
   struct pk_gmon_strays strays;
 };
 
+struct pk_gmon_analysis_options {
+  struct pk_gmon_symbol_options symbols;
+  struct pk_gmon_specs specs;
+  bool adds_static_calls; // with a count of 0
+};
+
 // The profile and the object must outlive the analysis, which starts as all zeros.
 struct pk_error *pk_gmon_analyze(const struct pk_gmon *profile, const struct pk_object *object,
+                                 const struct pk_gmon_analysis_options *options,
                                  struct pk_gmon_analysis *analysis);
 void pk_gmon_analysis_cleanup(struct pk_gmon_analysis *analysis);
 
 // An error, with the evidence, if the profile plainly comes from another executable or address.
 struct pk_error *pk_gmon_check_fit(const struct pk_gmon_analysis *analysis);
-void pk_gmon_report_strays(const struct pk_gmon_analysis *analysis);
+// Warns of what makes a report empty or thin.
+void pk_gmon_explain_gaps(const struct pk_gmon_analysis *analysis);
+bool pk_gmon_is_linked_for_profiling(const struct pk_object *object);
+
+#define PK_GMON_WHY_NO_ARCS                                                                        \
+  "calls are counted only between functions of the program that were compiled with -pg and not "   \
+  "inlined"
 
 // The node of a symbol's cycle, or else its own.
 static inline uint32_t pk_gmon_unit(const struct pk_gmon_analysis *analysis, uint32_t symbol) {

@@ -4,6 +4,7 @@
 
 #include "profkit/support/error.h"
 #include "profkit/support/idmap.h"
+#include "profkit/support/sort.h"
 
 // Samples of the program counter, in bins that divide [low, high).
 struct pk_gmon_histogram {
@@ -22,12 +23,19 @@ struct pk_gmon_clock {
   char unit[16], abbreviation;
 };
 
+struct pk_gmon_file_info {
+  const char *path;
+  uint32_t version;    // 0 for the BSD layouts
+  uint64_t records[3]; // histograms, arcs and block counts
+};
+
 // All zeros is empty.
 struct pk_gmon {
   struct pk_gmon_clock clock;
   PK_VECTOR(struct pk_gmon_histogram) histograms; // disjoint, by address
   PK_VECTOR(struct pk_gmon_arc) arcs;             // in order of first appearance; they may repeat
-  bool has_block_counts;
+  PK_VECTOR(struct pk_keyed) blocks;              // address and count, by address
+  PK_VECTOR(struct pk_gmon_file_info) files;
 };
 
 void pk_gmon_cleanup(struct pk_gmon *profile);
@@ -35,11 +43,14 @@ void pk_gmon_cleanup(struct pk_gmon *profile);
 // The old BSD layout has no mark, and is not recognised.
 bool pk_gmon_recognize(struct pk_str head);
 
+enum pk_gmon_layout { PK_GMON_ANY_LAYOUT, PK_GMON_GNU, PK_GMON_BSD, PK_GMON_BSD44 };
+
 struct pk_gmon_files {
   const char *const *paths;
   size_t count;
   struct pk_word_layout word; // the executable's; a profile does not say
   uint64_t load_offset;       // taken off every address
+  int layout;
   unsigned threads;
   bool recover;
 };

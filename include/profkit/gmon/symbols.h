@@ -1,16 +1,22 @@
-// The pieces of code that a report has rows for.
+// The pieces of code that a report has rows for: functions, or source lines.
 #ifndef PROFKIT_GMON_SYMBOLS_H
 #define PROFKIT_GMON_SYMBOLS_H
 
-#include "profkit/object/object.h"
-#include "profkit/support/arena.h"
+#include "profkit/object/lines.h"
 #include "profkit/support/sort.h"
 
 struct pk_gmon_symbol {
   const char *name;
   uint64_t address, end;
-  uint32_t section;
-  bool is_local, is_function;
+  const char *path; // with `line`, set by pk_gmon_locate; null if unknown
+  uint32_t line;
+  uint32_t section, table_index;
+  bool is_local, is_function, is_located;
+};
+
+struct pk_gmon_symbol_options {
+  bool by_line, drops_locals, drops_local_labels;
+  const char *table_path; // nm's output, to use instead of the executable's symbols; may be null
 };
 
 struct pk_gmon_symbols {
@@ -25,11 +31,16 @@ struct pk_gmon_symbols {
   unsigned slice_bits;
   struct pk_idmap unnamed_sections;
   struct pk_arena names;
+  struct pk_lines *lines; // opened on first use
 };
 
 struct pk_error *pk_gmon_symbols_read(const struct pk_object *object,
+                                      const struct pk_gmon_symbol_options *options,
                                       struct pk_gmon_symbols *symbols);
 void pk_gmon_symbols_cleanup(struct pk_gmon_symbols *symbols);
+
+// Looks up the symbol's file and line, once. One thread at a time may call it.
+const struct pk_gmon_symbol *pk_gmon_locate(struct pk_gmon_symbols *symbols, size_t index);
 
 // How many symbols start at or below the address.
 static inline size_t pk_gmon_symbols_up_to(const struct pk_gmon_symbols *symbols,

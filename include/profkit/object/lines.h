@@ -10,13 +10,23 @@ struct pk_lines;
 // Without debug information every lookup finds nothing.
 struct pk_lines *pk_lines_open(const struct pk_object *object);
 void pk_lines_close(struct pk_lines *lines);
-static inline void pk_lines_cleanup(struct pk_lines **lines) { pk_lines_close(*lines); }
 
+// Strings live as long as `lines`, and equal paths are one pointer.
 struct pk_source_location {
-  const char *path; // null if unknown; lives as long as `lines`
+  const char *path; // null if unknown
   unsigned line, column;
 };
 
 struct pk_source_location pk_lines_find(struct pk_lines *lines, uint64_t address);
+
+// Where the code of a source line begins.
+struct pk_line_start {
+  uint64_t address;
+  struct pk_source_location location;
+  const char *inlined_function; // the innermost one's symbol, or null
+};
+
+// All of them, by address; for the caller to free.
+struct pk_line_start *pk_lines_list(struct pk_lines *lines, size_t *count);
 
 #endif

@@ -1,0 +1,157 @@
+#include "settings.h"
+
+#include "profkit/gmon/demangle.h"
+#include "profkit/support/table.h"
+
+#include <errno.h>
+
+void settings_cleanup(struct settings *settings) {
+  pk_common_options_cleanup(&settings->common);
+  free(settings->analysis.specs.data);
+  free((void *)settings->report.source_folders.data);
+}
+
+static void add_spec(struct settings *settings, const char *text, enum pk_gmon_list list,
+                     bool excludes) {
+  PK_PUSH(settings->analysis.specs, (struct pk_gmon_spec){text, list, excludes});
+}
+
+// Each report has a letter that includes and one that excludes. Bare, the second turns it off.
+static void choose_report(void *context, char letter, const char *spec) {
+  static const char letters[] = "pPqQAJCZ";
+  struct settings *settings = context;
+  size_t index = (size_t)(strchr(letters, letter == 'B' ? 'q' : letter) - letters);
+  enum pk_gmon_list list = (enum pk_gmon_list)(index / 2);
+  bool excludes = index % 2;
+  if (spec)
+    add_spec(settings, spec, list, excludes);
+  settings->mentioned_reports |= 1U << list;
+  if (excludes && !spec)
+    settings->report.reports &= ~(1U << list);
+  else
+    settings->report.reports |= 1U << list;
+}
+
+static void choose_symbols(void *settings, char letter, const char *spec) {
+  if (letter == 'k')
+    add_spec(settings, spec, PK_GMON_ARCS, true);
+  if (strchr("eEfF", letter))
+    add_spec(settings, spec, PK_GMON_GRAPH, letter == 'e' || letter == 'E');
+  if (strchr("nNEF", letter))
+    add_spec(settings, spec, PK_GMON_TIME, letter == 'N' || letter == 'E');
+}
+
+#define REPORT(name, letter, help)                                                                 \
+  {name, letter, "SPEC", help, .call = choose_report, .is_optional = true}
+#define SYMBOLS(name, letter, value, help) {name, letter, value, help, .call = choose_symbols}
+
+static struct pk_error *finish(struct settings *settings, const char *load_offset) {
+  struct pk_gmon_report_options *report = &settings->report;
+  char *end;
+  errno = 0;
+  settings->files.load_offset = strtoull(load_offset, &end, 0);
+  if (errno || *end || !pk_is_digit(load_offset[0]))
+    return pk_error_new("--load-offset: '%s' is not an address", load_offset);
+  if (report->reports & PK_GMON_FUNCTION_ORDER && report->function_map)
+    return pk_error_new("Only one of --function-ordering and --file-ordering may be specified.");
+  report->reports |= report->function_map ? PK_GMON_FILE_ORDER : 0;
+  if (report->format != PK_REPORT_TABLE &&
+      report->reports & ~(unsigned)(PK_GMON_FLAT_REPORT | PK_GMON_GRAPH_REPORT))
+    return pk_error_new("--format gives only the flat profile and the arcs");
+  if (report->traditional)
+    report->demangling = PK_DEMANGLE_NONE;
+  report->by_line = settings->analysis.symbols.by_line;
+  settings->files.threads = report->threads = settings->common.threads;
+  settings->files.recover = settings->common.recover;
+  return NULL;
+}
+
+struct pk_error *settings_parse(struct settings *settings, int argc, char **argv) {
+  static const char *const layouts[] = {"auto", "magic", "bsd", "4.4bsd", NULL};
+  struct pk_gmon_report_options *report = &settings->report;
+  struct pk_gmon_symbol_options *symbols = &settings->analysis.symbols;
+  *report = (struct pk_gmon_report_options){.index_width = 80, .min_count = 1, .table_length = 10};
+  const char *load_offset = "0", *ignored;
+  bool shows_files = false, orders_functions = false;
+  const struct pk_option options[] = {
+      REPORT("flat-profile", 'p', "print the flat profile, or only SPEC's rows"),
+      REPORT("no-flat-profile", 'P', "leave it out, or only SPEC's rows"),
+      REPORT("graph", 'q', "print the call graph, or that of SPEC and all below it"),
+      REPORT("no-graph", 'Q', "leave it out, or only SPEC's entries"),
+      {NULL, 'B', NULL, "the same as -q", .call = choose_report},
+      REPORT("annotated-source", 'A', "print the source with call counts"),
+      REPORT("no-annotated-source", 'J', "leave it out, or only SPEC's counts"),
+      REPORT("exec-counts", 'C', "print call counts by file and line"),
+      REPORT("no-exec-counts", 'Z', "leave them out, or only SPEC's"),
+      {"function-ordering", 'r', NULL, "print a link order of functions", .on = &orders_functions},
+      {"file-ordering", 'R', "MAP", "print one of files; MAP is the output of nm -A",
+       .text = &report->function_map},
+      {"file-info", 'i', NULL, "count the records in each profile", .on = &shows_files},
+      {"sum", 's', NULL, "write the sum of the profiles to gmon.sum", .on = &settings->writes_sum},
+      {"format", 0, "FORMAT", "for the flat profile and the arcs", .choice = &report->format,
+       .choices = pk_report_format_names},
+
+      SYMBOLS("time", 'n', "SPEC", "count only the time of SPEC and all below it in the graph"),
+      SYMBOLS("no-time", 'N', "SPEC", "do not count SPEC's time in the graph"),
+      SYMBOLS(NULL, 'e', "SPEC", "as -QSPEC, without choosing a report"),
+      SYMBOLS(NULL, 'E', "SPEC", "as -e and -N"),
+      SYMBOLS(NULL, 'f', "SPEC", "as -qSPEC, without choosing a report"),
+      SYMBOLS(NULL, 'F', "SPEC", "as -f and -n"),
+      SYMBOLS(NULL, 'k', "FROM/TO", "drop these arcs"),
+      {"line", 'l', NULL, "report on source lines", .on = &symbols->by_line},
+      {"no-static", 'a', NULL, "count local symbols as part of the one before",
+       .on = &symbols->drops_locals},
+      {"ignore-non-functions", 'D', NULL, "do that only for local labels",
+       .on = &symbols->drops_local_labels},
+      {"static-call-graph", 'c', NULL, "add calls that are in the code but never ran",
+       .on = &settings->analysis.adds_static_calls},
+      {"external-symbol-table", 'S', "FILE", "take symbols from the output of nm",
+       .text = &symbols->table_path},
+      {"file-format", 'O', "LAYOUT", "of the profiles and of gmon.sum",
+       .choice = &settings->files.layout, .choices = layouts},
+      {"load-offset", 0, "ADDRESS", "how far the program was moved when it was loaded",
+       .text = &load_offset},
+      {"force", 0, NULL, "report even if the profile does not fit the executable",
+       .on = &settings->force},
+
+      {"brief", 'b', NULL, "print no legends", .on = &report->brief},
+      {"display-unused-functions", 'z', NULL, "also list functions without time or calls",
+       .on = &report->show_unused},
+      {"traditional", 'T', NULL, "use the BSD style", .on = &report->traditional},
+      {"width", 'w', "N", "width of the index (default: 80)", .number = &report->index_width},
+      {"inline-file-names", 0, NULL, "add file and line to names", .on = &report->shows_locations},
+      {"print-path", 'L', NULL, "show files with their folders", .on = &report->shows_full_paths},
+      {"demangle", 0, "STYLE", "(default: auto)", .choice = &report->demangling,
+       .choices = pk_demangling_names, .is_optional = true},
+      {"no-demangle", 0, NULL, "leave names mangled", .choice = &report->demangling,
+       .chosen = PK_DEMANGLE_NONE},
+      {"directory-path", 'I', "FOLDERS", "where to look for source files",
+       .list = &report->source_folders},
+      {"separate-files", 'y', NULL, "write annotated source to FILE-ann",
+       .on = &report->writes_files},
+      {"all-lines", 'x', NULL, "with -l, mark every line that has code",
+       .on = &report->marks_all_lines},
+      {"min-count", 'm', "N", "mark lines that ran fewer times with ##### (default: 1)",
+       .count = &report->min_count},
+      {"table-length", 't', "N", "how many top lines to list (default: 10)",
+       .number = &report->table_length},
+      {"debug", 'd', "LEVEL", "accepted and ignored", .text = &ignored, .is_optional = true},
+  };
+  const struct pk_command command = {
+      .usage = "[options] [EXECUTABLE [PROFILE...]]",
+      .summary =
+          "Prints GNU gprof's reports for a program built with -pg. Several profiles are\n"
+          "added up. The defaults are a.out and gmon.out. A SPEC is NAME, FILE, FILE:NAME or\n"
+          "FILE:LINE; for -q and -Q it may be FROM/TO.",
+      .examples = "  gprof-report ./app gmon.out\n"
+                  "  gprof-report -b -qparse ./app gmon.out.*\n"
+                  "  gprof-report -l -p --format=csv ./app gmon.out\n",
+      .syntax = PK_SYNTAX_GNU,
+      PK_OPTIONS(options),
+      .context = settings,
+  };
+  PK_TRY(pk_options_parse(&command, argc, argv, &settings->common));
+  report->reports |=
+      (shows_files ? PK_GMON_FILE_INFO : 0U) | (orders_functions ? PK_GMON_FUNCTION_ORDER : 0U);
+  return finish(settings, load_offset);
+}
