@@ -16,7 +16,7 @@ config.excludes = ["Inputs", "helpers", "lit.cfg.py", "CMakeLists.txt"]
 config.test_source_root = str(source)
 config.test_exec_root = str(build / "test")
 
-system_path = os.pathsep.join([os.environ["PATH"], str(build / "conda" / "bin")])
+system_path = os.pathsep.join([os.environ["PATH"], str(source.parent / "build-conda" / "bin")])
 config.environment.update(
     PATH=os.pathsep.join([str(build / "bin"), config.llvm_tools, system_path]),
     PYTHONPATH=os.pathsep.join([str(source / "helpers"), str(source.parent / "utils")]),
@@ -54,6 +54,9 @@ PROGRAMS = {
     "clang": "clang-22",
     "gcc": "gcc",
     "dot": "dot",
+    "duckdb": "duckdb",
+    "gfortran": "gfortran",
+    "gprof2dot": "gprof2dot",
     "parallel": "parallel",
     "lld": "ld.lld-22",
 }

@@ -26,6 +26,33 @@ for seed in range(120):
         ]
         profiles.append(Path(f"{number}.gmon"))
         profiles[-1].write_bytes(program.profile(arcs, rng.randint(0, 2 * count), width, top))
-    for flags in ["-b"], [rng.choice(["-bz", "-bp", "-bq", "-bw120"]), "--no-demangle"]:
-        want = run(sys.argv[1], *flags, "program", *profiles)
-        assert_same(run("gprof-report", *flags, "program", *profiles), want, (seed, flags))
+    called = [
+        program.functions[callee].name for _, callee in pairs if program.functions[callee].binding
+    ]
+    name, other = rng.choice(called or [""]), rng.choice(called or [""])
+    caller, callee = (program.functions[index].name for index in pairs[0])
+    choices = [
+        ["-z"],
+        ["-p"],
+        ["-q"],
+        ["-P"],
+        ["-Q"],
+        ["-w120", "--no-demangle"],
+        ["-T"],
+        ["-Tz", "-p"],
+    ]
+    choices += [["-C"], ["-i", "-B"]] if len(profiles) == 1 else [["-C", "-z"]]
+    if name:
+        choices += [[f"-{letter}{name}"] for letter in "pPCZ"] + [[f"-p{name}", f"-p{other}", "-q"]]
+    # These may leave a cycle without a caller, which gprof then gets wrong.
+    if name and seed % 2 == 0:
+        choices += [[f"-{letter}{name}"] for letter in "qQnNeEfF"] * 2
+        choices += [[f"-F{name}", f"-E{other}"], [f"-k{caller}/{callee}"], [f"-q{caller}/{callee}"]]
+    for flags in [[], *rng.sample(choices, 4)]:
+        want = run(sys.argv[1], "-b", *flags, "program", *profiles)
+        assert_same(run("gprof-report", "-b", *flags, "program", *profiles), want, (seed, flags))
+
+    run("gprof-report", "-s", "program", *profiles)
+    assert run(sys.argv[1], "-bq", "program", "gmon.sum") == run(
+        sys.argv[1], "-bq", "program", *profiles
+    )

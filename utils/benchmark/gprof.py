@@ -1,10 +1,13 @@
 import random
-from collections.abc import Iterator
+import re
+import subprocess
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from synthetic.gmon import Arc, Program
 
-from .job import Job, Workshop
+from .job import Command, Job, Workshop
 
 
 def downward_calls(program: Program, count: int) -> list[Arc]:
@@ -18,10 +21,11 @@ def downward_calls(program: Program, count: int) -> list[Arc]:
     return sorted(arcs)
 
 
-def make_large(folder: Path) -> None:
-    program = Program(random.Random(1), 50_000)
+def make_large(functions: int, folder: Path) -> None:
+    program = Program(random.Random(1), functions)
+    arcs = downward_calls(program, 6 * functions)
     (folder / "program").write_bytes(program.executable())
-    (folder / "0.gmon").write_bytes(program.profile(downward_calls(program, 300_000), 100_000))
+    (folder / "0.gmon").write_bytes(program.profile(arcs, 2 * functions))
 
 
 def make_cycle(folder: Path) -> None:
@@ -44,16 +48,63 @@ def make_many(folder: Path) -> None:
         (folder / f"{number}.gmon").write_bytes(program.profile(seen, 2_000))
 
 
+def record_real_program(folder: Path) -> None:
+    """profkit's own sprof-merge, without the clones that gprof drops."""
+    root = Path(__file__).resolve().parents[2]
+    flags = (
+        "-g -pg -fno-ipa-sra -fno-ipa-cp -fno-partial-inlining -fno-reorder-blocks-and-partition"
+    )
+    options = [f"-DCMAKE_{language}_FLAGS={flags}" for language in ("C", "CXX")]
+    options.append("-DCMAKE_EXE_LINKER_FLAGS=-pg")
+    build, profile = folder / "build", root / "docs" / "examples" / "monday.prof"
+    commands: list[Command] = [
+        ["cmake", "-S", root, "-B", build, *options],
+        ["cmake", "--build", build, "-j2", "--target", "sprof-merge"],
+        [build / "bin" / "sprof-merge", "-j1", *20_000 * [profile.name], "-o", "merged"],
+    ]
+    (folder / profile.name).write_bytes(profile.read_bytes())
+    for command in commands:
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    (build / "bin" / "sprof-merge").rename(folder / "program")
+
+
+def same_calls(ours: Path, theirs: Path) -> bool:
+    """Times differ where gprof misplaces samples."""
+    row = re.compile(rb"^(?: +[\d.]+){3} +(\d+) +[\d.]+ +[\d.]+ .* @ (\w+)\)$", re.MULTILINE)
+    calls = [sorted(row.findall(path.read_bytes())) for path in (ours, theirs)]
+    return calls[0] == calls[1] != []
+
+
 def jobs(workshop: Workshop) -> Iterator[Job]:
     peer = workshop.find("gprof")
-    for name, make, target in [
-        ("50k functions", make_large, 30),
+    table: list[tuple[str, Callable[[Path], None], int]] = [
+        ("50k functions", partial(make_large, 50_000), 30),
         ("10k cycle", make_cycle, 30),
         ("500 files", make_many, 10),
-    ]:
+    ]
+    for name, make, target in table:
         folder = workshop.cached("gprof-" + name.replace(" ", "-"), make)
         inputs = [folder / "program", *sorted(folder.glob("*.gmon"))]
         ours = workshop.tools / "gprof-report"
         yield Job(
             f"gprof {name}", [ours, "-b", *inputs], [peer, "-b", *inputs], inputs, target, 128
         )
+
+    folder = workshop.cached("gprof-real", record_real_program)
+    inputs = [folder / "program", folder / "gmon.out"]
+    yield Job(
+        "gprof by line",
+        [ours, "-bl", *inputs],
+        [peer, "-bl", *inputs],
+        inputs,
+        10,
+        None,
+        same_calls,
+    )
+
+    # gprof would take a quarter of an hour, so the peer is the same tool on a tenth of the input.
+    folder = workshop.cached("gprof-500k-functions", partial(make_large, 500_000))
+    inputs = [folder / "program", folder / "0.gmon"]
+    tenth = [workshop.data / "gprof-50k-functions" / path.name for path in inputs]
+    name = "gprof 500k functions (peer: ours on 50k)"
+    yield Job(name, [ours, "-b", *inputs], [ours, "-b", *tenth], inputs, None, None, None)

@@ -21,8 +21,8 @@ class Job:
     inputs: list[Path]
     target_ratio: float | None
     target_megabytes: int | None
-    # Given the standard output of both.
-    agree: Callable[[Path, Path], bool] = same_bytes
+    # Given the standard output of both; None if they do different work.
+    agree: Callable[[Path, Path], bool] | None = same_bytes
 
 
 class MissingProgram(Exception):

@@ -24,7 +24,7 @@ class Result:
     ours: Cost
     peer: Cost
     floor: float
-    agrees: bool
+    agrees: bool | None
 
     @property
     def ratio(self) -> float:
@@ -67,11 +67,13 @@ def typical(costs: list[Cost]) -> Cost:
 
 
 def measure(workshop: Workshop, job: Job, rounds: int) -> Result:
-    with tempfile.TemporaryDirectory(dir=workshop.data) as folder:
-        outputs = Path(folder, "ours"), Path(folder, "peer")
-        run(workshop, job.ours, outputs[0])
-        run(workshop, job.peer, outputs[1])
-        agrees = job.agree(*outputs)
+    agrees = None
+    if job.agree:
+        with tempfile.TemporaryDirectory(dir=workshop.data) as folder:
+            outputs = Path(folder, "ours"), Path(folder, "peer")
+            run(workshop, job.ours, outputs[0])
+            run(workshop, job.peer, outputs[1])
+            agrees = job.agree(*outputs)
     ours, peer, nowhere = [], [], Path("/dev/null")
     for _ in range(rounds):
         peer.append(run(workshop, job.peer, nowhere))

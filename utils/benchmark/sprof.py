@@ -35,7 +35,7 @@ def same_profile(profdata: str, ours: Path, theirs: Path) -> bool:
 
 def make_large(profdata: str, folder: Path) -> None:
     """Two nested profiles of 25 MB as extbinary, and a context-sensitive one."""
-    nested = Program(random.Random(2), 70_000)
+    nested = Program(random.Random(2), 83_000)
     contexts = Program(random.Random(3), 150_000, contexts=True, probes=True)
     for name, program in ("base", nested), ("test", nested), ("context", contexts):
         text = program.profile(0.95, 0.95)
