@@ -55,9 +55,9 @@ struct pk_error *pk_gmon_write_counts(struct pk_gmon_report *report) {
       put_count(&report->output->pending, symbol, symbol->address,
                 analysis->nodes.data[index].calls);
     struct pk_gmon_blocks blocks = pk_gmon_find_blocks(report, index);
-    PK_FOR_EACH (block, blocks)
-      if (shows_zeros || block->value)
-        put_count(&report->output->pending, symbol, block->key, block->value);
+    for (size_t i = 0; i < blocks.size; i++)
+      if (shows_zeros || blocks.data[i].value)
+        put_count(&report->output->pending, symbol, blocks.data[i].key, blocks.data[i].value);
     PK_TRY(pk_output_drain(report->output));
   }
   return NULL;

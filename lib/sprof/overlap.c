@@ -99,7 +99,8 @@ static bool deserves_row(struct comparison *comparison, const struct row *row, b
                          uint64_t largest_count) {
   const struct pk_sprof_overlap_options *options = comparison->options;
   if (largest_count >= options->value_cutoff ||
-      (is_in_both && row->similarity < (double)options->similarity_cutoff / PK_SPROF_CUTOFF_SCALE))
+      (is_in_both &&
+       row->similarity < (double)options->similarity_cutoff / (double)PK_SPROF_CUTOFF_SCALE))
     return true;
   if (!is_in_both || !*options->function)
     return false;

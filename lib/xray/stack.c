@@ -42,7 +42,7 @@ static struct pk_error *take_calls(void *context, const struct pk_call *calls, s
       __builtin_prefetch(&stacks->nodes.data[calls[i + PREFETCH_DISTANCE].node]);
     PK_COVER(stacks->nodes, calls[i].node);
     struct node *node = &stacks->nodes.data[calls[i].node];
-    struct tally *tally = calls[i].is_leaf | is_flame ? &node->leaf : &node->inner;
+    struct tally *tally = (calls[i].is_leaf | is_flame) ? &node->leaf : &node->inner;
     tally->count++;
     tally->sum =
         pk_add_saturating(tally->sum, is_flame ? calls[i].self_time : calls[i].duration, &overflow);

@@ -60,7 +60,7 @@ def record_real_program(folder: Path) -> None:
     commands: list[Command] = [
         ["cmake", "-S", root, "-B", build, *options],
         ["cmake", "--build", build, "-j2", "--target", "sprof-merge"],
-        [build / "bin" / "sprof-merge", "-j1", *20_000 * [profile.name], "-o", "merged"],
+        [build / "bin" / "sprof-merge", "-j1", *5000 * [profile.name], "-o", "merged"],
     ]
     (folder / profile.name).write_bytes(profile.read_bytes())
     for command in commands:
