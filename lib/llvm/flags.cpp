@@ -22,6 +22,8 @@ public:
       setArgStr(flag.name); // also lets one-letter flags be grouped
     else
       setFormattingFlag(cl::Positional);
+    if (ArgStr == "j")
+      setFormattingFlag(cl::Prefix); // -j4, as for make
     setValueExpectedFlag(flag.takes_value ? cl::ValueRequired : cl::ValueOptional);
     addArgument();
   }
