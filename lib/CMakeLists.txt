@@ -13,4 +13,4 @@ endif()
 target_link_libraries(
   profkit PRIVATE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>
                   $<TARGET_NAME_IF_EXISTS:Terminfo::terminfo> ZLIB::ZLIB PkgConfig::ELFUTILS
-                  PkgConfig::YAML Threads::Threads ${CMAKE_DL_LIBS} m resolv)
+                  PkgConfig::YAML PkgConfig::SQLITE Threads::Threads ${CMAKE_DL_LIBS} m resolv)

@@ -25,10 +25,8 @@ long double pk_durations_stddev(const struct pk_durations *durations) {
   return sqrtl(spread / (calls - 1));
 }
 
-struct pk_stats pk_stats_start(void) { return (struct pk_stats){.names = pk_strpool_new()}; }
-
 void pk_stats_cleanup(struct pk_stats *stats) {
-  pk_strpool_free(stats->names);
+
   free(stats->by_name.data);
   free(stats->ranking.data);
 }
@@ -52,33 +50,4 @@ void pk_stats_rank(struct pk_stats *stats) {
 
 double pk_stats_percentage(const struct pk_stats *stats, uint32_t name) {
   return stats->total ? (double)stats->by_name.data[name].total / (double)stats->total * 100 : 0;
-}
-
-static const struct pk_column columns[] = {
-    {"name", "Name", PK_COLUMN_NAME},
-    {"calls", "Calls", PK_COLUMN_COUNT},
-    {"total_ns", "Total", PK_COLUMN_NANOSECONDS},
-    {"average_ns", "Average", PK_COLUMN_NANOSECONDS},
-    {"percentage", "Share", PK_COLUMN_PERCENT},
-    {"min_ns", "Min", PK_COLUMN_NANOSECONDS},
-    {"max_ns", "Max", PK_COLUMN_NANOSECONDS},
-    {"stddev_ns", "Std dev", PK_COLUMN_NANOSECONDS},
-};
-
-static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
-  const struct pk_stats *stats = context;
-  uint32_t name = stats->ranking.data[row];
-  const struct pk_durations *durations = &stats->by_name.data[name];
-  cells[0].name = pk_strpool_get(stats->names, name);
-  cells[1].integer = durations->calls;
-  cells[2].integer = (__int128)durations->total;
-  cells[3].integer = (__int128)pk_divide_rounded(durations->total, durations->calls);
-  cells[4].real = pk_stats_percentage(stats, name);
-  cells[5].integer = durations->min;
-  cells[6].integer = durations->max;
-  cells[7].integer = (__int128)rintl(pk_durations_stddev(durations));
-}
-
-struct pk_table pk_stats_table(const struct pk_stats *stats) {
-  return (struct pk_table){columns, PK_COUNT(columns), stats->ranking.size, fill_row, stats};
 }

@@ -7,10 +7,6 @@
 
 static bool is_elf(struct pk_str head) { return pk_str_starts_with(head, PK_STR("\177ELF")); }
 
-static bool is_sqlite(struct pk_str head) {
-  return pk_str_starts_with(head, PK_STR("SQLite format 3"));
-}
-
 static bool is_instrumentation_profile(struct pk_str head) {
   return pk_str_starts_with(head, PK_STR("\x81rforpl\xff")) ||
          pk_str_starts_with(head, PK_STR("\xfflprofi\x81"));
@@ -23,8 +19,7 @@ static const struct {
 } kinds[] = {
     {is_elf, "this is an ELF file; it gives names to gprof-report as the first argument, and to "
              "xray-convert through --instr_map"},
-    {is_sqlite, "this is an SQLite database; `rocpd convert --output-format csv` turns ROCm's into "
-                "traces that roc-csv reads"},
+    {pk_roc_is_database, "this is an SQLite database; roc-csv reads those of the ROCm profilers"},
     {is_instrumentation_profile, "this is an instrumentation profile; llvm-profdata reads it"},
     {pk_gmon_recognize,
      "this is gprof data; gprof-report reads it, after the program that wrote it"},

@@ -54,9 +54,15 @@ static bool has_no_inner_quote(struct pk_str cell) {
 }
 
 bool pk_csv_take_first(struct pk_str *text, char separator, struct pk_str *cell) {
-  size_t size = text->size;
-  *cell = pk_str_take_until(text, separator);
-  return cell->size < size && has_no_inner_quote(*cell);
+  const char *end = pk_str_end(*text), *from = text->data;
+  if (text->size && *from == '"' && !(from = memchr(from + 1, '"', text->size - 1)))
+    return false;
+  const char *found = memchr(from, separator, (size_t)(end - from));
+  if (!found)
+    return false;
+  *cell = pk_str_between(text->data, found);
+  *text = pk_str_between(found + 1, end);
+  return has_no_inner_quote(*cell);
 }
 
 bool pk_csv_take_last(struct pk_str *text, char separator, struct pk_str *cell) {

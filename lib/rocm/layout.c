@@ -2,65 +2,6 @@
 
 #include "profkit/rocm/trace.h"
 
-#include <ctype.h>
-
-#define NO_COLUMN SIZE_MAX
-
-// For each role, the titles in order of preference.
-static const char *const role_titles[PK_ROC_ROLES][5] = {
-    [PK_ROC_NAME] = {"Kernel_Name", "Function", "Direction", "Operation"},
-    [PK_ROC_START] = {"Start_Timestamp"},
-    [PK_ROC_END] = {"End_Timestamp"},
-};
-
-// Files of the family that hold no trace, by a column that only they have.
-static const struct {
-  const char *title, *content;
-} other_files[] = {
-    {"Counter_Name", "counter values, which repeat each kernel's times"},
-    {"TotalDurationNs", "statistics"},
-    {"Sample_Timestamp", "PC samples"},
-    {"Logical_Node_Id", "device descriptions"},
-};
-
-static int fold(char c) { return c == ' ' || c == '-' ? '_' : tolower((unsigned char)c); }
-
-static bool same_title(struct pk_str a, struct pk_str b) {
-  a = pk_csv_bare(a);
-  b = pk_csv_bare(b);
-  for (size_t i = 0; a.size == b.size && i < a.size; i++)
-    if (fold(a.data[i]) != fold(b.data[i]))
-      return false;
-  return a.size == b.size;
-}
-
-static size_t find_column(const struct pk_csv_cells *header, struct pk_str title, size_t from) {
-  for (size_t column = from; column < header->size; column++)
-    if (same_title(header->data[column], title))
-      return column;
-  return NO_COLUMN;
-}
-
-static const char *other_content(const struct pk_csv_cells *header) {
-  for (size_t i = 0; i < PK_COUNT(other_files); i++)
-    if (find_column(header, pk_str_of(other_files[i].title), 0) != NO_COLUMN)
-      return other_files[i].content;
-  return NULL;
-}
-
-// Returns how many roles have a column.
-static size_t assign_roles(struct pk_roc_layout *layout) {
-  size_t found = 0;
-  for (size_t role = 0; role < PK_ROC_ROLES; role++) {
-    size_t *column = &layout->columns[role];
-    *column = NO_COLUMN;
-    for (const char *const *title = role_titles[role]; *title && *column == NO_COLUMN; title++)
-      *column = find_column(&layout->header, pk_str_of(*title), 0);
-    found += *column != NO_COLUMN;
-  }
-  return found;
-}
-
 // Takes the first line that has known titles; a spreadsheet may have put a caption above it.
 static bool find_header(struct pk_str head, char newline, struct pk_roc_layout *layout) {
   for (struct pk_str rest = head; rest.size;) {
@@ -70,7 +11,7 @@ static bool find_header(struct pk_str head, char newline, struct pk_roc_layout *
     for (const char *separator = ",;\t|"; *separator; separator++) {
       layout->dialect = (struct pk_csv_dialect){*separator, newline};
       if (pk_csv_split_record(line, layout->dialect, &layout->header) && layout->header.size > 1 &&
-          (assign_roles(layout) >= 2 || other_content(&layout->header)))
+          pk_roc_schema_read(&layout->header, &layout->schema))
         return true;
     }
   }
@@ -82,20 +23,47 @@ bool pk_roc_recognize(struct pk_str head) {
   return find_header(head, '\n', &layout);
 }
 
-static struct pk_error *check_header(const struct pk_roc_layout *layout) {
-  const char *content = other_content(&layout->header);
-  if (content)
-    return pk_error_new("this file holds %s; give a trace, such as *_kernel_trace.csv", content);
-  for (size_t role = 0; role < PK_ROC_ROLES; role++) {
-    size_t column = layout->columns[role];
-    if (column == NO_COLUMN)
-      return pk_error_new("the header has no column %s%s", role_titles[role][0],
-                          role == PK_ROC_NAME ? ", Function, Direction or Operation" : "");
-    struct pk_str title = pk_csv_bare(layout->header.data[column]);
-    if (find_column(&layout->header, title, column + 1) != NO_COLUMN)
-      return pk_error_new("the header has two columns named %.*s", PK_EXCERPT(title));
-  }
-  return NULL;
+bool pk_roc_is_database(struct pk_str head) {
+  return pk_str_starts_with(head, PK_STR("SQLite format 3"));
+}
+
+static size_t count_to_last_filled(const struct pk_csv_cells *cells) {
+  size_t count = cells->size;
+  while (count && !pk_csv_bare(cells->data[count - 1]).size)
+    count--;
+  return count;
+}
+
+// rocprofv2 of ROCm 6.1, imitating rocprof, names two columns that it does not write.
+static void drop_unwritten_columns(const struct pk_input *input, struct pk_roc_layout *layout) {
+  struct pk_csv_cells *header = &layout->header;
+  size_t first = pk_roc_find_column(header, "sig");
+  if (first == PK_NO_COLUMN || pk_roc_find_column(header, "obj") != first + 1)
+    return;
+  PK_AUTO(pk_csv_cells) cells = {0};
+  size_t filled = 0;
+  struct pk_str rest = pk_str_skip(pk_buffer_str(&input->head), layout->rows_offset);
+  while (rest.size && !filled)
+    if (pk_csv_split_record(pk_str_take_until(&rest, input->newline), layout->dialect, &cells))
+      filled = count_to_last_filled(&cells);
+  if (filled + 2 != count_to_last_filled(header) ||
+      (first < filled && pk_str_starts_with(pk_csv_bare(cells.data[first]), PK_STR("0x"))))
+    return;
+  header->size -= 2;
+  memmove(header->data + first, header->data + first + 2,
+          (header->size - first) * sizeof *header->data);
+  pk_roc_schema_read(header, &layout->schema);
+  layout->has_short_rows = true;
+}
+
+// The first of the roles that has a column, or else the first column.
+static size_t choose_column(const struct pk_roc_layout *layout, enum pk_roc_role preferred,
+                            enum pk_roc_role other, enum pk_roc_role last) {
+  const enum pk_roc_role roles[] = {preferred, other, last};
+  for (size_t i = 0; i < PK_COUNT(roles); i++)
+    if (layout->schema.columns[roles[i]] != PK_NO_COLUMN)
+      return layout->schema.columns[roles[i]];
+  return 0;
 }
 
 // Sorting a sheet can move its header down; the rows above it must not pass for a caption.
@@ -104,9 +72,9 @@ static struct pk_error *check_caption(const struct pk_input *input,
   PK_AUTO(pk_csv_cells) cells = {0};
   for (struct pk_str rest = {input->head.data, layout->header_offset}; rest.size;) {
     struct pk_str line = pk_str_take_until(&rest, input->newline);
-    uint64_t time;
+    uint64_t number;
     if (pk_csv_split_record(line, layout->dialect, &cells) && cells.size >= layout->titled_count &&
-        pk_csv_parse_u64(cells.data[layout->columns[PK_ROC_START]], &time))
+        pk_csv_parse_u64(cells.data[layout->whole_columns[0]], &number))
       return pk_input_on_line(input, (uint64_t)(line.data - input->head.data),
                               pk_error_new("this row stands above the header"));
   }
@@ -115,20 +83,26 @@ static struct pk_error *check_caption(const struct pk_input *input,
 
 struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_layout *layout) {
   if (!find_header(pk_buffer_str(&input->head), input->newline, layout))
-    return pk_input_unrecognized(input, "not a rocprofv3 CSV trace: no header names "
+    return pk_input_unrecognized(input, "not a ROCm profiler's output: no header names "
                                         "Start_Timestamp and End_Timestamp");
-  PK_TRY(pk_input_on_line(input, layout->header_offset, check_header(layout)));
-  layout->starts_with_kind = same_title(layout->header.data[0], PK_STR("Kind")) ||
-                             same_title(layout->header.data[0], PK_STR("Domain"));
-  layout->titled_count = layout->header.size;
-  while (!pk_csv_bare(layout->header.data[layout->titled_count - 1]).size)
-    layout->titled_count--;
+  PK_TRY(pk_input_on_line(input, layout->header_offset,
+                          pk_roc_schema_check(&layout->header, &layout->schema)));
+  drop_unwritten_columns(input, layout);
+  layout->starts_with_kind = pk_roc_same_title(layout->header.data[0], PK_STR("Kind")) ||
+                             pk_roc_same_title(layout->header.data[0], PK_STR("Domain"));
+  layout->titled_count = count_to_last_filled(&layout->header);
+  layout->text_column = choose_column(layout, PK_ROLE_SOURCE_LINE, PK_ROLE_NAME, PK_ROLE_ADDRESS);
+  layout->whole_columns[0] = choose_column(layout, PK_ROLE_START, PK_ROLE_DISPATCH, PK_ROLE_NODE);
+  layout->whole_columns[1] = layout->schema.columns[PK_ROLE_END] == PK_NO_COLUMN
+                                 ? layout->whole_columns[0]
+                                 : layout->schema.columns[PK_ROLE_END];
   return check_caption(input, layout);
 }
 
 bool pk_roc_layout_is_header(const struct pk_roc_layout *layout, const struct pk_csv_cells *cells) {
   for (size_t column = 0; column < layout->titled_count; column++)
-    if (column == cells->size || !same_title(cells->data[column], layout->header.data[column]))
+    if (column == cells->size ||
+        !pk_roc_same_title(cells->data[column], layout->header.data[column]))
       return false;
   return true;
 }

@@ -1,26 +1,29 @@
-// What a trace's header says about its rows.
+// Where a CSV file's header is, and what it says about the rows.
 #ifndef PROFKIT_LIB_ROCM_LAYOUT_H
 #define PROFKIT_LIB_ROCM_LAYOUT_H
 
-#include "cells.h"
 #include "profkit/support/input.h"
-
-enum pk_roc_role { PK_ROC_NAME, PK_ROC_START, PK_ROC_END, PK_ROC_ROLES };
+#include "schema.h"
 
 // It borrows the input's head.
 struct pk_roc_layout {
   struct pk_csv_dialect dialect;
   struct pk_csv_cells header;
-  size_t titled_count; // leaves out columns at the end that have no title
-  size_t columns[PK_ROC_ROLES];
-  bool starts_with_kind; // the first column is Kind or Domain
+  struct pk_roc_schema schema;
+  size_t titled_count;     // leaves out columns at the end that have no title
+  size_t text_column;      // the one whose quotes and line breaks may be unescaped
+  size_t whole_columns[2]; // hold a whole number in every row
+  bool starts_with_kind;   // the first column is Kind or Domain
+  bool has_short_rows;     // they lack `sig` and `obj`, which were taken out of `header`
   size_t header_offset, rows_offset;
 };
 
 static inline void pk_roc_layout_cleanup(struct pk_roc_layout *layout) {
   pk_csv_cells_cleanup(&layout->header);
+  pk_roc_schema_cleanup(&layout->schema);
 }
 
+// The input's text must have been decoded.
 struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_layout *layout);
 
 // Whether the cells repeat the header, as they do where two traces were joined.

@@ -2,8 +2,6 @@
 
 #include "profkit/support/diagnostics.h"
 
-#include <inttypes.h>
-
 static bool are_empty_from(const struct pk_csv_cells *cells, size_t first) {
   for (size_t column = first; column < cells->size; column++)
     if (pk_csv_bare(cells->data[column]).size)
@@ -22,52 +20,8 @@ static bool is_number(struct pk_str cell) {
 }
 
 static bool has_times(const struct pk_roc_layout *layout, const struct pk_csv_cells *cells) {
-  return is_number(cells->data[layout->columns[PK_ROC_START]]) &&
-         is_number(cells->data[layout->columns[PK_ROC_END]]);
-}
-
-static struct pk_error *in_column(const struct pk_roc_layout *layout, enum pk_roc_role role,
-                                  struct pk_error *error) {
-  struct pk_str title = pk_csv_bare(layout->header.data[layout->columns[role]]);
-  return pk_error_within(error, "column %zu (%.*s)", layout->columns[role] + 1, PK_EXCERPT(title));
-}
-
-static struct pk_error *read_time(const struct pk_roc_layout *layout,
-                                  const struct pk_csv_cells *cells, enum pk_roc_role role,
-                                  uint64_t *time) {
-  struct pk_str cell = cells->data[layout->columns[role]];
-  if (pk_csv_parse_u64(cell, time))
-    return NULL;
-  cell = pk_csv_bare(cell);
-  bool is_rounded = pk_str_contains(cell, PK_STR("E+")) || pk_str_contains(cell, PK_STR("e+"));
-  return in_column(layout, role,
-                   pk_error_new("'%.*s' %s", PK_EXCERPT(cell),
-                                is_rounded
-                                    ? "was rounded, as spreadsheets do; use the original file"
-                                    : "is not a whole number of nanoseconds"));
-}
-
-// A marker's message may be empty, but the profiler always writes a kind such as MARKER_CORE_API.
-static bool is_added_by_hand(const struct pk_roc_layout *layout, const struct pk_csv_cells *cells) {
-  struct pk_str first = pk_csv_bare(cells->data[0]);
-  if (!pk_csv_bare(cells->data[layout->columns[PK_ROC_NAME]]).size)
-    return !pk_str_contains(first, PK_STR("_")) && !pk_str_contains(first, PK_STR("-"));
-  return layout->starts_with_kind && !first.size;
-}
-
-static struct pk_error *read_span(const struct pk_roc_layout *layout,
-                                  const struct pk_csv_cells *cells, struct pk_roc_row *row) {
-  row->has_span = true;
-  row->name_cell = cells->data[layout->columns[PK_ROC_NAME]];
-  PK_TRY(read_time(layout, cells, PK_ROC_START, &row->start));
-  PK_TRY(read_time(layout, cells, PK_ROC_END, &row->end));
-  if (is_added_by_hand(layout, cells))
-    return pk_error_new("the row lacks a name or a kind; if it is a total, delete it");
-  if (row->end < row->start)
-    return in_column(layout, PK_ROC_END,
-                     pk_error_new("the row ends at %" PRIu64 ", before it starts at %" PRIu64,
-                                  row->end, row->start));
-  return NULL;
+  return is_number(cells->data[layout->whole_columns[0]]) &&
+         is_number(cells->data[layout->whole_columns[1]]);
 }
 
 // The name is the only free text, so the other cells are found by counting from both ends. These
@@ -75,7 +29,7 @@ static struct pk_error *read_span(const struct pk_roc_layout *layout,
 static bool take_cells_before_name(const struct pk_roc_layout *layout, struct pk_str *text,
                                    struct pk_csv_cells *cells) {
   PK_COVER(*cells, layout->header.size);
-  for (size_t column = 0; column < layout->columns[PK_ROC_NAME]; column++)
+  for (size_t column = 0; column < layout->text_column; column++)
     if (!pk_csv_take_first(text, layout->dialect.separator, &cells->data[column]))
       return false;
   return true;
@@ -83,7 +37,7 @@ static bool take_cells_before_name(const struct pk_roc_layout *layout, struct pk
 
 static bool take_cells_after_name(const struct pk_roc_layout *layout, struct pk_str *text,
                                   struct pk_csv_cells *cells) {
-  for (size_t column = layout->header.size - 1; column > layout->columns[PK_ROC_NAME]; column--)
+  for (size_t column = layout->header.size - 1; column > layout->text_column; column--)
     if (!pk_csv_take_last(text, layout->dialect.separator, &cells->data[column]))
       return false;
   return true;
@@ -109,7 +63,7 @@ static bool split_raw_line(const struct pk_roc_layout *layout, struct pk_str lin
                            struct pk_csv_cells *cells) {
   if (!take_cells_before_name(layout, &line, cells) || !take_cells_after_name(layout, &line, cells))
     return false;
-  cells->data[layout->columns[PK_ROC_NAME]] = line;
+  cells->data[layout->text_column] = line;
   return could_be_name(line, layout->dialect.separator);
 }
 
@@ -131,14 +85,14 @@ static bool split_raw_lines(const struct pk_roc_layout *layout, struct pk_str li
     struct pk_str line = pk_str_take_until(&rest, layout->dialect.newline), closing = line;
     if (starts_with_quote(line) == starts_with_quote(first_line) &&
         split_raw_line(layout, line, cells) && has_times(layout, cells) &&
-        !closes_quote(cells->data[layout->columns[PK_ROC_NAME]]))
+        !closes_quote(cells->data[layout->text_column]))
       return false;
     if (!take_cells_after_name(layout, &closing, cells))
       continue;
     struct pk_str name = pk_str_between(opening.data, pk_str_end(closing)), before = first_line;
     take_cells_before_name(layout, &before, cells);
     if (pk_csv_is_quoted(name) && has_times(layout, cells)) {
-      cells->data[layout->columns[PK_ROC_NAME]] = name;
+      cells->data[layout->text_column] = name;
       *size = (size_t)(rest.data - lines.data);
       return true;
     }
@@ -158,22 +112,21 @@ struct pk_error *pk_roc_row_parse(const struct pk_roc_layout *layout, struct pk_
 
   row->size = pk_csv_split_record(lines, layout->dialect, cells);
   size_t valid_cells = row->size ? cells->size : 0;
-  if (row->size && (are_empty_from(cells, 0) || pk_roc_layout_is_header(layout, cells)))
+  row->is_blank = row->size && (are_empty_from(cells, 0) || pk_roc_layout_is_header(layout, cells));
+  if (row->is_blank || (row->size && fits_header(layout, cells)))
     return NULL;
-  if (row->size && fits_header(layout, cells))
-    return read_span(layout, cells, row);
 
   row->size = line_size;
   bool is_one_line = split_raw_line(layout, line, cells);
   if (is_one_line && has_times(layout, cells))
-    return read_span(layout, cells, row);
+    return NULL;
   if (split_raw_lines(layout, lines, cells, &row->size))
-    return read_span(layout, cells, row);
+    return NULL;
   if (valid_cells)
     return pk_error_new("the row has %zu cell%s and the header has %zu", valid_cells,
                         pk_plural(valid_cells), layout->header.size);
   if (is_one_line && split_raw_line(layout, line, cells))
-    return read_span(layout, cells, row);
+    return NULL;
   return pk_error_new("the row does not split into the header's %zu cells; a quote or some cells "
                       "are missing",
                       layout->header.size);

@@ -1,4 +1,4 @@
-// Reads any row, however it is quoted and however many lines it takes. The scanner comes here with
+// Splits any row, however it is quoted and however many lines it takes. The scanner comes here with
 // those that its fast path does not accept.
 #ifndef PROFKIT_LIB_ROCM_ROW_H
 #define PROFKIT_LIB_ROCM_ROW_H
@@ -10,12 +10,10 @@ enum { PK_ROC_MULTILINE_LIMIT = 1 << 20 };
 
 struct pk_roc_row {
   size_t size;   // in the file; on an error, as far as the row seemed to go
-  bool has_span; // false for an empty row or a repeated header
-  struct pk_str name_cell;
-  uint64_t start, end;
+  bool is_blank; // an empty row or a repeated header
 };
 
-// `lines` holds whole lines. `cells` is working memory.
+// `lines` holds whole lines. `cells` receives the first row's.
 struct pk_error *pk_roc_row_parse(const struct pk_roc_layout *layout, struct pk_str lines,
                                   struct pk_csv_cells *cells, struct pk_roc_row *row);
 

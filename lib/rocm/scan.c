@@ -1,23 +1,25 @@
 // Threads scan chunks of the file on the guess that a chunk's first line starts a row. The guess is
 // checked in file order, and the rare chunk that began inside a name is scanned again.
-#include "profkit/rocm/trace.h"
+#include "scan.h"
 
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/pipeline.h"
 #include "profkit/support/reader.h"
 #include "row.h"
 #include "split.h"
+#include "values.h"
 
 enum { CHUNK_SIZE = 1 << 20, WINDOW_SIZE = 1 << 17, USEFUL_THREADS = 12 };
 
 struct scan {
   struct pk_input *input;
-  const struct pk_roc_consumer *consumer;
-  struct pk_roc_layout layout;
+  const struct pk_roc_layout *layout;
+  const struct pk_roc_row_consumer *consumer;
+  struct pk_roc_plan plan;
   pk_line_splitter *split;
-  // Names are looked up as they stand in the file, and decoded once each.
-  struct pk_strpool *name_cells;
-  PK_VECTOR(uint32_t) name_plus_one_by_cell;
+  // Texts are looked up as they stand in the file, and decoded once each.
+  struct pk_strpool *text_cells;
+  PK_VECTOR(uint32_t) text_plus_one_by_cell;
   uint64_t next_row; // the offset up to which rows have been handed over
   struct pk_progress progress;
 };
@@ -26,60 +28,102 @@ struct chunk {
   struct pk_reader reader;
   PK_VECTOR(uint32_t) cell_ends;
   struct pk_csv_cells cells;
-  PK_VECTOR(struct pk_roc_span) spans;
+  PK_VECTOR(uint64_t) values; // for each row, one per field of the plan
   uint64_t first_row, limit;  // rows that start in this range belong to the chunk
   struct pk_error *row_error; // about the row at which the reader stands
   bool is_cut_short;
 };
 
+static struct scan start_scan(struct pk_input *input, const struct pk_roc_layout *layout,
+                              const struct pk_roc_row_consumer *consumer) {
+  return (struct scan){
+      .input = input,
+      .layout = layout,
+      .consumer = consumer,
+      .plan = pk_roc_plan(&layout->header, &layout->schema, consumer),
+      .split = pk_choose_line_splitter(),
+      .text_cells = pk_strpool_new(),
+      .next_row = layout->rows_offset,
+      .progress = pk_progress_start("reading", input->size),
+  };
+}
+
 static void scan_cleanup(struct scan *scan) {
-  pk_roc_layout_cleanup(&scan->layout);
-  pk_strpool_free(scan->name_cells);
-  free(scan->name_plus_one_by_cell.data);
+  pk_roc_plan_cleanup(&scan->plan);
+  pk_strpool_free(scan->text_cells);
+  free(scan->text_plus_one_by_cell.data);
   pk_progress_cleanup(&scan->progress);
 }
 
-static void release_chunk(void *scratch) {
-  struct chunk *chunk = scratch;
+static void chunk_cleanup(struct chunk *chunk) {
   pk_reader_cleanup(&chunk->reader);
   free(chunk->cell_ends.data);
   pk_csv_cells_cleanup(&chunk->cells);
-  free(chunk->spans.data);
+  free(chunk->values.data);
   pk_error_free(chunk->row_error);
 }
+
+static void release_chunk(void *chunk) { chunk_cleanup(chunk); }
 
 static inline struct pk_str cell_at(const char *line, const uint32_t *ends, size_t column) {
   return pk_str_between(line + (column ? ends[column - 1] + 1 : 0), line + ends[column]);
 }
 
-static inline bool parse_time(struct pk_str cell, uint64_t *time) {
+static inline bool parse_number(struct pk_str cell, enum pk_roc_type type, char separator,
+                                uint64_t *value) {
   cell.size -= cell.size && cell.data[cell.size - 1] == '\r';
-  return (cell.size && pk_is_digit(cell.data[0]) && pk_parse_long_u64(cell, time)) ||
-         pk_csv_parse_u64(cell, time);
+  if (type == PK_TYPE_TIME && pk_parse_long_u64(cell, value))
+    return true;
+  if (type == PK_TYPE_NUMBER && pk_scan_u64(cell.data, value) == pk_str_end(cell))
+    return true;
+  return pk_roc_parse_value(cell, type, separator, value);
 }
 
 static inline bool is_blank(struct pk_str cell) {
   return cell.size <= 3 && !pk_csv_bare(cell).size;
 }
 
+// Most texts repeat the row before, which saves hashing them.
+struct last_text {
+  struct pk_str cell;
+  uint32_t id;
+};
+
+static inline bool parse_plain_row(const struct scan *scan, const char *line, const uint32_t *ends,
+                                   struct last_text *last_texts, uint64_t *values) {
+  const struct pk_roc_layout *layout = scan->layout;
+  if (PK_UNLIKELY((is_blank(cell_at(line, ends, layout->text_column)) &&
+                   layout->schema.content != PK_HOLDS_SAMPLES) ||
+                  (layout->starts_with_kind && is_blank(cell_at(line, ends, 0)))))
+    return false;
+  for (size_t i = 0, count = scan->plan.fields.size; i < count; i++) {
+    const struct pk_roc_field *field = &scan->plan.fields.data[i];
+    struct pk_str cell = cell_at(line, ends, field->column);
+    if (field->type == PK_TYPE_TEXT) {
+      struct last_text *last = &last_texts[field->slot];
+      if (!last->cell.data || !pk_str_equal(cell, last->cell))
+        *last = (struct last_text){cell, pk_strpool_intern(scan->text_cells, cell)};
+      values[i] = last->id;
+    } else if (!parse_number(cell, field->type, layout->dialect.separator, &values[i]) ||
+               (field->slot == PK_ROLE_END && values[i] < values[i - 1])) {
+      return false;
+    }
+  }
+  return true;
+}
+
 // Reads rows of one line each, from `line` until one starts at `stop`. Returns where it got to.
 static const char *scan_plain_rows(const struct scan *scan, struct chunk *chunk, const char *line,
                                    const char *stop) {
-  const struct pk_roc_layout layout = scan->layout;
+  const struct pk_roc_layout *layout = scan->layout;
   uint32_t *ends = chunk->cell_ends.data;
-  while (line < stop && scan->split(line, layout.dialect, layout.header.size, ends)) {
-    struct pk_roc_span span;
-    if (!parse_time(cell_at(line, ends, layout.columns[PK_ROC_START]), &span.start) ||
-        !parse_time(cell_at(line, ends, layout.columns[PK_ROC_END]), &span.end) ||
-        span.end < span.start)
+  struct last_text last_texts[PK_ROLES] = {0};
+  while (line < stop && scan->split(line, layout->dialect, layout->header.size, ends)) {
+    PK_RESERVE(chunk->values, scan->plan.fields.size);
+    if (!parse_plain_row(scan, line, ends, last_texts, chunk->values.data + chunk->values.size))
       break;
-    struct pk_str name = cell_at(line, ends, layout.columns[PK_ROC_NAME]);
-    if (PK_UNLIKELY(is_blank(name) ||
-                    (layout.starts_with_kind && is_blank(cell_at(line, ends, 0)))))
-      break;
-    span.name = pk_strpool_intern(scan->name_cells, name);
-    PK_PUSH(chunk->spans, span);
-    line += ends[layout.header.size - 1] + 1;
+    chunk->values.size += scan->plan.fields.size;
+    line += ends[layout->header.size - 1] + 1;
   }
   return line;
 }
@@ -94,25 +138,28 @@ static struct pk_error *scan_odd_row(const struct scan *scan, struct chunk *chun
     lines.size = pk_reader_available(reader);
 
   struct pk_roc_row row;
-  chunk->row_error = pk_roc_row_parse(&scan->layout, lines, &chunk->cells, &row);
+  chunk->row_error = pk_roc_row_parse(scan->layout, lines, &chunk->cells, &row);
+  PK_RESERVE(chunk->values, scan->plan.fields.size);
+  if (!chunk->row_error && !row.is_blank)
+    chunk->row_error =
+        pk_roc_read_values(scan->layout, &scan->plan, &chunk->cells, scan->text_cells,
+                           chunk->values.data + chunk->values.size);
   if (chunk->row_error) {
     chunk->is_cut_short =
         row.size == pk_reader_remaining(reader) && lines.data[row.size - 1] != scan->input->newline;
     return NULL;
   }
-  if (row.has_span)
-    PK_PUSH(chunk->spans, (struct pk_roc_span){row.start, row.end,
-                                               pk_strpool_intern(scan->name_cells, row.name_cell)});
+  chunk->values.size += row.is_blank ? 0 : scan->plan.fields.size;
   reader->at += row.size;
   return NULL;
 }
 
 static struct pk_error *scan_rows(const struct scan *scan, struct chunk *chunk) {
   struct pk_reader *reader = &chunk->reader;
-  PK_COVER(chunk->cell_ends, scan->layout.header.size + PK_SPLIT_SLACK);
+  PK_COVER(chunk->cell_ends, scan->layout->header.size + PK_SPLIT_SLACK);
   pk_error_free(chunk->row_error);
   chunk->row_error = NULL;
-  chunk->spans.size = 0;
+  chunk->values.size = 0;
   chunk->first_row = pk_reader_offset(reader);
   while (pk_reader_offset(reader) < chunk->limit && !chunk->row_error) {
     struct pk_str lines;
@@ -130,7 +177,7 @@ static struct pk_error *scan_on_a_guess(void *context, struct pk_job *job) {
   const struct scan *scan = context;
   struct chunk *chunk = job->scratch;
   struct pk_reader *reader = &chunk->reader;
-  uint64_t begin = scan->layout.rows_offset + job->index * CHUNK_SIZE;
+  uint64_t begin = scan->layout->rows_offset + job->index * CHUNK_SIZE;
   chunk->limit = PK_MIN(begin + CHUNK_SIZE, scan->input->size);
   // The odd window size leaves room for the row that crosses the limit.
   pk_reader_start(reader, scan->input, begin - 1, scan->input->size, WINDOW_SIZE + 1024);
@@ -142,15 +189,27 @@ static struct pk_error *scan_on_a_guess(void *context, struct pk_job *job) {
   return scan_rows(scan, chunk);
 }
 
-static uint32_t decode_name(struct scan *scan, uint32_t cell) {
-  PK_COVER(scan->name_plus_one_by_cell, cell);
-  uint32_t *name_plus_one = &scan->name_plus_one_by_cell.data[cell];
-  if (PK_UNLIKELY(!*name_plus_one)) {
-    PK_AUTO(pk_buffer) name = {0};
-    pk_csv_put_text(&name, pk_strpool_get(scan->name_cells, cell), scan->input->newline);
-    *name_plus_one = pk_strpool_intern(scan->consumer->names, pk_buffer_str(&name)) + 1;
+static inline uint32_t decode_text(struct scan *scan, uint32_t cell) {
+  PK_COVER(scan->text_plus_one_by_cell, cell);
+  uint32_t *text_plus_one = &scan->text_plus_one_by_cell.data[cell];
+  if (PK_UNLIKELY(!*text_plus_one)) {
+    PK_AUTO(pk_buffer) text = {0};
+    pk_csv_put_text(&text, pk_strpool_get(scan->text_cells, cell), scan->input->newline);
+    *text_plus_one = pk_strpool_intern(scan->consumer->names, pk_buffer_str(&text)) + 1;
   }
-  return *name_plus_one - 1;
+  return *text_plus_one - 1;
+}
+
+static struct pk_error *give_rows(struct scan *scan, const struct chunk *chunk) {
+  uint64_t *row = scan->plan.row.data;
+  for (size_t at = 0; at < chunk->values.size;) {
+    PK_FOR_EACH (field, scan->plan.fields) {
+      uint64_t value = chunk->values.data[at++];
+      row[field->slot] = field->type == PK_TYPE_TEXT ? decode_text(scan, (uint32_t)value) : value;
+    }
+    PK_TRY(scan->consumer->take(scan->consumer->context, row));
+  }
+  return NULL;
 }
 
 static struct pk_error *report_row_error(struct scan *scan, struct chunk *chunk) {
@@ -171,26 +230,15 @@ static struct pk_error *hand_over(void *context, struct pk_job *job) {
     pk_reader_start(&chunk->reader, scan->input, scan->next_row, scan->input->size, WINDOW_SIZE);
     PK_TRY(scan_rows(scan, chunk));
   }
-  PK_FOR_EACH (span, chunk->spans)
-    span->name = decode_name(scan, span->name);
-  scan->consumer->take(scan->consumer->context, chunk->spans.data, chunk->spans.size);
+  PK_TRY(give_rows(scan, chunk));
   pk_progress_advance(&scan->progress, pk_reader_offset(&chunk->reader) - scan->next_row);
   scan->next_row = pk_reader_offset(&chunk->reader);
   return chunk->row_error ? report_row_error(scan, chunk) : NULL;
 }
 
-struct pk_error *pk_roc_scan(struct pk_input *input, unsigned threads,
-                             const struct pk_roc_consumer *consumer) {
-  PK_TRY(pk_input_decode_text(input));
-  PK_AUTO(scan) scan = {
-      .input = input,
-      .consumer = consumer,
-      .split = pk_choose_line_splitter(),
-      .name_cells = pk_strpool_new(),
-      .progress = pk_progress_start("reading", input->size),
-  };
-  PK_TRY(pk_roc_layout_read(input, &scan.layout));
-  scan.next_row = scan.layout.rows_offset;
+struct pk_error *pk_roc_scan_rows(struct pk_input *input, const struct pk_roc_layout *layout,
+                                  unsigned threads, const struct pk_roc_row_consumer *consumer) {
+  PK_AUTO(scan) scan = start_scan(input, layout, consumer);
   return pk_pipeline_run(&(struct pk_pipeline){
       .stages = {{scan_on_a_guess, PK_IN_PARALLEL}, {hand_over, PK_IN_ORDER}},
       .context = &scan,
@@ -200,4 +248,14 @@ struct pk_error *pk_roc_scan(struct pk_input *input, unsigned threads,
       .threads = threads,
       .useful_threads = USEFUL_THREADS,
   });
+}
+
+struct pk_error *pk_roc_peek_row(struct pk_input *input, const struct pk_roc_layout *layout,
+                                 const struct pk_roc_row_consumer *consumer) {
+  PK_AUTO(scan) scan = start_scan(input, layout, consumer);
+  PK_AUTO(chunk) chunk = {0};
+  pk_reader_start(&chunk.reader, input, scan.next_row, input->size, WINDOW_SIZE);
+  while (pk_reader_remaining(&chunk.reader) && !chunk.values.size && !chunk.row_error)
+    PK_TRY(scan_odd_row(&scan, &chunk));
+  return give_rows(&scan, &chunk);
 }

@@ -44,3 +44,13 @@ void pk_put_format(struct pk_buffer *out, const char *format, ...) {
   pk_put_vformat(out, format, arguments);
   va_end(arguments);
 }
+
+void pk_put_shortest(struct pk_buffer *out, double value) {
+  size_t start = out->size;
+  for (int digits = 15; digits <= 17; digits++) {
+    out->size = start;
+    pk_put_format(out, "%.*g", digits, value);
+    if (strtod(out->data + start, NULL) == value)
+      return;
+  }
+}

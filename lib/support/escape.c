@@ -62,13 +62,22 @@ void pk_put_json_string(struct pk_buffer *out, struct pk_str text) {
   pk_put_char(out, '"');
 }
 
+static void put_csv(struct pk_buffer *out, const char *opening, struct pk_str text) {
+  pk_put(out, opening);
+  for (const char *quote; (quote = memchr(text.data, '"', text.size));) {
+    pk_put_str(out, pk_str_between(text.data, quote));
+    pk_put(out, "\"\"");
+    text = pk_str_between(quote + 1, pk_str_end(text));
+  }
+  pk_put_str(out, text);
+  pk_put_char(out, '"');
+}
+
+void pk_put_csv_field(struct pk_buffer *out, struct pk_str text) { put_csv(out, "\"", text); }
+
 void pk_put_csv_text(struct pk_buffer *out, struct pk_str text) {
-  pk_put_char(out, '"');
-  if (text.size && text.data[0] && strchr("=+-@\t\r", text.data[0]))
-    pk_put_char(out, '\'');
-  for (size_t i = 0; i < text.size; i++)
-    pk_put_repeated(out, text.data[i], text.data[i] == '"' ? 2 : 1);
-  pk_put_char(out, '"');
+  bool is_formula = text.size && text.data[0] && strchr("=+-@\t\r", text.data[0]);
+  put_csv(out, is_formula ? "\"'" : "\"", text);
 }
 
 void pk_put_printable(struct pk_buffer *out, struct pk_str text, const char *keep) {

@@ -6,17 +6,6 @@
 
 const char *const pk_report_format_names[] = {"table", "csv", "json", NULL};
 
-// The shortest text that reads back as the same number, of those that printf gives.
-static void put_real(struct pk_buffer *out, double value) {
-  size_t start = out->size;
-  for (int digits = 15; digits <= 17; digits++) {
-    out->size = start;
-    pk_put_format(out, "%.*g", digits, value);
-    if (strtod(out->data + start, NULL) == value)
-      return;
-  }
-}
-
 static void put_value(struct pk_buffer *out, enum pk_column_type type, struct pk_cell cell,
                       bool is_json) {
   bool is_real = type == PK_COLUMN_PERCENT || type == PK_COLUMN_REAL;
@@ -25,7 +14,7 @@ static void put_value(struct pk_buffer *out, enum pk_column_type type, struct pk
   else if (type == PK_COLUMN_NAME)
     (is_json ? pk_put_json_string : pk_put_csv_text)(out, cell.name);
   else if (is_real)
-    put_real(out, cell.real);
+    pk_put_shortest(out, cell.real);
   else
     pk_put_i128(out, cell.integer);
 }

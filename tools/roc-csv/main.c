@@ -1,49 +1,155 @@
 #include "profkit/profile/detect.h"
-#include "profkit/rocm/stats.h"
-#include "profkit/support/options.h"
+#include "profkit/rocm/reports.h"
 
-static struct pk_error *write_stats(const struct pk_stats *stats, enum pk_report_format format,
-                                    struct pk_output *output) {
-  if (format == PK_REPORT_CSV)
-    return pk_roc_stats_write_csv(stats, output);
-  struct pk_table table = pk_stats_table(stats);
-  return pk_table_write(&table, (int)format, output);
+#include <unistd.h>
+
+#define BY(grouping) (1U << PK_ROC_BY_##grouping)
+
+static const struct report {
+  const char *name;
+  pk_roc_report *write;
+  unsigned top;       // rows by default; 0 for all
+  unsigned groupings; // that --by may choose
+  int grouping;
+} reports[] = {
+    {"summary", pk_roc_report_summary, 5},
+    {"stats", pk_roc_report_stats},
+    {"busy", pk_roc_report_busy},
+    {"gaps", pk_roc_report_gaps, 10},
+    {"launches", pk_roc_report_launches},
+    {"ranges", pk_roc_report_ranges},
+    {"counters", pk_roc_report_counters, 0, BY(DISPATCH) | BY(KERNEL), PK_ROC_BY_DISPATCH},
+    {"samples", pk_roc_report_samples, 0, BY(INSTRUCTION) | BY(LINE) | BY(STALL),
+     PK_ROC_BY_INSTRUCTION},
+    {"memory", pk_roc_report_memory},
+    {"ranks", pk_roc_report_ranks, 0, BY(PROCESS) | BY(KERNEL), PK_ROC_BY_PROCESS},
+    {"export", pk_roc_report_export},
+};
+
+static const char summary[] =
+    "Reports on the output of rocprofv3, rocprofv2 and rocprof. A PATH is a CSV file, a\n"
+    "database or a folder of them. The reports are:\n"
+    "  summary   one screen of everything (the default)\n"
+    "  stats     calls and durations per name\n"
+    "  busy      how busy each device was, and how well copies and RCCL overlap\n"
+    "  gaps      the longest idle periods, and what the host was doing\n"
+    "  launches  the time from an API call to its kernel's start\n"
+    "  ranges    GPU time per roctx range\n"
+    "  counters  a column per counter, --by=dispatch or kernel\n"
+    "  samples   PC samples, --by=instruction, line or stall\n"
+    "  memory    peak and unfreed allocations per device\n"
+    "  ranks     totals and imbalance, --by=process or kernel\n"
+    "  export    all events as one CSV file";
+
+static const char *const groupings[] = {"dispatch", "kernel", "process", "instruction",
+                                        "line",     "stall",  NULL};
+
+struct settings {
+  struct pk_common_options common;
+  struct pk_roc_options trace;
+  struct pk_roc_report_options report;
+  uint64_t top;
+};
+
+static void settings_cleanup(struct settings *settings) {
+  pk_common_options_cleanup(&settings->common);
+  free((void *)settings->trace.devices.data);
 }
 
-static struct pk_error *report_stats(const char *path, enum pk_report_format format,
-                                     const struct pk_common_options *common) {
-  PK_AUTO(pk_input) *input = NULL;
-  PK_AUTO(pk_output) *output = NULL;
-  PK_AUTO(pk_stats) stats = pk_stats_start();
-  PK_TRY(pk_input_open(path, common->recover, &input));
-  PK_TRY(pk_output_open(common->output, PK_OUTPUT_TEXT, &output));
-  PK_TRY(pk_roc_stats_read(input, common->threads, &stats));
-  pk_input_report_loss(input);
-  pk_stats_rank(&stats);
-  PK_TRY(write_stats(&stats, format, output));
-  return pk_output_commit(output);
+static struct pk_error *parse_options(int argc, char **argv, struct settings *settings) {
+  struct pk_roc_options *trace = &settings->trace;
+  struct pk_roc_report_options *report = &settings->report;
+  const char *kinds[PK_ROC_EACH_KIND + 1] = {[PK_ROC_DOMAINS] = "domain"};
+  for (size_t kind = 0; kind < PK_ROC_DOMAINS; kind++)
+    kinds[kind] = pk_roc_kinds[kind].name;
+  const struct pk_option options[] = {
+      {"format", 'f', "FORMAT", "(default: table)", .choice = &report->format,
+       .choices = pk_report_format_names},
+      {"kind", 0, "KIND", "for stats", .choice = &report->kind, .choices = kinds},
+      {"percentiles", 0, NULL, "add the median, p90 and p99 to stats",
+       .on = &report->adds_percentiles},
+      {"by", 0, "GROUP", "what a row stands for", .choice = &report->grouping,
+       .choices = groupings},
+      {"mean", 0, NULL, "average counters by kernel rather than add them",
+       .on = &report->averages_counters},
+      {"truncate-kernels", 0, NULL, "group kernels by their bare names",
+       .on = &trace->truncates_kernels},
+      {"name", 0, "REGEX", "keep events whose name matches", .text = &trace->name_pattern},
+      {"range", 0, "NAME", "keep what was called or launched in this roctx range",
+       .text = &trace->range},
+      {"device", 0, "DEVICES", "keep work on these, such as 2,3 or 'GPU 0'",
+       .list = &trace->devices},
+      {"from", 0, "TIME", "keep what runs after this: 1.5s from the start, or a timestamp",
+       .text = &trace->from},
+      {"to", 0, "TIME", "keep what runs before this", .text = &trace->to},
+      {"top", 0, "N", "print at most N rows; 0 for all", .count = &settings->top},
+  };
+  const struct pk_command command = {
+      .usage = "[REPORT] [options] PATH...",
+      .summary = summary,
+      .examples = "  roc-csv results/\n"
+                  "  roc-csv stats --kind=kernel --percentiles 1234_results.db\n"
+                  "  roc-csv gaps --range=step --device=2 results/\n"
+                  "  roc-csv export results/ -o events.csv\n",
+      PK_OPTIONS(options),
+  };
+  return pk_options_parse(&command, argc, argv, &settings->common);
+}
+
+// Takes the report's name off the paths.
+static struct pk_error *choose_report(struct pk_arguments *paths, const struct report **report) {
+  *report = reports;
+  for (size_t i = 0; paths->size && i < PK_COUNT(reports); i++)
+    if (strcmp(paths->data[0], reports[i].name) == 0) {
+      *report = &reports[i];
+      *paths = (struct pk_arguments){paths->data + 1, paths->size - 1};
+      return NULL;
+    }
+  const char *first = paths->size > 1 ? paths->data[0] : "-";
+  if (!strpbrk(first, "./-") && access(first, F_OK) != 0)
+    return pk_error_new("'%s' is neither a report nor a file; --help lists the reports", first);
+  return NULL;
+}
+
+static struct pk_error *fit_options(const struct report *report, struct settings *settings) {
+  struct pk_roc_report_options *options = &settings->report;
+  if (options->averages_counters && options->grouping < 0)
+    options->grouping = PK_ROC_BY_KERNEL;
+  if (options->averages_counters && report->write != pk_roc_report_counters)
+    return pk_error_new("--mean is for counters");
+  if (options->grouping >= 0 && !(report->groupings >> options->grouping & 1))
+    return pk_error_new("%s has no --by=%s", report->name, groupings[options->grouping]);
+  if (report->write != pk_roc_report_stats &&
+      (options->kind != PK_ROC_EACH_KIND || options->adds_percentiles))
+    return pk_error_new("--kind and --percentiles are for stats");
+  if (report->write == pk_roc_report_export && options->format == PK_REPORT_JSON)
+    return pk_error_new("export writes only CSV");
+  options->grouping = options->grouping < 0 ? report->grouping : options->grouping;
+  uint64_t top = settings->top == UINT64_MAX ? report->top : settings->top;
+  options->top = top ? top : SIZE_MAX;
+  settings->trace.threads = settings->common.threads;
+  settings->trace.recover = settings->common.recover;
+  return NULL;
 }
 
 static struct pk_error *run(int argc, char **argv) {
-  int format = PK_REPORT_TABLE;
-  const struct pk_option options[] = {
-      {"format", 'f', "FORMAT", "(default: table)", .choice = &format,
-       .choices = pk_report_format_names},
-  };
-  const struct pk_command command = {
-      .usage = "stats [options] TRACE.csv",
-      .summary = "Prints calls and durations per name for a rocprofv3 API, kernel or copy trace.",
-      .examples = "  roc-csv stats 1234_kernel_trace.csv\n"
-                  "  roc-csv stats --format=csv 1234_hip_api_trace.csv.gz -o hip_api_stats.csv\n",
-      PK_OPTIONS(options),
-  };
-  PK_AUTO(pk_common_options) common = {0};
-  PK_TRY(pk_options_parse(&command, argc, argv, &common));
-  if (!common.operands.size || strcmp(common.operands.data[0], "stats") != 0)
-    return pk_error_new("name the report first, as in: %s stats TRACE.csv", pk_tool_name());
-  if (common.operands.size != 2)
-    return pk_error_new("stats takes one trace, or - for standard input");
-  return report_stats(common.operands.data[1], (enum pk_report_format)format, &common);
+  PK_AUTO(settings) settings = {.report = {.kind = PK_ROC_EACH_KIND, .grouping = -1},
+                                .top = UINT64_MAX};
+  PK_TRY(parse_options(argc, argv, &settings));
+  struct pk_arguments paths = settings.common.operands;
+  const struct report *report;
+  PK_TRY(choose_report(&paths, &report));
+  PK_TRY(fit_options(report, &settings));
+  if (!paths.size)
+    return pk_error_new("name a trace or a folder of them, or - for standard input");
+
+  PK_AUTO(pk_roc_trace) *trace = NULL;
+  PK_AUTO(pk_output) *output = NULL;
+  PK_TRY(pk_roc_open(paths.data, paths.size, &settings.trace, &trace));
+  PK_TRY(pk_output_open(settings.common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(report->write(trace, &settings.report, output));
+  PK_TRY(pk_roc_check_filters(trace));
+  return pk_output_commit(output);
 }
 
 int main(int argc, char **argv) { return pk_tool_exit_status(run(argc, argv)); }

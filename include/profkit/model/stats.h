@@ -2,8 +2,8 @@
 #ifndef PROFKIT_MODEL_STATS_H
 #define PROFKIT_MODEL_STATS_H
 
+#include "profkit/support/number.h"
 #include "profkit/support/strpool.h"
-#include "profkit/support/table.h"
 
 // All zeros is no calls.
 struct pk_durations {
@@ -24,14 +24,13 @@ static inline void pk_durations_add(struct pk_durations *durations, uint64_t dur
 long double pk_durations_stddev(const struct pk_durations *durations);
 
 struct pk_stats {
-  struct pk_strpool *names;
+  const struct pk_strpool *names;
   PK_VECTOR(struct pk_durations) by_name;
   // Set by pk_stats_rank: the names that have calls, by total descending and then by name.
   PK_VECTOR(uint32_t) ranking;
   pk_u128 total;
 };
 
-struct pk_stats pk_stats_start(void);
 void pk_stats_cleanup(struct pk_stats *stats);
 
 static inline void pk_stats_add(struct pk_stats *stats, uint32_t name, uint64_t duration) {
@@ -43,8 +42,5 @@ void pk_stats_rank(struct pk_stats *stats);
 
 // A name's share of the total; 0 when no time passed at all.
 double pk_stats_percentage(const struct pk_stats *stats, uint32_t name);
-
-// A view of ranked statistics whose durations are nanoseconds.
-struct pk_table pk_stats_table(const struct pk_stats *stats);
 
 #endif

@@ -80,6 +80,9 @@ static inline void pk_put_le64(struct pk_buffer *out, uint64_t value) {
 void pk_put_u64_padded(struct pk_buffer *out, uint64_t value, int width);
 void pk_put_fixed(struct pk_buffer *out, double value, int width, unsigned decimals);
 
+// The shortest text that reads back as the same number, of those that printf gives.
+void pk_put_shortest(struct pk_buffer *out, double value);
+
 // These leave a NUL after the text.
 void pk_put_format(struct pk_buffer *out, const char *format, ...) PK_PRINTF(2);
 void pk_put_vformat(struct pk_buffer *out, const char *format, va_list arguments)

@@ -19,7 +19,10 @@ void pk_put_dot_text(struct pk_buffer *out, struct pk_str text, unsigned style);
 // A JSON string with its quotes. A byte that is not UTF-8 becomes U+FFFD.
 void pk_put_json_string(struct pk_buffer *out, struct pk_str text);
 
-// A quoted RFC 4180 field of a report: text that a spreadsheet would run gains an apostrophe.
+// A quoted RFC 4180 field.
+void pk_put_csv_field(struct pk_buffer *out, struct pk_str text);
+
+// The same in a report: text that a spreadsheet would run gains an apostrophe.
 void pk_put_csv_text(struct pk_buffer *out, struct pk_str text);
 
 // For people: control characters and bytes that are not UTF-8 become \xNN, except the ASCII

@@ -1,0 +1,93 @@
+// Kernels, and the calls that any of them names, are sorted together by correlation id.
+#include "join.h"
+
+struct join {
+  struct pk_roc_trace *trace;
+  pk_roc_launch_handler *handle;
+  void *context;
+  struct pk_sorter *sorter;
+  struct pk_roc_id_set wanted;
+  PK_VECTOR(struct pk_roc_party) calls; // that have the current key
+};
+
+static void join_cleanup(struct join *join) {
+  pk_sorter_free(join->sorter);
+  pk_roc_id_set_cleanup(&join->wanted);
+  free(join->calls.data);
+}
+
+static uint32_t scope_of(const struct join *join, uint32_t process) {
+  return join->trace->places.processes.data[process].scope;
+}
+
+// The key's lowest bit puts calls before their kernels.
+static struct pk_error *add_event(void *context, const struct pk_roc_event *event) {
+  struct join *join = context;
+  bool is_kernel = event->kind == PK_ROC_KERNEL;
+  struct pk_roc_party party = {event->start,
+                               event->end,
+                               event->correlation,
+                               event->thread,
+                               is_kernel ? event->name : event->kind,
+                               event->process};
+  if (event->correlation == PK_ROC_NONE)
+    return is_kernel ? join->handle(join->context, &party, NULL) : NULL;
+  uint64_t id = pk_roc_scoped_id(scope_of(join, event->process), event->correlation);
+  if (is_kernel)
+    pk_roc_id_set_add(&join->wanted, id);
+  else if (!pk_roc_id_set_has(&join->wanted, id))
+    return NULL;
+  return PK_SORTER_ADD(join->sorter, id << 1 | is_kernel, party);
+}
+
+// An id has several calls where files of several processes were joined, and in the older
+// profilers, which count HIP and HSA calls apart. The kernel's thread decides, and then HIP.
+static const struct pk_roc_party *choose_call(const struct join *join,
+                                              const struct pk_roc_party *kernel) {
+  const struct pk_roc_party *best = NULL;
+  int best_score = -1;
+  PK_FOR_EACH (call, join->calls) {
+    int score = 2 * (call->thread == kernel->thread) + (call->name_or_kind == PK_ROC_HIP);
+    if (score > best_score && call->correlation == kernel->correlation &&
+        scope_of(join, call->process) == scope_of(join, kernel->process)) {
+      best = call;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+static struct pk_error *pair_up(struct join *join) {
+  enum { CALL_LIMIT = 4096 };
+  for (uint64_t id = 0;;) {
+    uint64_t key;
+    struct pk_roc_party party;
+    bool has_party;
+    PK_TRY(pk_roc_next_sorted(join->sorter, &key, &party, &has_party));
+    if (!has_party)
+      return NULL;
+    if (key >> 1 != id)
+      join->calls.size = 0;
+    id = key >> 1;
+    if (key & 1)
+      PK_TRY(join->handle(join->context, &party, choose_call(join, &party)));
+    else
+      PK_PUSH(join->calls, party);
+    if (join->calls.size > CALL_LIMIT)
+      return pk_error_new("more than %d API calls have the same Correlation_Id", CALL_LIMIT);
+  }
+}
+
+struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace, unsigned ignored_filters,
+                                      pk_roc_launch_handler *handle, void *context) {
+  PK_AUTO(join) join = {trace, handle, context, pk_sorter_new()};
+  struct pk_roc_query query = {PK_ROC_ONLY(PK_ROC_KERNEL), PK_ROC_LINKS, ignored_filters, add_event,
+                               &join};
+  PK_TRY(pk_roc_scan(trace, &query));
+  PK_TRY(pk_roc_require(trace, query.kinds));
+  query.kinds = PK_ROC_API_CALLS;
+  query.ignored_filters = PK_ROC_ALL_FILTERS;
+  PK_TRY(pk_roc_scan(trace, &query));
+  PK_TRY(pk_roc_require(trace, query.kinds));
+  return pair_up(&join);
+}

@@ -1,0 +1,194 @@
+// A column per counter. Each pass is a run of its own, so its dispatches are matched to those of
+// the other passes by device, dispatch id and kernel name.
+#include "report.h"
+
+struct value {
+  long double sum;
+  uint32_t dispatches;
+
+  uint32_t process; // the first to give it; a later pass's repeat is left out
+};
+
+struct values {
+  struct value *data; // by counter
+  size_t size, capacity;
+};
+
+struct row {
+  uint32_t name, device;
+  uint64_t dispatch, dispatches, workgroups;
+  pk_u128 duration;
+  bool is_timed;
+  struct values values;
+};
+
+struct rows {
+  struct row *data;
+  size_t size, capacity;
+};
+
+struct counters {
+  struct pk_roc_trace *trace;
+  const struct pk_roc_report_options *options;
+  struct pk_idmap counter_ids;
+  struct pk_idmap users, pass_devices; // by process and device; by pass and device name
+  PK_VECTOR(uint32_t) pass_plus_one_by_process, rank_by_user, ranks_by_pass_device;
+  struct pk_strpool *row_ids;
+  struct rows rows;
+  uint32_t *counter_order, *row_order;
+};
+
+static void rows_cleanup(struct rows *rows) {
+  PK_FOR_EACH (row, *rows)
+    free(row->values.data);
+  free(rows->data);
+}
+
+static void counters_cleanup(struct counters *counters) {
+  pk_idmap_cleanup(&counters->counter_ids);
+  pk_idmap_cleanup(&counters->users);
+  pk_idmap_cleanup(&counters->pass_devices);
+  free(counters->pass_plus_one_by_process.data);
+  free(counters->rank_by_user.data);
+  free(counters->ranks_by_pass_device.data);
+  pk_strpool_free(counters->row_ids);
+  rows_cleanup(&counters->rows);
+  free(counters->counter_order);
+  free(counters->row_order);
+}
+
+// A pass is known by its first counter. The processes of one pass that use equally named devices
+// are numbered, and stay apart.
+static uint32_t rank_of(struct counters *counters, const struct pk_roc_event *event,
+                        uint32_t device_name) {
+  PK_COVER(counters->pass_plus_one_by_process, event->process);
+  uint32_t *pass = &counters->pass_plus_one_by_process.data[event->process];
+  *pass = *pass ? *pass : event->counter + 1;
+  uint32_t user = pk_idmap_intern(&counters->users, pk_pair(event->process, event->device));
+  if (user == counters->rank_by_user.size) {
+    uint32_t id = pk_idmap_intern(&counters->pass_devices, pk_pair(*pass, device_name));
+    PK_COVER(counters->ranks_by_pass_device, id);
+    PK_PUSH(counters->rank_by_user, counters->ranks_by_pass_device.data[id]++);
+  }
+  return counters->rank_by_user.data[user];
+}
+
+static struct pk_error *add_counter(void *context, const struct pk_roc_event *event) {
+  struct counters *counters = context;
+  uint32_t device_name = pk_roc_device(counters->trace, event->device)->name;
+  const uint64_t key[] = {event->dispatch, pk_pair(device_name, event->name),
+                          rank_of(counters, event, device_name)};
+  uint32_t id =
+      pk_strpool_intern(counters->row_ids, (struct pk_str){(const char *)key, sizeof key});
+  if (id == counters->rows.size)
+    PK_PUSH(counters->rows,
+            (struct row){event->name, event->device, event->dispatch, 1, pk_roc_workgroups(event),
+                         event->end - event->start, event->start != PK_ROC_NONE});
+  struct values *values = &counters->rows.data[id].values;
+  uint32_t counter = pk_idmap_intern(&counters->counter_ids, event->counter);
+  PK_COVER(*values, counter);
+  struct value *value = &values->data[counter];
+  if (!value->dispatches)
+    *value = (struct value){.dispatches = 1, .process = event->process};
+  if (value->process == event->process)
+    value->sum += event->value;
+  return NULL;
+}
+
+static void group_by_kernel(struct counters *counters) {
+  PK_AUTO(rows) dispatches = counters->rows;
+  PK_AUTO(pk_idmap) names = {0};
+  counters->rows = (struct rows){0};
+  PK_FOR_EACH (dispatch, dispatches) {
+    uint32_t id = pk_idmap_intern(&names, dispatch->name);
+    if (id == counters->rows.size)
+      PK_PUSH(counters->rows, (struct row){.name = dispatch->name, .is_timed = true});
+    struct row *row = &counters->rows.data[id];
+    row->dispatches++;
+    row->duration += dispatch->duration;
+    row->is_timed &= dispatch->is_timed;
+    PK_COVER(row->values, dispatch->values.size);
+    for (size_t counter = 0; counter < dispatch->values.size; counter++) {
+      row->values.data[counter].sum += dispatch->values.data[counter].sum;
+      row->values.data[counter].dispatches += dispatch->values.data[counter].dispatches;
+    }
+  }
+}
+
+static int compare_counters(uint32_t a, uint32_t b, const void *context) {
+  const struct counters *counters = context;
+  const uint64_t *names = counters->counter_ids.keys.data;
+  return strverscmp(pk_roc_text(counters->trace, (uint32_t)names[a]).data,
+                    pk_roc_text(counters->trace, (uint32_t)names[b]).data);
+}
+
+static int compare_rows(uint32_t a, uint32_t b, const void *context) {
+  const struct counters *counters = context;
+  const struct row *left = &counters->rows.data[a], *right = &counters->rows.data[b];
+  if (counters->options->grouping == PK_ROC_BY_DISPATCH)
+    return PK_COMPARE(left->dispatch, right->dispatch);
+  int order = PK_COMPARE(right->duration, left->duration);
+  return order ? order : pk_strpool_compare(left->name, right->name, counters->trace->names);
+}
+
+static const struct pk_column dispatch_columns[] = {
+    {"name", "Kernel", PK_COLUMN_NAME},
+    {"dispatch", "Dispatch", PK_COLUMN_COUNT},
+    {"duration_ns", "Time", PK_COLUMN_NANOSECONDS},
+};
+static const struct pk_column kernel_columns[] = {
+    {"name", "Kernel", PK_COLUMN_NAME},
+    {"dispatches", "Dispatches", PK_COLUMN_COUNT},
+    {"total_ns", "Time", PK_COLUMN_NANOSECONDS},
+};
+static const struct pk_column last_dispatch_columns[] = {
+    {"device", "Device", PK_COLUMN_NAME},
+    {"workgroups", "Workgroups", PK_COLUMN_COUNT},
+};
+
+static void fill_row(const void *context, size_t place, struct pk_cell *cells) {
+  const struct counters *counters = context;
+  const struct row *row = &counters->rows.data[counters->row_order[place]];
+  bool by_dispatch = counters->options->grouping == PK_ROC_BY_DISPATCH;
+  *cells++ = pk_roc_text_cell(counters->trace, row->name);
+  *cells++ = pk_roc_number_cell(by_dispatch ? row->dispatch : row->dispatches);
+  *cells++ = pk_cell_if(row->is_timed, pk_number_cell(row->duration));
+  for (size_t i = 0; i < counters->counter_ids.keys.size; i++) {
+    uint32_t counter = counters->counter_order[i];
+    struct value value = counter < row->values.size ? row->values.data[counter] : (struct value){0};
+    if (value.dispatches && counters->options->averages_counters)
+      value.sum /= value.dispatches;
+    *cells++ = pk_cell_if(value.dispatches, pk_real_cell((double)value.sum));
+  }
+  if (by_dispatch) {
+    *cells++ = pk_name_cell(pk_roc_device_label(counters->trace, row->device));
+    *cells = pk_roc_number_cell(row->workgroups);
+  }
+}
+
+struct pk_error *pk_roc_report_counters(struct pk_roc_trace *trace,
+                                        const struct pk_roc_report_options *options,
+                                        struct pk_output *output) {
+  PK_AUTO(counters) counters = {trace, options, .row_ids = pk_strpool_new()};
+  PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_COUNTER), PK_ROC_EVERYTHING,
+                                                   0, add_counter, &counters}));
+  PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_COUNTER)));
+  bool by_dispatch = options->grouping == PK_ROC_BY_DISPATCH;
+  if (!by_dispatch)
+    group_by_kernel(&counters);
+  size_t count = counters.counter_ids.keys.size;
+  counters.counter_order = pk_sorted_ids(count, compare_counters, &counters);
+  counters.row_order = pk_sorted_ids(counters.rows.size, compare_rows, &counters);
+
+  PK_AUTO_VECTOR(struct pk_column) columns = {0};
+  PK_APPEND(columns, by_dispatch ? dispatch_columns : kernel_columns, PK_COUNT(kernel_columns));
+  for (size_t i = 0; i < count; i++) {
+    uint32_t name = (uint32_t)counters.counter_ids.keys.data[counters.counter_order[i]];
+    const char *title = pk_roc_text(trace, name).data;
+    PK_PUSH(columns, (struct pk_column){title, title, PK_COLUMN_REAL});
+  }
+  PK_APPEND(columns, last_dispatch_columns, by_dispatch ? PK_COUNT(last_dispatch_columns) : 0);
+  struct pk_table table = {columns.data, columns.size, PK_MIN(counters.rows.size, options->top),
+                           fill_row, &counters};
+  return pk_table_write(&table, options->format, output);
+}

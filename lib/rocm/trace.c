@@ -1,0 +1,93 @@
+#include "state.h"
+
+struct pk_error *pk_roc_open(const char *const *paths, size_t count,
+                             const struct pk_roc_options *options, struct pk_roc_trace **result) {
+  struct pk_roc_trace *trace = *result = PK_NEW(struct pk_roc_trace, 1);
+  trace->names = trace->places.names = pk_strpool_new();
+  trace->sources = (struct pk_roc_sources){trace->names, options->threads, options->recover};
+  trace->truncates_kernels = options->truncates_kernels;
+  PK_TRY(pk_roc_sources_find(&trace->sources, paths, count));
+  PK_FOR_EACH (source, trace->sources.all)
+    if (source->content == PK_HOLDS_DEVICES)
+      PK_TRY(
+          pk_roc_read_events(trace, source, &(struct pk_roc_query){.detail = PK_ROC_EVERYTHING}));
+  return pk_roc_selection_start(trace, options);
+}
+
+void pk_roc_close(struct pk_roc_trace *trace) {
+  if (!trace)
+    return;
+  pk_roc_selection_cleanup(&trace->selection);
+  pk_roc_places_cleanup(&trace->places);
+  pk_roc_sources_cleanup(&trace->sources);
+  pk_idmap_cleanup(&trace->database_guids);
+  free(trace->truncated_plus_one.data);
+  pk_strpool_free(trace->names);
+  free(trace);
+}
+
+struct pk_error *pk_roc_scan(struct pk_roc_trace *trace, const struct pk_roc_query *wanted) {
+  struct pk_roc_query query = *wanted;
+  unsigned filters = trace->selection.filters & ~query.ignored_filters;
+  if (filters & PK_ROC_BY_RANGE)
+    query.detail = PK_MAX(query.detail, PK_ROC_LINKS);
+  if (filters & (PK_ROC_BY_DEVICE | PK_ROC_BY_TIME))
+    query.detail = PK_MAX(query.detail, PK_ROC_PLACES);
+  PK_FOR_EACH (source, trace->sources.all) {
+    query.kinds = wanted->kinds & source->kinds;
+    // A file for one kind records that there was none of it, even if it has no rows.
+    if (__builtin_popcount(source->kinds) == 1 && !source->table)
+      trace->kinds_found |= source->kinds;
+    if (query.kinds)
+      PK_TRY(pk_roc_read_events(trace, source, &query));
+  }
+  return NULL;
+}
+
+struct pk_error *pk_roc_require(const struct pk_roc_trace *trace, unsigned kinds) {
+  if (trace->kinds_found & kinds)
+    return NULL;
+  const struct pk_roc_kind_info *kind = &pk_roc_kinds[__builtin_ctz(kinds)];
+  return pk_error_new("the input has no %s records; rocprofv3 writes them with %s",
+                      kinds == PK_ROC_API_CALLS ? "API" : kind->name, kind->flag);
+}
+
+struct pk_str pk_roc_text(const struct pk_roc_trace *trace, uint32_t text) {
+  return pk_strpool_get(trace->names, text);
+}
+
+const struct pk_roc_process *pk_roc_process(const struct pk_roc_trace *trace, uint32_t process) {
+  return &trace->places.processes.data[process];
+}
+
+const struct pk_roc_device *pk_roc_device(const struct pk_roc_trace *trace, uint32_t device) {
+  return &trace->places.devices.data[device];
+}
+
+struct pk_str pk_roc_host_name(const struct pk_roc_trace *trace, uint32_t host) {
+  return pk_roc_short_host_name(&trace->places, host);
+}
+
+static struct pk_str on_host(const struct pk_roc_trace *trace, uint32_t host, struct pk_str name) {
+  PK_AUTO(pk_buffer) label = {0};
+  if (trace->places.hosts_with_processes > 1) {
+    pk_put_str(&label, pk_roc_host_name(trace, host));
+    pk_put_char(&label, '/');
+  }
+  pk_put_str(&label, name);
+  return pk_roc_text(trace, pk_strpool_intern(trace->names, pk_buffer_str(&label)));
+}
+
+struct pk_str pk_roc_process_label(const struct pk_roc_trace *trace, uint32_t id) {
+  const struct pk_roc_process *process = pk_roc_process(trace, id);
+  char pid[PK_NUMBER_ROOM];
+  struct pk_str name = process->pid == PK_ROC_NONE
+                           ? pk_roc_text(trace, process->run)
+                           : pk_str_between(pid, pk_format_u64(pid, process->pid));
+  return on_host(trace, process->host, name.size ? name : PK_STR("process"));
+}
+
+struct pk_str pk_roc_device_label(const struct pk_roc_trace *trace, uint32_t id) {
+  const struct pk_roc_device *device = pk_roc_device(trace, id);
+  return on_host(trace, device->host, pk_roc_text(trace, device->name));
+}
