@@ -1,6 +1,7 @@
 #include "layout.h"
 
 #include "profkit/rocm/trace.h"
+#include "values.h"
 
 // Takes the first line that has known titles; a spreadsheet may have put a caption above it.
 static bool find_header(struct pk_str head, char newline, struct pk_roc_layout *layout) {
@@ -56,6 +57,31 @@ static void drop_unwritten_columns(const struct pk_input *input, struct pk_roc_l
   layout->has_short_rows = true;
 }
 
+// A column that holds no number in the first rows is someone's remarks, not a counter.
+static void drop_remark_columns(const struct pk_input *input, struct pk_roc_layout *layout) {
+  size_t count = layout->schema.counter_columns.size,
+         *columns = layout->schema.counter_columns.data;
+  PK_AUTO_FREE struct {
+    bool has_number, has_text;
+  } *seen = pk_alloc(count, sizeof *seen);
+  PK_AUTO(pk_csv_cells) cells = {0};
+  struct pk_str rest = pk_str_skip(pk_buffer_str(&input->head), layout->rows_offset);
+  while (count && rest.size) {
+    pk_csv_split_record(pk_str_take_until(&rest, input->newline), layout->dialect, &cells);
+    for (size_t i = 0; i < count && columns[i] < cells.size; i++) {
+      uint64_t value;
+      bool is_valid = pk_roc_parse_value(cells.data[columns[i]], PK_TYPE_REAL,
+                                         layout->dialect.separator, &value);
+      seen[i].has_number |= is_valid && value != PK_ROC_NONE;
+      seen[i].has_text |= !is_valid && !pk_is_digit(pk_csv_bare(cells.data[columns[i]]).data[0]);
+    }
+  }
+  layout->schema.counter_columns.size = 0;
+  for (size_t i = 0; i < count; i++)
+    if (seen[i].has_number || !seen[i].has_text)
+      columns[layout->schema.counter_columns.size++] = columns[i];
+}
+
 // The first of the roles that has a column, or else the first column.
 static size_t choose_column(const struct pk_roc_layout *layout, enum pk_roc_role preferred,
                             enum pk_roc_role other, enum pk_roc_role last) {
@@ -85,9 +111,10 @@ struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_
   if (!find_header(pk_buffer_str(&input->head), input->newline, layout))
     return pk_input_unrecognized(input, "not a ROCm profiler's output: no header names "
                                         "Start_Timestamp and End_Timestamp");
+  drop_unwritten_columns(input, layout);
+  drop_remark_columns(input, layout);
   PK_TRY(pk_input_on_line(input, layout->header_offset,
                           pk_roc_schema_check(&layout->header, &layout->schema)));
-  drop_unwritten_columns(input, layout);
   layout->starts_with_kind = pk_roc_same_title(layout->header.data[0], PK_STR("Kind")) ||
                              pk_roc_same_title(layout->header.data[0], PK_STR("Domain"));
   layout->titled_count = count_to_last_filled(&layout->header);

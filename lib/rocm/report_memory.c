@@ -51,6 +51,8 @@ static struct pk_error *add_change(void *context, const struct pk_roc_event *eve
   bool is_free = strcasestr(pk_roc_text(trace, event->name).data, "FREE");
   if (!is_free && event->bytes == PK_ROC_NONE)
     return pk_error_new("an allocation has no Allocation_Size");
+  if (is_free && event->address == PK_ROC_NONE)
+    return pk_error_new("a free has no Address");
   struct change change = {event->address, event->bytes, event->process,
                           event->device,  is_free,      !is_free};
   if (!is_free && change.device == PK_NO_ID)

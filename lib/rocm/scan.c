@@ -83,14 +83,15 @@ static inline bool is_blank(struct pk_str cell) {
   return cell.size <= 3 && !pk_csv_bare(cell).size;
 }
 
-// Most texts repeat the row before, which saves hashing them.
+// Texts other than the name mostly repeat the row before, which saves hashing them.
 struct last_text {
   struct pk_str cell;
   uint32_t id;
 };
 
 static inline bool parse_plain_row(const struct scan *scan, const char *line, const uint32_t *ends,
-                                   struct last_text *last_texts, uint64_t *values) {
+                                   struct last_text *restrict last_texts,
+                                   uint64_t *restrict values) {
   const struct pk_roc_layout *layout = scan->layout;
   if (PK_UNLIKELY((is_blank(cell_at(line, ends, layout->text_column)) &&
                    layout->schema.content != PK_HOLDS_SAMPLES) ||
@@ -99,7 +100,9 @@ static inline bool parse_plain_row(const struct scan *scan, const char *line, co
   for (size_t i = 0, count = scan->plan.fields.size; i < count; i++) {
     const struct pk_roc_field *field = &scan->plan.fields.data[i];
     struct pk_str cell = cell_at(line, ends, field->column);
-    if (field->type == PK_TYPE_TEXT) {
+    if (field->slot == PK_ROLE_NAME) {
+      values[i] = pk_strpool_intern(scan->text_cells, cell);
+    } else if (field->type == PK_TYPE_TEXT) {
       struct last_text *last = &last_texts[field->slot];
       if (!last->cell.data || !pk_str_equal(cell, last->cell))
         *last = (struct last_text){cell, pk_strpool_intern(scan->text_cells, cell)};

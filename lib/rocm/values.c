@@ -59,12 +59,12 @@ static bool parse_real(struct pk_str text, char separator, double *value) {
     *value = (double)whole;
     return true;
   }
-  // The last mark is the decimal point, and marks of the other sort group thousands.
+  // The last mark is the decimal point, and all others group thousands.
   char *point = strrchr(copy, ','), *dot = strrchr(copy, '.');
   char grouping = !point || (dot && dot > point) ? ',' : '.';
   char *to = copy;
   for (const char *from = copy; *from; from++)
-    if (*from != grouping)
+    if (*from != grouping && !strchr(" '\u00a0\u202f\u2019", *from))
       *to++ = (char)(*from == ',' ? '.' : *from);
   *to = 0;
   *value = strtod(copy, &end);
@@ -112,7 +112,8 @@ static struct pk_error *explain_bad_value(struct pk_str cell, enum pk_roc_type t
 static bool is_added_by_hand(const struct pk_roc_layout *layout, const struct pk_csv_cells *cells) {
   if (layout->schema.content == PK_HOLDS_SAMPLES || layout->schema.content == PK_HOLDS_DEVICES)
     return false;
-  struct pk_str first = pk_csv_bare(cells->data[0]);
+  size_t domain = layout->schema.columns[PK_ROLE_DOMAIN];
+  struct pk_str first = pk_csv_bare(cells->data[domain == PK_NO_COLUMN ? 0 : domain]);
   if (!pk_csv_bare(cells->data[layout->text_column]).size)
     return !pk_str_contains(first, PK_STR("_")) && !pk_str_contains(first, PK_STR("-"));
   return layout->starts_with_kind && !first.size;

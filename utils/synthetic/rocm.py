@@ -36,17 +36,23 @@ def spans(rng: random.Random, names: list[str], rows: int) -> Iterator[tuple[int
         yield row, name, time, time + 200 + int(rng.random() ** 4 * 400_000)
 
 
-def kernel_trace(rng: random.Random, rows: int) -> Iterator[str]:
-    yield header(KERNEL_COLUMNS)
-    for row, name, start, end in spans(rng, [kernel_name(rng, n) for n in range(400)], rows):
-        yield (
-            f'"KERNEL_DISPATCH","Agent {2 + row % 4}",{1 + row % 3},0,41884,{row},{len(name)},'
-            f'"{name}",{row},{start},{end},0,0,24,0,32,256,1,1,1048576,1,1\n'
-        )
-
-
-def api_trace(rng: random.Random, rows: int) -> Iterator[str]:
-    yield header(API_COLUMNS)
-    names = [f"hip{a.title()}{b.title()}" for a in WORDS[:10] for b in WORDS[10:18]]
-    for row, name, start, end in spans(rng, names, rows):
-        yield f'"HIP_RUNTIME_API_EXT","{name}",41884,{41884 + row % 3},{row},{start},{end}\n'
+def run(rng: random.Random, calls: int) -> Iterator[tuple[str, str]]:
+    """Lines of an API trace, each with those of the kernels that it launches on four devices."""
+    yield header(API_COLUMNS), header(KERNEL_COLUMNS)
+    functions = [f"hip{a.title()}{b.title()}" for a in WORDS[:10] for b in WORDS[10:18]]
+    names = [kernel_name(rng, n) for n in range(400)]
+    dispatch = 0
+    for row, function, start, end in spans(rng, functions, calls):
+        thread, kernels = 41884 + row % 3, []
+        # One call in three launches a kernel, and a few launch a graph.
+        for _ in range(0 if row % 3 else 27 if row % 3000 == 0 else 1):
+            dispatch += 1
+            name = names[int(rng.random() ** 2 * len(names))]
+            begin = end + int(rng.random() ** 2 * 90_000) - 1000
+            kernels.append(
+                f'"KERNEL_DISPATCH","Agent {2 + dispatch % 4}",{1 + dispatch % 3},0,{thread},'
+                f'{dispatch},{len(name)},"{name}",{row},{begin},'
+                f"{begin + 200 + int(rng.random() ** 4 * 100_000)},0,0,24,0,32,256,1,1,1048576,1,1\n"
+            )
+        call = f'"HIP_RUNTIME_API_EXT","{function}",41884,{thread},{row},{start},{end}\n'
+        yield call, "".join(kernels)
