@@ -49,10 +49,11 @@ def run(rng: random.Random, calls: int) -> Iterator[tuple[str, str]]:
             dispatch += 1
             name = names[int(rng.random() ** 2 * len(names))]
             begin = end + int(rng.random() ** 2 * 90_000) - 1000
+            finish = begin + 200 + int(rng.random() ** 4 * 100_000)
             kernels.append(
                 f'"KERNEL_DISPATCH","Agent {2 + dispatch % 4}",{1 + dispatch % 3},0,{thread},'
                 f'{dispatch},{len(name)},"{name}",{row},{begin},'
-                f"{begin + 200 + int(rng.random() ** 4 * 100_000)},0,0,24,0,32,256,1,1,1048576,1,1\n"
+                f"{finish},0,0,24,0,32,256,1,1,1048576,1,1\n"
             )
         call = f'"HIP_RUNTIME_API_EXT","{function}",41884,{thread},{row},{start},{end}\n'
         yield call, "".join(kernels)
