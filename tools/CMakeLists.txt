@@ -1,4 +1,5 @@
-set(tools gprof-report roc-csv sprof-merge sprof-overlap sprof-show xray-account xray-convert
+set(tools prof-convert prof-diff prof-report
+          gprof-report roc-csv sprof-merge sprof-overlap sprof-show xray-account xray-convert
           xray-extract xray-fdr-dump xray-graph xray-graph-diff xray-stack)
 foreach(tool IN LISTS tools)
   file(GLOB sources CONFIGURE_DEPENDS ${tool}/*.c)

@@ -73,14 +73,22 @@ static void find_preorder(struct pk_costs *costs) {
   }
 }
 
+struct step {
+  uint32_t name, arc;
+};
+
 static void add_up_functions(struct pk_costs *costs) {
   PK_AUTO_FREE uint32_t *times_on_path = PK_NEW(uint32_t, pk_strpool_size(costs->names));
-  PK_AUTO_VECTOR(uint32_t) path = {0};
+  PK_AUTO_VECTOR(struct step) path = {0};
+  PK_AUTO_VECTOR(uint32_t) arc_times_on_path = {0};
   PK_AUTO(pk_idmap) arc_ids = {0};
   PK_FOR_EACH (id, costs->preorder) {
     const struct pk_cost_node *node = &costs->nodes.data[*id];
-    while (path.size > node->depth)
-      times_on_path[path.data[--path.size]]--;
+    for (; path.size > node->depth; path.size--) {
+      times_on_path[PK_LAST(path).name]--;
+      if (path.size > 1)
+        arc_times_on_path.data[PK_LAST(path).arc]--;
+    }
     uint32_t name = pk_calltree_name(&costs->tree, *id);
     uint64_t total = times_on_path[name]++ ? 0 : node->cost.total;
     PK_COVER(costs->functions, name);
@@ -89,14 +97,22 @@ static void add_up_functions(struct pk_costs *costs) {
         {pk_add_capped(cost->self, node->cost.self), pk_add_capped(cost->total, total),
          pk_add_capped(cost->calls, node->cost.calls)},
         true};
-    if (path.size) {
-      uint32_t arc_id = pk_idmap_intern(&arc_ids, pk_pair(PK_LAST(path), name));
-      PK_COVER(costs->arcs, arc_id);
-      struct pk_arc_cost *arc = &costs->arcs.data[arc_id];
-      *arc = (struct pk_arc_cost){PK_LAST(path), name, pk_add_capped(arc->calls, node->cost.calls),
-                                  pk_add_capped(arc->total, total)};
-    }
-    PK_PUSH(path, name);
+    PK_COVER(path, node->depth);
+    PK_LAST(path).name = name;
+    if (!node->depth)
+      continue;
+    uint32_t caller = path.data[node->depth - 1].name;
+    uint32_t arc_id = PK_LAST(path).arc = pk_idmap_intern(&arc_ids, pk_pair(caller, name));
+    PK_COVER(costs->arcs, arc_id);
+    PK_COVER(arc_times_on_path, arc_id);
+    uint64_t arc_total = arc_times_on_path.data[arc_id]++ ? 0 : node->cost.total;
+    struct pk_arc_cost *arc = &costs->arcs.data[arc_id];
+    *arc = (struct pk_arc_cost){caller,
+                                name,
+                                pk_add_capped(arc->calls, node->cost.calls),
+                                pk_add_capped(arc->total, arc_total),
+                                pk_add_capped(arc->self, node->cost.self),
+                                pk_add_capped(arc->outermost, total)};
   }
 }
 

@@ -147,7 +147,8 @@ void pk_replay_steps(struct pk_replayer *replayer, const struct pk_event *events
   for (size_t i = 0; i < count; i++) {
     if (i % LOOKAHEAD == 0)
       look_ahead(replayer, events + i, count - i);
-    replay_event(replayer, events[i], &local, NULL);
+    if (PK_UNLIKELY(replay_event(replayer, events[i], &local, NULL)))
+      replayer->strays++;
   }
   *steps = local;
 }

@@ -81,6 +81,9 @@ static void add_kernel(struct pk_roc_activity *activity, size_t gap_limit, uint6
     if (activity->gaps.size / 2 > PK_MAX(gap_limit, 1024))
       keep_longest_gaps(activity, gap_limit);
   }
+  if (activity->take_busy_time && kernel->end > PK_MAX(start, cover->until))
+    activity->take_busy_time(activity->context, kernel->device, PK_MAX(start, cover->until),
+                             kernel->end);
   if (kernel->end >= cover->until)
     device->last_kernel = kernel->name;
   device->kernel_sum += kernel->end - start;

@@ -35,6 +35,9 @@ struct pk_roc_gap {
 };
 
 struct pk_roc_activity {
+  // If set, called in order of time for each stretch that adds to a device's busy time.
+  void (*take_busy_time)(void *context, uint32_t device, uint64_t from, uint64_t to);
+  void *context;
   PK_VECTOR(struct pk_roc_device_activity) devices;
   PK_VECTOR(struct pk_roc_gap) gaps; // longest first
 };

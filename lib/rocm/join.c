@@ -24,12 +24,8 @@ static uint32_t scope_of(const struct join *join, uint32_t process) {
 static struct pk_error *add_event(void *context, const struct pk_roc_event *event) {
   struct join *join = context;
   bool is_kernel = event->kind == PK_ROC_KERNEL;
-  struct pk_roc_party party = {event->start,
-                               event->end,
-                               event->correlation,
-                               event->thread,
-                               is_kernel ? event->name : event->kind,
-                               event->process};
+  struct pk_roc_party party = {event->start, event->end,     event->correlation, event->thread,
+                               event->name,  event->process, event->kind};
   if (event->correlation == PK_ROC_NONE)
     return is_kernel ? join->handle(join->context, &party, NULL) : NULL;
   uint64_t id = pk_roc_scoped_id(scope_of(join, event->process), event->correlation);
@@ -47,7 +43,7 @@ static const struct pk_roc_party *choose_call(const struct join *join,
   const struct pk_roc_party *best = NULL;
   int best_score = -1;
   PK_FOR_EACH (call, join->calls) {
-    int score = 2 * (call->thread == kernel->thread) + (call->name_or_kind == PK_ROC_HIP);
+    int score = 2 * (call->thread == kernel->thread) + (call->kind == PK_ROC_HIP);
     if (score > best_score && call->correlation == kernel->correlation &&
         scope_of(join, call->process) == scope_of(join, kernel->process)) {
       best = call;
@@ -88,6 +84,5 @@ struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace, unsigned ignor
   query.kinds = PK_ROC_API_CALLS;
   query.ignored_filters = PK_ROC_ALL_FILTERS;
   PK_TRY(pk_roc_scan(trace, &query));
-  PK_TRY(pk_roc_require(trace, query.kinds));
   return pair_up(&join);
 }

@@ -6,15 +6,15 @@
 
 struct pk_roc_party {
   uint64_t start, end, correlation, thread;
-  uint32_t name_or_kind; // a kernel's name, or a call's kind
-  uint32_t process;
+  uint32_t name, process;
+  uint64_t kind;
 };
 
 // `call` is null if the trace has none for the kernel.
 typedef struct pk_error *pk_roc_launch_handler(void *context, const struct pk_roc_party *kernel,
                                                const struct pk_roc_party *call);
 
-// Filters apply to the kernels. It is an error if the input lacks either side.
+// Filters apply to the kernels. It is an error if the input has none.
 struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace, unsigned ignored_filters,
                                       pk_roc_launch_handler *handle, void *context);
 

@@ -29,13 +29,13 @@ static void launches_cleanup(struct launches *launches) {
 static struct pk_error *add_launch(void *context, const struct pk_roc_party *kernel,
                                    const struct pk_roc_party *call) {
   struct launches *launches = context;
-  PK_COVER(launches->kernels, kernel->name_or_kind);
-  launches->kernels.data[kernel->name_or_kind]++;
+  PK_COVER(launches->kernels, kernel->name);
+  launches->kernels.data[kernel->name]++;
   if (!call)
     return NULL;
   __int128 biased = (__int128)kernel->start - call->end + launches->bias;
   launches->needs_more_bias |= biased < 0 || biased > UINT64_MAX;
-  pk_latencies_add(&launches->delays, kernel->name_or_kind, (uint64_t)biased);
+  pk_latencies_add(&launches->delays, kernel->name, (uint64_t)biased);
   return pk_latencies_settle(&launches->delays);
 }
 
@@ -55,6 +55,7 @@ struct pk_error *pk_roc_report_launches(struct pk_roc_trace *trace,
                                         struct pk_output *output) {
   PK_AUTO(launches) launches = {0};
   PK_TRY(read_launches(trace, UINT64_C(1) << 29, &launches));
+  PK_TRY(pk_roc_require(trace, PK_ROC_API_CALLS));
   if (launches.needs_more_bias)
     PK_TRY(read_launches(trace, UINT64_C(1) << 63, &launches));
   if (launches.needs_more_bias)

@@ -143,10 +143,7 @@ struct pk_error *pk_roc_report_stats(struct pk_roc_trace *trace,
   unsigned kinds = options->kind < PK_ROC_DOMAINS ? PK_ROC_ONLY(options->kind) : PK_ROC_TIMED_KINDS;
   PK_TRY(pk_roc_scan(
       trace, &(struct pk_roc_query){kinds, PK_ROC_TIMES, 0, pk_roc_totals_add, &report.totals}));
-  unsigned offered = 0;
-  PK_FOR_EACH (source, trace->sources.all)
-    offered |= source->kinds;
-  if (kinds != PK_ROC_TIMED_KINDS || !(offered & kinds))
+  if (kinds != PK_ROC_TIMED_KINDS || !(pk_roc_kinds_offered(trace) & kinds))
     PK_TRY(pk_roc_require(trace, kinds));
   report.has_kinds = !report.totals.by_domain && __builtin_popcount(trace->kinds_found & kinds) > 1;
   pk_roc_totals_rank(&report.totals);

@@ -1,6 +1,6 @@
 #include "state.h"
 
-#include <math.h>
+#include "profkit/support/quantity.h"
 
 void pk_roc_selection_cleanup(struct pk_roc_selection *selection) {
   pk_pattern_free(selection->pattern);
@@ -154,20 +154,11 @@ struct bound {
 };
 
 static struct pk_error *parse_bound(const char *flag, const char *text, struct bound *bound) {
-  static const struct {
-    const char *name;
-    double nanoseconds;
-  } units[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}};
   if (!text || pk_parse_u64(pk_str_of(text), &bound->nanoseconds))
     return NULL;
-  char *end;
-  long double amount = strtold(text, &end);
-  for (size_t i = 0; i < PK_COUNT(units); i++)
-    if (end > text && strcasecmp(end + strspn(end, " "), units[i].name) == 0 && amount >= 0 &&
-        amount * units[i].nanoseconds < 1e19L) {
-      *bound = (struct bound){(uint64_t)roundl(amount * units[i].nanoseconds), true};
-      return NULL;
-    }
+  bound->has_unit = true;
+  if (pk_parse_duration(text, &bound->nanoseconds))
+    return NULL;
   return pk_error_new("%s: '%s' is neither a time such as 1.5s or 20ms nor a timestamp", flag,
                       text);
 }

@@ -44,6 +44,13 @@ struct pk_error *pk_roc_scan(struct pk_roc_trace *trace, const struct pk_roc_que
   return NULL;
 }
 
+unsigned pk_roc_kinds_offered(const struct pk_roc_trace *trace) {
+  unsigned kinds = 0;
+  PK_FOR_EACH (source, trace->sources.all)
+    kinds |= source->kinds;
+  return kinds;
+}
+
 struct pk_error *pk_roc_require(const struct pk_roc_trace *trace, unsigned kinds) {
   if (trace->kinds_found & kinds)
     return NULL;

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <iconv.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -80,7 +81,30 @@ static struct pk_input *new_input(const char *name) {
   return input;
 }
 
+static _Atomic(const char *) previewed_path;
+static struct pk_input *previewed;
+
+struct pk_error *pk_input_preview(const char *path, bool recover, const struct pk_input **input) {
+  previewed_path = NULL;
+  pk_input_close(previewed);
+  struct pk_error *error = pk_input_open(path, recover, &previewed);
+  *input = previewed;
+  PK_TRY(error);
+  previewed_path = path;
+  struct pk_str head = pk_buffer_str(&previewed->head);
+  bool is_marked = pk_str_starts_with(head, PK_STR("\xef\xbb\xbf")) ||
+                   pk_str_starts_with(head, PK_STR("\xff\xfe")) ||
+                   pk_str_starts_with(head, PK_STR("\xfe\xff"));
+  return is_marked ? pk_input_decode_text(previewed) : NULL;
+}
+
 struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input **result) {
+  const char *kept = previewed_path;
+  if (kept && strcmp(kept, path) == 0 && atomic_exchange(&previewed_path, NULL)) {
+    *result = previewed;
+    previewed = NULL;
+    return NULL;
+  }
   bool is_stdin = strcmp(path, "-") == 0;
   struct pk_input *input = *result = new_input(is_stdin ? "<stdin>" : path);
   input->recover = recover;

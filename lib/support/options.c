@@ -235,3 +235,12 @@ void pk_common_options_cleanup(struct pk_common_options *common) {
   free((void *)common->operands.data);
   pk_arena_cleanup(&common->strings);
 }
+
+int pk_choice_by_extension(const char *path, const char *const *choices) {
+  const char *dot = strrchr(path, '.');
+  const char *wanted = !dot ? "" : strcasecmp(dot, ".md") == 0 ? "markdown" : dot + 1;
+  for (int choice = 0; choices[choice]; choice++)
+    if (strcasecmp(choices[choice], wanted) == 0)
+      return choice;
+  return 0;
+}

@@ -12,9 +12,4 @@ static inline void pk_table_load_row(const struct pk_table *table, size_t row,
   table->fill_row(table->context, row, cells);
 }
 
-static inline void pk_put_i128(struct pk_buffer *out, __int128 value) {
-  pk_put(out, value < 0 ? "-" : "");
-  pk_put_u128(out, (pk_u128)(value < 0 ? -value : value));
-}
-
 #endif

@@ -21,10 +21,10 @@ struct pk_function_cost {
   bool is_present;
 };
 
-// `total` counts a callee's outermost calls, so that its arcs add up to its own total.
 struct pk_arc_cost {
   uint32_t caller, callee;
-  uint64_t calls, total;
+  uint64_t calls, total, self; // the callee's, when called from there
+  uint64_t outermost; // the total of calls that are not recursive; a callee's add up to its own
 };
 
 enum { PK_UTILIZATION_BINS = 512 };

@@ -45,6 +45,7 @@ struct pk_replayer {
   struct pk_replay_rules rules;
   struct pk_calltree tree;
   PK_VECTOR(struct pk_stack) stacks; // by track
+  uint64_t strays;                   // that pk_replay_steps passed over
 
   // By track and name, kept only once recursion or a deep search calls for it.
   bool counts_frames;

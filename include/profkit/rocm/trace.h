@@ -49,6 +49,9 @@ struct pk_roc_query {
 // May be repeated. Memory: the distinct names, and about a megabyte per thread.
 struct pk_error *pk_roc_scan(struct pk_roc_trace *trace, const struct pk_roc_query *query);
 
+// The kinds that the input may hold.
+unsigned pk_roc_kinds_offered(const struct pk_roc_trace *trace);
+
 // After a scan for `kinds`: an error that names the flag to record them, if the input has none.
 struct pk_error *pk_roc_require(const struct pk_roc_trace *trace, unsigned kinds);
 

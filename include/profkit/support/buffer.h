@@ -71,6 +71,11 @@ static inline void pk_put_u128(struct pk_buffer *out, pk_u128 value) {
   pk_buffer_commit(out, pk_format_u128(pk_buffer_reserve(out, PK_NUMBER_ROOM), value));
 }
 
+static inline void pk_put_i128(struct pk_buffer *out, __int128 value) {
+  pk_put(out, value < 0 ? "-" : "");
+  pk_put_u128(out, (pk_u128)(value < 0 ? -value : value));
+}
+
 static inline void pk_put_le64(struct pk_buffer *out, uint64_t value) {
   pk_store_le64(pk_buffer_reserve(out, 8), value);
   out->size += 8;

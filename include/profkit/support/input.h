@@ -21,6 +21,9 @@ struct pk_input {
 
 // "-" is standard input. `recover` is the tool's --recover flag.
 struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input **input);
+// Opens an input, as text if it has a byte-order mark, to look at its head. A pipe can be read only
+// once, so the next pk_input_open of the same path takes this one over.
+struct pk_error *pk_input_preview(const char *path, bool recover, const struct pk_input **input);
 // Takes the spool.
 struct pk_input *pk_input_from_spool(const char *name, struct pk_spool *spool);
 void pk_input_close(struct pk_input *input);

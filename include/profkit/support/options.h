@@ -68,6 +68,9 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
                                   struct pk_common_options *common);
 void pk_common_options_cleanup(struct pk_common_options *common);
 
+// The choice that the path's extension names, `md` being markdown; else 0.
+int pk_choice_by_extension(const char *path, const char *const *choices);
+
 // For a program of subcommands that is given none: prints the version if `flag` asks for it, and
 // the help if it asks for that or is null.
 struct pk_error *pk_answer_without_subcommand(const char *flag, const char *help);

@@ -1,0 +1,20 @@
+// A ROCm trace in the shared models.
+#ifndef PROFKIT_ROCM_MODELS_H
+#define PROFKIT_ROCM_MODELS_H
+
+#include "profkit/model/costs.h"
+#include "profkit/model/scene.h"
+#include "profkit/rocm/trace.h"
+
+// Each host's time starts at 0. Work that overlaps without nesting goes to further lanes, and a
+// flow leads from each call to each of its kernels and copies.
+struct pk_error *pk_roc_play(struct pk_roc_trace *trace, unsigned kinds,
+                             struct pk_thread_filter *threads, struct pk_scene *scene);
+
+// Adds each kernel's time, below its launching call and the ranges around that.
+struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
+                                         struct pk_thread_filter *threads, struct pk_costs *costs);
+
+struct pk_error *pk_roc_add_utilization(struct pk_roc_trace *trace, struct pk_costs *costs);
+
+#endif

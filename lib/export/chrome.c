@@ -1,0 +1,140 @@
+// Chrome's trace-event JSON. Slices are B and E pairs, since viewers round a `dur`.
+#include "profkit/export/timelines.h"
+
+#include "text.h"
+
+#include <inttypes.h>
+
+// Where a prepared piece of text is; its size is 0 until then.
+struct piece {
+  size_t offset, size;
+};
+
+struct writer {
+  const struct pk_scene *scene;
+  struct pk_buffer *out;
+  struct pk_buffer pieces, scratch;
+  PK_VECTOR(struct piece) tracks, names;
+  PK_VECTOR(bool) has_process;
+  bool has_events;
+};
+
+static void *start(const struct pk_scene *scene, struct pk_buffer *out, void *context) {
+  (void)context;
+  struct writer *writer = PK_NEW(struct writer, 1);
+  *writer = (struct writer){scene, out};
+  pk_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+  return writer;
+}
+
+static void finish(void *state) {
+  struct writer *writer = state;
+  pk_put(writer->out, "\n]}\n");
+  pk_buffer_cleanup(&writer->pieces);
+  pk_buffer_cleanup(&writer->scratch);
+  free(writer->tracks.data);
+  free(writer->names.data);
+  free(writer->has_process.data);
+  free(writer);
+}
+
+static void put_text(struct writer *writer, struct pk_buffer *out, struct pk_str text) {
+  writer->scratch.size = 0;
+  pk_put_as_utf8(&writer->scratch, text);
+  pk_put_json_string(out, pk_buffer_str(&writer->scratch));
+}
+
+static inline void put_piece(struct writer *writer, struct piece piece) {
+  pk_put_bytes(writer->out, writer->pieces.data + piece.offset, piece.size);
+}
+
+static void put_metadata(struct writer *writer, uint32_t track, const char *kind, uint32_t name) {
+  pk_put(writer->out, writer->has_events ? ",\n{" : "\n{");
+  writer->has_events = true;
+  put_piece(writer, writer->tracks.data[track]);
+  pk_put_format(writer->out, ",\"ph\":\"M\",\"name\":\"%s_name\",\"args\":{\"name\":", kind);
+  put_text(writer, writer->out, pk_strpool_get(writer->scene->names, name));
+  pk_put(writer->out, "}}");
+}
+
+static void declare_track(struct writer *writer, uint32_t id) {
+  const struct pk_scene_track *track = &writer->scene->tracks.data[id];
+  const struct pk_scene_process *process = &writer->scene->processes.data[track->process];
+  size_t offset = writer->pieces.size;
+  pk_put_format(&writer->pieces, "\"pid\":%" PRIu32 ",\"tid\":%" PRIu32, process->pid, track->tid);
+  writer->tracks.data[id] = (struct piece){offset, writer->pieces.size - offset};
+  PK_COVER(writer->has_process, track->process);
+  if (!writer->has_process.data[track->process])
+    put_metadata(writer, id, "process", process->name);
+  writer->has_process.data[track->process] = true;
+  put_metadata(writer, id, "thread", track->name);
+}
+
+static void prepare_name(struct writer *writer, uint32_t name) {
+  size_t offset = writer->pieces.size;
+  put_text(writer, &writer->pieces, pk_strpool_get(writer->scene->names, name));
+  writer->names.data[name] = (struct piece){offset, writer->pieces.size - offset};
+}
+
+static inline void begin_event(struct writer *writer, const struct pk_moment *moment) {
+  struct pk_buffer *out = writer->out;
+  pk_put(out, ",\n{");
+  put_piece(writer, writer->tracks.data[moment->track]);
+  pk_put(out, ",\"ts\":");
+  char *at = pk_format_u64(pk_buffer_reserve(out, PK_NUMBER_ROOM), moment->time / 1000);
+  *at++ = '.';
+  pk_buffer_commit(out, pk_format_digits(at, (uint32_t)(moment->time % 1000), 3));
+}
+
+// JavaScript rounds numbers from 2^53 on, so those are strings.
+static void put_arguments(struct writer *writer, const struct pk_moment *moment) {
+  struct pk_buffer *out = writer->out;
+  size_t count = 0;
+  for (const struct pk_note *note = moment->notes; note < moment->notes + moment->note_count;
+       note++) {
+    if (note->type != PK_NOTE_NUMBER && note->type != PK_NOTE_TEXT)
+      continue;
+    pk_put(out, count++ ? "," : ",\"args\":{");
+    pk_put_json_string(out, note->key);
+    pk_put_char(out, ':');
+    if (note->type == PK_NOTE_TEXT)
+      put_text(writer, out, note->text);
+    else if (note->number >> 53)
+      pk_put_format(out, "\"%" PRIu64 "\"", note->number);
+    else
+      pk_put_u64(out, note->number);
+  }
+  pk_put(out, count ? "}" : "");
+}
+
+static void put(void *state, const struct pk_moment *moment) {
+  struct writer *writer = state;
+  struct pk_buffer *out = writer->out;
+  PK_COVER(writer->tracks, moment->track);
+  PK_COVER(writer->names, moment->name);
+  if (PK_UNLIKELY(!writer->tracks.data[moment->track].size))
+    declare_track(writer, moment->track);
+  if (PK_UNLIKELY(!writer->names.data[moment->name].size))
+    prepare_name(writer, moment->name);
+  begin_event(writer, moment);
+  if (moment->type == PK_INSTANT)
+    pk_put(out, ",\"ph\":\"i\",\"s\":\"t\",\"name\":");
+  else
+    pk_put(out, moment->type == PK_BEGIN ? ",\"ph\":\"B\",\"name\":" : ",\"ph\":\"E\",\"name\":");
+  put_piece(writer, writer->names.data[moment->name]);
+  if (moment->note_count)
+    put_arguments(writer, moment);
+  pk_put_char(out, '}');
+  for (size_t i = 0; i < moment->note_count; i++) {
+    const struct pk_note *note = &moment->notes[i];
+    if (note->type != PK_NOTE_FLOW_OUT && note->type != PK_NOTE_FLOW_IN)
+      continue;
+    begin_event(writer, moment);
+    pk_put(out, note->type == PK_NOTE_FLOW_OUT ? ",\"ph\":\"s\"" : ",\"ph\":\"f\",\"bp\":\"e\"");
+    pk_put(out, ",\"cat\":\"gpu\",\"name\":\"launch\",\"id\":");
+    pk_put_u64(out, note->number);
+    pk_put_char(out, '}');
+  }
+}
+
+const struct pk_scene_writer pk_chrome_writer = {PK_OUTPUT_TEXT, start, put, finish};

@@ -1,0 +1,166 @@
+// Perfetto's track events, on one sequence with interned names.
+#include "profkit/export/timelines.h"
+
+#include "protobuf.h"
+
+enum { TRACE_PACKET = 1 };
+enum {
+  PACKET_TIME = 8,
+  PACKET_SEQUENCE = 10,
+  PACKET_EVENT = 11,
+  PACKET_INTERNED = 12,
+  PACKET_FLAGS = 13,
+  PACKET_TRACK = 60
+};
+enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
+enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4, TRACK_PARENT = 5 };
+enum { OWNER_PID = 1, THREAD_TID = 2, THREAD_NAME = 5, PROCESS_NAME = 6 };
+enum {
+  EVENT_ANNOTATION = 4,
+  EVENT_TYPE = 9,
+  EVENT_NAME = 10,
+  EVENT_TRACK = 11,
+  EVENT_FLOW = 47,
+  EVENT_FLOW_END = 48
+};
+enum { ANNOTATION_UINT = 3, ANNOTATION_STRING = 6, ANNOTATION_POINTER = 7, ANNOTATION_NAME = 10 };
+enum { INTERNED_NAMES = 2, INTERNED_ID = 1, INTERNED_TEXT = 2 };
+
+struct writer {
+  const struct pk_scene *scene;
+  struct pk_buffer *out;
+  PK_VECTOR(bool) has_process, has_track, has_name;
+};
+
+static size_t begin_packet(struct pk_buffer *out, unsigned flags) {
+  size_t packet = pk_proto_begin(out, TRACE_PACKET);
+  pk_proto_number(out, PACKET_SEQUENCE, 1);
+  if (flags)
+    pk_proto_number(out, PACKET_FLAGS, flags);
+  return packet;
+}
+
+static void *start(const struct pk_scene *scene, struct pk_buffer *out, void *context) {
+  (void)context;
+  struct writer *writer = PK_NEW(struct writer, 1);
+  *writer = (struct writer){scene, out};
+  pk_proto_end(out, begin_packet(out, STATE_CLEARED));
+  return writer;
+}
+
+static void finish(void *state) {
+  struct writer *writer = state;
+  free(writer->has_process.data);
+  free(writer->has_track.data);
+  free(writer->has_name.data);
+  free(writer);
+}
+
+static uint64_t process_uuid(uint32_t process) { return (UINT64_C(1) << 32) + process; }
+
+static void declare_process(struct writer *writer, uint32_t id) {
+  struct pk_buffer *out = writer->out;
+  const struct pk_scene_process *process = &writer->scene->processes.data[id];
+  size_t packet = begin_packet(out, 0), track = pk_proto_begin(out, PACKET_TRACK);
+  pk_proto_number(out, TRACK_UUID, process_uuid(id));
+  size_t owner = pk_proto_begin(out, TRACK_PROCESS);
+  pk_proto_number(out, OWNER_PID, process->pid);
+  pk_proto_text(out, PROCESS_NAME, pk_strpool_get(writer->scene->names, process->name));
+  pk_proto_end(out, owner);
+  pk_proto_end(out, track);
+  pk_proto_end(out, packet);
+  writer->has_process.data[id] = true;
+}
+
+static void declare_track(struct writer *writer, uint32_t id) {
+  struct pk_buffer *out = writer->out;
+  const struct pk_scene_track *track = &writer->scene->tracks.data[id];
+  struct pk_str name = pk_strpool_get(writer->scene->names, track->name);
+  PK_COVER(writer->has_process, track->process);
+  if (!writer->has_process.data[track->process])
+    declare_process(writer, track->process);
+  size_t packet = begin_packet(out, 0), descriptor = pk_proto_begin(out, PACKET_TRACK);
+  pk_proto_number(out, TRACK_UUID, id + UINT64_C(1));
+  if (track->is_thread) {
+    size_t owner = pk_proto_begin(out, TRACK_THREAD);
+    pk_proto_number(out, OWNER_PID, writer->scene->processes.data[track->process].pid);
+    pk_proto_number(out, THREAD_TID, track->tid);
+    pk_proto_text(out, THREAD_NAME, name);
+    pk_proto_end(out, owner);
+  } else {
+    pk_proto_text(out, TRACK_NAME, name);
+    pk_proto_number(out, TRACK_PARENT, process_uuid(track->process));
+  }
+  pk_proto_end(out, descriptor);
+  pk_proto_end(out, packet);
+  writer->has_track.data[id] = true;
+}
+
+static void declare_name(struct writer *writer, uint32_t name) {
+  struct pk_buffer *out = writer->out;
+  size_t packet = begin_packet(out, NEEDS_STATE), interned = pk_proto_begin(out, PACKET_INTERNED);
+  size_t entry = pk_proto_begin(out, INTERNED_NAMES);
+  pk_proto_number(out, INTERNED_ID, name + UINT64_C(1));
+  pk_proto_text(out, INTERNED_TEXT, pk_strpool_get(writer->scene->names, name));
+  pk_proto_end(out, entry);
+  pk_proto_end(out, interned);
+  pk_proto_end(out, packet);
+  writer->has_name.data[name] = true;
+}
+
+static void put_note(struct pk_buffer *out, const struct pk_note *note) {
+  if (note->type == PK_NOTE_FLOW_OUT || note->type == PK_NOTE_FLOW_IN) {
+    pk_put_varint(out, (note->type == PK_NOTE_FLOW_OUT ? EVENT_FLOW : EVENT_FLOW_END) << 3 |
+                           PK_WIRE_FIXED64);
+    pk_put_le64(out, note->number);
+    return;
+  }
+  size_t annotation = pk_proto_begin(out, EVENT_ANNOTATION);
+  pk_proto_text(out, ANNOTATION_NAME, note->key);
+  if (note->type == PK_NOTE_TEXT)
+    pk_proto_text(out, ANNOTATION_STRING, note->text);
+  else // Perfetto would show a larger number as negative.
+    pk_proto_number(out, note->number > INT64_MAX ? ANNOTATION_POINTER : ANNOTATION_UINT,
+                    note->number);
+  pk_proto_end(out, annotation);
+}
+
+static inline char *format_field(char *at, unsigned field, uint64_t value) {
+  *at++ = (char)(field << 3);
+  return pk_format_varint(at, value);
+}
+
+// The event stands last in its packet, so that notes can be added to both.
+static void put(void *state, const struct pk_moment *moment) {
+  struct writer *writer = state;
+  struct pk_buffer *out = writer->out;
+  PK_COVER(writer->has_track, moment->track);
+  PK_COVER(writer->has_name, moment->name);
+  if (PK_UNLIKELY(!writer->has_track.data[moment->track]))
+    declare_track(writer, moment->track);
+  if (PK_UNLIKELY(!writer->has_name.data[moment->name]))
+    declare_name(writer, moment->name);
+
+  char *packet = pk_buffer_reserve(out, 64) + 2;
+  char *at = format_field(format_field(packet, PACKET_TIME, moment->time), PACKET_SEQUENCE, 1);
+  bool is_named = moment->type != PK_END;
+  at = is_named ? format_field(at, PACKET_FLAGS, NEEDS_STATE) : at;
+  char *event = at + 2;
+  at = format_field(format_field(event, EVENT_TYPE, moment->type), EVENT_TRACK,
+                    moment->track + UINT64_C(1));
+  at = is_named ? format_field(at, EVENT_NAME, moment->name + UINT64_C(1)) : at;
+  packet[-2] = TRACE_PACKET << 3 | PK_WIRE_LENGTH;
+  packet[-1] = (char)(at - packet);
+  event[-2] = PACKET_EVENT << 3 | PK_WIRE_LENGTH;
+  event[-1] = (char)(at - event);
+  pk_buffer_commit(out, at);
+  if (!moment->note_count)
+    return;
+  size_t packet_start = (size_t)(packet - out->data), event_start = (size_t)(event - out->data);
+  for (size_t i = 0; i < moment->note_count; i++)
+    put_note(out, &moment->notes[i]);
+  pk_proto_end(out, event_start);
+  pk_proto_end(out, packet_start);
+}
+
+const struct pk_scene_writer pk_perfetto_writer = {PK_OUTPUT_BINARY, start, put, finish};

@@ -1,0 +1,138 @@
+// profile.proto, gzipped. A name's function, location and string all have its number.
+#include "profkit/export/costs.h"
+
+#include "profkit/support/idmap.h"
+#include "protobuf.h"
+
+#include <zlib.h>
+
+enum {
+  PROFILE_TYPE = 1,
+  PROFILE_SAMPLE,
+  PROFILE_MAPPING,
+  PROFILE_LOCATION,
+  PROFILE_FUNCTION,
+  PROFILE_STRING,
+  PROFILE_COMMENT = 13
+};
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUE };
+enum { ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7 };
+enum { LOCATION_MAPPING = 2, LOCATION_LINE = 4, LINE_FUNCTION = 1, FUNCTION_NAME = 2 };
+
+struct writer {
+  const struct pk_costs *costs;
+  struct pk_output *output;
+  struct pk_buffer message;
+  struct pk_idmap frames;
+  uint64_t strings;
+  z_stream stream;
+};
+
+static void writer_cleanup(struct writer *writer) {
+  pk_buffer_cleanup(&writer->message);
+  pk_idmap_cleanup(&writer->frames);
+  deflateEnd(&writer->stream);
+}
+
+static struct pk_error *compress_message(struct writer *writer, int flush) {
+  enum { BLOCK = 1 << 16 };
+  if (writer->message.size < BLOCK && flush == Z_NO_FLUSH)
+    return NULL;
+  struct pk_buffer *out = &writer->output->pending;
+  writer->stream.next_in = (Bytef *)writer->message.data;
+  writer->stream.avail_in = (uInt)writer->message.size;
+  do {
+    writer->stream.next_out = (Bytef *)pk_buffer_reserve(out, BLOCK);
+    writer->stream.avail_out = BLOCK;
+    deflate(&writer->stream, flush);
+    pk_buffer_commit(out, (char *)writer->stream.next_out);
+  } while (!writer->stream.avail_out);
+  writer->message.size = 0;
+  return pk_output_drain(writer->output);
+}
+
+static uint64_t add_string(struct writer *writer, struct pk_str text) {
+  pk_proto_text(&writer->message, PROFILE_STRING, text);
+  return writer->strings++;
+}
+
+static void put_type(struct writer *writer, const char *name, const char *unit) {
+  uint64_t name_id = add_string(writer, pk_str_of(name)),
+           unit_id = add_string(writer, pk_str_of(unit));
+  size_t type = pk_proto_begin(&writer->message, PROFILE_TYPE);
+  pk_proto_number(&writer->message, TYPE_NAME, name_id);
+  pk_proto_number(&writer->message, TYPE_UNIT, unit_id);
+  pk_proto_end(&writer->message, type);
+}
+
+static void put_head(struct writer *writer) {
+  const struct pk_costs *costs = writer->costs;
+  struct pk_buffer *out = &writer->message;
+  add_string(writer, PK_STR(""));
+  if (costs->has_calls)
+    put_type(writer, "calls", "count");
+  put_type(writer, costs->is_time ? "time" : "samples", costs->is_time ? "nanoseconds" : "count");
+  if (costs->has_estimated_stacks)
+    pk_proto_number(out, PROFILE_COMMENT, add_string(writer, PK_STR(PK_ESTIMATE_NOTICE)));
+  uint64_t title = add_string(writer, pk_str_of(costs->title));
+  size_t mapping = pk_proto_begin(out, PROFILE_MAPPING);
+  pk_proto_number(out, ID, 1);
+  pk_proto_number(out, MAPPING_FILE, title);
+  pk_proto_number(out, MAPPING_HAS_FUNCTIONS, true);
+  pk_proto_end(out, mapping);
+}
+
+// The id of both the function and its location.
+static uint64_t find_frame(struct writer *writer, uint32_t name) {
+  struct pk_buffer *out = &writer->message;
+  size_t count = writer->frames.keys.size;
+  uint64_t id = pk_idmap_intern(&writer->frames, name) + UINT64_C(1);
+  if (id <= count)
+    return id;
+  struct pk_str text = pk_strpool_get(writer->costs->names, name);
+  uint64_t string = add_string(writer, text.size ? text : PK_STR("(unnamed)"));
+  size_t function = pk_proto_begin(out, PROFILE_FUNCTION);
+  pk_proto_number(out, ID, id);
+  pk_proto_number(out, FUNCTION_NAME, string);
+  pk_proto_end(out, function);
+  size_t location = pk_proto_begin(out, PROFILE_LOCATION);
+  pk_proto_number(out, ID, id);
+  pk_proto_number(out, LOCATION_MAPPING, 1);
+  size_t line = pk_proto_begin(out, LOCATION_LINE);
+  pk_proto_number(out, LINE_FUNCTION, id);
+  pk_proto_end(out, line);
+  pk_proto_end(out, location);
+  return id;
+}
+
+struct pk_error *pk_write_pprof(const struct pk_costs *costs, struct pk_output *output) {
+  enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
+  if (costs->total > INT64_MAX)
+    return pk_error_new("pprof cannot hold a total of 2^63 or more");
+  PK_AUTO(writer) writer = {costs, output};
+  if (deflateInit2(&writer.stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+                   Z_DEFAULT_STRATEGY) != Z_OK)
+    pk_out_of_memory();
+  put_head(&writer);
+  struct pk_buffer *out = &writer.message;
+  PK_AUTO_VECTOR(uint64_t) path = {0};
+  PK_FOR_EACH (id, costs->preorder) {
+    struct pk_cost cost = costs->nodes.data[*id].cost;
+    path.size = costs->nodes.data[*id].depth;
+    PK_PUSH(path, find_frame(&writer, pk_calltree_name(&costs->tree, *id)));
+    if (!cost.self && !cost.calls)
+      continue;
+    size_t sample = pk_proto_begin(out, PROFILE_SAMPLE),
+           locations = pk_proto_begin(out, SAMPLE_LOCATIONS);
+    for (size_t depth = path.size; depth--;)
+      pk_put_varint(out, path.data[depth]);
+    pk_proto_end(out, locations);
+    if (costs->has_calls)
+      pk_proto_number(out, SAMPLE_VALUE, PK_MIN(cost.calls, INT64_MAX));
+    pk_proto_number(out, SAMPLE_VALUE, cost.self);
+    pk_proto_end(out, sample);
+    PK_TRY(compress_message(&writer, Z_NO_FLUSH));
+  }
+  return compress_message(&writer, Z_FINISH);
+}

@@ -1,0 +1,173 @@
+#include "profkit/profile/diff.h"
+
+#include "profkit/support/diagnostics.h"
+#include "profkit/support/escape.h"
+#include "profkit/support/rows.h"
+
+#include <inttypes.h>
+
+const char *const pk_metric_names[] = {"self", "total", "calls", "mean", NULL};
+
+enum { NAME, OLD, NEW, DELTA, RATIO, STATUS, UNIT, CHANGE_SIZE, COLUMNS };
+
+struct pk_error *pk_diff_check(const struct pk_diff *diff) {
+  const struct pk_costs *old = diff->old, *new = diff->new;
+  if (strcmp(old->measure, new->measure) != 0)
+    return pk_error_new("%s measures %s, and %s measures %s", old->title, old->measure, new->title,
+                        new->measure);
+  if (diff->metric >= PK_METRIC_CALLS && !(old->has_calls && new->has_calls))
+    return pk_error_new("--metric=%s needs call counts, which sample profiles lack",
+                        pk_metric_names[diff->metric]);
+  bool shares_name = false;
+  for (uint32_t name = 0; name < old->functions.size; name++)
+    shares_name |= old->functions.data[name].is_present && pk_costs_function(new, name).is_present;
+  if (!shares_name && old->functions.size && new->functions.size)
+    pk_warn("the profiles have no name in common; does one lack its --exe, or have MD5 names?");
+  return NULL;
+}
+
+static void scale(uint64_t *amount, uint64_t from, uint64_t to) {
+  pk_u128 scaled = pk_divide_rounded((pk_u128)*amount * to, from);
+  *amount = (uint64_t)PK_MIN(scaled, UINT64_MAX);
+}
+
+static void scale_cost(struct pk_cost *cost, uint64_t from, uint64_t to) {
+  scale(&cost->self, from, to);
+  scale(&cost->total, from, to);
+  scale(&cost->calls, from, to);
+}
+
+void pk_costs_scale(struct pk_costs *costs, uint64_t total) {
+  uint64_t from = costs->total;
+  if (!from)
+    return;
+  PK_FOR_EACH (node, costs->nodes)
+    scale_cost(&node->cost, from, total);
+  PK_FOR_EACH (function, costs->functions)
+    scale_cost(&function->cost, from, total);
+  PK_FOR_EACH (arc, costs->arcs) {
+    scale(&arc->self, from, total);
+    scale(&arc->total, from, total);
+    scale(&arc->calls, from, total);
+  }
+  pk_costs_finish(costs);
+}
+
+static uint64_t measure(struct pk_cost cost, int metric) {
+  if (metric == PK_METRIC_MEAN)
+    return cost.calls ? (uint64_t)pk_divide_rounded(cost.total, cost.calls) : 0;
+  return metric == PK_METRIC_SELF ? cost.self : metric == PK_METRIC_TOTAL ? cost.total : cost.calls;
+}
+
+static void add_rows(const struct pk_diff *diff, struct pk_rows *rows) {
+  const char *unit = diff->metric == PK_METRIC_CALLS ? "calls" : pk_costs_unit(diff->new);
+  for (uint32_t name = 0; name < PK_MAX(diff->old->functions.size, diff->new->functions.size);
+       name++) {
+    struct pk_function_cost before = pk_costs_function(diff->old, name),
+                            after = pk_costs_function(diff->new, name);
+    uint64_t old = measure(before.cost, diff->metric), new = measure(after.cost, diff->metric);
+    if (before.is_present || after.is_present)
+      PK_ADD_ROW(rows, pk_name_cell(pk_strpool_get(diff->new->names, name)), pk_number_cell(old),
+                 pk_number_cell(new), {.integer = (__int128)new - old},
+                 pk_cell_if(old, pk_real_cell(old ? (double)new / (double)old : 0)),
+                 pk_cell_if(before.is_present != after.is_present,
+                            pk_name_cell(pk_str_of(after.is_present ? "new" : "gone"))),
+                 pk_name_cell(pk_str_of(unit)),
+                 pk_number_cell(PK_MAX(old, new) - PK_MIN(old, new)));
+  }
+  pk_rows_sort(rows, CHANGE_SIZE);
+}
+
+static void put_change(struct pk_buffer *out, const struct pk_cell *cells) {
+  if (!cells[STATUS].is_missing)
+    pk_put_str(out, cells[STATUS].name);
+  else if (!cells[RATIO].is_missing)
+    pk_put_format(out, "%+.1f%%", (cells[RATIO].real - 1) * 100);
+}
+
+struct view {
+  const struct pk_rows *rows;
+  struct pk_buffer *change; // for people; else null
+};
+
+static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
+  const struct view *view = context;
+  const struct pk_cell *stored = &view->rows->cells.data[row * COLUMNS];
+  memcpy(cells, stored, (view->change ? RATIO : CHANGE_SIZE) * sizeof *cells);
+  if (!view->change)
+    return;
+  view->change->size = 0;
+  put_change(view->change, stored);
+  cells[RATIO] = pk_name_cell(pk_buffer_str(view->change));
+}
+
+// A code span, between more backticks than the name has in a row.
+static void put_markdown_name(struct pk_buffer *out, struct pk_str name) {
+  enum { NAME_LIMIT = 120 };
+  PK_AUTO(pk_buffer) text = {0};
+  pk_put_printable(&text, pk_utf8_prefix(name, NAME_LIMIT), "");
+  pk_put(&text, name.size > NAME_LIMIT ? "..." : "");
+  size_t fence = 1;
+  for (size_t i = 0, run = 0; i < text.size; i++) {
+    run = text.data[i] == '`' ? run + 1 : 0;
+    fence = PK_MAX(fence, run + 1);
+  }
+  const char *padding = fence > 1 || !text.size ? " " : "";
+  pk_put_repeated(out, '`', fence);
+  pk_put(out, padding);
+  for (size_t i = 0; i < text.size; i++) {
+    pk_put(out, text.data[i] != '|' ? "" : i && text.data[i - 1] == '\\' ? " \\" : "\\");
+    pk_put_char(out, text.data[i]);
+  }
+  pk_put(out, padding);
+  pk_put_repeated(out, '`', fence);
+}
+
+static void write_markdown(const struct pk_rows *rows, size_t top, struct pk_buffer *out) {
+  size_t count = pk_rows_count(rows);
+  pk_put(out, "| Name | Old | New | Delta | Change |\n|---|--:|--:|--:|--:|\n");
+  for (size_t row = 0; row < PK_MIN(count, top); row++) {
+    const struct pk_cell *cells = &rows->cells.data[row * COLUMNS];
+    pk_put(out, "| ");
+    put_markdown_name(out, cells[NAME].name);
+    for (size_t column = OLD; column <= DELTA; column++) {
+      pk_put(out, column == DELTA && cells[DELTA].integer > 0 ? " | +" : " | ");
+      (rows->columns[OLD].type == PK_COLUMN_COUNT ? pk_put_i128
+                                                  : pk_put_duration)(out, cells[column].integer);
+    }
+    pk_put(out, " | ");
+    put_change(out, cells);
+    pk_put(out, " |\n");
+  }
+  if (count > top)
+    pk_put_format(out, "\n%zu more changed less.\n", count - top);
+}
+
+struct pk_error *pk_diff_write(const struct pk_diff *diff, size_t top, int format,
+                               struct pk_output *output) {
+  enum pk_column_type type = diff->new->is_time && diff->metric != PK_METRIC_CALLS
+                                 ? PK_COLUMN_NANOSECONDS
+                                 : PK_COLUMN_COUNT;
+  struct pk_column columns[COLUMNS] = {
+      {"name", "Name", PK_COLUMN_NAME},
+      {"old", "Old", type},
+      {"new", "New", type},
+      {"delta", "Delta", type},
+      {"ratio", "Change", PK_COLUMN_REAL},
+      {"status", NULL, PK_COLUMN_NAME},
+      {"unit", NULL, PK_COLUMN_NAME},
+      {NULL, NULL, PK_COLUMN_COUNT},
+  };
+  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  add_rows(diff, &rows);
+  if (format == PK_DIFF_MARKDOWN) {
+    write_markdown(&rows, top, &output->pending);
+    return NULL;
+  }
+  PK_AUTO(pk_buffer) change = {0};
+  struct view view = {&rows, format == PK_REPORT_TABLE ? &change : NULL};
+  columns[RATIO].type = view.change ? PK_COLUMN_NAME : PK_COLUMN_REAL;
+  struct pk_table table = {columns, view.change ? STATUS : CHANGE_SIZE,
+                           PK_MIN(pk_rows_count(&rows), top), fill_row, &view};
+  return pk_table_write(&table, format, output);
+}

@@ -1,0 +1,38 @@
+#include "profkit/profile/detect.h"
+#include "profkit/profile/exports.h"
+#include "profkit/support/quantity.h"
+
+static struct pk_error *run(int argc, char **argv) {
+  PK_AUTO(pk_common_options) common = {0};
+  PK_AUTO(pk_profile_options) profile = {.common = &common};
+  const char *formats[PK_EXPORTS + 1], *split = NULL;
+  pk_list_exports(formats);
+  int format = -1;
+  const struct pk_option options[] = {
+      {"format", 'f', "FORMAT", "(default: by the output's extension)", .choice = &format,
+       .choices = formats},
+      {"split", 0, "SIZE", "cut a timeline into files of at most this size, such as 200M",
+       .text = &split},
+      PK_PROFILE_OPTIONS(profile),
+  };
+  const struct pk_command command = {
+      .usage = "[options] INPUT...",
+      .summary = "Converts XRay logs, sample profiles, gprof data or ROCm output for a viewer.",
+      .examples = "  prof-convert --exe=./app xray-log.app.Ab12Cd -o app.pftrace\n"
+                  "  prof-convert results/ --from=2s --to=3s -o gpu.json\n"
+                  "  prof-convert -f folded app.prof | flamegraph.pl > app.svg\n",
+      PK_OPTIONS(options),
+      .operands = {1, SIZE_MAX, "name a profile, or - for standard input"},
+  };
+  PK_TRY(pk_options_parse(&command, argc, argv, &common));
+  format = format < 0 ? pk_export_for_path(common.output) : format;
+  if (format < 0)
+    return pk_error_new(
+        "choose a format with -f, or with an extension such as .pftrace, .pprof or .svg");
+  uint64_t piece_size = 0;
+  if (split && (!pk_parse_size(split, &piece_size) || !piece_size))
+    return pk_error_new("--split: '%s' is not a size such as 200M", split);
+  return pk_profile_export(common.operands, &profile, format, piece_size);
+}
+
+int main(int argc, char **argv) { return pk_tool_exit_status(run(argc, argv)); }

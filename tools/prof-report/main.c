@@ -1,0 +1,46 @@
+#include "profkit/export/pages.h"
+#include "profkit/profile/detect.h"
+#include "profkit/profile/profile.h"
+#include "profkit/profile/views.h"
+#include "profkit/support/table.h"
+
+enum { HTML = PK_REPORT_JSON + 1 };
+static const char *const formats[] = {"table", "csv", "json", "html", NULL};
+
+static struct pk_error *run(int argc, char **argv) {
+  PK_AUTO(pk_common_options) common = {0};
+  PK_AUTO(pk_profile_options) profile = {.common = &common};
+  int format = -1, view = PK_VIEW_TOP;
+  uint64_t top = 0;
+  const struct pk_option options[] = {
+      {"view", 0, "VIEW", "(default: top)", .choice = &view, .choices = pk_view_names},
+      {"format", 'f', "FORMAT", "(default: by the output's extension, or table)", .choice = &format,
+       .choices = formats},
+      {"top", 0, "N", "print at most N rows", .count = &top},
+      PK_PROFILE_OPTIONS(profile),
+  };
+  const struct pk_command command = {
+      .usage = "[options] INPUT...",
+      .summary = "Reports where the time or the samples of any profile go.",
+      .examples = "  prof-report --exe=./app --top=20 xray-log.app.Ab12Cd\n"
+                  "  prof-report --view=callers --focus=malloc --exe=./app gmon.out\n"
+                  "  prof-report results/ -o report.html\n",
+      PK_OPTIONS(options),
+      .operands = {1, SIZE_MAX, "name a profile, or - for standard input"},
+  };
+  PK_TRY(pk_options_parse(&command, argc, argv, &common));
+  format = format < 0 ? pk_choice_by_extension(common.output, formats) : format;
+  profile.wants_utilization = format == HTML;
+
+  PK_AUTO(pk_strpool) *names = pk_strpool_new();
+  PK_AUTO(pk_costs) costs = {names};
+  PK_AUTO(pk_output) *output = NULL;
+  PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_profile_read_costs(common.operands, &profile, &costs));
+  pk_warn_of_estimates(&costs, format == HTML || view == PK_VIEW_TREE);
+  PK_TRY(format == HTML ? pk_write_html(&costs, NULL, output)
+                        : pk_write_view(&costs, view, top ? top : SIZE_MAX, format, output));
+  return pk_output_commit(output);
+}
+
+int main(int argc, char **argv) { return pk_tool_exit_status(run(argc, argv)); }
