@@ -95,14 +95,60 @@ static struct pk_source_location locate(struct pk_lines *lines, Dwarf_Die *unit,
   return (struct pk_source_location){lines->full_paths.data[id], (unsigned)line, (unsigned)column};
 }
 
-struct pk_source_location pk_lines_find(struct pk_lines *lines, uint64_t address) {
+static Dwarf_Die *find_unit(struct pk_lines *lines, uint64_t address) {
   struct die_ranges *units = &lines->unit_ranges;
   size_t count = pk_count_keys_up_to(units->by_start.data, units->by_start.size, address);
   struct die_range *range =
       count ? &units->ranges.data[units->by_start.data[count - 1].value] : NULL;
-  if (!range || address >= range->end)
+  return range && address < range->end ? &range->die : NULL;
+}
+
+struct pk_source_location pk_lines_find(struct pk_lines *lines, uint64_t address) {
+  Dwarf_Die *unit = find_unit(lines, address);
+  if (!unit)
     return (struct pk_source_location){0};
-  return locate(lines, &range->die, dwarf_getsrc_die(&range->die, address));
+  return locate(lines, unit, dwarf_getsrc_die(unit, address));
+}
+
+static uint64_t row_address(Dwarf_Lines *rows, size_t index) {
+  Dwarf_Addr address = 0;
+  dwarf_lineaddr(dwarf_onesrcline(rows, index), &address);
+  return address;
+}
+
+static size_t count_rows_up_to(Dwarf_Lines *rows, size_t count, uint64_t address) {
+  size_t low = 0;
+  while (low < count) {
+    size_t middle = low + (count - low) / 2;
+    if (row_address(rows, middle) <= address)
+      low = middle + 1;
+    else
+      count = middle;
+  }
+  return low;
+}
+
+struct pk_source_locations pk_lines_find_all(struct pk_lines *lines, uint64_t address) {
+  struct pk_source_locations found = {0};
+  Dwarf_Die *unit = find_unit(lines, address);
+  Dwarf_Lines *rows;
+  size_t count;
+  if (!unit || dwarf_getsrclines(unit, &rows, &count))
+    return found;
+  for (size_t i = count_rows_up_to(rows, count, address); i--;) {
+    Dwarf_Line *row = dwarf_onesrcline(rows, i);
+    bool is_end;
+    if (dwarf_lineendsequence(row, &is_end) || is_end ||
+        (found.size && row_address(rows, i) != row_address(rows, i + 1)))
+      break;
+    struct pk_source_location location = locate(lines, unit, row);
+    if (!location.line)
+      continue;
+    PK_RESERVE(found, 1);
+    memmove(found.data + 1, found.data, found.size++ * sizeof location);
+    found.data[0] = location;
+  }
+  return found;
 }
 
 // Outer ones come before those inside them.

@@ -4,7 +4,8 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = ["llvm", "support", "object model", "xray sprof gmon rocm export", "profile"]
+LAYERS = ["llvm", "support", "object model", "amdgpu", "xray sprof gmon rocm export"]
+LAYERS += ["profile rocplugin", "rochost"]
 rank = {folder: level for level, row in enumerate(LAYERS) for folder in row.split()}
 root = Path(sys.argv[1])
 paths = [*root.glob("lib/*/*.[ch]*"), *root.glob("include/profkit/*/*.h")]

@@ -19,6 +19,15 @@ struct pk_source_location {
 
 struct pk_source_location pk_lines_find(struct pk_lines *lines, uint64_t address);
 
+struct pk_source_locations {
+  struct pk_source_location *data;
+  size_t size, capacity;
+};
+
+// Every row at the nearest address, up to this one, that has rows with a line other than 0.
+// The caller frees `data`.
+struct pk_source_locations pk_lines_find_all(struct pk_lines *lines, uint64_t address);
+
 // Where the code of a source line begins.
 struct pk_line_start {
   uint64_t address;
