@@ -1,5 +1,7 @@
 #include "disassembler.h"
 
+#include "fault.h"
+
 #include <dlfcn.h>
 #include <llvm-c/Disassembler.h>
 #include <pthread.h>
@@ -82,7 +84,36 @@ void pk_disassembler_close(struct pk_disassembler *disassembler) {
     llvm.dispose(disassembler);
 }
 
+// An SDWA instruction selects parts 0 to 6 of a register, and LLVM uses a 7 as a jump table's
+// index.
+static bool has_bad_sdwa_selector(struct pk_str bytes) {
+  enum { SDWA_OPERAND = 0xf9, COMPARISON = 0x3e };
+  if (bytes.size < 8)
+    return false;
+  uint32_t first = pk_le32(bytes.data), second = pk_le32(bytes.data + 4);
+  if (first >> 31 || (first & 0x1ff) != SDWA_OPERAND)
+    return false;
+  bool has_bad_destination =
+      first >> 25 != COMPARISON && ((second >> 8 & 7) == 7 || (second >> 11 & 3) == 3);
+  return has_bad_destination || (second >> 16 & 7) == 7 || (second >> 24 & 7) == 7;
+}
+
+struct decoding {
+  struct pk_disassembler *disassembler;
+  struct pk_str bytes;
+  uint64_t address;
+  char *text;
+  size_t room, size;
+};
+
+static void decode(void *context) {
+  struct decoding *job = context;
+  job->size = llvm.decode(job->disassembler, (uint8_t *)job->bytes.data, job->bytes.size,
+                          job->address, job->text, job->room);
+}
+
 size_t pk_disassemble(struct pk_disassembler *disassembler, struct pk_str bytes, uint64_t address,
                       char *text, size_t room) {
-  return llvm.decode(disassembler, (uint8_t *)bytes.data, bytes.size, address, text, room);
+  struct decoding job = {disassembler, bytes, address, text, room};
+  return !has_bad_sdwa_selector(bytes) && pk_call_surviving_faults(decode, &job) ? job.size : 0;
 }
