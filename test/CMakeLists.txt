@@ -8,11 +8,18 @@ find_program(PROFKIT_LIT NAMES lit lit.py llvm-lit NAMES_PER_DIR
              HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/build/utils/lit)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+# Built here, because a program that loads the plugin needs the same sanitizers as the plugin.
+add_executable(scripted-host Plugin/Inputs/scripted_host.cpp)
+target_link_libraries(scripted-host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(scripted-host PROPERTIES ENABLE_EXPORTS ON
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 if(PROFKIT_PYTHON AND PROFKIT_LIT)
   set(lit ${PROFKIT_PYTHON} ${PROFKIT_LIT} -sv -o ${CMAKE_CURRENT_BINARY_DIR}/results.json
           ${CMAKE_CURRENT_BINARY_DIR})
 else()
   set(lit sh -c "echo The tests need python3 and lit, which utils/check installs. && false")
 endif()
-add_custom_target(check COMMAND ${lit} DEPENDS ${PROFKIT_TOOLS} USES_TERMINAL VERBATIM)
+add_custom_target(check COMMAND ${lit} DEPENDS ${PROFKIT_TOOLS} scripted-host
+                  USES_TERMINAL VERBATIM)
 add_test(NAME lit COMMAND ${lit})

@@ -24,9 +24,11 @@ config.environment.update(
     LC_ALL="C",
     # `not` must never take a sanitizer's report for the error that a test expects.
     ASAN_OPTIONS="abort_on_error=1",
+    TSAN_OPTIONS="abort_on_error=1:halt_on_error=1",
     UBSAN_OPTIONS="abort_on_error=1:print_stacktrace=1",
 )
 
+GPU_FLAGS = "-target amdgcn-amd-amdhsa -nogpulib -cl-std=CL2.0 -O2 -g"
 config.substitutions += [
     ("%python", sys.executable),
     ("%lit", config.profkit_lit),
@@ -35,6 +37,9 @@ config.substitutions += [
     ("%on-terminal", f"{sys.executable} -m on_terminal"),
     ("%examples", str(source.parent / "docs" / "examples")),
     ("%root", str(source.parent)),
+    ("%scripted-host", f"{build / 'test' / 'scripted-host'} %plugin"),
+    ("%plugin", str(build / "lib" / "libprofkit_rocplugin.so")),
+    ("%compile-kernels", f"%clang {GPU_FLAGS} {source / 'Plugin' / 'Inputs' / 'kernels.cl'}"),
     ("%drop-ins", str(build / "libexec" / "profkit")),
 ]
 

@@ -21,4 +21,19 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/profkit)
 file(CREATE_LINK ../../bin/gprof-report ${PROJECT_BINARY_DIR}/libexec/profkit/gprof SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/libexec/profkit/gprof DESTINATION libexec/profkit)
 
+# A plugin finds the host's functions among the program's dynamic symbols.
+target_link_options(roc-csv PRIVATE
+                    LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/lib/rochost/functions.list)
+
+file(GLOB sources CONFIGURE_DEPENDS rocplugin/*.c)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/rocplugin/exports.map)
+add_library(profkit_rocplugin MODULE ${sources})
+target_link_libraries(profkit_rocplugin PRIVATE profkit)
+# It stays loaded, because a host may close it while another thread still delivers records.
+target_link_options(profkit_rocplugin PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+set_target_properties(profkit_rocplugin PROPERTIES LINK_DEPENDS ${exports}
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS profkit_rocplugin DESTINATION lib)
+list(APPEND tools profkit_rocplugin)
+
 set(PROFKIT_TOOLS ${tools} PARENT_SCOPE)

@@ -1,17 +1,6 @@
 #include "profkit/support/memory.h"
 
-#include "profkit/llvm/bridge.h"
-#include "profkit/support/diagnostics.h"
-
-#include <stdio.h>
 #include <sys/mman.h>
-#include <unistd.h>
-
-void pk_out_of_memory(void) {
-  fprintf(stderr, "%s: error: out of memory\n", pk_tool_name());
-  pk_llvm_remove_pending_files();
-  _exit(1);
-}
 
 static void *checked(void *memory) {
   if (!memory)

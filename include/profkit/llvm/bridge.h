@@ -46,6 +46,9 @@ int pk_llvm_column_width(const char *data, size_t size);
 // UTF-8 text as a scalar of a YAML flow collection, quoted and escaped as LLVM does.
 char *pk_llvm_yaml_scalar(const char *data, size_t size);
 
+// Calls foreign code. False if that threw a C++ exception.
+bool pk_cxx_try(void (*call)(void *context), void *context);
+
 void pk_llvm_remove_on_signal(const char *path);
 void pk_llvm_keep_on_signal(const char *path);
 // Removes those files now, before an abnormal exit.
