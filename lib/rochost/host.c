@@ -3,8 +3,11 @@
 #include "functions.h"
 #include "loader.h"
 #include "profkit/support/arena.h"
+#include "profkit/support/file.h"
 #include "profkit/support/idmap.h"
 #include "profkit/support/pipeline.h"
+
+#include <unistd.h>
 
 enum { BUFFER_SIZE = 1 << 20, SESSION = 1 };
 
@@ -22,6 +25,15 @@ struct pk_host {
   struct pk_arena counters; // of the records in the buffers
 };
 
+static struct pk_error *prepare_folder(const char *folder) {
+  PK_AUTO(pk_buffer) inside = {0};
+  pk_put_format(&inside, "%s/", folder);
+  pk_file_make_parents(inside.data);
+  if (access(inside.data, W_OK) != 0 || setenv("OUTPUT_PATH", folder, 1) != 0)
+    return pk_error_from_errno("%s", folder);
+  return NULL;
+}
+
 struct pk_error *pk_host_open(const struct pk_host_options *options, struct pk_host **result) {
   struct pk_host *host = *result = PK_NEW(struct pk_host, 1);
   host->path = options->plugin;
@@ -34,6 +46,8 @@ struct pk_error *pk_host_open(const struct pk_host_options *options, struct pk_h
   PK_COVER(host->buffers, 0);
   pk_host_publish(&host->facts);
   PK_TRY(pk_plugin_load(host->path, &host->plugin));
+  if (options->folder)
+    PK_TRY(prepare_folder(options->folder));
   if (host->plugin.initialize(PK_RP_MAJOR_VERSION, PK_RP_MINOR_VERSION, NULL) != 0)
     return pk_error_new("%s: the plugin refused to start with version %d.%d of the interface",
                         host->path, PK_RP_MAJOR_VERSION, PK_RP_MINOR_VERSION);

@@ -1,7 +1,7 @@
 // Turns the rows of a source into events.
 #include "state.h"
 
-#include "kernel_name.h"
+#include "profkit/rocm/kernel_name.h"
 #include "profkit/support/diagnostics.h"
 
 #include <inttypes.h>

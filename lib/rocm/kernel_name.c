@@ -1,4 +1,4 @@
-#include "kernel_name.h"
+#include "profkit/rocm/kernel_name.h"
 
 // Where the group that `name` ends with opens; its size if there is none.
 static size_t find_last_group(struct pk_str name) {

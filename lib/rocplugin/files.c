@@ -59,14 +59,6 @@ void pk_trace_files_cleanup(struct pk_trace_files *files) {
   pk_buffer_cleanup(&files->prefix);
 }
 
-// A failure shows when the file is created.
-static void make_folders(char *path) {
-  for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-    *slash = 0;
-    mkdir(path, 0777);
-  }
-}
-
 static char *path_of(const struct pk_trace_files *files, int kind) {
   struct pk_buffer path = {0};
   pk_put_format(&path, "%s_%s.csv", files->prefix.data, layouts[kind].name);
@@ -121,7 +113,7 @@ static struct pk_error *create(struct pk_trace_files *files, int kind) {
   struct pk_trace_file *file = &files->files[kind];
   int lock = -1;
   if (!files->is_prefix_claimed) {
-    make_folders(files->prefix.data);
+    pk_file_make_parents(files->prefix.data);
     lock = lock_folder(files->prefix.data);
     choose_free_prefix(files);
   }

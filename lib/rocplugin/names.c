@@ -1,7 +1,8 @@
 #include "names.h"
 
 #include "profkit/llvm/bridge.h"
-#include "rows.h"
+#include "profkit/rocm/kernel_name.h"
+#include "profkit/support/escape.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -52,26 +53,8 @@ void pk_record_names_cleanup(struct pk_record_names *names) {
 
 static struct pk_str make_field(struct pk_record_names *names, struct pk_str text) {
   PK_AUTO(pk_buffer) field = {0};
-  pk_put_exact_field(&field, text);
+  pk_put_csv_field(&field, text);
   return pk_arena_copy(&names->strings, pk_buffer_str(&field));
-}
-
-// `void a::b<int>(c)` gives `b`.
-static struct pk_str base_name(struct pk_str name) {
-  size_t end = name.size;
-  for (size_t depth = 0; end; end--) {
-    char c = name.data[end - 1];
-    if (strchr(")>]", c))
-      depth++;
-    else if (depth && strchr("(<[", c))
-      depth--;
-    else if (!depth && c != ' ')
-      break;
-  }
-  size_t begin = end;
-  while (begin && !strchr(" :", name.data[begin - 1]))
-    begin--;
-  return begin < end ? (struct pk_str){name.data + begin, end - begin} : name;
 }
 
 static bool passes_filter(struct pk_str filter, struct pk_str symbol, struct pk_str name) {
@@ -91,7 +74,8 @@ struct pk_kernel_name pk_name_kernel_symbol(struct pk_record_names *names, const
   if (id == names->kernels.size) {
     PK_AUTO_FREE char *demangled = pk_cxx_demangle(pk_strpool_get(names->symbols, id).data);
     struct pk_str name = demangled ? pk_str_of(demangled) : symbol;
-    struct pk_str field = make_field(names, names->truncates_kernels ? base_name(name) : name);
+    struct pk_str field =
+        make_field(names, names->truncates_kernels ? pk_roc_truncate_kernel(name) : name);
     PK_PUSH(names->kernels, (struct pk_kernel_name){
                                 field, id + 1, passes_filter(names->kernel_filter, symbol, name)});
   }

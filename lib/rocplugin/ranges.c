@@ -1,5 +1,6 @@
 #include "ranges.h"
 
+#include "profkit/support/escape.h"
 #include "rows.h"
 
 // A sorter's item is this, and then the message as a CSV field.
@@ -69,7 +70,7 @@ struct pk_error *pk_ranges_add(struct pk_ranges *ranges, const struct pk_rp_trac
   struct roctx_call call = {record->begin, record->correlation, record->thread, record->operation};
   ranges->scratch.size = 0;
   pk_put_bytes(&ranges->scratch, &call, sizeof call);
-  pk_put_exact_field(&ranges->scratch, pk_str_of(record->name ? record->name : ""));
+  pk_put_csv_field(&ranges->scratch, pk_str_of(record->name ? record->name : ""));
   struct pk_str item = pk_buffer_str(&ranges->scratch);
   if (call.operation == PK_RP_MARK)
     return write_range(files, item, call.time);

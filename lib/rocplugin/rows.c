@@ -5,16 +5,6 @@
 // Enough for the numbers and fixed text of any row.
 enum { ROW_ROOM = 1024 + PK_FIXED_ROOM };
 
-void pk_put_exact_field(struct pk_buffer *out, struct pk_str text) {
-  char *at = pk_buffer_reserve(out, 2 * text.size + 2);
-  *at++ = '"';
-  for (size_t i = 0; i < text.size; i++)
-    if ((*at++ = text.data[i]) == '"')
-      *at++ = '"';
-  *at++ = '"';
-  pk_buffer_commit(out, at);
-}
-
 // Each of these writes a cell and its comma.
 static inline char *number(char *at, uint64_t value) {
   at = pk_format_u64(at, value);

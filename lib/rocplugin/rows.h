@@ -5,9 +5,6 @@
 #include "files.h"
 #include "names.h"
 
-// A quoted RFC 4180 field that keeps the text exact.
-void pk_put_exact_field(struct pk_buffer *out, struct pk_str text);
-
 struct pk_call_row {
   struct pk_str name;
   uint64_t thread, correlation, begin, end;

@@ -29,6 +29,14 @@ struct pk_error *pk_file_write(int fd, struct pk_str bytes) {
   return NULL;
 }
 
+void pk_file_make_parents(const char *path) {
+  PK_AUTO_FREE char *copy = pk_strdup(path);
+  for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+    *slash = 0;
+    mkdir(copy, 0777);
+  }
+}
+
 static int compare_entries(const FTSENT **a, const FTSENT **b) {
   return strcmp((*a)->fts_name, (*b)->fts_name);
 }

@@ -1,4 +1,5 @@
 #include "profkit/profile/detect.h"
+#include "profkit/rochost/replay.h"
 #include "profkit/rocm/reports.h"
 
 #include <unistd.h>
@@ -24,7 +25,13 @@ static const struct report {
     {"memory", pk_roc_report_memory},
     {"ranks", pk_roc_report_ranks, 0, BY(PROCESS) | BY(KERNEL), PK_ROC_BY_PROCESS},
     {"export", pk_roc_report_export},
+    {"replay"},
 };
+
+// What `samples` is with --code-object.
+static const struct report sampled_code = {"samples --code-object", pk_roc_report_sampled_code, 0,
+                                           BY(INSTRUCTION) | BY(LINE) | BY(KERNEL),
+                                           PK_ROC_BY_INSTRUCTION};
 
 static const char summary[] =
     "Reports on the output of rocprofv3, rocprofv2 and rocprof. A PATH is a CSV file, a\n"
@@ -39,16 +46,21 @@ static const char summary[] =
     "  samples   PC samples, --by=instruction, line or stall\n"
     "  memory    peak and unfreed allocations per device\n"
     "  ranks     totals and imbalance, --by=process or kernel\n"
-    "  export    all events as one CSV file";
+    "  export    all events as one CSV file\n"
+    "  replay    feed the events to a rocprofv2 --plugin, whose OUTPUT_PATH is -o";
 
 static const char *const groupings[] = {"dispatch", "kernel", "process", "instruction",
                                         "line",     "stall",  NULL};
+
+static const char *const record_sizes[] = {"168", "176", NULL};
 
 struct settings {
   struct pk_common_options common;
   struct pk_roc_options trace;
   struct pk_roc_report_options report;
   uint64_t top;
+  struct pk_host_options host;
+  int record_size;
 };
 
 static void settings_cleanup(struct settings *settings) {
@@ -83,6 +95,14 @@ static struct pk_error *parse_options(int argc, char **argv, struct settings *se
        .text = &trace->from},
       {"to", 0, "TIME", "keep what runs before this", .text = &trace->to},
       {"top", 0, "N", "print at most N rows; 0 for all", .count = &settings->top},
+      {"code-object", 0, "FILE", "decode rocprofv2's sampled addresses with it",
+       .text = &report->code_object},
+      {"load-base", 0, "ADDRESS", "where that was loaded (default: 0)", .text = &report->load_base},
+      {"plugin", 0, "FILE.so", "for replay", .text = &settings->host.plugin},
+      {"record-size", 0, "BYTES", "of replay's kernel records (default: 176)",
+       .choice = &settings->record_size, .choices = record_sizes},
+      {"host-threads", 0, "N", "that call the plugin at once (default: 1)",
+       .number = &settings->host.threads},
   };
   const struct pk_command command = {
       .usage = "[REPORT] [options] PATH...",
@@ -111,6 +131,24 @@ static struct pk_error *choose_report(struct pk_arguments *paths, const struct r
   return NULL;
 }
 
+static struct pk_error *fit_plugin_options(const struct report **report,
+                                           struct settings *settings) {
+  struct pk_host_options *host = &settings->host;
+  bool is_replay = !(*report)->write;
+  if (is_replay && !host->plugin)
+    return pk_error_new("replay needs --plugin=FILE.so");
+  if (!is_replay && (host->plugin || host->threads || settings->record_size >= 0))
+    return pk_error_new("--plugin, --record-size and --host-threads are for replay");
+  host->has_old_records = settings->record_size == 0;
+  host->folder = strcmp(settings->common.output, "-") != 0 ? settings->common.output : NULL;
+  if (!settings->report.code_object)
+    return settings->report.load_base ? pk_error_new("--load-base needs --code-object") : NULL;
+  if ((*report)->write != pk_roc_report_samples)
+    return pk_error_new("--code-object is for samples");
+  *report = &sampled_code;
+  return NULL;
+}
+
 static struct pk_error *fit_options(const struct report *report, struct settings *settings) {
   struct pk_roc_report_options *options = &settings->report;
   if (options->averages_counters && options->grouping < 0)
@@ -133,12 +171,13 @@ static struct pk_error *fit_options(const struct report *report, struct settings
 }
 
 static struct pk_error *run(int argc, char **argv) {
-  PK_AUTO(settings) settings = {.report = {.kind = PK_ROC_EACH_KIND, .grouping = -1},
-                                .top = UINT64_MAX};
+  PK_AUTO(settings) settings = {
+      .report = {.kind = PK_ROC_EACH_KIND, .grouping = -1}, .top = UINT64_MAX, .record_size = -1};
   PK_TRY(parse_options(argc, argv, &settings));
   struct pk_arguments paths = settings.common.operands;
   const struct report *report;
   PK_TRY(choose_report(&paths, &report));
+  PK_TRY(fit_plugin_options(&report, &settings));
   PK_TRY(fit_options(report, &settings));
   if (!paths.size)
     return pk_error_new("name a trace or a folder of them, or - for standard input");
@@ -146,6 +185,10 @@ static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_roc_trace) *trace = NULL;
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_roc_open(paths.data, paths.size, &settings.trace, &trace));
+  if (!report->write) {
+    PK_TRY(pk_replay_to_plugin(trace, &settings.host));
+    return pk_roc_check_filters(trace);
+  }
   PK_TRY(pk_output_open(settings.common.output, PK_OUTPUT_TEXT, &output));
   PK_TRY(report->write(trace, &settings.report, output));
   PK_TRY(pk_roc_check_filters(trace));

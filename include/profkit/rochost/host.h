@@ -8,6 +8,7 @@
 
 struct pk_host_options {
   const char *plugin;
+  const char *folder;   // to create and name in OUTPUT_PATH, or null
   bool has_old_records; // the 168-byte profiler records of ROCm 5.7 and 6.0
   unsigned threads;     // how many deliver buffers at once
 };

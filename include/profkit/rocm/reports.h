@@ -24,6 +24,7 @@ struct pk_roc_report_options {
   int grouping;
   bool adds_percentiles;
   bool averages_counters;
+  const char *code_object, *load_base; // for sampled addresses
 };
 
 typedef struct pk_error *pk_roc_report(struct pk_roc_trace *trace,
@@ -32,6 +33,6 @@ typedef struct pk_error *pk_roc_report(struct pk_roc_trace *trace,
 
 pk_roc_report pk_roc_report_summary, pk_roc_report_stats, pk_roc_report_busy, pk_roc_report_gaps,
     pk_roc_report_launches, pk_roc_report_ranges, pk_roc_report_counters, pk_roc_report_samples,
-    pk_roc_report_memory, pk_roc_report_ranks, pk_roc_report_export;
+    pk_roc_report_sampled_code, pk_roc_report_memory, pk_roc_report_ranks, pk_roc_report_export;
 
 #endif

@@ -7,6 +7,9 @@
 struct pk_error *pk_file_read_at(int fd, uint64_t offset, void *into, size_t size);
 struct pk_error *pk_file_write(int fd, struct pk_str bytes);
 
+// Creates the folders before the last slash. A failure shows when the path is used.
+void pk_file_make_parents(const char *path);
+
 // Calls `visit` with `path`, or if that is a directory with each regular file below it, in the
 // order of their names.
 struct pk_error *pk_file_walk(const char *path, void (*visit)(void *context, const char *path),

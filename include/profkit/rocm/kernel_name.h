@@ -1,5 +1,5 @@
-#ifndef PROFKIT_LIB_ROCM_KERNEL_NAME_H
-#define PROFKIT_LIB_ROCM_KERNEL_NAME_H
+#ifndef PROFKIT_ROCM_KERNEL_NAME_H
+#define PROFKIT_ROCM_KERNEL_NAME_H
 
 #include "profkit/support/str.h"
 
