@@ -23,6 +23,11 @@ class Job:
     target_megabytes: int | None
     # Given the standard output of both; None if they do different work.
     agree: Callable[[Path, Path], bool] | None = same_bytes
+    # For a job whose target is a rate rather than a ratio to its peer.
+    records: int = 0
+    target_records_per_second: float = 0
+    # Removes the files that a run of ours leaves; not timed.
+    clean_up: Callable[[], None] = lambda: None
 
 
 class MissingProgram(Exception):

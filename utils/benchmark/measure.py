@@ -67,16 +67,21 @@ def typical(costs: list[Cost]) -> Cost:
 
 
 def measure(workshop: Workshop, job: Job, rounds: int) -> Result:
+    def run_ours(output: Path) -> Cost:
+        job.clean_up()
+        return run(workshop, job.ours, output)
+
     agrees = None
     if job.agree:
         with tempfile.TemporaryDirectory(dir=workshop.data) as folder:
             outputs = Path(folder, "ours"), Path(folder, "peer")
-            run(workshop, job.ours, outputs[0])
+            run_ours(outputs[0])
             run(workshop, job.peer, outputs[1])
             agrees = job.agree(*outputs)
     ours, peer, nowhere = [], [], Path("/dev/null")
     for _ in range(rounds):
         peer.append(run(workshop, job.peer, nowhere))
-        ours += [run(workshop, job.ours, nowhere) for _ in range(3)]
+        ours += [run_ours(nowhere) for _ in range(3)]
+    job.clean_up()
     floor = min(read_inputs(job.inputs) for _ in range(3))
     return Result(job, typical(ours), typical(peer), floor, agrees)
