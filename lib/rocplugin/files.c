@@ -25,6 +25,7 @@ static const struct {
                          "Grid_Size_X,Grid_Size_Y,Grid_Size_Z"},
     [PK_FILE_COPIES] = {"memory_copy_trace", "Kind,Direction,Stream_Id,Source_Agent_Id,"
                                              "Destination_Agent_Id,Correlation_Id," TIMES},
+    [PK_FILE_GPU_OPERATIONS] = {"gpu_operation_trace", API_COLUMNS},
     [PK_FILE_HIP_API] = {"hip_api_trace", API_COLUMNS},
     [PK_FILE_HSA_API] = {"hsa_api_trace", API_COLUMNS},
     [PK_FILE_MARKERS] = {"marker_api_trace", API_COLUMNS},

@@ -38,7 +38,8 @@ struct pk_record_names {
 void pk_record_names_start(struct pk_record_names *names);
 void pk_record_names_cleanup(struct pk_record_names *names);
 
-// What the host cannot name is `unknown kernel`, `operation N` or `counter N`.
+// A field is followed by a NUL. What the host cannot name is `unknown kernel`, `operation N` or
+// `counter N`.
 struct pk_kernel_name pk_name_kernel(struct pk_record_names *names, uint64_t kernel);
 struct pk_kernel_name pk_name_kernel_symbol(struct pk_record_names *names, const char *symbol);
 struct pk_str pk_name_operation(struct pk_record_names *names, uint32_t domain, uint32_t operation);

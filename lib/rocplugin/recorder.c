@@ -87,13 +87,24 @@ static struct pk_error *take_dispatch(struct pk_recorder *recorder, const char *
   return NULL;
 }
 
+// HIP activity also has barriers and fills, which must not count as copies.
+static void take_unnamed_operation(struct pk_recorder *recorder,
+                                   const struct pk_rp_tracer_record *record) {
+  struct pk_str name = pk_name_operation(&recorder->names, record->domain, record->operation);
+  bool is_hsa = record->domain == PK_RP_HSA_OPS;
+  if (is_hsa || strcasestr(name.data, "copy") || strstr(name.data, "_TO_")) {
+    *(is_hsa ? &recorder->has_hsa_copies : &recorder->has_hip_copies) = true;
+    pk_write_copy(&recorder->files, record, name);
+  } else {
+    pk_write_call(&recorder->files, PK_FILE_GPU_OPERATIONS,
+                  (struct pk_call_row){name, 0, record->correlation, record->begin, record->end});
+  }
+}
+
 static void take_gpu_operation(struct pk_recorder *recorder,
                                const struct pk_rp_tracer_record *record) {
   if (!record->name || !*record->name) {
-    *(record->domain == PK_RP_HIP_OPS ? &recorder->has_hip_copies : &recorder->has_hsa_copies) =
-        true;
-    pk_write_copy(&recorder->files, record,
-                  pk_name_operation(&recorder->names, record->domain, record->operation));
+    take_unnamed_operation(recorder, record);
     return;
   }
   struct pk_kernel_name kernel = pk_name_kernel_symbol(&recorder->names, record->name);

@@ -39,13 +39,18 @@ static void end_row(struct pk_buffer *rows, char *after_comma) {
   pk_buffer_commit(rows, after_comma);
 }
 
+static const struct pk_str domains[] = {
+    [PK_FILE_GPU_OPERATIONS] = PK_STR_INIT("\"GPU_OPERATION\""),
+    [PK_FILE_HIP_API] = PK_STR_INIT("\"HIP_RUNTIME_API\""),
+    [PK_FILE_HSA_API] = PK_STR_INIT("\"HSA_CORE_API\""),
+    [PK_FILE_MARKERS] = PK_STR_INIT("\"MARKER_CORE_API\""),
+};
+
 void pk_write_call(struct pk_trace_files *files, enum pk_trace_file_kind kind,
                    struct pk_call_row call) {
   struct pk_buffer *rows = &files->files[kind].rows;
   char *at = pk_buffer_reserve(rows, ROW_ROOM + call.name.size);
-  at = kind == PK_FILE_HIP_API   ? field(at, PK_STR("\"HIP_RUNTIME_API\""))
-       : kind == PK_FILE_HSA_API ? field(at, PK_STR("\"HSA_CORE_API\""))
-                                 : field(at, PK_STR("\"MARKER_CORE_API\""));
+  at = field(at, domains[kind]);
   at = number(number(field(at, call.name), files->process), call.thread);
   end_row(rows, number(number(number(at, call.correlation), call.begin), call.end));
 }

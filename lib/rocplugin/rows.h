@@ -10,7 +10,7 @@ struct pk_call_row {
   uint64_t thread, correlation, begin, end;
 };
 
-// `kind` is one of the API files or that of the markers.
+// `kind` is a file with the columns of an API trace.
 void pk_write_call(struct pk_trace_files *files, enum pk_trace_file_kind kind,
                    struct pk_call_row call);
 void pk_write_kernel(struct pk_trace_files *files, const struct pk_rp_profiler_record *dispatch,
