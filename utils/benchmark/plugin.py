@@ -1,16 +1,19 @@
-"""The ROCprofiler plugin under roc-csv replay. The time includes reading the trace."""
+"""The ROCprofiler plugin, fed from memory and by roc-csv replay."""
 
+import csv
 import random
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from synthetic import rocm
 
-from .job import Job, Workshop
+from .job import Command, Job, Workshop
 
-RECORDS = 2_000_000
+RECORDS, RECORDS_PER_BUFFER = 2_000_000, 5000
+TARGET = 2e6
+Agreement = Callable[[Path, Path], bool]
 
 
 def marker_trace(rng: random.Random, records: int) -> Iterator[str]:
@@ -23,7 +26,17 @@ def marker_trace(rng: random.Random, records: int) -> Iterator[str]:
 TRACES = {"kernel": rocm.kernel_trace, "api": rocm.api_trace, "roctx": marker_trace}
 
 
+def dispatch_script(rng: random.Random) -> Iterator[str]:
+    """For the tests' scripted host: one buffer of kernels, delivered again and again."""
+    yield "initialize 9\n"
+    names = [rocm.kernel_name(rng, number) for number in range(400)]
+    for row, name, start, end in rocm.spans(rng, names, RECORDS_PER_BUFFER):
+        yield f"dispatch {row} 0 {start} {end} {name}.kd\n"
+    yield f"write-often {RECORDS // RECORDS_PER_BUFFER}\nfinalize\n"
+
+
 def make_inputs(folder: Path) -> None:
+    (folder / "script").write_text("".join(dispatch_script(random.Random(1))))
     for kind, make_rows in TRACES.items():
         with (folder / f"{kind}.csv").open("w") as file:
             file.writelines(make_rows(random.Random(1), RECORDS))
@@ -38,20 +51,34 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
     def remove_output() -> None:
         shutil.rmtree(output, ignore_errors=True)
 
-    def same_stats(_: Path, of_trace: Path) -> bool:
-        return subprocess.check_output([tool, "stats", "-f=csv", output]) == of_trace.read_bytes()
+    def stats_of_output() -> str:
+        return subprocess.check_output([tool, "stats", "-f=csv", output], text=True)
 
-    for kind in TRACES:
+    def has_every_record(_ours: Path, _theirs: Path) -> bool:
+        rows = csv.DictReader(stats_of_output().splitlines())
+        return sum(int(row["Calls"]) for row in rows) == RECORDS
+
+    def same_stats(_ours: Path, of_trace: Path) -> bool:
+        return stats_of_output() == of_trace.read_text()
+
+    def job(name: str, ours: Command, kind: str, target: float, agree: Agreement) -> Job:
+        """The peer only reads a trace of as many records."""
         path = folder / f"{kind}.csv"
-        yield Job(
-            f"plugin {kind} records",
-            [tool, "replay", f"--plugin={plugin}", path, "-o", output],
-            [tool, "stats", "-f=csv", path],
-            [path],
-            None,
-            None,
-            same_stats,
-            records=RECORDS,
-            target_records_per_second=2e6,
-            clean_up=remove_output,
-        )
+        peer: Command = [tool, "stats", "-f=csv", path]
+        return Job(name, ours, peer, [path], None, None, agree, RECORDS, target, remove_output)
+
+    host = workshop.tools.parent / "test" / "scripted-host"
+    feed: Command = ["sh", "-c", 'OUTPUT_PATH="$1" exec "$2" "$3" < "$4"', "sh"]
+    feed = [*feed, output, host, plugin, folder / "script"]
+    yield job("plugin alone, kernels", feed, "kernel", TARGET, has_every_record)
+    # These times include reading the trace, so the plugin's target is not theirs.
+    for kind in TRACES:
+        replay: Command = [
+            tool,
+            "replay",
+            f"--plugin={plugin}",
+            folder / f"{kind}.csv",
+            "-o",
+            output,
+        ]
+        yield job(f"plugin under replay, {kind}", replay, kind, 0, same_stats)

@@ -239,6 +239,9 @@ static void run(const std::string &command, std::istream &in) {
   } else if (command == "write") {
     std::cout << "write " << write_buffer() << '\n';
     buffer.clear();
+  } else if (command == "write-often") { // TIMES; for utils/bench
+    for (u64 left = read_number(in); left; left--)
+      write_buffer();
   } else if (command == "write-singly") {
     std::cout << "write-singly " << write_single(buffer) << '\n';
     buffer.clear();
