@@ -23,7 +23,8 @@ config.environment.update(
     PYTHONDONTWRITEBYTECODE="1",
     LC_ALL="C",
     # `not` must never take a sanitizer's report for the error that a test expects.
-    ASAN_OPTIONS="abort_on_error=1",
+    # gcc 12's leak check crashes if it tracks the thread-local data of a dlopened library.
+    ASAN_OPTIONS="abort_on_error=1:intercept_tls_get_addr=0",
     TSAN_OPTIONS="abort_on_error=1:halt_on_error=1",
     UBSAN_OPTIONS="abort_on_error=1:print_stacktrace=1",
 )

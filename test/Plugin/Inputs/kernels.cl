@@ -7,8 +7,7 @@ kernel void scale(global float *values, float factor) {
   values[i] = cube(values[i]) * factor;
 }
 
-kernel void reduce(global const double *in, global int *total, int count) {
-  local float partial[64];
+kernel void reduce(global const double *in, global int *total, local float *partial, int count) {
   unsigned i = __builtin_amdgcn_workitem_id_x();
   float sum = 0;
   for (int k = i; k < count; k += 64)
