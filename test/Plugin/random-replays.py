@@ -9,8 +9,8 @@ from synthetic import rocm
 from tools import assert_same, run
 
 rng = random.Random(1)
-Path("trace/41884_kernel_trace.csv").write_text("".join(rocm.kernel_trace(rng, 15000)))
-Path("trace/41884_hip_api_trace.csv").write_text("".join(rocm.api_trace(rng, 30000)))
+for kind, lines in zip(["hip_api", "kernel"], zip(*rocm.run(rng, 40000))):
+    Path(f"trace/41884_{kind}_trace.csv").write_text("".join(lines))
 messages = ["m" + "".join(rng.choices('ab ,"\n=é', k=rng.randint(1, 8))) + "." for _ in range(50)]
 with open("trace/41884_marker_api_trace.csv", "w", encoding="utf-8") as file:
     rows = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")

@@ -1,6 +1,7 @@
 """The ROCprofiler plugin, fed from memory and by roc-csv replay."""
 
 import csv
+import itertools
 import random
 import shutil
 import subprocess
@@ -23,7 +24,16 @@ def marker_trace(rng: random.Random, records: int) -> Iterator[str]:
         yield f'"MARKER_CORE_API","{name}",41884,41884,{row},{start},{end}\n'
 
 
-TRACES = {"kernel": rocm.kernel_trace, "api": rocm.api_trace, "roctx": marker_trace}
+def api_trace(rng: random.Random, records: int) -> Iterator[str]:
+    return (call for call, _ in rocm.run(rng, records))
+
+
+def kernel_trace(rng: random.Random, records: int) -> Iterator[str]:
+    lines = (line for _, rows in rocm.run(rng, 3 * records) for line in rows.splitlines(True))
+    return itertools.islice(lines, 1 + records)
+
+
+TRACES = {"kernel": kernel_trace, "api": api_trace, "roctx": marker_trace}
 
 
 def dispatch_script(rng: random.Random) -> Iterator[str]:
