@@ -30,9 +30,9 @@ static const char *const processors[256] = {
 
 static struct {
   uint32_t (*find_processor)(struct pk_str name); // 0 if unknown
-  __typeof__(LLVMCreateDisasmCPU) *create;
-  __typeof__(LLVMDisasmInstruction) *decode;
-  __typeof__(LLVMDisasmDispose) *dispose;
+  __typeof__(&LLVMCreateDisasmCPU) create;
+  __typeof__(&LLVMDisasmInstruction) decode;
+  __typeof__(&LLVMDisasmDispose) dispose;
   char failure[512];
 } llvm;
 

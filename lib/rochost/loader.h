@@ -6,10 +6,10 @@
 #include "profkit/support/error.h"
 
 struct pk_plugin {
-  __typeof__(rocprofiler_plugin_initialize) *initialize;
-  __typeof__(rocprofiler_plugin_write_buffer_records) *write_buffer;
-  __typeof__(rocprofiler_plugin_write_record) *write_record;
-  __typeof__(rocprofiler_plugin_finalize) *finalize;
+  __typeof__(&rocprofiler_plugin_initialize) initialize;
+  __typeof__(&rocprofiler_plugin_write_buffer_records) write_buffer;
+  __typeof__(&rocprofiler_plugin_write_record) write_record;
+  __typeof__(&rocprofiler_plugin_finalize) finalize;
 };
 
 struct pk_error *pk_plugin_load(const char *path, struct pk_plugin *plugin);

@@ -21,9 +21,9 @@ struct pk_field_cache {
 
 struct pk_record_names {
   // The host's functions; null if it lacks one.
-  __typeof__(rocprofiler_query_kernel_info) *query_kernel;
-  __typeof__(rocprofiler_query_tracer_operation_name) *query_operation;
-  __typeof__(rocprofiler_query_counter_info) *query_counter;
+  __typeof__(&rocprofiler_query_kernel_info) query_kernel;
+  __typeof__(&rocprofiler_query_tracer_operation_name) query_operation;
+  __typeof__(&rocprofiler_query_counter_info) query_counter;
 
   struct pk_str kernel_filter, requested_counters; // words
   bool truncates_kernels;

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 struct pk_recorder {
-  __typeof__(rocprofiler_next_record) *next_record;
+  __typeof__(&rocprofiler_next_record) next_record;
   bool has_record_per_xcc;
   struct pk_trace_files files;
   struct pk_record_names names;

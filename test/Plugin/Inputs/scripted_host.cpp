@@ -21,6 +21,8 @@
 using u32 = uint32_t;
 using u64 = uint64_t;
 
+namespace {
+
 struct Record {
   u64 words[12];
 };
@@ -35,10 +37,14 @@ struct Counter {
   double value;
 };
 
+} // namespace
+
 static void *plugin;
 static size_t profiler_size = 176;
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
 static std::deque<std::string> names; // a name's number is its index plus one
 static std::deque<std::vector<Counter>> counters;
+// NOLINTEND(bugprone-throwing-static-initialization)
 static std::string buffer;
 
 template <class Result, class... Arguments>
@@ -47,7 +53,7 @@ static Result call(const char *name, Arguments... arguments) {
 }
 
 template <class Value> static void put(std::string &record, size_t offset, Value value) {
-  memcpy(&record[offset], static_cast<const void *>(&value), sizeof value);
+  memcpy(&record[offset], static_cast<const void *>(&value), sizeof(Value));
 }
 
 static u64 read_number(std::istream &in) {
