@@ -32,7 +32,7 @@ int is_sorted(const int *items, int count) {
 }
 
 int main(int argc, char **argv) {
-  int count = argc > 1 ? atoi(argv[1]) : 1000000;
+  int count = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 1000000;
   int *items = calloc(2 * (size_t)count, sizeof *items);
   fill(items, count);
   sort(items, count, items + count);
