@@ -49,23 +49,20 @@ def make_many(folder: Path) -> None:
 
 
 def record_real_program(folder: Path) -> None:
-    """profkit's own sprof-merge, without the clones that gprof drops."""
+    """profkit's own prof-report. Optimised, it makes gprof stop with "somebody miscounted"."""
     root = Path(__file__).resolve().parents[2]
-    flags = (
-        "-g -pg -fno-ipa-sra -fno-ipa-cp -fno-partial-inlining -fno-reorder-blocks-and-partition"
-    )
-    options = [f"-DCMAKE_{language}_FLAGS={flags}" for language in ("C", "CXX")]
-    options.append("-DCMAKE_EXE_LINKER_FLAGS=-pg")
+    options = [f"-DCMAKE_{language}_FLAGS=-O0 -g -pg" for language in ("C", "CXX")]
+    options += ["-DCMAKE_EXE_LINKER_FLAGS=-pg", "-DCMAKE_BUILD_TYPE=None"]
     build, profile = folder / "build", root / "docs" / "examples" / "monday.prof"
     commands: list[Command] = [
         ["cmake", "-S", root, "-B", build, *options],
-        ["cmake", "--build", build, "-j2", "--target", "sprof-merge"],
-        [build / "bin" / "sprof-merge", "-j1", *5000 * [profile.name], "-o", "merged"],
+        ["cmake", "--build", build, "-j2", "--target", "prof-report"],
+        [build / "bin" / "prof-report", *5000 * [profile.name]],
     ]
     (folder / profile.name).write_bytes(profile.read_bytes())
     for command in commands:
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    (build / "bin" / "sprof-merge").rename(folder / "program")
+    (build / "bin" / "prof-report").rename(folder / "program")
 
 
 def same_calls(ours: Path, theirs: Path) -> bool:
