@@ -23,3 +23,20 @@ target_link_libraries(
   profkit PRIVATE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>
                   $<TARGET_NAME_IF_EXISTS:Terminfo::terminfo> ZLIB::ZLIB PkgConfig::ELFUTILS
                   PkgConfig::YAML PkgConfig::SQLITE Threads::Threads ${CMAKE_DL_LIBS} m resolv)
+
+# Defines a string of export/web.h as files of export/web, one after another.
+function(embed_web name)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/export/web/ OUTPUT_VARIABLE inputs)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} "-DINPUTS=${inputs}" -DOUTPUT=${output} -P
+            ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+    DEPENDS ${inputs} embed.cmake
+    VERBATIM)
+  target_sources(profkit PRIVATE ${output})
+endfunction()
+embed_web(pk_web_page page.html)
+embed_web(pk_web_style page.css)
+embed_web(pk_web_script dom.js profile.js units.js colors.js search.js flame_painter.js
+          flame_graph.js table.js functions.js utilization.js main.js)

@@ -1,0 +1,224 @@
+// A static flame graph, callers above callees. Its size is bounded: siblings too narrow to see
+// share one box, and a note counts the levels that are too deep to draw.
+#include "profkit/export/pages.h"
+
+#include "flames.h"
+#include "markup.h"
+#include "profkit/support/escape.h"
+#include "profkit/support/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { PAGE_WIDTH = 1200, MARGIN = 10, ROW_HEIGHT = 18, LINE_HEIGHT = 18, MAX_LEVELS = 500 };
+static const double narrowest_box = 0.25, character_width = 6.7, label_padding = 3;
+static const char neutral_fill[] = "#dcdcdc";
+
+struct picture {
+  const struct pk_costs *costs, *baseline;
+  struct pk_buffer boxes; // written after the heading, which needs their height
+  uint32_t rows, levels_left_out;
+};
+
+struct box {
+  double left, width;
+  uint32_t row;
+};
+
+static void put_amount(struct pk_buffer *out, const struct pk_costs *costs, uint64_t amount) {
+  pk_put_format(out, "%" PRIu64 " %s", amount, pk_costs_unit(costs));
+}
+
+static void put_change(struct pk_buffer *out, const struct pk_costs *costs, uint64_t old,
+                       uint64_t now) {
+  pk_put_format(out, "%" PRIu64 " to ", old);
+  put_amount(out, costs, now);
+  if (old)
+    pk_put_format(out, ", %+.2f%%", 100 * (double)((__int128)now - old) / (double)old);
+}
+
+static uint64_t total_of(const struct pk_cost *cost) { return cost ? cost->total : 0; }
+
+static void put_totals(struct pk_buffer *out, const struct picture *picture,
+                       const struct pk_flame *flame) {
+  const struct pk_costs *costs = picture->costs;
+  uint64_t total = total_of(flame->cost);
+  if (picture->baseline) {
+    pk_put(out, !flame->cost ? "gone, " : !flame->old_cost ? "new, " : "");
+    put_change(out, costs, total_of(flame->old_cost), total);
+  } else {
+    put_amount(out, costs, total);
+    pk_put_format(out, ", %.2f%%", costs->total ? 100 * (double)total / (double)costs->total : 100);
+  }
+}
+
+// The colours are those of web/colors.js in its light theme.
+static void put_name_fill(struct pk_buffer *out, struct pk_str name) {
+  uint32_t hash = 0;
+  for (size_t i = 0; i < name.size; i++)
+    hash = (hash * 31 + (unsigned char)name.data[i]) % 65521;
+  pk_put_format(out, "#%02x%02x%02x", 240 + hash % 16, 150 + hash * 7 % 71, 90 + hash * 13 % 41);
+}
+
+static void put_change_fill(struct pk_buffer *out, uint64_t old, uint64_t now) {
+  static const int grown[] = {240, 100, 85}, shrunk[] = {90, 155, 240}, same = 220;
+  double strength = old == now ? 0 : sqrt(1 - (double)PK_MIN(old, now) / (double)PK_MAX(old, now));
+  pk_put_char(out, '#');
+  for (int i = 0; i < 3; i++)
+    pk_put_format(out, "%02x",
+                  (unsigned)lround(same + strength * ((now > old ? grown : shrunk)[i] - same)));
+}
+
+// Leaves the value of `fill` open.
+static void start_rectangle(struct picture *picture, struct box box) {
+  picture->rows = PK_MAX(picture->rows, box.row + 1);
+  pk_put_format(&picture->boxes, "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" fill=\"",
+                box.left, box.row * ROW_HEIGHT, box.width > 2 ? box.width - 0.5 : box.width,
+                ROW_HEIGHT - 1);
+}
+
+static void put_label(struct pk_buffer *out, struct box box, const char *mark, struct pk_str name) {
+  double columns = (box.width - 2 * label_padding) / character_width;
+  if (columns < 3)
+    return;
+  PK_AUTO(pk_buffer) label = {0};
+  pk_put(&label, mark);
+  pk_put_printable(&label, name, "");
+  // No character takes more columns than bytes.
+  struct pk_str text = pk_buffer_str(&label);
+  bool is_cut = text.size > (size_t)columns;
+  pk_put_format(out, "<text x=\"%.2f\" y=\"%u\">", box.left + label_padding,
+                box.row * ROW_HEIGHT + 12);
+  pk_put_markup_text(out, is_cut ? pk_utf8_prefix(text, (size_t)columns - 1) : text);
+  pk_put(out, is_cut ? "&#8230;</text>" : "</text>");
+}
+
+static void put_flame(struct picture *picture, const struct pk_flame *flame, struct pk_str name,
+                      struct box box) {
+  struct pk_buffer *out = &picture->boxes;
+  pk_put(out, "<g><title>");
+  pk_put_markup_text(out, name);
+  pk_put(out, " (");
+  put_totals(out, picture, flame);
+  pk_put(out, ")</title>");
+  start_rectangle(picture, box);
+  if (picture->baseline)
+    put_change_fill(out, total_of(flame->old_cost), total_of(flame->cost));
+  else if (box.row)
+    put_name_fill(out, name);
+  else
+    pk_put(out, neutral_fill);
+  pk_put(out, "\"/>");
+  bool is_new = picture->baseline && !flame->old_cost;
+  put_label(out, box, !flame->cost ? "[gone] " : is_new ? "[new] " : "", name);
+  pk_put(out, "</g>\n");
+}
+
+// Draws the flame at `first` and the siblings after it as one, and gives the index after them.
+static size_t put_narrow_flames(struct picture *picture, const struct pk_flames *flames,
+                                size_t first, double left, double scale) {
+  struct pk_cost cost = {0}, old_cost = {0};
+  struct pk_flame sum = {.depth = flames->data[first].depth, .cost = &cost, .old_cost = &old_cost};
+  size_t at = first, count = 0;
+  for (; at < flames->size && flames->data[at].depth == sum.depth; at = flames->data[at].end) {
+    cost.total = pk_add_capped(cost.total, total_of(flames->data[at].cost));
+    old_cost.total = pk_add_capped(old_cost.total, total_of(flames->data[at].old_cost));
+    sum.width += flames->data[at].width;
+    count++;
+  }
+  if (sum.width > 0) {
+    PK_AUTO(pk_buffer) name = {0};
+    pk_put_format(&name, "[%zu too narrow to draw]", count);
+    put_flame(picture, &sum, pk_buffer_str(&name),
+              (struct box){left, sum.width * scale, sum.depth + 1});
+  }
+  return at;
+}
+
+static void put_flames(struct picture *picture, const struct pk_flames *flames) {
+  const double full_width = PAGE_WIDTH - 2 * MARGIN;
+  struct pk_cost cost = {.total = picture->costs->total};
+  struct pk_cost old_cost = {.total = picture->baseline ? picture->baseline->total : 0};
+  put_flame(picture, &(struct pk_flame){.cost = &cost, .old_cost = &old_cost}, PK_STR("all"),
+            (struct box){0, full_width, 0});
+
+  double scale = flames->width > 0 ? full_width / flames->width : 0;
+  double next_lefts[MAX_LEVELS + 1] = {0}; // by depth
+  for (size_t at = 0; at < flames->size;) {
+    const struct pk_flame *flame = &flames->data[at];
+    if (flame->depth >= MAX_LEVELS) {
+      picture->levels_left_out = PK_MAX(picture->levels_left_out, flame->depth + 1 - MAX_LEVELS);
+      at++;
+      continue;
+    }
+    struct box box = {next_lefts[flame->depth], flame->width * scale, flame->depth + 1};
+    if (box.width < narrowest_box) {
+      at = put_narrow_flames(picture, flames, at, box.left, scale);
+      continue;
+    }
+    put_flame(picture, flame, pk_strpool_get(picture->costs->names, flame->name), box);
+    next_lefts[flame->depth] += box.width;
+    next_lefts[flame->depth + 1] = box.left;
+    at++;
+  }
+}
+
+// The lines under the title, each ending in a newline.
+static void put_notes(struct pk_buffer *out, const struct picture *picture) {
+  const struct pk_costs *costs = picture->costs;
+  pk_put_format(out, "Total %s: ", costs->measure);
+  if (picture->baseline) {
+    put_change(out, costs, picture->baseline->total, costs->total);
+    pk_put(out, ". Red grew and blue shrank; a path has room for the greater of its self costs.");
+  } else if (costs->is_time) {
+    pk_put_duration(out, costs->total);
+  } else {
+    pk_put_u64(out, costs->total);
+  }
+  pk_put_char(out, '\n');
+  const char *caveat = pk_page_caveat(costs, picture->baseline);
+  if (*caveat)
+    pk_put_format(out, "%s\n", caveat);
+  if (picture->levels_left_out)
+    pk_put_format(out, "Levels not drawn, below the first %d: %u. The HTML report has them all.\n",
+                  MAX_LEVELS, picture->levels_left_out);
+}
+
+struct pk_error *pk_write_svg(const struct pk_costs *costs, const struct pk_costs *baseline,
+                              struct pk_output *output) {
+  PK_AUTO(pk_flames) flames = pk_flames_lay_out(costs, baseline);
+  struct picture picture = {.costs = costs, .baseline = baseline};
+  put_flames(&picture, &flames);
+  PK_AUTO(pk_buffer) boxes = picture.boxes;
+  PK_AUTO(pk_buffer) notes = {0};
+  put_notes(&notes, &picture);
+
+  PK_AUTO(pk_buffer) heading = {0};
+  uint32_t top = MARGIN + LINE_HEIGHT;
+  pk_put_format(&heading, "<text x=\"%d\" y=\"%u\" font-size=\"16\" font-weight=\"bold\">", MARGIN,
+                top);
+  pk_put_markup_text(&heading, pk_page_title(costs));
+  pk_put(&heading, "</text>\n");
+  for (struct pk_str rest = pk_buffer_str(&notes); rest.size;) {
+    top += LINE_HEIGHT;
+    pk_put_format(&heading, "<text x=\"%d\" y=\"%u\">", MARGIN, top);
+    pk_put_markup_text(&heading, pk_str_take_until(&rest, '\n'));
+    pk_put(&heading, "</text>\n");
+  }
+  top += MARGIN;
+
+  struct pk_buffer *out = &output->pending;
+  uint32_t height = top + picture.rows * ROW_HEIGHT + MARGIN;
+  pk_put_format(out,
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
+                "viewBox=\"0 0 %d %u\" font-family=\"sans-serif\" font-size=\"12\">\n"
+                "<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n",
+                PAGE_WIDTH, height, PAGE_WIDTH, height);
+  pk_put_str(out, pk_buffer_str(&heading));
+  pk_put_format(out,
+                "<g transform=\"translate(%d %u)\" font-family=\"monospace\" font-size=\"11\">\n",
+                MARGIN, top);
+  PK_TRY(pk_output_write(output, pk_buffer_str(&boxes)));
+  return pk_output_write(output, PK_STR("</g>\n</svg>\n"));
+}

@@ -1,0 +1,84 @@
+
+// The table of functions, and the callers and callees of the chosen one.
+
+function costColumn(heading, side, key, format = formatCost) {
+  const value = row => row[side]?.[key] ?? 0;
+  const cell = row =>
+      element('td', {title: formatCount(value(row))}, row[side] ? format(value(row)) : '–');
+  return {heading, value, cell};
+}
+
+function shareColumn(key) {
+  const value = row => row.now[key];
+  const cell = row => {
+    const share = formatShare(value(row), profile.now.total);
+    const made = element('td', {className: 'share'}, share);
+    made.style.setProperty('--part', share);
+    return made;
+  };
+  return {heading: '%', value, cell};
+}
+
+// Sorts by the size of the change, whichever way it went.
+function changeColumn(key) {
+  const old = row => row.old?.[key] ?? 0, now = row => row.now?.[key] ?? 0;
+  const cell = row => {
+    const change = now(row) - old(row);
+    const note = profile.fate(row) || (change && old(row) && formatGrowth(old(row), now(row)));
+    return element(
+        'td',
+        {className: change > 0 ? 'grew' :
+             change < 0        ? 'shrank' :
+                                 ''},
+        formatChange(change) + (note ? ` (${note})` : ''));
+  };
+  return {heading: 'Change', value: row => Math.abs(now(row) - old(row)), cell};
+}
+
+function costColumns(keys) {
+  const columns = keys.flatMap(key => {
+    const isDefault = key === keys[0];
+    if (profile.old)
+      return [
+        costColumn(`Old ${key}`, 'old', key), costColumn(`New ${key}`, 'now', key),
+        {...changeColumn(key), isDefault}
+      ];
+    return [
+      {...costColumn(key === 'self' ? 'Self' : 'Total', 'now', key), isDefault}, shareColumn(key)
+    ];
+  });
+  if (profile.hasCalls && !profile.old)
+    columns.push(costColumn('Calls', 'now', 'calls', formatCount));
+  return columns;
+}
+
+class FunctionTables {
+  constructor() {
+    this.rows = profile.rows(side => side.functions);
+    this.table = new Table(
+        byId('functions'), 'Function', costColumns(['self', 'total']), name => this.choose(name));
+    this.table.show(this.rows);
+  }
+
+  filter(search) {
+    this.table.show(this.rows.filter(row => !search.isActive || search.names[row.name]));
+  }
+
+  choose(name) {
+    this.table.mark(name);
+    const costs = {now: profile.now.functions.get(name), old: profile.old?.functions.get(name)};
+    byId('selected').replaceChildren(...describe(profile.names[name], costs));
+    this.showNeighbors('callers', name);
+    this.showNeighbors('callees', name);
+  }
+
+  showNeighbors(id, name) {
+    const wantsCallers = id === 'callers', hadFocus = byId(id).contains(document.activeElement);
+    const rows = profile.rows(side => side.neighbors(name, wantsCallers));
+    const heading =
+        rows.length ? formatCountOf(rows.length, wantsCallers ? 'caller' : 'callee') : `No ${id}`;
+    const table = new Table(byId(id), heading, costColumns(['total']), next => this.choose(next));
+    table.show(rows);
+    if (hadFocus) table.focus();
+  }
+}

@@ -1,0 +1,109 @@
+
+// The data that html.c writes. Arrays of records are flat, and a name is an index into `names`.
+//   frames: name, depth; in preorder, with wider siblings first
+//   now, and in a comparison old:
+//     frames: self, calls; calls is -1 where this profile lacks the path
+//     functions: name, self, total, calls
+//     arcs: caller, callee, total, calls
+//     devices: objects, with the nanoseconds of kernels in each bin of `binWidth`
+// Here frame 0 is added as the root of all. Nothing recurses, for stacks may be very deep.
+
+const NO_COST = Object.freeze({self: 0, total: 0, calls: 0});
+
+// One of the profiles on the page. A cost is undefined for what it does not have.
+class Side {
+  constructor(data, parents) {
+    this.data = data;
+    this.selves = Float64Array.from(parents, (_, frame) => frame ? data.frames[2 * frame - 2] : 0);
+    this.totals = addUp(this.selves, parents);
+    this.total = this.totals[0];
+    this.functions = new Map();
+    for (let i = 0, flat = data.functions; i < flat.length; i += 4)
+      this.functions.set(flat[i], {self: flat[i + 1], total: flat[i + 2], calls: flat[i + 3]});
+  }
+
+  frameCost(frame) {
+    const calls = frame ? this.data.frames[2 * frame - 1] : 0;
+    return calls < 0 ? undefined : {self: this.selves[frame], total: this.totals[frame], calls};
+  }
+
+  // Maps each caller or callee of a function to the cost of the arc.
+  neighbors(name, wantsCallers) {
+    const found = new Map(), flat = this.data.arcs, own = wantsCallers ? 1 : 0;
+    for (let i = 0; i < flat.length; i += 4)
+      if (flat[i + own] === name)
+        found.set(flat[i + 1 - own], {total: flat[i + 2], calls: flat[i + 3]});
+    return found;
+  }
+}
+
+function addUp(selves, parents) {
+  const totals = selves.slice();
+  for (let frame = parents.length - 1; frame > 0; frame--) totals[parents[frame]] += totals[frame];
+  return totals;
+}
+
+class Profile {
+  constructor(data) {
+    this.measure = data.measure;
+    this.isTime = data.isTime;
+    this.hasCalls = data.hasCalls;
+    this.names = data.names;
+    this.readTree(data.frames);
+    this.now = new Side(data.now, this.parents);
+    this.old = data.old && new Side(data.old, this.parents);
+    const selves = this.now.selves, oldSelves = this.old?.selves ?? selves;
+    this.widths = addUp(selves.map((self, i) => Math.max(self, oldSelves[i])), this.parents);
+  }
+
+  readTree(flat) {
+    const count = this.frameCount = flat.length / 2 + 1;
+    this.frameNames = new Int32Array(count).fill(-1);
+    this.depths = new Int32Array(count);
+    this.parents = new Int32Array(count);
+    this.ends = new Int32Array(count).fill(count);  // the frame after the last descendant
+    this.rowCount = 1;
+    const path = [0];
+    for (let frame = 1; frame < count; frame++) {
+      const depth = this.depths[frame] = flat[2 * frame - 1] + 1;
+      while (path.length > depth) this.ends[path.pop()] = frame;
+      this.frameNames[frame] = flat[2 * frame - 2];
+      this.parents[frame] = path[depth - 1];
+      this.rowCount = Math.max(this.rowCount, path.push(frame));
+    }
+  }
+
+  frameName(frame) {
+    return frame ? this.names[this.frameNames[frame]] : 'all';
+  }
+
+  frameCosts(frame) {
+    return {now: this.now.frameCost(frame), old: this.old?.frameCost(frame)};
+  }
+
+  children(parent) {
+    const found = [];
+    for (let frame = parent + 1; frame < this.ends[parent]; frame = this.ends[frame])
+      found.push(frame);
+    return found;
+  }
+
+  contains(outer, frame) {
+    return outer <= frame && frame < this.ends[outer];
+  }
+
+  // Joins what `costsOf` gives for each side, a map from names to costs.
+  rows(costsOf) {
+    const now = costsOf(this.now), old = this.old ? costsOf(this.old) : new Map();
+    return Array.from(
+        new Set([...now.keys(), ...old.keys()]),
+        name => ({name, now: now.get(name), old: old.get(name)}));
+  }
+
+  // 'new', 'gone' or nothing.
+  fate({now, old}) {
+    return !this.old || (now && old) ? '' : now ? 'new' : 'gone';
+  }
+}
+
+const profile = new Profile(JSON.parse(byId('data').textContent));

@@ -1,0 +1,58 @@
+
+// Costs as text.
+
+const countFormat = new Intl.NumberFormat('en-US');
+
+function formatCount(count) {
+  return countFormat.format(count);
+}
+
+function formatCountOf(count, noun) {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function formatDuration(nanoseconds) {
+  for (const [size, unit] of [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']])
+    if (nanoseconds >= size * 0.999995) return `${(nanoseconds / size).toFixed(2)} ${unit}`;
+  return `${nanoseconds} ns`;
+}
+
+function formatCost(cost) {
+  return profile.isTime ? formatDuration(cost) : formatCount(cost);
+}
+
+function formatShare(part, whole) {
+  return `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
+}
+
+function signOf(change) {
+  return change > 0 ? '+' : change < 0 ? '−' : '';
+}
+
+function formatChange(change) {
+  return signOf(change) + formatCost(Math.abs(change));
+}
+
+function formatGrowth(old, now) {
+  return signOf(now - old) + formatShare(Math.abs(now - old), old);
+}
+
+function formatComparison(old, now) {
+  return `${formatCost(old)} → ${formatCost(now)}${old ? ` (${formatGrowth(old, now)})` : ''}`;
+}
+
+// The name and the costs of a frame or a function, as elements.
+function describe(name, costs) {
+  const now = costs.now ?? NO_COST, old = costs.old ?? NO_COST;
+  const amount = key => profile.old ?
+      formatComparison(old[key], now[key]) :
+      `${formatCost(now[key])} (${formatShare(now[key], profile.now.total)})`;
+  const parts = [profile.fate(costs), `total ${amount('total')}`, `self ${amount('self')}`];
+  if (profile.hasCalls && (now.calls || old.calls))
+    parts.push(
+        (profile.old ? `${formatCount(old.calls)} → ` : '') + formatCountOf(now.calls, 'call'));
+  return [
+    element('div', {className: 'name'}, name),
+    element('div', {className: 'muted'}, parts.filter(Boolean).join(' · ')),
+  ];
+}
