@@ -169,7 +169,7 @@ static void put_notes(struct pk_buffer *out, const struct picture *picture) {
   pk_put_format(out, "Total %s: ", costs->measure);
   if (picture->baseline) {
     put_change(out, costs, picture->baseline->total, costs->total);
-    pk_put(out, ". Red grew and blue shrank; a path has room for the greater of its self costs.");
+    pk_put(out, ". Red grew and blue shrank; widths leave room for both old and new costs.");
   } else if (costs->is_time) {
     pk_put_duration(out, costs->total);
   } else {
