@@ -184,7 +184,7 @@ struct pk_error *pk_write_html(const struct pk_costs *costs, const struct pk_cos
     struct pk_str slot = pk_str_take_until(&rest, '}');
     rest = pk_str_skip(rest, 1);
     if (pk_str_equal(slot, PK_STR("title")))
-      pk_put_markup_text(out, pk_page_title(costs));
+      pk_put_page_title(out, costs, baseline);
     else if (pk_str_equal(slot, PK_STR("caveat")))
       pk_put(out, pk_page_caveat(costs, baseline));
     else if (pk_str_equal(slot, PK_STR("style")))

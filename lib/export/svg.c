@@ -197,7 +197,7 @@ struct pk_error *pk_write_svg(const struct pk_costs *costs, const struct pk_cost
   uint32_t top = MARGIN + LINE_HEIGHT;
   pk_put_format(&heading, "<text x=\"%d\" y=\"%u\" font-size=\"16\" font-weight=\"bold\">", MARGIN,
                 top);
-  pk_put_markup_text(&heading, pk_page_title(costs));
+  pk_put_page_title(&heading, costs, baseline);
   pk_put(&heading, "</text>\n");
   for (struct pk_str rest = pk_buffer_str(&notes); rest.size;) {
     top += LINE_HEIGHT;

@@ -9,6 +9,7 @@ from report_page import Page
 with Page(sys.argv[1]) as page:
     old, new = write_profile("old.prof", OLD), write_profile("new.prof", NEW)
     page.open(report(old, new, tool="prof-diff"))
+    expect(page.texts("h1"), ["old.prof → new.prof"])
     expect(
         [row[:4] for row in page.rows("#functions")],
         [
