@@ -1,6 +1,6 @@
 #include "flames.h"
 
-#include "markup.h"
+#include "profkit/export/markup.h"
 
 // Gives each node's number in `both`, for the caller to free.
 static uint32_t *add_paths(struct pk_costs *both, const struct pk_costs *costs) {

@@ -2,7 +2,7 @@
 #include "profkit/export/pages.h"
 
 #include "flames.h"
-#include "markup.h"
+#include "profkit/export/markup.h"
 #include "profkit/support/sort.h"
 #include "web.h"
 

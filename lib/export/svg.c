@@ -3,7 +3,7 @@
 #include "profkit/export/pages.h"
 
 #include "flames.h"
-#include "markup.h"
+#include "profkit/export/markup.h"
 #include "profkit/support/escape.h"
 #include "profkit/support/table.h"
 

@@ -10,6 +10,9 @@ void pk_costs_cleanup(struct pk_costs *costs) {
   free(costs->functions.data);
   free(costs->arcs.data);
   free(costs->utilization.data);
+  free(costs->latencies);
+  pk_latencies_cleanup(&costs->durations);
+  pk_error_free(costs->spill_error);
 }
 
 uint32_t pk_costs_child(struct pk_costs *costs, uint32_t parent, uint32_t name) {

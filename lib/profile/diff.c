@@ -1,12 +1,8 @@
 #include "profkit/profile/diff.h"
 
+#include "profkit/export/markup.h"
 #include "profkit/support/diagnostics.h"
-#include "profkit/support/escape.h"
 #include "profkit/support/rows.h"
-
-#include <inttypes.h>
-
-const char *const pk_metric_names[] = {"self", "total", "calls", "mean", NULL};
 
 enum { NAME, OLD, NEW, DELTA, RATIO, STATUS, UNIT, CHANGE_SIZE, COLUMNS };
 
@@ -15,9 +11,7 @@ struct pk_error *pk_diff_check(const struct pk_diff *diff) {
   if (strcmp(old->measure, new->measure) != 0)
     return pk_error_new("%s measures %s, and %s measures %s", old->title, old->measure, new->title,
                         new->measure);
-  if (diff->metric >= PK_METRIC_CALLS && !(old->has_calls && new->has_calls))
-    return pk_error_new("--metric=%s needs call counts, which sample profiles lack",
-                        pk_metric_names[diff->metric]);
+  PK_TRY(pk_metric_check(diff->metric, new));
   bool shares_name = false;
   for (uint32_t name = 0; name < old->functions.size; name++)
     shares_name |= old->functions.data[name].is_present && pk_costs_function(new, name).is_present;
@@ -53,19 +47,14 @@ void pk_costs_scale(struct pk_costs *costs, uint64_t total) {
   pk_costs_finish(costs);
 }
 
-static uint64_t measure(struct pk_cost cost, int metric) {
-  if (metric == PK_METRIC_MEAN)
-    return cost.calls ? (uint64_t)pk_divide_rounded(cost.total, cost.calls) : 0;
-  return metric == PK_METRIC_SELF ? cost.self : metric == PK_METRIC_TOTAL ? cost.total : cost.calls;
-}
-
 static void add_rows(const struct pk_diff *diff, struct pk_rows *rows) {
-  const char *unit = diff->metric == PK_METRIC_CALLS ? "calls" : pk_costs_unit(diff->new);
+  const char *unit = pk_metric_unit(diff->metric, diff->new);
   for (uint32_t name = 0; name < PK_MAX(diff->old->functions.size, diff->new->functions.size);
        name++) {
     struct pk_function_cost before = pk_costs_function(diff->old, name),
                             after = pk_costs_function(diff->new, name);
-    uint64_t old = measure(before.cost, diff->metric), new = measure(after.cost, diff->metric);
+    uint64_t old = pk_metric_value(diff->metric, before.cost),
+             new = pk_metric_value(diff->metric, after.cost);
     if (before.is_present || after.is_present)
       PK_ADD_ROW(rows, pk_name_cell(pk_strpool_get(diff->new->names, name)), pk_number_cell(old),
                  pk_number_cell(new), {.integer = (__int128)new - old},
@@ -101,35 +90,13 @@ static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
   cells[RATIO] = pk_name_cell(pk_buffer_str(view->change));
 }
 
-// A code span, between more backticks than the name has in a row.
-static void put_markdown_name(struct pk_buffer *out, struct pk_str name) {
-  enum { NAME_LIMIT = 120 };
-  PK_AUTO(pk_buffer) text = {0};
-  pk_put_printable(&text, pk_utf8_prefix(name, NAME_LIMIT), "");
-  pk_put(&text, name.size > NAME_LIMIT ? "..." : "");
-  size_t fence = 1;
-  for (size_t i = 0, run = 0; i < text.size; i++) {
-    run = text.data[i] == '`' ? run + 1 : 0;
-    fence = PK_MAX(fence, run + 1);
-  }
-  const char *padding = fence > 1 || !text.size ? " " : "";
-  pk_put_repeated(out, '`', fence);
-  pk_put(out, padding);
-  for (size_t i = 0; i < text.size; i++) {
-    pk_put(out, text.data[i] != '|' ? "" : i && text.data[i - 1] == '\\' ? " \\" : "\\");
-    pk_put_char(out, text.data[i]);
-  }
-  pk_put(out, padding);
-  pk_put_repeated(out, '`', fence);
-}
-
 static void write_markdown(const struct pk_rows *rows, size_t top, struct pk_buffer *out) {
   size_t count = pk_rows_count(rows);
   pk_put(out, "| Name | Old | New | Delta | Change |\n|---|--:|--:|--:|--:|\n");
   for (size_t row = 0; row < PK_MIN(count, top); row++) {
     const struct pk_cell *cells = &rows->cells.data[row * COLUMNS];
     pk_put(out, "| ");
-    put_markdown_name(out, cells[NAME].name);
+    pk_put_markdown_code(out, cells[NAME].name);
     for (size_t column = OLD; column <= DELTA; column++) {
       pk_put(out, column == DELTA && cells[DELTA].integer > 0 ? " | +" : " | ");
       (rows->columns[OLD].type == PK_COLUMN_COUNT ? pk_put_i128

@@ -63,6 +63,25 @@ static const char *make_title(struct pk_arguments paths, struct pk_strpool *name
   return pk_strpool_get(names, pk_strpool_intern(names, pk_buffer_str(&title))).data;
 }
 
+// Calls whose own stack the filters drop are gathered in one more group.
+static struct pk_error *find_latencies(struct pk_costs *costs, struct pk_focus *focus) {
+  struct pk_error *error = costs->spill_error;
+  costs->spill_error = NULL;
+  if (error || !costs->durations.by_key.size)
+    return error;
+  uint32_t dropped = pk_strpool_size(costs->names);
+  PK_AUTO_FREE uint32_t *groups = PK_NEW(uint32_t, costs->nodes.size);
+  PK_AUTO_FREE unsigned *states = PK_NEW(unsigned, costs->nodes.size);
+  for (uint32_t node = 0; node < costs->nodes.size; node++) {
+    uint32_t parent = pk_calltree_parent(&costs->tree, node),
+             name = pk_calltree_name(&costs->tree, node);
+    states[node] = pk_focus_enter(focus, parent == PK_NO_ID ? 0 : states[parent], name);
+    groups[node] = pk_focus_keeps(states[node]) ? name : dropped;
+  }
+  costs->latencies = PK_NEW(struct pk_latency, dropped + 1);
+  return pk_latencies_summarize(&costs->durations, groups, costs->latencies, dropped + 1);
+}
+
 struct pk_error *pk_profile_read_costs(struct pk_arguments paths,
                                        const struct pk_profile_options *options,
                                        struct pk_costs *costs) {
@@ -72,7 +91,9 @@ struct pk_error *pk_profile_read_costs(struct pk_arguments paths,
   PK_TRY(pk_focus_start(&focus, options->patterns, costs->names));
   PK_TRY(start_reading(&reading, &family));
   costs->title = make_title(paths, costs->names);
+  costs->durations.keeps_percentiles = options->wants_latencies;
   PK_TRY(family->read_costs(&reading, costs));
+  PK_TRY(find_latencies(costs, &focus));
   pk_focus_apply(&focus, costs);
   pk_costs_finish(costs);
   return end_reading(&reading, &focus);

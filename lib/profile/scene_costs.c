@@ -3,7 +3,7 @@
 
 struct frame {
   uint32_t node;
-  uint64_t resumed; // when it last became the top frame
+  uint64_t start, resumed; // when it last became the top frame
 };
 
 struct adder {
@@ -28,8 +28,11 @@ static void put(void *state, const struct pk_moment *moment) {
   uint32_t top = stack->size ? PK_LAST(*stack).node : PK_NO_ID;
   if (stack->size)
     pk_costs_add(adder->costs, top, moment->time - PK_LAST(*stack).resumed, moment->type == PK_END);
+  if (stack->size && moment->type == PK_END)
+    pk_costs_add_duration(adder->costs, top, moment->time - PK_LAST(*stack).start);
   if (moment->type == PK_BEGIN)
-    PK_PUSH(*stack, (struct frame){pk_costs_child(adder->costs, top, moment->name), moment->time});
+    PK_PUSH(*stack, (struct frame){pk_costs_child(adder->costs, top, moment->name), moment->time,
+                                   moment->time});
   else if (stack->size && --stack->size)
     PK_LAST(*stack).resumed = moment->time;
 }

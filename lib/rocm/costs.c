@@ -40,7 +40,9 @@ static void add_launch(void *context, const struct pk_roc_launch *launch) {
     node = enter(adder, node, launch->ranges[i].name, launch->thread, launch->ranges[i].start);
   if (launch->call != PK_NO_ID)
     node = enter(adder, node, launch->call, launch->thread, launch->call_start);
-  pk_costs_add(adder->costs, find_child(adder, node, launch->kernel), launch->duration, 1);
+  node = find_child(adder, node, launch->kernel);
+  pk_costs_add(adder->costs, node, launch->duration, 1);
+  pk_costs_add_duration(adder->costs, node, launch->duration);
 }
 
 struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,

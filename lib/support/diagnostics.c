@@ -52,6 +52,8 @@ void pk_notify(const char *format, ...) {
   print_line(NULL, NULL, pk_buffer_str(&message));
 }
 
+int pk_failure_status = 1;
+
 int pk_exit_status(struct pk_error *error) {
   if (!error)
     return 0;
@@ -64,7 +66,7 @@ int pk_exit_status(struct pk_error *error) {
   if (error->hint)
     print_line("note", "1", pk_str_of(error->hint));
   pk_error_free(error);
-  return 1;
+  return pk_failure_status;
 }
 
 static uint64_t now_ns(void) {

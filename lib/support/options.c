@@ -106,7 +106,7 @@ static void parse_llvm_syntax(struct parser *parser, int argc, char **argv) {
   }
   if (!pk_llvm_parse_flags(pk_tool_name(), argc, argv, flags.data, flags.size, handle_argument,
                            parser))
-    exit(1);
+    exit(pk_failure_status);
 }
 
 static int find_letter(const struct parser *parser, int letter) {
@@ -142,7 +142,7 @@ static void parse_gnu_syntax(struct parser *parser, int argc, char **argv) {
   words[0] = prefix.data;
   for (int code; (code = getopt_long(count, words, letters.data, long_options.data, NULL)) != -1;) {
     if (code == '?')
-      exit(1);
+      exit(pk_failure_status);
     int id = code >= FIRST_LONG_OPTION ? code - FIRST_LONG_OPTION : find_letter(parser, code);
     handle_argument(parser, id, parser->options.data[id].value_name ? optarg : NULL);
   }

@@ -8,5 +8,5 @@
 void pk_out_of_memory(void) {
   fprintf(stderr, "%s: error: out of memory\n", pk_tool_name());
   pk_llvm_remove_pending_files();
-  _exit(1);
+  _exit(pk_failure_status);
 }

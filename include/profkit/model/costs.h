@@ -3,6 +3,7 @@
 #define PROFKIT_MODEL_COSTS_H
 
 #include "profkit/model/calltree.h"
+#include "profkit/model/latencies.h"
 #include "profkit/support/strpool.h"
 
 // Sums stop at UINT64_MAX.
@@ -53,6 +54,11 @@ struct pk_costs {
   PK_VECTOR(struct pk_function_cost) functions; // by name; may be shorter than the pool
   PK_VECTOR(struct pk_arc_cost) arcs;
 
+  // By name; null unless they were wanted and the input has the duration of each call.
+  struct pk_latency *latencies;
+  struct pk_latencies durations; // by node, while reading
+  struct pk_error *spill_error;
+
   // Of GPUs, if wanted: nanoseconds of kernels in each bin, from the host's first kernel on.
   PK_VECTOR(struct pk_utilization) utilization;
   uint64_t bin_width, bins_used;
@@ -63,6 +69,12 @@ void pk_costs_cleanup(struct pk_costs *costs);
 // Finds or adds. The parent of a root is PK_NO_ID.
 uint32_t pk_costs_child(struct pk_costs *costs, uint32_t parent, uint32_t name);
 void pk_costs_add(struct pk_costs *costs, uint32_t node, uint64_t self, uint64_t calls);
+static inline void pk_costs_add_duration(struct pk_costs *costs, uint32_t node, uint64_t duration) {
+  if (costs->durations.keeps_percentiles && !costs->spill_error) {
+    pk_latencies_add(&costs->durations, node, duration);
+    costs->spill_error = pk_latencies_settle(&costs->durations);
+  }
+}
 void pk_costs_finish(struct pk_costs *costs);
 
 static inline const char *pk_costs_unit(const struct pk_costs *costs) {

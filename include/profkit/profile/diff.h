@@ -2,11 +2,8 @@
 #ifndef PROFKIT_PROFILE_DIFF_H
 #define PROFKIT_PROFILE_DIFF_H
 
-#include "profkit/model/costs.h"
+#include "profkit/profile/metric.h"
 #include "profkit/support/table.h"
-
-enum pk_metric { PK_METRIC_SELF, PK_METRIC_TOTAL, PK_METRIC_CALLS, PK_METRIC_MEAN };
-extern const char *const pk_metric_names[];
 
 // Beside each pk_report_format.
 enum { PK_DIFF_MARKDOWN = PK_REPORT_JSON + 1 };

@@ -15,7 +15,7 @@ struct pk_profile_options {
   const char *patterns[PK_FOCUS_PATTERNS];
   const char *from, *to;
   int clock;
-  bool keeps_mangled, wants_utilization;
+  bool keeps_mangled, wants_utilization, wants_latencies;
   const struct pk_common_options *common;
 };
 

@@ -13,6 +13,9 @@ void pk_notify(const char *format, ...) PK_PRINTF(1);
 
 static inline const char *pk_plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
+// The exit status for any error: 1, unless a tool needs that for something else.
+extern int pk_failure_status;
+
 // Prints and frees the error, if any, and gives main's return value.
 int pk_exit_status(struct pk_error *error);
 

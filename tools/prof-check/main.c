@@ -1,0 +1,132 @@
+#include "profkit/profile/check.h"
+#include "profkit/profile/detect.h"
+#include "profkit/profile/profile.h"
+#include "profkit/support/diagnostics.h"
+
+enum { OVER_BUDGET = 1, TROUBLE = 2 };
+
+struct check {
+  struct pk_common_options common;
+  struct pk_profile_options profile;
+  struct pk_arguments limits, budget_files, baselines;
+  const char *old_executable, *max_increase, *floor, *alpha;
+  int format;
+  struct pk_strpool *names;
+  struct pk_budgets budgets;
+  struct pk_comparison comparison;
+};
+
+static void check_cleanup(struct check *check) {
+  pk_common_options_cleanup(&check->common);
+  pk_profile_options_cleanup(&check->profile);
+  free((void *)check->limits.data);
+  free((void *)check->budget_files.data);
+  free((void *)check->baselines.data);
+  pk_strpool_free(check->names);
+  pk_budgets_cleanup(&check->budgets);
+  pk_comparison_cleanup(&check->comparison);
+}
+
+static struct pk_error *parse_options(int argc, char **argv, struct check *check) {
+  const struct pk_option options[] = {
+      {"max", 0, "NAME:METRIC=LIMIT",
+       "a budget for self, total, calls, mean, p99 or share; repeatable", .list = &check->limits},
+      {"budget", 0, "FILE", "a file of such lines; repeatable", .list = &check->budget_files},
+      {"baseline", 0, "OLD", "an earlier run to compare with; repeatable",
+       .list = &check->baselines},
+      {"max-increase", 0, "PERCENT", "over the baseline (default: 5%)",
+       .text = &check->max_increase},
+      {"floor", 0, "AMOUNT", "smaller increases do not count (default: 1% of the whole)",
+       .text = &check->floor},
+      {"metric", 0, "METRIC", "to compare with the baseline (default: self)",
+       .choice = &check->comparison.metric, .choices = pk_metric_names},
+      {"alpha", 0, "P", "with several runs, the accepted risk of a false alarm (default: 0.01)",
+       .text = &check->alpha},
+      {"format", 'f', "FORMAT", "(default: text)", .choice = &check->format,
+       .choices = pk_verdict_format_names},
+      {"old-exe", 0, "FILE", "--exe for the baseline alone", .text = &check->old_executable},
+      PK_PROFILE_OPTIONS(check->profile),
+  };
+  const struct pk_command command = {
+      .usage = "[options] INPUT...",
+      .summary =
+          "Fails when a function or kernel is over its budget, or slower than a baseline. Each\n"
+          "INPUT is one run. The exit status is 0 within budget, 1 over it and 2 on an error.",
+      .examples =
+          "  prof-check --exe=./app --max 'parse*:total=20ms' xray-log.app.Ab12Cd\n"
+          "  prof-check --baseline old1/ --baseline old2/ --baseline old3/ new1/ new2/ new3/\n"
+          "  prof-check --budget=budget.txt -f junit -o checks.xml results/\n",
+      PK_OPTIONS(options),
+      .operands = {1, SIZE_MAX, "name a profile, or - for standard input"},
+  };
+  return pk_options_parse(&command, argc, argv, &check->common);
+}
+
+static struct pk_error *read_comparison_settings(struct check *check) {
+  if (!check->baselines.size && (check->max_increase || check->floor || check->alpha))
+    return pk_error_new("--max-increase, --floor and --alpha need a --baseline");
+  struct pk_amount increase, alpha;
+  if (!pk_parse_amount(check->max_increase ? check->max_increase : "5%", &increase) ||
+      (increase.unit != PK_PERCENT_AMOUNT && increase.value > 0))
+    return pk_error_new("--max-increase: '%s' is not a percentage such as 5%%",
+                        check->max_increase);
+  if (!pk_parse_amount(check->floor ? check->floor : "1%", &check->comparison.floor))
+    return pk_error_new("--floor: '%s' is not an amount such as 2ms, 1000 or 1%%", check->floor);
+  if (!pk_parse_amount(check->alpha ? check->alpha : "0.01", &alpha) ||
+      alpha.unit != PK_PLAIN_AMOUNT || alpha.value <= 0 || alpha.value >= 1)
+    return pk_error_new("--alpha: '%s' is not between 0 and 1", check->alpha);
+  check->comparison.max_increase = increase.value;
+  check->comparison.alpha = alpha.value;
+  return NULL;
+}
+
+static struct pk_error *read_budgets(struct check *check) {
+  PK_FOR_EACH (limit, check->limits)
+    PK_TRY(pk_budgets_add(&check->budgets, pk_str_of(*limit)));
+  PK_FOR_EACH (path, check->budget_files)
+    PK_TRY(pk_budgets_read(&check->budgets, *path));
+  PK_FOR_EACH (budget, check->budgets)
+    check->profile.wants_latencies |= budget->metric == PK_METRIC_P99;
+  return check->budgets.size || check->baselines.size
+             ? NULL
+             : pk_error_new("there is nothing to check; give --max, --budget or --baseline");
+}
+
+static struct pk_error *add_run(struct check *check, const char **path, bool is_baseline) {
+  struct pk_profile_options options = check->profile;
+  if (is_baseline && check->old_executable)
+    options.executable = check->old_executable;
+  PK_AUTO(pk_costs) run = {check->names};
+  PK_TRY(pk_profile_read_costs((struct pk_arguments){path, 1}, &options, &run));
+  pk_warn_of_estimates(&run, false);
+  if (!is_baseline)
+    PK_TRY(pk_budgets_measure(&check->budgets, &run));
+  return check->baselines.size ? pk_comparison_add(&check->comparison, &run, is_baseline) : NULL;
+}
+
+static struct pk_error *run(int argc, char **argv, bool *is_over) {
+  PK_AUTO(check) check = {.profile.common = &check.common, .names = pk_strpool_new()};
+  PK_AUTO(pk_output) *output = NULL;
+  PK_AUTO_FREE struct pk_verdicts verdicts = {0};
+  PK_TRY(parse_options(argc, argv, &check));
+  PK_TRY(read_comparison_settings(&check));
+  PK_TRY(read_budgets(&check));
+  PK_TRY(pk_output_open(check.common.output, PK_OUTPUT_TEXT, &output));
+  PK_FOR_EACH (path, check.baselines)
+    PK_TRY(add_run(&check, path, true));
+  PK_FOR_EACH (path, check.common.operands)
+    PK_TRY(add_run(&check, path, false));
+  PK_TRY(pk_budgets_judge(&check.budgets, check.names, &verdicts));
+  if (check.baselines.size)
+    PK_TRY(pk_comparison_judge(&check.comparison, check.names, &verdicts));
+  *is_over = pk_verdicts_count_over(&verdicts);
+  PK_TRY(pk_verdicts_write(&verdicts, check.format, output));
+  return pk_output_commit(output);
+}
+
+int main(int argc, char **argv) {
+  pk_failure_status = TROUBLE;
+  bool is_over = false;
+  int status = pk_tool_exit_status(run(argc, argv, &is_over));
+  return status ? status : is_over ? OVER_BUDGET : 0;
+}
