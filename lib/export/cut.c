@@ -1,5 +1,9 @@
 #include "profkit/export/timelines.h"
 
+#include "profkit/support/diagnostics.h"
+
+#include <unistd.h>
+
 // No format takes more for a moment, or the declaration of its track, apart from their texts.
 enum { MOMENT_ROOM = 128, TRACK_ROOM = 512, ESCAPED_BYTE_ROOM = 6 };
 
@@ -29,17 +33,19 @@ struct pk_cutter {
   PK_VECTOR(struct pk_note) notes;
 };
 
+static void put_piece_path(struct pk_buffer *out, const char *path, size_t piece) {
+  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  const char *dot = strrchr(name, '.');
+  dot = dot && dot > name ? dot : name + strlen(name);
+  pk_put_format(out, "%.*s.%zu%s", (int)(dot - path), path, piece, dot);
+}
+
 static struct pk_error *start_piece(struct pk_cutter *cutter) {
   const struct pk_cut_options *options = &cutter->options;
   cutter->pieces++;
   PK_AUTO(pk_buffer) path = {0};
-  if (options->piece_size) {
-    const char *slash = strrchr(options->path, '/'), *name = slash ? slash + 1 : options->path;
-    const char *dot = strrchr(name, '.');
-    dot = dot && dot > name ? dot : name + strlen(name);
-    pk_put_format(&path, "%.*s.%zu%s", (int)(dot - options->path), options->path, cutter->pieces,
-                  dot);
-  }
+  if (options->piece_size)
+    put_piece_path(&path, options->path, cutter->pieces);
   pk_output_close(cutter->output);
   cutter->output = options->path ? NULL : pk_output_new_counter();
   if (options->path)
@@ -50,10 +56,21 @@ static struct pk_error *start_piece(struct pk_cutter *cutter) {
   return NULL;
 }
 
-struct pk_error *pk_cutter_finish(struct pk_cutter *cutter) {
+static struct pk_error *finish_piece(struct pk_cutter *cutter) {
   cutter->options.writer->finish(cutter->writer);
   cutter->writer = NULL;
   return cutter->options.path ? pk_output_commit(cutter->output) : NULL;
+}
+
+struct pk_error *pk_cutter_finish(struct pk_cutter *cutter) {
+  PK_TRY(finish_piece(cutter));
+  PK_AUTO(pk_buffer) next = {0};
+  if (cutter->options.piece_size)
+    put_piece_path(&next, cutter->options.path, cutter->pieces + 1);
+  if (next.size && access(next.data, F_OK) == 0)
+    pk_warn("wrote %zu piece%s; %s and any after it are older, and not part of this trace",
+            cutter->pieces, pk_plural(cutter->pieces), next.data);
+  return NULL;
 }
 
 void pk_cutter_cleanup(struct pk_cutter **pointer) {
@@ -114,7 +131,7 @@ static struct pk_error *make_room(struct pk_cutter *cutter, const struct pk_mome
       switch_track(cutter, id,
                    cutter->scene->is_in_order ? PK_MIN(moment->time, cutter->options.to)
                                               : cutter->tracks.data[id].time);
-  PK_TRY(pk_cutter_finish(cutter));
+  PK_TRY(finish_piece(cutter));
   return start_piece(cutter);
 }
 

@@ -73,6 +73,9 @@ static void add_functions(struct estimate *estimate) {
 static void add_arcs(const struct estimate *estimate) {
   const struct pk_gmon_analysis *analysis = estimate->analysis;
   PK_AUTO(pk_idmap) ids = {0};
+  PK_AUTO_FREE double *calls = PK_NEW(double, analysis->symbols.size); // from other functions
+  PK_FOR_EACH (arc, analysis->graph.arcs)
+    calls[arc->callee] += arc->caller == arc->callee ? 0 : (double)arc->count;
   for (size_t i = 0; i < analysis->graph.arcs.size; i++) {
     const struct pk_arc *arc = &analysis->graph.arcs.data[i];
     struct pk_gmon_share share = analysis->shares[i];
@@ -80,11 +83,17 @@ static void add_arcs(const struct estimate *estimate) {
     uint32_t id = pk_idmap_intern(&ids, pk_pair(caller, callee));
     PK_COVER(estimate->costs->arcs, id);
     struct pk_arc_cost *sum = &estimate->costs->arcs.data[id];
-    *sum = (struct pk_arc_cost){
-        caller, callee, pk_add_capped(sum->calls, arc->count),
-        pk_add_capped(sum->total, to_cost((share.time + share.child_time) * estimate->scale)),
-        pk_add_capped(sum->self, to_cost(share.time * estimate->scale))};
-    sum->outermost = sum->total;
+    // gprof's share is that of the callee's whole cycle, and nothing within one.
+    double part =
+        arc->caller != arc->callee && arc->count ? (double)arc->count / calls[arc->callee] : 0;
+    uint64_t self = to_cost((double)estimate->selves[arc->callee] * part);
+    uint64_t passed = to_cost((share.time + share.child_time) * estimate->scale);
+    *sum = (struct pk_arc_cost){caller,
+                                callee,
+                                pk_add_capped(sum->calls, arc->count),
+                                pk_add_capped(sum->total, PK_MAX(passed, self)),
+                                pk_add_capped(sum->self, self),
+                                pk_add_capped(sum->outermost, passed)};
   }
 }
 

@@ -239,3 +239,18 @@ struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const char *path,
   file->info.records[PK_GMON_ARC_TAG] = file->arcs.size;
   return NULL;
 }
+
+bool pk_gmon_fits_old_bsd(struct pk_str head, uint64_t file_size) {
+  for (unsigned form = 0; form < 4 && head.size >= 20; form++) {
+    bool is_big = form & 1, is_wide = form & 2;
+    size_t word = is_wide ? 8 : 4, header = 2 * word + 4;
+    uint64_t low = is_wide ? pk_load64(head.data, is_big) : pk_load32(head.data, is_big);
+    uint64_t high =
+        is_wide ? pk_load64(head.data + word, is_big) : pk_load32(head.data + word, is_big);
+    uint64_t size = pk_load32(head.data + 2 * word, is_big);
+    if (low < high && size > header && size <= file_size && (size - header) / 2 <= high - low &&
+        high - low < (size - header) << 12 && (file_size - size) % (3 * word) == 0)
+      return true;
+  }
+  return false;
+}

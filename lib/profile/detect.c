@@ -23,10 +23,11 @@ static const struct {
     {is_instrumentation_profile, "this is an instrumentation profile; llvm-profdata reads it"},
     {pk_gmon_recognize,
      "this is gprof data; gprof-report reads it, after the program that wrote it"},
+    {pk_roc_recognize, "this is ROCm profiler output; roc-csv reads it"},
     {pk_sprof_recognize, "this is a sample profile; sprof-merge reads it"},
     {pk_xray_recognize,
      "this is an XRay log; xray-convert reads it, as do xray-account and xray-stack"},
-    {pk_roc_recognize, "this is ROCm profiler output; roc-csv reads it"},
+
 };
 
 int pk_tool_exit_status(struct pk_error *error) {

@@ -133,7 +133,8 @@ static bool is_rocm(struct pk_str head) {
   return pk_roc_is_database(head) || pk_roc_recognize(head);
 }
 
-enum { GMON, SPROF, XRAY, ROCM, FAMILIES };
+// In the order in which they are tried: the surest marks first.
+enum { GMON, ROCM, SPROF, XRAY, FAMILIES };
 
 static const struct pk_family families[FAMILIES] = {
     [GMON] = {"gprof data", pk_gmon_recognize, read_gmon},
@@ -150,13 +151,13 @@ struct pk_error *pk_find_family(const struct pk_reading *reading, const struct p
     return NULL;
   const struct pk_input *input;
   PK_TRY(pk_input_preview(path, reading->options->common->recover, &input));
+  *family = &families[GMON];
+  if (reading->options->executable &&
+      pk_gmon_fits_old_bsd(pk_buffer_str(&input->head), input->size))
+    return NULL;
   for (*family = families; *family < families + FAMILIES; ++*family)
     if ((*family)->recognize(pk_buffer_str(&input->head)))
       return NULL;
-  // The old BSD layout has no mark.
-  *family = &families[GMON];
-  if (reading->options->executable && strstr(path, "gmon"))
-    return NULL;
   return pk_input_unrecognized(input,
                                "not an XRay log, a sample profile, gprof data or ROCm output");
 }

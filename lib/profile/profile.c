@@ -15,9 +15,10 @@ static void pk_reading_cleanup(struct pk_reading *reading) {
 }
 
 static struct pk_error *parse_time(const char *flag, const char *text, uint64_t *time) {
-  if (!text || pk_parse_u64(pk_str_of(text), time) || pk_parse_duration(text, time))
+  if (!text || (pk_parse_u64(pk_str_of(text), time) && !*time) || pk_parse_duration(text, time))
     return NULL;
-  return pk_error_new("%s: '%s' is not a time such as 1.5s or 20ms", flag, text);
+  return pk_error_new("%s: '%s' is not a time from the first event, such as 1.5s or 200ns", flag,
+                      text);
 }
 
 static struct pk_error *start_reading(struct pk_reading *reading, const struct pk_family **family) {

@@ -64,13 +64,23 @@ static void list_nodes(struct view *view) {
 // What ran without a caller has a line too.
 static void list_arcs(struct view *view) {
   const struct pk_costs *costs = view->costs;
-  PK_FOR_EACH (arc, costs->arcs)
+  PK_AUTO_FREE struct pk_cost *called = PK_NEW(struct pk_cost, costs->functions.size);
+  PK_FOR_EACH (arc, costs->arcs) {
     PK_PUSH(view->lines,
             (struct line){arc->callee, arc->caller, 0, {arc->self, arc->total, arc->calls}});
-  for (uint32_t node = 0; node < costs->nodes.size; node++)
-    if (!costs->nodes.data[node].depth)
-      PK_PUSH(view->lines, (struct line){pk_calltree_name(&costs->tree, node), PK_NO_ID, 0,
-                                         costs->nodes.data[node].cost});
+    called[arc->callee].self = pk_add_capped(called[arc->callee].self, arc->self);
+    called[arc->callee].calls = pk_add_capped(called[arc->callee].calls, arc->calls);
+  }
+  for (uint32_t node = 0; node < costs->nodes.size; node++) {
+    if (costs->nodes.data[node].depth)
+      continue;
+    uint32_t name = pk_calltree_name(&costs->tree, node);
+    struct pk_cost all = costs->functions.data[name].cost;
+    struct pk_cost rest = {all.self - PK_MIN(all.self, called[name].self),
+                           costs->nodes.data[node].cost.total,
+                           all.calls - PK_MIN(all.calls, called[name].calls)};
+    PK_PUSH(view->lines, (struct line){name, PK_NO_ID, 0, rest});
+  }
 }
 
 static struct pk_cell name_cell(const struct view *view, const struct line *line) {

@@ -4,12 +4,13 @@
 struct interval {
   uint64_t end;
   uint32_t device, process, name;
-  uint32_t work;
+  uint16_t work, is_selected;
 };
 
 struct reading {
   struct pk_roc_trace *trace;
   struct pk_sorter *sorter;
+  unsigned ignored_filters;
 };
 
 void pk_roc_activity_cleanup(struct pk_roc_activity *activity) {
@@ -42,6 +43,7 @@ static struct pk_error *add_event(void *context, const struct pk_roc_event *even
   if (event->kind == PK_ROC_COPY)
     return add_copy(reading, event, part.from, interval);
   bool is_collective = pk_roc_is_collective(pk_roc_text(reading->trace, event->name).data);
+  interval.is_selected = !reading->ignored_filters || pk_roc_selects(reading->trace, event, 0);
   interval.work = is_collective ? PK_WORK_COLLECTIVE : PK_WORK_COMPUTE;
   return PK_SORTER_ADD(reading->sorter, part.from, interval);
 }
@@ -74,7 +76,7 @@ static void add_kernel(struct pk_roc_activity *activity, size_t gap_limit, uint6
   } else if (start > cover->until) {
     device->gaps++;
     device->longest_gap = PK_MAX(device->longest_gap, start - cover->until);
-    if (gap_limit)
+    if (gap_limit && kernel->is_selected)
       PK_PUSH(activity->gaps,
               (struct pk_roc_gap){cover->until, start, kernel->device, device->last_kernel,
                                   kernel->name, kernel->process, PK_NO_ID, PK_NO_ID});
@@ -94,8 +96,10 @@ struct pk_error *pk_roc_activity_read(struct pk_roc_trace *trace, size_t gap_lim
                                       struct pk_roc_activity *activity) {
   PK_AUTO(pk_sorter) *sorter = pk_sorter_new();
   unsigned kinds = PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_ONLY(PK_ROC_COPY);
-  PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){kinds, PK_ROC_PLACES, 0, add_event,
-                                                   &(struct reading){trace, sorter}}));
+  unsigned ignored = gap_limit ? trace->selection.filters & (PK_ROC_BY_NAME | PK_ROC_BY_RANGE) : 0;
+  PK_TRY(pk_roc_scan(trace,
+                     &(struct pk_roc_query){kinds, ignored ? PK_ROC_LINKS : PK_ROC_PLACES, ignored,
+                                            add_event, &(struct reading){trace, sorter, ignored}}));
   PK_COVER(activity->devices, trace->places.devices.size);
   for (;;) {
     uint64_t start;

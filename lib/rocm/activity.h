@@ -44,7 +44,8 @@ struct pk_roc_activity {
 
 void pk_roc_activity_cleanup(struct pk_roc_activity *activity);
 
-// Covers every device of the trace. Keeps at most `gap_limit` gaps.
+// Covers every device of the trace. Keeps at most `gap_limit` gaps. A device is idle only if no
+// kernel runs, so with a limit the filters by name and range choose gaps, by the kernel after them.
 struct pk_error *pk_roc_activity_read(struct pk_roc_trace *trace, size_t gap_limit,
                                       struct pk_roc_activity *activity);
 

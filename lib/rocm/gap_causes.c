@@ -76,18 +76,23 @@ static struct pk_error *add_event(void *context, const struct pk_roc_event *even
   return NULL;
 }
 
-// Of those that cover as much, the inner range says more, and the outer call is the program's own.
+// Of the ranges that cover more than half, the innermost says most. Of calls that cover as much,
+// the outer is the program's own.
+static bool is_better(struct overlap a, struct overlap b, bool is_range, uint64_t gap) {
+  if (is_range && a.total > gap / 2 && b.total > gap / 2)
+    return a.shortest_event < b.shortest_event;
+  return a.total != b.total ? a.total > b.total : (a.shortest_event < b.shortest_event) == is_range;
+}
+
 static void choose_causes(const struct search *search, bool is_range) {
   PK_AUTO_FREE struct overlap *best = PK_NEW(struct overlap, search->activity->gaps.size);
   for (size_t id = 0; id < search->overlaps[is_range].size; id++) {
     uint64_t key = search->overlap_ids[is_range].keys.data[id];
-    struct overlap overlap = search->overlaps[is_range].data[id], *old = &best[key >> 32];
-    bool is_inner = overlap.shortest_event < old->shortest_event;
-    if (!overlap.total || overlap.total < old->total ||
-        (overlap.total == old->total && is_inner != is_range))
-      continue;
-    *old = overlap;
+    struct overlap overlap = search->overlaps[is_range].data[id];
     struct pk_roc_gap *gap = &search->activity->gaps.data[key >> 32];
+    if (!overlap.total || !is_better(overlap, best[key >> 32], is_range, gap->end - gap->start))
+      continue;
+    best[key >> 32] = overlap;
     *(is_range ? &gap->range : &gap->call) = (uint32_t)key;
     gap->call_ns = is_range ? gap->call_ns : overlap.total;
   }

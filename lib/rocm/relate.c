@@ -2,7 +2,8 @@
 // Both are worked out from file names and first rows.
 #include "sources.h"
 
-// The words by which the profilers name their files; one that contains another comes before it.
+// The words by which the profilers name their files. The rightmost counts, as the run's name may
+// hold one too; the last of them counts only for a database, or alone.
 static const char *const kind_words[] = {
     "kernel_trace",
     "hip_api_trace",
@@ -43,21 +44,25 @@ static void put_stem(struct pk_buffer *out, const char *name, bool *is_renamed) 
     if (size > length && strncasecmp(name + size - length, extensions[i], length) == 0)
       size -= length;
   }
-  for (size_t i = 0; i < PK_COUNT(kind_words); i++) {
-    const char *word = strcasestr(name, kind_words[i]);
-    if (!word)
-      continue;
-    const char *after = word + strlen(kind_words[i]);
-    if (word > name && word[-1] == '_')
-      word--;
-    else if (*after == '_')
-      after++;
-    pk_put_str(out, pk_str_between(name, word));
-    pk_put_str(out, pk_str_between(after, name + size));
+  const char *word = NULL, *after = NULL;
+  bool is_database = strcasestr(name + size, ".db");
+  for (size_t i = 0; i < PK_COUNT(kind_words) - (word && !is_database); i++)
+    for (const char *at = name; (at = strcasestr(at, kind_words[i])); at++)
+      if (!word || at > word) {
+        word = at;
+        after = at + strlen(kind_words[i]);
+      }
+  *is_renamed = !word;
+  if (!word) {
+    pk_put_bytes(out, name, size);
     return;
   }
-  *is_renamed = true;
-  pk_put_bytes(out, name, size);
+  if (word > name && word[-1] == '_')
+    word--;
+  else if (*after == '_')
+    after++;
+  pk_put_str(out, pk_str_between(name, word));
+  pk_put_str(out, pk_str_between(after, name + size));
 }
 
 void pk_roc_file_name(struct pk_roc_file *file, struct pk_strpool *names) {
@@ -148,10 +153,10 @@ static unsigned kinds_held(const struct pk_roc_source *source) {
 }
 
 // A database comes before the CSV files that were written along with it, and rocprofv2's
-// operations before its results. A file's packed copy is left out.
+// operations before its results.
 static void drop_repeats(struct pk_roc_sources *sources) {
   PK_AUTO(pk_idmap) stems = {0};
-  PK_AUTO(pk_strpool) *paths = pk_strpool_new();
+
   PK_AUTO_FREE struct {
     unsigned in_database, in_operations;
   } *given = pk_alloc(sources->all.size, sizeof *given);
@@ -167,28 +172,6 @@ static void drop_repeats(struct pk_roc_sources *sources) {
     source->kinds &= ~given[stem].in_database;
     if (source->content == PK_HOLDS_KERNELS)
       source->kinds &= ~given[stem].in_operations;
-    struct pk_str path = pk_str_of(source->file->path);
-    if (path.size > 3 && strcmp(pk_str_end(path) - 3, ".gz") == 0)
-      path.size -= 3;
-    uint32_t count = pk_strpool_size(paths);
-    if (pk_strpool_intern(paths, path) < count)
-      source->kinds = 0;
-  }
-}
-
-// Each counter pass runs all kernels again. One pass gives their times, and only if no trace does.
-static void choose_kernel_times(struct pk_roc_sources *sources) {
-  const unsigned kernels = PK_ROC_ONLY(PK_ROC_KERNEL), counters = PK_ROC_ONLY(PK_ROC_COUNTER);
-  bool has_trace = false;
-  PK_FOR_EACH (source, sources->all)
-    has_trace |= source->kinds & kernels && !(source->kinds & counters);
-  uint64_t pass = PK_ROC_NONE;
-  PK_FOR_EACH (source, sources->all) {
-    if (!(source->kinds & kernels && source->kinds & counters))
-      continue;
-    pass = pass == PK_ROC_NONE ? source->first_counter : pass;
-    if (has_trace || source->first_counter != pass)
-      source->kinds = counters;
   }
 }
 
@@ -198,5 +181,4 @@ void pk_roc_sources_relate(struct pk_roc_sources *sources) {
   PK_FOR_EACH (source, sources->all)
     source->kinds = kinds_held(source);
   drop_repeats(sources);
-  choose_kernel_times(sources);
 }

@@ -32,7 +32,9 @@ struct counters {
   const struct pk_roc_report_options *options;
   struct pk_idmap counter_ids;
   struct pk_idmap users, pass_devices; // by process and device; by pass and device name
-  PK_VECTOR(uint32_t) pass_plus_one_by_process, rank_by_user, ranks_by_pass_device;
+  struct pk_idmap given, passes;       // by process and counter; by set of counters
+  PK_VECTOR(uint64_t) pass_by_process;
+  PK_VECTOR(uint32_t) rank_by_user, ranks_by_pass_device;
   struct pk_strpool *row_ids;
   struct rows rows;
   uint32_t *counter_order, *row_order;
@@ -48,7 +50,9 @@ static void counters_cleanup(struct counters *counters) {
   pk_idmap_cleanup(&counters->counter_ids);
   pk_idmap_cleanup(&counters->users);
   pk_idmap_cleanup(&counters->pass_devices);
-  free(counters->pass_plus_one_by_process.data);
+  pk_idmap_cleanup(&counters->given);
+  pk_idmap_cleanup(&counters->passes);
+  free(counters->pass_by_process.data);
   free(counters->rank_by_user.data);
   free(counters->ranks_by_pass_device.data);
   pk_strpool_free(counters->row_ids);
@@ -57,16 +61,25 @@ static void counters_cleanup(struct counters *counters) {
   free(counters->row_order);
 }
 
-// A pass is known by its first counter. The processes of one pass that use equally named devices
+static struct pk_error *note_pass(void *context, const struct pk_roc_event *event) {
+  struct counters *counters = context;
+  size_t count = counters->given.keys.size;
+  PK_COVER(counters->pass_by_process, event->process);
+  if (pk_idmap_intern(&counters->given, pk_pair(event->process, event->counter)) == count)
+    counters->pass_by_process.data[event->process] += pk_roc_counter_mark(event->counter);
+  return NULL;
+}
+
+// The processes of one pass that use equally named devices
 // are numbered, and stay apart.
 static uint32_t rank_of(struct counters *counters, const struct pk_roc_event *event,
                         uint32_t device_name) {
-  PK_COVER(counters->pass_plus_one_by_process, event->process);
-  uint32_t *pass = &counters->pass_plus_one_by_process.data[event->process];
-  *pass = *pass ? *pass : event->counter + 1;
   uint32_t user = pk_idmap_intern(&counters->users, pk_pair(event->process, event->device));
   if (user == counters->rank_by_user.size) {
-    uint32_t id = pk_idmap_intern(&counters->pass_devices, pk_pair(*pass, device_name));
+    PK_COVER(counters->pass_by_process, event->process);
+    uint32_t pass =
+        pk_idmap_intern(&counters->passes, counters->pass_by_process.data[event->process]);
+    uint32_t id = pk_idmap_intern(&counters->pass_devices, pk_pair(pass, device_name));
     PK_COVER(counters->ranks_by_pass_device, id);
     PK_PUSH(counters->rank_by_user, counters->ranks_by_pass_device.data[id]++);
   }
@@ -170,6 +183,8 @@ struct pk_error *pk_roc_report_counters(struct pk_roc_trace *trace,
                                         const struct pk_roc_report_options *options,
                                         struct pk_output *output) {
   PK_AUTO(counters) counters = {trace, options, .row_ids = pk_strpool_new()};
+  PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_COUNTER), PK_ROC_EVERYTHING,
+                                                   PK_ROC_ALL_FILTERS, note_pass, &counters}));
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_COUNTER), PK_ROC_EVERYTHING,
                                                    0, add_counter, &counters}));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_COUNTER)));

@@ -16,8 +16,8 @@ struct summary {
   const struct pk_roc_report_options *options;
   struct pk_output *output;
   struct pk_roc_totals totals;
-  struct pk_roc_activity activity;
-  PK_VECTOR(struct pk_roc_window) spans; // by host
+  struct pk_roc_activity activity, filtered; // the second only where filters make it differ
+  PK_VECTOR(struct pk_roc_window) spans;     // by host
   uint64_t counts[PK_ROC_KINDS], elapsed;
   struct pk_rows data;
 };
@@ -25,6 +25,7 @@ struct summary {
 static void summary_cleanup(struct summary *summary) {
   pk_roc_totals_cleanup(&summary->totals);
   pk_roc_activity_cleanup(&summary->activity);
+  pk_roc_activity_cleanup(&summary->filtered);
   free(summary->spans.data);
   pk_rows_cleanup(&summary->data);
 }
@@ -120,9 +121,11 @@ static struct pk_error *add_devices(struct summary *summary) {
   struct pk_column columns[5];
   PK_AUTO(pk_rows) rows = start_section(
       columns, (const char *const[]){"Device", "Kernels", "Busy", "Of elapsed", "Model"});
+  const struct pk_roc_activity *activity =
+      summary->filtered.devices.size ? &summary->filtered : &summary->activity;
   PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);
   for (size_t i = 0; i < trace->places.devices.size; i++) {
-    const struct pk_roc_device_activity *device = &summary->activity.devices.data[order[i]];
+    const struct pk_roc_device_activity *device = &activity->devices.data[order[i]];
     uint64_t busy = device->covers[PK_WORK_KERNEL].total;
     if (device->kernels)
       PK_ADD_ROW(&rows, pk_name_cell(pk_roc_device_label(trace, order[i])),
@@ -185,6 +188,8 @@ struct pk_error *pk_roc_report_summary(struct pk_roc_trace *trace,
   pk_roc_totals_rank(&summary.totals);
   PK_TRY(pk_roc_activity_read(trace, options->top, &summary.activity));
   PK_TRY(pk_roc_explain_gaps(trace, &summary.activity));
+  if (trace->selection.filters & (PK_ROC_BY_NAME | PK_ROC_BY_RANGE))
+    PK_TRY(pk_roc_activity_read(trace, 0, &summary.filtered));
 
   add_overview(&summary);
   PK_TRY(add_devices(&summary));

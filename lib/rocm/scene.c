@@ -18,6 +18,7 @@ struct slice {
 // The kernels and copies of one correlation id.
 struct launch {
   uint32_t count, next_flow;
+  uint64_t thread; // of the call; 0 until that is met
 };
 
 struct lane {
@@ -139,25 +140,25 @@ static uint32_t find_group(struct player *player, const struct pk_roc_event *eve
 
 static struct pk_error *add_slice(void *context, const struct pk_roc_event *event) {
   struct player *player = context;
-  if (!pk_keeps_thread(player->threads, event->thread))
+  bool may_flow = PK_ROC_ONLY(event->kind) & (FLOW_TARGETS | PK_ROC_API_CALLS) &&
+                  event->correlation != PK_ROC_NONE;
+  uint32_t launch =
+      may_flow ? pk_idmap_find(&player->launch_ids, launch_key(player, event)) : PK_NO_ID;
+  uint64_t thread = event->thread;
+  if (launch != PK_NO_ID && PK_ROC_ONLY(event->kind) & PK_ROC_API_CALLS)
+    player->launches.data[launch].thread = thread;
+  else if (launch != PK_NO_ID && player->launches.data[launch].thread)
+    thread = player->launches.data[launch].thread;
+  if (!pk_keeps_thread(player->threads, thread))
     return NULL;
   PK_COVER(player->name_plus_one, event->name);
   uint32_t *name = &player->name_plus_one.data[event->name];
   if (!*name)
     *name = pk_strpool_intern(player->scene->names, pk_roc_text(player->trace, event->name)) + 1;
   uint64_t origin = player->origins.data[pk_roc_process(player->trace, event->process)->host];
-  bool may_flow = PK_ROC_ONLY(event->kind) & (FLOW_TARGETS | PK_ROC_API_CALLS) &&
-                  event->correlation != PK_ROC_NONE;
-  struct slice slice = {event->end - origin,
-                        event->correlation,
-                        event->dispatch,
-                        pk_roc_workgroups(event),
-                        event->bytes,
-                        *name - 1,
-                        find_group(player, event),
-                        event->kind,
-                        may_flow ? pk_idmap_find(&player->launch_ids, launch_key(player, event))
-                                 : PK_NO_ID};
+  struct slice slice = {event->end - origin,       event->correlation, event->dispatch,
+                        pk_roc_workgroups(event),  event->bytes,       *name - 1,
+                        find_group(player, event), event->kind,        launch};
   return PK_SORTER_ADD(player->sorter, event->start - origin, slice);
 }
 

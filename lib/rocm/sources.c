@@ -29,13 +29,13 @@ static struct pk_error *note_first_row(void *context, const uint64_t *row) {
   source->first_pid = row[PK_ROLE_PID];
   source->first_thread = row[PK_ROLE_THREAD];
   source->first_domain = row[PK_ROLE_DOMAIN];
-  source->first_counter = row[PK_ROLES] != PK_ROC_NONE ? row[PK_ROLES] : row[PK_ROLE_COUNTER];
+
   return NULL;
 }
 
 static struct pk_roc_source new_source(struct pk_roc_file *file, enum pk_roc_content content) {
   struct pk_roc_source source = {.file = file, .content = content, .is_timed = true};
-  source.first_pid = source.first_thread = source.first_domain = source.first_counter = PK_ROC_NONE;
+  source.first_pid = source.first_thread = source.first_domain = PK_ROC_NONE;
   return source;
 }
 
@@ -54,8 +54,7 @@ static struct pk_error *add_csv(struct search *search, struct pk_roc_file *file)
   source.has_counter_columns = layout.schema.counter_columns.size;
   source.has_kernel_names = pk_roc_find_column(&layout.header, "Kernel_Name") != PK_NO_COLUMN;
   uint64_t roles = PK_ROLE_BIT(PK_ROLE_PID) | PK_ROLE_BIT(PK_ROLE_THREAD) |
-                   PK_ROLE_BIT(PK_ROLE_DOMAIN) | PK_ROLE_BIT(PK_ROLE_COUNTER) |
-                   PK_ROLE_BIT(PK_ROLE_VALUE) | PK_ROLE_BIT(PK_ROLE_NAME);
+                   PK_ROLE_BIT(PK_ROLE_DOMAIN) | PK_ROLE_BIT(PK_ROLE_NAME);
   struct pk_roc_row_consumer consumer = {search->sources->names, roles, note_first_row, &source};
   PK_TRY(pk_roc_peek_row(file->input, &layout, &consumer));
   PK_PUSH(search->sources->all, source);
@@ -84,10 +83,22 @@ static struct pk_error *pass_over_foreign(const char *path, struct pk_error *err
   return NULL;
 }
 
+static bool ends_with(struct pk_str text, const char *end) {
+  size_t size = strlen(end);
+  return text.size >= size && memcmp(pk_str_end(text) - size, end, size) == 0;
+}
+
+static struct pk_str unpacked_name(const char *path) {
+  struct pk_str name = pk_str_of(path);
+  name.size -= ends_with(name, ".gz") ? 3 : 0;
+  return name;
+}
+
+// A file and its packed copy are the same.
 static bool is_new(struct search *search, const char *path) {
   PK_AUTO_FREE char *resolved = realpath(path, NULL);
   uint32_t count = pk_strpool_size(search->seen);
-  return pk_strpool_intern(search->seen, pk_str_of(resolved ? resolved : path)) == count;
+  return pk_strpool_intern(search->seen, unpacked_name(resolved ? resolved : path)) == count;
 }
 
 static struct pk_error *add_file(struct search *search, const char *path) {
@@ -113,8 +124,9 @@ static struct pk_error *add_file(struct search *search, const char *path) {
 static void visit(void *context, const char *path) {
   struct search *search = context;
   bool is_named = strcmp(path, search->operand) == 0;
-  const char *name = is_named ? "" : strrchr(path, '/');
-  bool is_other_format = strstr(name, ".json") || strstr(name, ".pftrace") || strstr(name, ".tar");
+  struct pk_str name = unpacked_name(is_named ? "" : path);
+  bool is_other_format = ends_with(name, ".json") || ends_with(name, ".pftrace") ||
+                         ends_with(name, ".tar") || ends_with(name, ".tgz");
   if (search->error || is_other_format || !is_new(search, path))
     return;
   search->error = add_file(search, path);
@@ -152,7 +164,7 @@ struct pk_error *pk_roc_sources_find(struct pk_roc_sources *sources, const char 
   order_by_content(sources);
   if (sources->all.size && PK_LAST(sources->all).content != PK_HOLDS_DEVICES) {
     pk_roc_sources_relate(sources);
-    return NULL;
+    return pk_roc_sources_choose_pass(sources);
   }
   if (search.statistics)
     return pk_error_new("%s: this file holds statistics; give a trace, such as *_kernel_trace.csv",

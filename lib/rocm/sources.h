@@ -21,10 +21,11 @@ struct pk_roc_source {
   struct pk_roc_file *file;
   const struct pk_roc_table *table;
   enum pk_roc_content content;
-  unsigned kinds; // that it may give and that no other source gives better
-  uint64_t pid;   // of rows that name none
+  unsigned kinds;          // that it may give and that no other source gives better
+  unsigned repeated_kinds; // left out of `kinds`, as those of a later counter pass
+  uint64_t pid;            // of rows that name none
   // From the first row of a CSV file.
-  uint64_t first_pid, first_thread, first_domain, first_counter;
+  uint64_t first_pid, first_thread, first_domain;
   bool is_timed, has_counter_columns, has_kernel_names;
 };
 
@@ -49,5 +50,14 @@ void pk_roc_file_name(struct pk_roc_file *file, struct pk_strpool *names);
 
 // Sets each file's `run`, and each source's `pid` and `kinds`.
 void pk_roc_sources_relate(struct pk_roc_sources *sources);
+
+// Each counter pass runs the whole program again; only the first keeps its other events.
+struct pk_error *pk_roc_sources_choose_pass(struct pk_roc_sources *sources);
+
+// A pass is known by its set of counters, for which the sum of this over their names stands.
+static inline uint64_t pk_roc_counter_mark(uint64_t name) {
+  uint64_t mixed = (name + 1) * UINT64_C(0x9e3779b97f4a7c15);
+  return (mixed ^ mixed >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
+}
 
 #endif

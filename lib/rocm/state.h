@@ -12,7 +12,7 @@ struct pk_roc_trace {
   struct pk_roc_selection selection;
   struct pk_idmap database_guids; // their rows in CSV files are repeats
   unsigned kinds_found;
-  bool truncates_kernels;
+  bool truncates_kernels, has_warned_of_passes;
   PK_VECTOR(uint32_t) truncated_plus_one; // by name
 };
 

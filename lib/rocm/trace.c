@@ -1,5 +1,7 @@
 #include "state.h"
 
+#include "profkit/support/diagnostics.h"
+
 struct pk_error *pk_roc_open(const char *const *paths, size_t count,
                              const struct pk_roc_options *options, struct pk_roc_trace **result) {
   struct pk_roc_trace *trace = *result = PK_NEW(struct pk_roc_trace, 1);
@@ -34,6 +36,11 @@ struct pk_error *pk_roc_scan(struct pk_roc_trace *trace, const struct pk_roc_que
   if (filters & (PK_ROC_BY_DEVICE | PK_ROC_BY_TIME))
     query.detail = PK_MAX(query.detail, PK_ROC_PLACES);
   PK_FOR_EACH (source, trace->sources.all) {
+    if (wanted->kinds & source->repeated_kinds && !trace->has_warned_of_passes) {
+      pk_warn("left out %s and the traces of other later counter passes, which repeat the first",
+              source->file->path);
+      trace->has_warned_of_passes = true;
+    }
     query.kinds = wanted->kinds & source->kinds;
     // A file for one kind records that there was none of it, even if it has no rows.
     if (__builtin_popcount(source->kinds) == 1 && !source->table)

@@ -69,7 +69,7 @@ def check_cuts(rng, folder):
         for name, start, end in spans:
             want[name] += max(0, min(end, high) - max(start, low))
         output = Path(f"{folder}-{low}.json")
-        command = ["prof-convert", folder, f"--from={low}", f"--to={high}", "-o", output]
+        command = ["prof-convert", folder, f"--from={low}ns", f"--to={high}ns", "-o", output]
         run(*command)
         assert durations([output]) == +want
         run(*command, "--split=20k")

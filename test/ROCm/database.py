@@ -93,6 +93,8 @@ assert list(folder.iterdir()) == [path] and path.read_bytes() == before
 want = run("roc-csv", "stats", path)
 assert run("roc-csv", "stats", "-", stdin=gzip.compress(before)) == want
 
+(folder / f"{path.name}.gz").write_bytes(gzip.compress(before))
+
 # CSV files that were written with the database, or converted from it, repeat it.
 header = "Kind,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n"
 row = "KERNEL_DISPATCH,4,k(int),500,900\n"

@@ -43,6 +43,9 @@ void pk_gmon_cleanup(struct pk_gmon *profile);
 // The old BSD layout has no mark, and is not recognised.
 bool pk_gmon_recognize(struct pk_str head);
 
+// Whether the first numbers would make sense in that layout, for some word size and byte order.
+bool pk_gmon_fits_old_bsd(struct pk_str head, uint64_t file_size);
+
 enum pk_gmon_layout { PK_GMON_ANY_LAYOUT, PK_GMON_GNU, PK_GMON_BSD, PK_GMON_BSD44 };
 
 struct pk_gmon_files {
