@@ -16,7 +16,8 @@ config.excludes = ["Inputs", "helpers", "lit.cfg.py", "CMakeLists.txt"]
 config.test_source_root = str(source)
 config.test_exec_root = str(build / "test")
 
-system_path = os.pathsep.join([os.environ["PATH"], str(source.parent / "build-conda" / "bin")])
+conda = source.parent / "build-conda"
+system_path = os.pathsep.join([os.environ["PATH"], str(conda / "bin")])
 config.environment.update(
     PATH=os.pathsep.join([str(build / "bin"), config.llvm_tools, system_path]),
     PYTHONPATH=os.pathsep.join([str(source / "helpers"), str(source.parent / "utils")]),
@@ -65,11 +66,25 @@ PROGRAMS = {
     "gprof2dot": "gprof2dot",
     "parallel": "parallel",
     "lld": "ld.lld-22",
+    "callgrind-annotate": "callgrind_annotate",
+    "chromium": "chromium",
+    "pprof": "pprof",
 }
 for feature, name in PROGRAMS.items():
     if path := shutil.which(name, path=system_path):
         config.available_features.add(feature)
         config.substitutions.append((f"%{feature}", path))
+
+# Viewers that are files for another program to run. Each is a substitution for its path.
+VIEWERS = {
+    "flamegraph": (Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl"), "perl"),
+    "perfetto": (conda / "share" / "perfetto", "node"),
+    "speedscope": (conda / "share" / "speedscope", "chromium"),
+}
+for feature, (viewer, runner) in VIEWERS.items():
+    if viewer.exists() and shutil.which(runner, path=system_path):
+        config.available_features.add(feature)
+        config.substitutions.append((f"%{feature}", str(viewer)))
 
 if "clang" in config.available_features:
     query = [shutil.which(PROGRAMS["clang"], path=system_path), "-print-runtime-dir"]
