@@ -49,6 +49,19 @@ def report_jobs(workshop: Workshop, folder: Path) -> Iterator[Job]:
         yield Job(f"xray {name}", ours, peer, [log], target, 64, partial(same_form, form))
 
 
+def is_a_fifth(ours: Path, theirs: Path) -> bool:
+    return 0 < 5 * ours.stat().st_size <= theirs.stat().st_size
+
+
+def perfetto_job(workshop: Workshop, folder: Path) -> Job:
+    """The formats differ, so only the sizes are compared; test/Viewers checks the content."""
+    program, log = folder / "program", folder / "basic"
+    ours: Command = [workshop.tools / "prof-convert", "-f", "perfetto", "--exe", program, log]
+    flags: Command = ["-f", "trace_event", "-y", "-m", program]
+    peer: Command = [workshop.llvm("llvm-xray"), "convert", *flags, log]
+    return Job("xray basic to perfetto", [*ours, "-o", "-"], peer, [log], 20, 64, is_a_fifth)
+
+
 def jobs(workshop: Workshop) -> Iterator[Job]:
     peer = workshop.llvm("llvm-xray")
     folder = workshop.cached("xray", partial(make_inputs, workshop))
@@ -68,4 +81,5 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
             64,
             partial(xray_outputs.agree, output_format),
         )
+    yield perfetto_job(workshop, folder)
     yield from report_jobs(workshop, folder)
