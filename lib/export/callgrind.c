@@ -18,6 +18,36 @@ static void put_function(struct pk_buffer *out, const char *key, const struct pk
   pk_put_char(out, '\n');
 }
 
+static void put_call(struct pk_buffer *out, const struct pk_costs *costs, uint32_t callee,
+                     uint64_t calls, uint64_t cost, bool *is_defined) {
+  put_function(out, "cfn", costs, callee, is_defined);
+  // With a count of 0, readers would take the cost for the caller's own.
+  pk_put_format(out, "calls=%" PRIu64 " 0\n0 %" PRIu64 "\n", PK_MAX(calls, 1), cost);
+}
+
+static bool is_any_root_called(const struct pk_costs *costs) {
+  PK_AUTO_FREE bool *is_called = PK_NEW(bool, costs->functions.size);
+  PK_FOR_EACH (arc, costs->arcs)
+    is_called[arc->callee] = true;
+  PK_FOR_EACH (id, costs->preorder)
+    if (!costs->nodes.data[*id].depth && is_called[pk_calltree_name(&costs->tree, *id)])
+      return true;
+  return false;
+}
+
+// callgrind_annotate takes the total of a function that has callers from their calls alone, and
+// would lose what it costs as a root.
+static void put_caller_of_roots(struct pk_buffer *out, const struct pk_costs *costs,
+                                bool *is_defined) {
+  pk_put_format(out, "fn=(%zu) (root)\n0 0\n", costs->functions.size + 1);
+  PK_FOR_EACH (id, costs->preorder) {
+    const struct pk_cost_node *node = &costs->nodes.data[*id];
+    if (!node->depth)
+      put_call(out, costs, pk_calltree_name(&costs->tree, *id), node->cost.calls, node->cost.total,
+               is_defined);
+  }
+}
+
 struct pk_error *pk_write_callgrind(const struct pk_costs *costs, struct pk_output *output) {
   struct pk_buffer *out = &output->pending;
   pk_put(out, "# callgrind format\nversion: 1\ncreator: profkit\ncmd: ");
@@ -39,13 +69,12 @@ struct pk_error *pk_write_callgrind(const struct pk_costs *costs, struct pk_outp
     pk_put_format(out, "0 %" PRIu64 "\n", costs->functions.data[name].cost.self);
     for (; next < costs->arcs.size && by_caller[next].key == name; next++) {
       const struct pk_arc_cost *arc = &costs->arcs.data[by_caller[next].value];
-      put_function(out, "cfn", costs, arc->callee, is_defined);
-      // With a count of 0, readers would take the cost for the caller's own.
-      pk_put_format(out, "calls=%" PRIu64 " 0\n0 %" PRIu64 "\n", PK_MAX(arc->calls, 1),
-                    arc->outermost);
+      put_call(out, costs, arc->callee, arc->calls, arc->outermost, is_defined);
     }
     PK_TRY(pk_output_drain(output));
   }
+  if (is_any_root_called(costs))
+    put_caller_of_roots(out, costs, is_defined);
   pk_put_format(out, "\ntotals: %" PRIu64 "\n", costs->total);
   return NULL;
 }
