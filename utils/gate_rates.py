@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Usage: utils/gate_rates.py [TRIALS]. Measures how often prof-check fails an unchanged program, and
-one in which a single function of ten does 20% more work. Needs clang-22 and a build in build/."""
+"""Usage: utils/gate_rates.py [TRIALS]. Measures how often prof-check fails an unchanged program,
+and one in which one function of ten does 20% more work. Needs clang-22 and a build in build/."""
 
 import os
 import subprocess
