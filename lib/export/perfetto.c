@@ -110,7 +110,8 @@ static void declare_name(struct writer *writer, uint32_t name) {
 
 static void put_note(struct pk_buffer *out, const struct pk_note *note) {
   if (note->type == PK_NOTE_FLOW_OUT || note->type == PK_NOTE_FLOW_IN) {
-    pk_put_varint(out, (note->type == PK_NOTE_FLOW_OUT ? EVENT_FLOW : EVENT_FLOW_END) << 3 |
+    pk_put_varint(out, (uint64_t)(note->type == PK_NOTE_FLOW_OUT ? EVENT_FLOW : EVENT_FLOW_END)
+                               << 3 |
                            PK_WIRE_FIXED64);
     pk_put_le64(out, note->number);
     return;

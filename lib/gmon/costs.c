@@ -103,7 +103,7 @@ static void add_path(struct estimate *estimate, struct path path) {
   const struct pk_gmon_node *node = &analysis->nodes.data[unit];
   struct paths *paths = &estimate->paths[unit];
   paths->weight += path.weight;
-  if ((node->time + node->child_time) * path.weight * LIGHTEST_PATH >
+  if ((node->time + node->child_time) * path.weight * (double)LIGHTEST_PATH >
       analysis->total_time * (double)node->calls) {
     PK_PUSH(paths->heavy, path);
     if (paths->heavy.size <= PATH_LIMIT)
