@@ -1,5 +1,6 @@
 #include "profkit/support/options.h"
 
+#include "describe.h"
 #include "profkit/llvm/bridge.h"
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/output.h"
@@ -8,7 +9,7 @@
 #include <limits.h>
 #include <strings.h>
 
-enum { HELP_COLUMN = 32, FIRST_LONG_OPTION = 256 };
+enum { FIRST_LONG_OPTION = 256 };
 
 struct parser {
   PK_VECTOR(struct pk_option) options;
@@ -16,11 +17,6 @@ struct parser {
   void *context;
   struct pk_error *error; // the first one
 };
-
-static void put_choices(struct pk_buffer *out, const char *const *choices) {
-  for (size_t i = 0; choices[i]; i++)
-    pk_put_format(out, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
-}
 
 static struct pk_error *store_switch(const struct pk_option *option, const char *value) {
   bool on = !value || !*value || !strcasecmp(value, "true") || !strcmp(value, "1");
@@ -45,7 +41,7 @@ static struct pk_error *store_choice(const struct pk_option *option, const char 
     }
   }
   struct pk_error *error = pk_error_new("'%s' is not ", value);
-  put_choices(&error->message, option->choices);
+  pk_put_choices(&error->message, option->choices);
   return error;
 }
 
@@ -150,29 +146,6 @@ static void parse_gnu_syntax(struct parser *parser, int argc, char **argv) {
     handle_argument(parser, PK_LLVM_POSITIONAL, words[i]);
 }
 
-static void put_option_help(struct pk_buffer *out, const struct pk_option *option) {
-  size_t line_start = out->size;
-  if (!option->name)
-    pk_put_format(out, "  -%c", option->letter);
-  else if (option->letter)
-    pk_put_format(out, "  -%c, --%s", option->letter, option->name);
-  else if (option->alias)
-    pk_put_format(out, "  -%s, --%s", option->alias, option->name);
-  else
-    pk_put_format(out, "      --%s", option->name);
-  if (option->value_name)
-    pk_put_format(out,
-                  option->is_optional ? "[=%s]"
-                  : option->name      ? "=%s"
-                                      : " %s",
-                  option->value_name);
-  size_t width = out->size - line_start;
-  pk_put_repeated(out, ' ', width + 2 <= HELP_COLUMN ? HELP_COLUMN - width : 2);
-  if (option->choices)
-    put_choices(out, option->choices);
-  pk_put_format(out, "%s%s\n", option->choices && *option->help ? " " : "", option->help);
-}
-
 // Without a help text, prints the version.
 static struct pk_error *print_information(const char *help) {
   PK_AUTO(pk_output) *output = NULL;
@@ -184,14 +157,14 @@ static struct pk_error *print_information(const char *help) {
   return pk_output_commit(output);
 }
 
-static struct pk_error *print_help(const struct pk_command *command, const struct parser *parser) {
-  PK_AUTO(pk_buffer) help = {0};
-  pk_put_format(&help, "Usage: %s %s\n\n%s\n\nOptions:\n", pk_tool_name(), command->usage,
-                command->summary);
-  PK_FOR_EACH (option, parser->options)
-    put_option_help(&help, option);
-  pk_put_format(&help, "\nExamples:\n%s", command->examples);
-  return print_information(help.data);
+static struct pk_error *describe(pk_describer *put, struct pk_command command,
+                                 const struct parser *parser, const char *path) {
+  command.options = parser->options.data;
+  command.option_count = parser->options.size;
+  PK_AUTO(pk_output) *output = NULL;
+  PK_TRY(pk_output_open(path, PK_OUTPUT_TEXT, &output));
+  put(&output->pending, &command);
+  return pk_output_commit(output);
 }
 
 struct pk_error *pk_answer_without_subcommand(const char *flag, const char *help) {
@@ -205,6 +178,10 @@ struct pk_error *pk_answer_without_subcommand(const char *flag, const char *help
 
 struct pk_error *pk_options_parse(const struct pk_command *command, int argc, char **argv,
                                   struct pk_common_options *common) {
+  static const char *const forms[] = {"man", "bash", "zsh", NULL};
+  static pk_describer *const describers[] = {pk_put_man_page, pk_put_bash_completion,
+                                             pk_put_zsh_completion};
+  int form = -1;
   bool help = false, version = false;
   bool is_gnu = command->syntax == PK_SYNTAX_GNU;
   const struct pk_option common_options[] = {
@@ -213,6 +190,8 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
        .on = &common->recover},
       {"num-threads", 'j', "N", "threads to use (default: one per core)",
        .number = &common->threads},
+      {"describe", 0, "FORM", "(print the man page or a shell's completion)", .choice = &form,
+       .choices = forms},
       {"help", 'h', NULL, "print this help", .on = &help},
       {"version", is_gnu ? 'v' : 0, NULL, "print the version", .on = &version},
   };
@@ -222,7 +201,10 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
   PK_APPEND(parser.options, common_options, PK_COUNT(common_options));
   (is_gnu ? parse_gnu_syntax : parse_llvm_syntax)(&parser, argc, argv);
   if (help || version)
-    exit(pk_exit_status(help ? print_help(command, &parser) : print_information(NULL)));
+    exit(pk_exit_status(help ? describe(pk_put_help, *command, &parser, "-")
+                             : print_information(NULL)));
+  if (form >= 0)
+    exit(pk_exit_status(describe(describers[form], *command, &parser, common->output)));
   free(parser.options.data);
   PK_TRY(parser.error);
   size_t count = common->operands.size;
