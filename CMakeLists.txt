@@ -1,18 +1,21 @@
 cmake_minimum_required(VERSION 3.20)
 project(profkit VERSION 0.1.0 LANGUAGES C CXX)
 
+string(COMPARE EQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} is_top_level)
+option(PROFKIT_INSTALL "Add profkit's files to the install" ${is_top_level})
 option(PROFKIT_WERROR "Treat compiler warnings as errors" OFF)
 set(PROFKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-if(NOT CMAKE_BUILD_TYPE)
+if(is_top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${is_top_level})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # LLVM's package accepts only its own version, so ask for none and look at the newest first.
 foreach(version RANGE 14 22)
@@ -47,5 +50,8 @@ endif()
 
 add_subdirectory(lib)
 add_subdirectory(tools)
-enable_testing()
-add_subdirectory(test)
+add_subdirectory(utils/package)
+if(is_top_level)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.c llvm/*.cpp)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/api/profkit.c)
 add_library(profkit STATIC ${sources})
 target_include_directories(profkit PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(profkit SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
@@ -23,6 +24,20 @@ target_link_libraries(
   profkit PRIVATE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>
                   $<TARGET_NAME_IF_EXISTS:Terminfo::terminfo> ZLIB::ZLIB PkgConfig::ELFUTILS
                   PkgConfig::YAML PkgConfig::SQLITE Threads::Threads ${CMAKE_DL_LIBS} m resolv)
+
+# The installed library. It is shared, so that its users need neither LLVM nor a C++ linker.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+add_library(profkit_api SHARED api/profkit.c)
+add_library(ProfKit::profkit ALIAS profkit_api)
+target_link_libraries(profkit_api PRIVATE profkit)
+target_link_options(profkit_api PRIVATE LINKER:--version-script=${exports})
+target_compile_definitions(profkit_api PRIVATE PK_VERSION="${PROJECT_VERSION}")
+target_include_directories(profkit_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:include>)
+set_target_properties(
+  profkit_api PROPERTIES OUTPUT_NAME profkit EXPORT_NAME profkit LINK_DEPENDS ${exports}
+                         VERSION ${PROJECT_VERSION}
+                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # Defines a string of export/web.h as files of export/web, one after another.
 function(embed_web name)

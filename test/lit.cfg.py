@@ -40,6 +40,7 @@ config.substitutions += [
     ("%examples", str(source.parent / "docs" / "examples")),
     ("%root", str(source.parent)),
     ("%scripted-host", f"{build / 'test' / 'scripted-host'} %plugin"),
+    ("%api-client", str(build / "test" / "api-client")),
     ("%plugin", str(build / "lib" / "libprofkit_rocplugin.so")),
     ("%compile-kernels", f"%clang {GPU_FLAGS} {source / 'Plugin' / 'Inputs' / 'kernels.cl'}"),
     ("%drop-ins", str(build / "libexec" / "profkit")),

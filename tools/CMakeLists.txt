@@ -5,21 +5,21 @@ foreach(tool IN LISTS tools)
   file(GLOB sources CONFIGURE_DEPENDS ${tool}/*.c)
   add_executable(${tool} ${sources})
   target_link_libraries(${tool} PRIVATE profkit)
-  install(TARGETS ${tool} DESTINATION bin)
+  add_executable(ProfKit::${tool} ALIAS ${tool})
 endforeach()
+set(PROFKIT_PROGRAMS ${tools} PARENT_SCOPE)
 
 # LLVM's package has targets of the same names.
 foreach(name llvm-profdata llvm-xray)
   add_executable(drop-in-${name} ${name}/main.c)
   target_link_libraries(drop-in-${name} PRIVATE profkit)
-  set_target_properties(drop-in-${name} PROPERTIES OUTPUT_NAME ${name}
+  set_target_properties(drop-in-${name} PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${name}
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/profkit)
-  install(TARGETS drop-in-${name} DESTINATION libexec/profkit)
+  add_executable(ProfKit::${name} ALIAS drop-in-${name})
   list(APPEND tools drop-in-${name})
 endforeach()
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/profkit)
 file(CREATE_LINK ../../bin/gprof-report ${PROJECT_BINARY_DIR}/libexec/profkit/gprof SYMBOLIC)
-install(FILES ${PROJECT_BINARY_DIR}/libexec/profkit/gprof DESTINATION libexec/profkit)
 
 # A plugin finds the host's functions among the program's dynamic symbols.
 target_link_options(roc-csv PRIVATE
@@ -31,9 +31,8 @@ add_library(profkit_rocplugin MODULE ${sources})
 target_link_libraries(profkit_rocplugin PRIVATE profkit)
 # It stays loaded, because a host may close it while another thread still delivers records.
 target_link_options(profkit_rocplugin PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
-set_target_properties(profkit_rocplugin PROPERTIES LINK_DEPENDS ${exports}
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-install(TARGETS profkit_rocplugin DESTINATION lib)
+set_target_properties(profkit_rocplugin PROPERTIES LINK_DEPENDS ${exports} EXPORT_NAME rocplugin)
+add_library(ProfKit::rocplugin ALIAS profkit_rocplugin)
 list(APPEND tools profkit_rocplugin)
 
 set(PROFKIT_TOOLS ${tools} PARENT_SCOPE)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 LAYERS = ["llvm", "support", "object model", "amdgpu", "xray sprof gmon rocm export"]
-LAYERS += ["profile rocplugin", "rochost"]
+LAYERS += ["profile rocplugin", "rochost api"]
 rank = {folder: level for level, row in enumerate(LAYERS) for folder in row.split()}
 root = Path(sys.argv[1])
 paths = [*root.glob("lib/*/*.[ch]*"), *root.glob("include/profkit/*/*.h")]

@@ -1,0 +1,180 @@
+// The public interface, which copies the shared models into arrays of stable layout.
+#include "profkit/profkit.h"
+
+#include "profkit/profile/exports.h"
+
+struct profkit_profile {
+  struct pk_strpool *names;
+  const char *unit;
+  uint64_t total;
+  bool has_calls, has_estimated_stacks;
+  PK_VECTOR(profkit_function) functions;
+  PK_VECTOR(profkit_arc) arcs;
+  PK_VECTOR(profkit_node) nodes;
+};
+
+const char *profkit_version(void) { return PK_VERSION; }
+
+// A profkit_error is a pk_error under its public name.
+static profkit_error *publish(struct pk_error *error) {
+  if (error && error->cause.size)
+    pk_put_format(&error->message, ": %s", error->cause.data);
+  return (profkit_error *)error;
+}
+
+const char *profkit_error_message(const profkit_error *error) {
+  return ((const struct pk_error *)error)->message.data;
+}
+
+void profkit_error_free(profkit_error *error) {
+  if (error)
+    pk_error_free((struct pk_error *)error);
+}
+
+struct request {
+  struct pk_common_options common;
+  struct pk_profile_options options;
+};
+
+// The request borrows from the input.
+static struct pk_error *make_request(const profkit_input *input, struct request *request) {
+  *request = (struct request){
+      .common = {.threads = input->threads,
+                 .recover = input->recover,
+                 .operands = {(const char **)input->paths, input->path_count}},
+      .options = {.executable = input->executable,
+                  .patterns = {[PK_FOCUS] = input->focus,
+                               [PK_IGNORE] = input->ignore,
+                               [PK_HIDE] = input->hide},
+                  .common = &request->common},
+  };
+  return input->path_count ? NULL : pk_error_new("the input has no paths");
+}
+
+static int compare_functions(const void *left, const void *right) {
+  const profkit_function *a = left, *b = right;
+  if (a->self != b->self)
+    return a->self > b->self ? -1 : 1;
+  return strcmp(a->name, b->name);
+}
+
+static int compare_arcs(const void *left, const void *right) {
+  const profkit_arc *a = left, *b = right;
+  int order = strcmp(a->caller, b->caller);
+  return order ? order : strcmp(a->callee, b->callee);
+}
+
+static void copy_functions(const struct pk_costs *costs, profkit_profile *profile) {
+  for (uint32_t name = 0; name < costs->functions.size; name++) {
+    struct pk_cost cost = costs->functions.data[name].cost;
+    if (costs->functions.data[name].is_present)
+      PK_PUSH(profile->functions, (profkit_function){pk_strpool_get(costs->names, name).data,
+                                                     cost.self, cost.total, cost.calls});
+  }
+  if (profile->functions.size)
+    qsort(profile->functions.data, profile->functions.size, sizeof(profkit_function),
+          compare_functions);
+}
+
+static void copy_arcs(const struct pk_costs *costs, profkit_profile *profile) {
+  PK_FOR_EACH (arc, costs->arcs)
+    PK_PUSH(profile->arcs, (profkit_arc){pk_strpool_get(costs->names, arc->caller).data,
+                                         pk_strpool_get(costs->names, arc->callee).data, arc->self,
+                                         arc->total, arc->calls});
+  if (profile->arcs.size)
+    qsort(profile->arcs.data, profile->arcs.size, sizeof(profkit_arc), compare_arcs);
+}
+
+static void copy_tree(const struct pk_costs *costs, profkit_profile *profile) {
+  PK_FOR_EACH (id, costs->preorder) {
+    const struct pk_cost_node *node = &costs->nodes.data[*id];
+    PK_PUSH(profile->nodes, (profkit_node){pk_costs_node_name(costs, *id).data, node->depth,
+                                           node->cost.self, node->cost.total, node->cost.calls});
+  }
+}
+
+static struct pk_error *open_profile(const profkit_input *input, profkit_profile **result) {
+  struct request request;
+  PK_TRY(make_request(input, &request));
+  PK_AUTO(pk_strpool) *names = pk_strpool_new();
+  PK_AUTO(pk_costs) costs = {names};
+  PK_TRY(pk_profile_read_costs(request.common.operands, &request.options, &costs));
+  profkit_profile *profile = malloc(sizeof *profile);
+  if (!profile)
+    pk_out_of_memory();
+  *profile = (profkit_profile){names, pk_costs_unit(&costs), costs.total, costs.has_calls,
+                               costs.has_estimated_stacks};
+  names = NULL;
+  copy_functions(&costs, profile);
+  copy_arcs(&costs, profile);
+  copy_tree(&costs, profile);
+  *result = profile;
+  return NULL;
+}
+
+profkit_error *profkit_open(const profkit_input *input, profkit_profile **profile) {
+  *profile = NULL;
+  return publish(open_profile(input, profile));
+}
+
+void profkit_close(profkit_profile *profile) {
+  if (!profile)
+    return;
+  pk_strpool_free(profile->names);
+  free(profile->functions.data);
+  free(profile->arcs.data);
+  free(profile->nodes.data);
+  free(profile);
+}
+
+const char *profkit_unit(const profkit_profile *profile) { return profile->unit; }
+
+uint64_t profkit_total(const profkit_profile *profile) { return profile->total; }
+
+bool profkit_has_calls(const profkit_profile *profile) { return profile->has_calls; }
+
+bool profkit_has_estimated_stacks(const profkit_profile *profile) {
+  return profile->has_estimated_stacks;
+}
+
+const profkit_function *profkit_functions(const profkit_profile *profile, size_t *count) {
+  *count = profile->functions.size;
+  return profile->functions.data;
+}
+
+const profkit_arc *profkit_arcs(const profkit_profile *profile, size_t *count) {
+  *count = profile->arcs.size;
+  return profile->arcs.data;
+}
+
+const profkit_node *profkit_call_tree(const profkit_profile *profile, size_t *count) {
+  *count = profile->nodes.size;
+  return profile->nodes.data;
+}
+
+static struct pk_error *choose_format(const char *name, const char *path, int *format) {
+  if (!name) {
+    *format = pk_export_for_path(path);
+    return *format < 0 ? pk_error_new("%s: the extension names no format", path) : NULL;
+  }
+  const char *names[PK_EXPORTS + 1];
+  pk_list_exports(names);
+  for (*format = 0; names[*format]; ++*format)
+    if (strcmp(names[*format], name) == 0)
+      return NULL;
+  return pk_error_new("there is no format '%s'", name);
+}
+
+static struct pk_error *export_input(const profkit_input *input, const char *name,
+                                     const char *path) {
+  struct request request;
+  int format;
+  PK_TRY(make_request(input, &request));
+  PK_TRY(choose_format(name, path, &format));
+  request.common.output = path;
+  return pk_profile_export(request.common.operands, &request.options, format, 0);
+}
+
+profkit_error *profkit_export(const profkit_input *input, const char *format, const char *path) {
+  return publish(export_input(input, format, path));
+}
