@@ -69,32 +69,18 @@ endfunction()
 
 function(profkit_use_sample_profile target file)
   _profkit_find_profile("${file}" path)
-  if(path_target)
-    add_dependencies(${target} ${path_target})
-  endif()
+  # Every source includes an empty header that is touched when the profile changes. OBJECT_DEPENDS
+  # would miss sources that are added later, and recompile other targets that share one.
+  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/profkit_profile_of_${target}.h")
+  add_custom_command(OUTPUT "${stamp}" COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}"
+                     DEPENDS "${path}" ${path_target} VERBATIM)
+  add_custom_target(profkit_profile_of_${target} DEPENDS "${stamp}")
+  add_dependencies(${target} profkit_profile_of_${target})
   foreach(language C CXX)
     target_compile_options(
-      ${target} PRIVATE
+      ${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:--include=${stamp}>"
       "$<$<COMPILE_LANG_AND_ID:${language},Clang,AppleClang>:-fprofile-sample-use=${path}>"
       "$<$<COMPILE_LANG_AND_ID:${language},GNU>:-fauto-profile=${path}>")
-  endforeach()
-  # Deferred, to cover the sources that are added later. EVAL fixes the arguments now.
-  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
-                            CALL _profkit_recompile_with [[${target}]] [[${path}]])")
-endfunction()
-
-function(_profkit_recompile_with target profile)
-  get_target_property(sources ${target} SOURCES)
-  get_target_property(source_folder ${target} SOURCE_DIR)
-  get_target_property(binary_folder ${target} BINARY_DIR)
-  string(GENEX_STRIP "${sources}" sources)
-  foreach(source IN LISTS sources)
-    get_filename_component(path "${source}" ABSOLUTE BASE_DIR "${source_folder}")
-    if(NOT EXISTS "${path}")
-      get_filename_component(path "${source}" ABSOLUTE BASE_DIR "${binary_folder}")
-    endif()
-    set_property(SOURCE "${path}" TARGET_DIRECTORY ${target} APPEND
-                 PROPERTY OBJECT_DEPENDS "${profile}")
   endforeach()
 endfunction()
 
