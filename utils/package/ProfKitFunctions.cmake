@@ -112,6 +112,8 @@ function(profkit_add_budget_test)
   if(NOT DEFINED arg_WORKING_DIRECTORY)
     set(arg_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   endif()
+  # A subproject that is excluded from `all` would not build it otherwise.
+  add_dependencies(${arg_TARGET} ProfKit::prof-check)
   string(MAKE_C_IDENTIFIER "${arg_NAME}" folder)
   add_test(
     NAME "${arg_NAME}"
