@@ -76,7 +76,7 @@ static void add_verdict(const struct pk_comparison *comparison, uint32_t name, s
                         struct pk_verdicts *verdicts) {
   struct figures figures = gather(comparison, name);
   struct pk_sample after = figures.sides[0], before = figures.sides[1];
-  if (!after.count || !before.count)
+  if (after.count == 0 || before.count == 0)
     return;
   double floor = find_floor(comparison, &figures);
   if (name != PK_NO_ID && fmax(before.mean, after.mean) <= floor)
