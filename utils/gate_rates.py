@@ -14,10 +14,9 @@ FUNCTIONS = 10
 PROGRAM = "\n".join(
     [
         "#include <stdlib.h>",
-        *(
-            f"void f{n}(int steps) {{ for (volatile int i = 0; i < steps; i++) {{}} }}"
-            for n in range(FUNCTIONS)
-        ),
+        "volatile unsigned long seed = 1;",
+        "#define WORK { unsigned long x = seed; while (steps--) x = x * x + 12345; seed = x; }",
+        *(f"void f{n}(int steps) WORK" for n in range(FUNCTIONS)),
         "int main(int argc, char **argv) { for (int i = 0; i < 100; i++) { f0(atoi(argv[1]));",
         *(f"f{n}(20000);" for n in range(1, FUNCTIONS)),
         "} }",
@@ -47,7 +46,15 @@ def main() -> None:
     alarms, detections = dict.fromkeys(RUNS, 0), dict.fromkeys(RUNS, 0)
     with tempfile.TemporaryDirectory() as name:
         program = Path(name) / "program"
-        flags = ["-fxray-instrument", "-fxray-instruction-threshold=1", "-x", "c", "-"]
+        flags = [
+            "-O1",
+            "-fno-inline",
+            "-fxray-instrument",
+            "-fxray-instruction-threshold=1",
+            "-x",
+            "c",
+            "-",
+        ]
         subprocess.run(["clang-22", *flags, "-o", program], input=PROGRAM.encode(), check=True)
         for trial in range(trials):
             sides: list[list[Path]] = [[], [], []]
