@@ -19,6 +19,7 @@ static void put_frame(struct pk_buffer *line, struct pk_str name) {
 
 struct pk_error *pk_write_folded(const struct pk_costs *costs, struct pk_output *output) {
   PK_AUTO(pk_buffer) line = {0};
+  pk_buffer_reserve(&line, 1);
   PK_AUTO_VECTOR(size_t) ends = {0}; // by depth
   PK_FOR_EACH (id, costs->preorder) {
     const struct pk_cost_node *node = &costs->nodes.data[*id];

@@ -33,7 +33,9 @@ static void put(void *state, const struct pk_moment *moment) {
   if (moment->type == PK_BEGIN)
     PK_PUSH(*stack, (struct frame){pk_costs_child(adder->costs, top, moment->name), moment->time,
                                    moment->time});
-  else if (stack->size && --stack->size)
+  else
+    stack->size -= stack->size > 0;
+  if (stack->size)
     PK_LAST(*stack).resumed = moment->time;
 }
 
