@@ -102,9 +102,7 @@ struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, const struct pk
       .threads = calls->options->common->threads,
       .useful_threads = USEFUL_THREADS,
   }));
-  if (replay.forks.dropped)
-    pk_warn("%s: skipped %" PRIu64 " record%s that both sides of a fork wrote",
-            pk_xray_log_name(log), replay.forks.dropped, pk_plural(replay.forks.dropped));
+  pk_xray_report_repeats(&replay.forks, pk_xray_log_name(log));
   if (replay.inherited_exits)
     pk_warn("%s: skipped %" PRIu64 " exit%s without an entry, from calls that began before %s",
             pk_xray_log_name(log), replay.inherited_exits, pk_plural(replay.inherited_exits),

@@ -1,5 +1,9 @@
 #include "forks.h"
 
+#include "profkit/support/diagnostics.h"
+
+#include <inttypes.h>
+
 static bool is_repeat(const struct pk_xray_thread_history *history,
                       const struct pk_xray_record *record) {
   const struct pk_xray_record *latest = &history->latest;
@@ -27,4 +31,10 @@ void pk_xray_drop_repeats(struct pk_xray_fork_filter *filter, struct pk_xray_bat
 void pk_xray_fork_filter_cleanup(struct pk_xray_fork_filter *filter) {
   pk_idmap_cleanup(&filter->threads);
   free(filter->histories.data);
+}
+
+void pk_xray_report_repeats(const struct pk_xray_fork_filter *filter, const char *log_name) {
+  if (filter->dropped)
+    pk_warn("%s: skipped %" PRIu64 " record%s that both sides of a fork wrote", log_name,
+            filter->dropped, pk_plural(filter->dropped));
 }

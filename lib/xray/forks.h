@@ -20,6 +20,8 @@ struct pk_xray_fork_filter {
 
 // For batches in recorded order.
 void pk_xray_drop_repeats(struct pk_xray_fork_filter *filter, struct pk_xray_batch *batch);
+// Warns of the dropped records, if any.
+void pk_xray_report_repeats(const struct pk_xray_fork_filter *filter, const char *log_name);
 void pk_xray_fork_filter_cleanup(struct pk_xray_fork_filter *filter);
 
 #endif

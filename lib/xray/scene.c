@@ -207,9 +207,7 @@ struct pk_error *pk_xray_play(const struct pk_xray_log *log, const struct pk_xra
       pk_xray_drop_repeats(&player.forks, &player.batch);
     PK_TRY(play_batch(&player));
   }
-  if (player.forks.dropped)
-    pk_warn("%s: skipped %" PRIu64 " record%s that both sides of a fork wrote", name,
-            player.forks.dropped, pk_plural(player.forks.dropped));
+  pk_xray_report_repeats(&player.forks, name);
   if (player.replayer.strays)
     pk_warn("%s: skipped %" PRIu64 " exit%s without an entry", name, player.replayer.strays,
             pk_plural(player.replayer.strays));
