@@ -5,8 +5,6 @@
 #include "profkit/support/sort.h"
 #include "scan.h"
 
-#include <sys/stat.h>
-
 enum { KEPT_LIMIT = 16 }; // unpacked files; each holds memory and a descriptor
 
 struct search {
@@ -18,10 +16,25 @@ struct search {
   struct pk_error *error;
 };
 
-static struct pk_error *open_input(const struct pk_roc_sources *sources, const char *path,
-                                   struct pk_input **input) {
-  PK_TRY(pk_input_open(path, sources->recover, input));
-  return pk_roc_is_database(pk_buffer_str(&(*input)->head)) ? NULL : pk_input_decode_text(*input);
+static struct pk_error *decode_unless_database(struct pk_input *input) {
+  return pk_roc_is_database(pk_buffer_str(&input->head)) ? NULL : pk_input_decode_text(input);
+}
+
+static bool can_reopen(const struct pk_roc_file *file, const struct pk_input *input) {
+  return input->is_file && strcmp(file->path, "-") != 0;
+}
+
+// SQLite reads a file by its name, and takes a part that has gone for damage or for zeros.
+static struct pk_error *check_database(const struct pk_roc_file *file, const struct pk_input *input,
+                                       struct pk_error *error) {
+  if (input->spool || !can_reopen(file, input))
+    return error;
+  PK_AUTO(pk_input) *again = NULL;
+  struct pk_error *change = pk_input_reopen(file->path, false, &file->stamp, &again);
+  if (!change)
+    return error;
+  pk_error_free(error);
+  return change;
 }
 
 static struct pk_error *note_first_row(void *context, const uint64_t *row) {
@@ -63,7 +76,7 @@ static struct pk_error *add_csv(struct search *search, struct pk_roc_file *file)
 
 static struct pk_error *add_database(struct search *search, struct pk_roc_file *file) {
   PK_AUTO_FREE struct pk_roc_tables tables = {0};
-  PK_TRY(pk_roc_database_list(file->input, &tables));
+  PK_TRY(check_database(file, file->input, pk_roc_database_list(file->input, &tables)));
   PK_FOR_EACH (table, tables) {
     struct pk_roc_source source = new_source(file, (*table)->content);
     source.table = *table;
@@ -106,15 +119,15 @@ static struct pk_error *add_file(struct search *search, const char *path) {
   PK_PUSH(search->sources->files, file);
   file->path = pk_strdup(path);
   pk_roc_file_name(file, search->sources->names);
-  PK_TRY(open_input(search->sources, path, &file->input));
+  PK_TRY(pk_input_open(path, search->sources->recover, &file->input));
+  PK_TRY(decode_unless_database(file->input));
+  file->stamp = file->input->stamp;
   size_t count = search->sources->all.size;
   bool is_database = pk_roc_is_database(pk_buffer_str(&file->input->head));
   struct pk_error *error = (is_database ? add_database : add_csv)(search, file);
 
-  struct stat status;
-  bool can_reopen = strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
   if (search->sources->all.size == count ||
-      (can_reopen && (!file->input->spool || ++search->kept > KEPT_LIMIT))) {
+      (can_reopen(file, file->input) && (!file->input->spool || ++search->kept > KEPT_LIMIT))) {
     pk_input_close(file->input);
     file->input = NULL;
   }
@@ -189,11 +202,13 @@ struct pk_error *pk_roc_source_read(const struct pk_roc_sources *sources,
                                     const struct pk_roc_row_consumer *consumer) {
   struct pk_roc_file *file = source->file;
   PK_AUTO(pk_input) *reopened = NULL;
-  if (!file->input)
-    PK_TRY(open_input(sources, file->path, &reopened));
+  if (!file->input) {
+    PK_TRY(pk_input_reopen(file->path, sources->recover, &file->stamp, &reopened));
+    PK_TRY(decode_unless_database(reopened));
+  }
   struct pk_input *input = file->input ? file->input : reopened;
   if (source->table)
-    return pk_roc_database_read(input, source->table, consumer);
+    return check_database(file, input, pk_roc_database_read(input, source->table, consumer));
   PK_AUTO(pk_roc_layout) layout = {0};
   PK_TRY(pk_roc_layout_read(input, &layout));
   PK_TRY(pk_roc_scan_rows(input, &layout, sources->threads, consumer));

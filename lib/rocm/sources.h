@@ -9,6 +9,7 @@
 struct pk_roc_file {
   char *path;
   struct pk_input *input; // kept open if reading it again is slow or impossible
+  struct pk_stamp stamp;
   uint32_t folder;
   uint32_t stem;   // its name without the extension and a word such as `kernel_trace`
   uint32_t run;    // the same for all CSV files of a process

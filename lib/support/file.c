@@ -5,13 +5,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+struct pk_error *pk_file_shrank(void) {
+  return pk_error_new("the file shrank while it was being read");
+}
+
 struct pk_error *pk_file_read_at(int fd, uint64_t offset, void *into, size_t size) {
   for (size_t done = 0; done < size;) {
     ssize_t count = pread(fd, (char *)into + done, size - done, (off_t)(offset + done));
     if (count > 0)
       done += (size_t)count;
     else if (count == 0)
-      return pk_error_new("the file shrank while it was being read");
+      return pk_file_shrank();
+    else if (errno != EINTR)
+      return pk_error_from_errno("cannot read");
+  }
+  return NULL;
+}
+
+struct pk_error *pk_file_read(int fd, void *into, size_t *size) {
+  for (size_t done = 0; done < *size;) {
+    ssize_t count = read(fd, (char *)into + done, *size - done);
+    if (count > 0)
+      done += (size_t)count;
+    else if (count == 0)
+      *size = done;
     else if (errno != EINTR)
       return pk_error_from_errno("cannot read");
   }

@@ -3,6 +3,7 @@
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/file.h"
 #include "profkit/support/reader.h"
+#include "stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +12,6 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum { HEAD_SIZE = 1 << 16, BLOCK_SIZE = 1 << 17 };
 
@@ -38,37 +38,9 @@ static void switch_to_spool(struct pk_input *input, struct pk_spool **spool) {
   *spool = NULL;
 }
 
-static struct pk_error *copy_stream(struct pk_input *input, gzFile stream, struct pk_spool *spool) {
-  PK_AUTO_FREE char *block = pk_alloc(BLOCK_SIZE, 1);
-  PK_AUTO(pk_progress) progress = pk_progress_start("reading", 0);
-  for (int count; (count = gzread(stream, block, BLOCK_SIZE)) > 0;) {
-    PK_TRY(pk_spool_append(spool, (struct pk_str){block, (size_t)count}));
-    pk_progress_advance(&progress, (uint64_t)count);
-  }
-  int status;
-  gzerror(stream, &status);
-  if (status == Z_OK)
-    return NULL;
-  if (status == Z_ERRNO)
-    return pk_error_from_errno("%s", input->name);
-  bool is_cut = status == Z_BUF_ERROR;
-  struct pk_error *error =
-      pk_input_at_offset(input, pk_spool_size(spool),
-                         pk_error_new("gzip data is %s", is_cut ? "cut short" : "damaged"));
-  return is_cut ? pk_input_cut_short(input, 0, error) : error;
-}
-
-// zlib passes data that is not gzip through unchanged.
 static struct pk_error *spool_stream(struct pk_input *input) {
-  gzFile stream = gzdopen(input->fd, "rb");
-  if (!stream)
-    pk_out_of_memory();
-  input->fd = -1;
-  gzbuffer(stream, BLOCK_SIZE / 2);
   PK_AUTO(pk_spool) *spool = pk_spool_new();
-  struct pk_error *error = copy_stream(input, stream, spool);
-  gzclose(stream);
-  PK_TRY(error);
+  PK_TRY(pk_stream_copy(input, spool));
   switch_to_spool(input, &spool);
   return read_head(input);
 }
@@ -79,6 +51,22 @@ static struct pk_input *new_input(const char *name) {
   input->newline = '\n';
   input->fd = -1;
   return input;
+}
+
+static struct pk_error *open_descriptor(const char *path, bool recover, struct pk_input **result) {
+  bool is_stdin = strcmp(path, "-") == 0;
+  struct pk_input *input = *result = new_input(is_stdin ? "<stdin>" : path);
+  input->recover = recover;
+  input->fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+  return input->fd < 0 ? pk_error_from_errno("%s", input->name) : NULL;
+}
+
+// The input has its stamp.
+static struct pk_error *start_file(struct pk_input *input) {
+  input->is_file = true;
+  input->size = input->stamp.size;
+  PK_TRY(read_head(input));
+  return pk_is_gzip(pk_buffer_str(&input->head)) ? spool_stream(input) : NULL;
 }
 
 static _Atomic(const char *) previewed_path;
@@ -105,20 +93,22 @@ struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input *
     previewed = NULL;
     return NULL;
   }
-  bool is_stdin = strcmp(path, "-") == 0;
-  struct pk_input *input = *result = new_input(is_stdin ? "<stdin>" : path);
-  input->recover = recover;
-  input->fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+  PK_TRY(open_descriptor(path, recover, result));
+  struct pk_input *input = *result;
   struct stat status;
-  if (input->fd < 0 || fstat(input->fd, &status) != 0)
+  if (fstat(input->fd, &status) != 0)
     return pk_error_from_errno("%s", input->name);
-  if (S_ISREG(status.st_mode) && lseek(input->fd, 0, SEEK_CUR) == 0) {
-    input->size = (uint64_t)status.st_size;
-    PK_TRY(read_head(input));
-    if (!pk_str_starts_with(pk_buffer_str(&input->head), PK_STR("\x1f\x8b\x08")))
-      return NULL;
-  }
-  return spool_stream(input);
+  if (!S_ISREG(status.st_mode) || lseek(input->fd, 0, SEEK_CUR) != 0)
+    return spool_stream(input);
+  PK_TRY(pk_error_within(pk_stamp_take(input->fd, &status, &input->stamp), "%s", input->name));
+  return start_file(input);
+}
+
+struct pk_error *pk_input_reopen(const char *path, bool recover, const struct pk_stamp *stamp,
+                                 struct pk_input **input) {
+  PK_TRY(open_descriptor(path, recover, input));
+  (*input)->stamp = *stamp;
+  return start_file(*input);
 }
 
 struct pk_input *pk_input_from_spool(const char *name, struct pk_spool *spool) {
@@ -202,12 +192,19 @@ struct pk_error *pk_input_decode_text(struct pk_input *input) {
   return input->loss ? drop_unfinished_line(input) : NULL;
 }
 
+struct pk_error *pk_input_check(const struct pk_input *input) {
+  return input->spool
+             ? NULL
+             : pk_error_within(pk_stamp_check(input->fd, &input->stamp), "%s", input->name);
+}
+
 struct pk_error *pk_input_read(const struct pk_input *input, uint64_t offset, void *into,
                                size_t size) {
   if (input->spool)
     return pk_spool_read(input->spool, input->start + offset, into, size);
-  return pk_error_within(pk_file_read_at(input->fd, input->start + offset, into, size), "%s",
-                         input->name);
+  PK_TRY(pk_error_within(pk_file_read_at(input->fd, input->start + offset, into, size), "%s",
+                         input->name));
+  return pk_input_check(input);
 }
 
 struct pk_error *pk_input_read_all(const struct pk_input *input, struct pk_buffer *into) {

@@ -1,6 +1,7 @@
 #include "profkit/support/options.h"
 
 #include "describe.h"
+#include "process.h"
 #include "profkit/llvm/bridge.h"
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/output.h"
@@ -168,6 +169,7 @@ static struct pk_error *describe(pk_describer *put, struct pk_command command,
 }
 
 struct pk_error *pk_answer_without_subcommand(const char *flag, const char *help) {
+  pk_process_prepare();
   const char *name = flag ? flag + strspn(flag, "-") : "help";
   if (strcmp(name, "version") == 0)
     return print_information(NULL);
@@ -181,6 +183,7 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
   static const char *const forms[] = {"man", "bash", "zsh", NULL};
   static pk_describer *const describers[] = {pk_put_man_page, pk_put_bash_completion,
                                              pk_put_zsh_completion};
+  pk_process_prepare();
   int form = -1;
   bool help = false, version = false;
   bool is_gnu = command->syntax == PK_SYNTAX_GNU;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 void pk_out_of_memory(void) {
-  fprintf(stderr, "%s: error: out of memory\n", pk_tool_name());
   pk_llvm_remove_pending_files();
+  fprintf(stderr, "%s: error: out of memory\n", pk_tool_name());
   _exit(pk_failure_status);
 }

@@ -4,11 +4,11 @@
 #include "profkit/support/escape.h"
 #include "profkit/support/file.h"
 #include "profkit/support/pipeline.h"
+#include "signal_block.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,17 +49,12 @@ static struct pk_error *open_temporary(struct pk_output *output, const struct st
                 output->final_path);
 
   // No signal may arrive between creating the file and arranging for its removal.
-  sigset_t all, previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &previous);
+  PK_AUTO(pk_signal_block) block = pk_block_signals();
   output->fd = mkostemp(path.data, O_CLOEXEC);
-  struct pk_error *error = output->fd < 0 ? pk_error_from_errno("%s", output->name) : NULL;
-  if (!error) {
-    output->temporary_path = pk_strdup(path.data);
-    pk_llvm_remove_on_signal(output->temporary_path);
-  }
-  pthread_sigmask(SIG_SETMASK, &previous, NULL);
-  PK_TRY(error);
+  if (output->fd < 0)
+    return pk_error_from_errno("%s", output->name);
+  output->temporary_path = pk_strdup(path.data);
+  pk_llvm_remove_on_signal(output->temporary_path);
 
   // Where the old group cannot be kept, its rights must not pass to ours.
   mode_t mode = old ? old->st_mode & 0777 : default_mode();
@@ -100,7 +95,7 @@ struct pk_output *pk_output_new_counter(void) {
 struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
                                 struct pk_output **result) {
   struct pk_output *output = *result = pk_output_new_counter();
-  signal(SIGXFSZ, SIG_IGN); // so that a file size limit is a write error like a full disk
+  signal(SIGXFSZ, SIG_IGN); // profkit.h promises this to programs other than the tools
   PK_TRY(open_destination(output, path));
   output->is_terminal = isatty(output->fd);
   if (output->is_terminal && kind == PK_OUTPUT_BINARY)
@@ -115,9 +110,7 @@ static void forget_temporary(struct pk_output *output) {
   output->temporary_path = NULL;
 }
 
-void pk_output_close(struct pk_output *output) {
-  if (!output)
-    return;
+static void release(struct pk_output *output) {
   if (output->fd >= 0)
     close(output->fd);
   if (output->temporary_path) {
@@ -128,6 +121,14 @@ void pk_output_close(struct pk_output *output) {
   free(output->final_path);
   free(output->name);
   free(output);
+}
+
+void pk_output_close(struct pk_output *output) {
+  while (output) {
+    struct pk_output *next = output->joined;
+    release(output);
+    output = next;
+  }
 }
 
 static struct pk_error *write_bytes(struct pk_output *output, struct pk_str bytes) {
@@ -185,16 +186,38 @@ struct pk_error *pk_output_items(struct pk_output *output, size_t count, pk_item
   });
 }
 
-struct pk_error *pk_output_commit(struct pk_output *output) {
+static struct pk_error *finish_writing(struct pk_output *output) {
   PK_TRY(pk_output_write(output, PK_STR("")));
+  pk_buffer_cleanup(&output->pending);
+  output->pending = (struct pk_buffer){0};
   int fd = output->fd;
   output->fd = -1;
-  if (close(fd) != 0)
-    return pk_error_from_errno("%s: cannot write", output->name);
-  if (!output->temporary_path)
-    return NULL;
-  if (rename(output->temporary_path, output->final_path) != 0)
-    return pk_error_from_errno("%s", output->name);
-  forget_temporary(output);
+  return close(fd) == 0 ? NULL : pk_error_from_errno("%s: cannot write", output->name);
+}
+
+struct pk_error *pk_output_join(struct pk_output *output, struct pk_output **other) {
+  PK_TRY(finish_writing(*other));
+  if (output->joined) {
+    struct pk_output *last = *other;
+    while (last->joined)
+      last = last->joined;
+    last->joined = output->joined;
+  }
+  output->joined = *other;
+  *other = NULL;
+  return NULL;
+}
+
+struct pk_error *pk_output_commit(struct pk_output *output) {
+  PK_TRY(finish_writing(output));
+  // An interrupt must not leave some files new and the others old.
+  PK_AUTO(pk_signal_block) block = pk_block_signals();
+  for (struct pk_output *file = output; file; file = file->joined) {
+    if (!file->temporary_path)
+      continue;
+    if (rename(file->temporary_path, file->final_path) != 0)
+      return pk_error_from_errno("%s", file->name);
+    forget_temporary(file);
+  }
   return NULL;
 }

@@ -1,6 +1,7 @@
 #include "profkit/support/spool.h"
 
 #include "profkit/support/file.h"
+#include "signal_block.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -43,6 +44,7 @@ static struct pk_error *move_tail_to_file(struct pk_spool *spool) {
   if (spool->fd < 0) {
     PK_AUTO(pk_buffer) path = {0};
     pk_put_format(&path, "%s/profkit-XXXXXX", temporary_folder());
+    PK_AUTO(pk_signal_block) block = pk_block_signals();
     spool->fd = mkostemp(path.data, O_CLOEXEC);
     if (spool->fd < 0)
       return pk_error_from_errno("cannot create");

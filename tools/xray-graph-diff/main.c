@@ -1,4 +1,5 @@
 #include "profkit/profile/detect.h"
+#include "profkit/support/pipe_copies.h"
 #include "profkit/xray/reports.h"
 
 // What the command line says about both logs, or about one.
@@ -76,7 +77,9 @@ static struct pk_error *run(int argc, char **argv) {
   };
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_output) *output = NULL;
+  PK_AUTO(pk_pipe_copies) copies = {0};
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
+  PK_TRY(pk_copy_pipes(&copies, &settings.choices[BOTH].map, &settings.choices[BOTH].dso_maps));
   struct pk_xray_report_options reports[] = {{.common = &common}, {.common = &common}};
   for (size_t log = 0; log < PK_COUNT(reports); log++)
     PK_TRY(prepare_log(&settings, log, &reports[log]));

@@ -4,6 +4,7 @@
 #define PROFKIT_SUPPORT_INPUT_H
 
 #include "profkit/support/spool.h"
+#include "profkit/support/stamp.h"
 
 struct pk_input {
   char *name; // for messages
@@ -14,6 +15,8 @@ struct pk_input {
   int fd; // -1 when the bytes are in `spool`
   struct pk_spool *spool;
   uint64_t start;
+  bool is_file; // the bytes come from a regular file, which has this stamp
+  struct pk_stamp stamp;
 
   bool recover;
   struct pk_error *loss; // what --recover left out
@@ -21,6 +24,9 @@ struct pk_input {
 
 // "-" is standard input. `recover` is the tool's --recover flag.
 struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input **input);
+// Opens a file for another pass. It gives the bytes that it had when it was stamped, or fails.
+struct pk_error *pk_input_reopen(const char *path, bool recover, const struct pk_stamp *stamp,
+                                 struct pk_input **input);
 // Opens an input, as text if it has a byte-order mark, to look at its head. A pipe can be read only
 // once, so the next pk_input_open of the same path takes this one over.
 struct pk_error *pk_input_preview(const char *path, bool recover, const struct pk_input **input);
@@ -32,7 +38,11 @@ static inline void pk_input_cleanup(struct pk_input **input) { pk_input_close(*i
 // Readers of text call this first. From then on the input is UTF-8 with no byte-order mark.
 struct pk_error *pk_input_decode_text(struct pk_input *input);
 
-// The range must lie within the input.
+// Fails if the file has changed since it was opened. For code that reads `fd` by itself.
+struct pk_error *pk_input_check(const struct pk_input *input);
+
+// The range must lie within the input. Bytes that have changed since it was opened are an error,
+// so a second pass may rely on what the first one checked.
 struct pk_error *pk_input_read(const struct pk_input *input, uint64_t offset, void *into,
                                size_t size);
 struct pk_error *pk_input_read_all(const struct pk_input *input, struct pk_buffer *into);

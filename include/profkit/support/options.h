@@ -63,7 +63,7 @@ struct pk_command {
 
 #define PK_OPTIONS(table) .options = (table), .option_count = PK_COUNT(table)
 
-// Exits after --help, --version or a mistyped flag.
+// A tool calls this first. It exits after --help, --version or a mistyped flag.
 struct pk_error *pk_options_parse(const struct pk_command *command, int argc, char **argv,
                                   struct pk_common_options *common);
 void pk_common_options_cleanup(struct pk_common_options *common);

@@ -14,6 +14,7 @@ struct pk_output {
   bool is_terminal;
   char *name;
   char *temporary_path, *final_path; // null unless a file is being replaced
+  struct pk_output *joined;          // a list of finished files that share this one's fate
 };
 
 // "-" is standard output. Binary output to a terminal is refused.
@@ -36,6 +37,10 @@ static inline struct pk_error *pk_output_drain(struct pk_output *output) {
 typedef void pk_item_formatter(const void *context, size_t item, struct pk_buffer *out);
 struct pk_error *pk_output_items(struct pk_output *output, size_t count, pk_item_formatter *format,
                                  const void *context, unsigned threads);
+
+// For a result of several files. Finishes `*other` and takes it over, with all that was joined to
+// it: it replaces its old file when `output` is committed, and else is discarded.
+struct pk_error *pk_output_join(struct pk_output *output, struct pk_output **other);
 
 struct pk_error *pk_output_commit(struct pk_output *output);
 
