@@ -3,6 +3,7 @@ project(profkit VERSION 0.1.0 LANGUAGES C CXX)
 
 string(COMPARE EQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} is_top_level)
 option(PROFKIT_INSTALL "Add profkit's files to the install" ${is_top_level})
+option(PROFKIT_STATIC "Link libraries other than the C library into the tools" ON)
 option(PROFKIT_WERROR "Treat compiler warnings as errors" OFF)
 set(PROFKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

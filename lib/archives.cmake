@@ -1,0 +1,21 @@
+# Sets `archives` to the flags that link a tool's libraries statically, or leaves it empty where the
+# system lacks one of them. Loading them as shared libraries takes longer than a small job does.
+set(archives "")
+if(NOT PROFKIT_STATIC OR PROFKIT_SANITIZE)
+  return()
+endif()
+
+set(wanted ${ELFUTILS_STATIC_LIBRARIES} ${YAML_STATIC_LIBRARIES} ${SQLITE_STATIC_LIBRARIES} z)
+list(REMOVE_ITEM wanted dl m pthread)
+list(TRANSFORM wanted REPLACE "(.+)" "-l:lib\\1.a")
+list(APPEND wanted -static-libstdc++ -static-libgcc)
+
+# Whichever parts of elfutils a tool uses must find what they need.
+include(CheckCXXSourceCompiles)
+set(CMAKE_REQUIRED_LIBRARIES -Wl,-u,dwarf_begin,-u,dwfl_begin,-u,dwelf_elf_begin,-u,sqlite3_open
+                             ${wanted} Threads::Threads ${CMAKE_DL_LIBS})
+check_cxx_source_compiles("int main() {}" PROFKIT_HAS_ARCHIVES)
+unset(CMAKE_REQUIRED_LIBRARIES)
+if(PROFKIT_HAS_ARCHIVES)
+  set(archives ${wanted})
+endif()
