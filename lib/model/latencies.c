@@ -1,175 +1,191 @@
 #include "profkit/model/latencies.h"
 
+#include "profkit/support/pipeline.h"
 #include "profkit/support/sort.h"
-#include "profkit/support/sorter.h"
+#include "ranks.h"
 
-// A sample takes 8 bytes, and 4 more while it is summarized; a long one takes 48 in all.
-enum { SAMPLE_LIMIT = 3 << 20, LONG_SAMPLE_WEIGHT = 3, SPILL_SIZE = 1 << 16 };
-enum { PACKED_SIZE = 12 }; // in the spool: duration:u64 key:u32
+enum { MEMORY_LIMIT = 16 << 20, BLOCK_DURATIONS = 2048, DURATIONS_PER_JOB = 1 << 16 };
 
-static const unsigned percents[PK_PERCENTILES] = {50, 90, 99};
+// In the spool, each key's durations are a chain of blocks. A header follows its block's durations.
+struct block_header {
+  uint64_t previous_end;
+  uint32_t count, width;
+};
 
-static uint64_t find_rank(uint64_t calls, size_t percentile) {
-  return (uint64_t)((pk_u128)calls * percents[percentile] / 100);
-}
-
-static void release_samples(struct pk_latencies *latencies) {
-  free(latencies->samples.data);
-  free(latencies->long_durations.data);
-  memset(&latencies->samples, 0, sizeof latencies->samples);
-  memset(&latencies->long_durations, 0, sizeof latencies->long_durations);
+static void release_durations(struct pk_latency_series *series) {
+  free(series->narrow.data);
+  free(series->wide.data);
+  memset(&series->narrow, 0, sizeof series->narrow);
+  memset(&series->wide, 0, sizeof series->wide);
 }
 
 void pk_latencies_cleanup(struct pk_latencies *latencies) {
-  release_samples(latencies);
+  PK_FOR_EACH (series, latencies->by_key)
+    release_durations(series);
   free(latencies->by_key.data);
   pk_spool_free(latencies->spool);
 }
 
-static uint64_t duration_of(const struct pk_latencies *latencies, uint32_t code) {
-  return code < PK_LONG_DURATION ? code : latencies->long_durations.data[code - PK_LONG_DURATION];
+void pk_latencies_move(struct pk_latencies *from, uint32_t from_key, struct pk_latencies *to,
+                       uint32_t to_key) {
+  struct pk_latency_series *part = &from->by_key.data[from_key];
+  if (!part->calls)
+    return;
+  PK_COVER(to->by_key, to_key);
+  struct pk_latency_series *sum = &to->by_key.data[to_key];
+  sum->min = sum->calls ? PK_MIN(sum->min, part->min) : part->min;
+  sum->max = PK_MAX(sum->max, part->max);
+  sum->calls += part->calls;
+  sum->total_carry +=
+      part->total_carry + __builtin_add_overflow(sum->total, part->total, &sum->total);
+  PK_APPEND(sum->narrow, part->narrow.data, part->narrow.size);
+  if (part->wide.size)
+    PK_APPEND(sum->wide, part->wide.data, part->wide.size);
+  size_t bytes = part->narrow.size * sizeof(uint32_t) + part->wide.size * sizeof(uint64_t);
+  to->bytes_held += bytes;
+  from->bytes_held -= bytes;
+  // Small arrays are kept for the next durations.
+  if (bytes > 2048)
+    release_durations(part);
+  part->calls = part->max = part->total = part->total_carry = 0;
+  part->narrow.size = part->wide.size = 0;
+}
+
+static struct pk_error *spill(struct pk_spool *spool, struct pk_latency_series *series,
+                              const void *durations, size_t count, uint32_t width) {
+  for (size_t first = 0; first < count; first += BLOCK_DURATIONS) {
+    struct block_header header = {series->spilled_end,
+                                  (uint32_t)PK_MIN(count - first, BLOCK_DURATIONS), width};
+    PK_TRY(pk_spool_append(spool, (struct pk_str){(const char *)durations + first * width,
+                                                  (size_t)header.count * width}));
+    PK_TRY(pk_spool_append(spool, (struct pk_str){(const char *)&header, sizeof header}));
+    series->spilled_end = pk_spool_size(spool);
+  }
+  return NULL;
 }
 
 struct pk_error *pk_latencies_settle(struct pk_latencies *latencies) {
-  size_t load = latencies->samples.size + LONG_SAMPLE_WEIGHT * latencies->long_durations.size;
-  if (load < (latencies->spool ? SPILL_SIZE : SAMPLE_LIMIT))
+  if (latencies->bytes_held < MEMORY_LIMIT)
     return NULL;
   if (!latencies->spool)
     latencies->spool = pk_spool_new();
-  PK_FOR_EACH (sample, latencies->samples) {
-    char packed[PACKED_SIZE];
-    pk_store_le64(packed, duration_of(latencies, sample->code));
-    pk_store_le32(packed + 8, sample->key);
-    PK_TRY(pk_spool_append(latencies->spool, (struct pk_str){packed, sizeof packed}));
-  }
-  release_samples(latencies);
-  return NULL;
-}
-
-// Moves the codes below `limit` to the front, and counts them.
-static size_t partition(uint32_t *codes, size_t count, uint64_t limit) {
-  size_t below = 0;
-  for (size_t i = 0; i < count; i++) {
-    uint32_t code = codes[i];
-    codes[i] = codes[below];
-    codes[below] = code;
-    below += code < limit;
-  }
-  return below;
-}
-
-// Quickselect. Afterwards no code before `rank` is larger, and none after it smaller.
-static void select_rank(uint32_t *codes, size_t count, size_t rank) {
-  for (uint64_t random = count; count > 1;) {
-    random = random * UINT64_C(6364136223846793005) + 1;
-    uint32_t pivot = codes[(random >> 32) % count];
-    size_t below = partition(codes, count, pivot);
-    if (rank < below) {
-      count = below;
-      continue;
-    }
-    if (!below && rank < (below = partition(codes, count, pivot + UINT64_C(1))))
-      return;
-    codes += below;
-    count -= below;
-    rank -= below;
-  }
-}
-
-static void select_in_memory(const struct pk_latencies *latencies, const uint32_t *groups,
-                             struct pk_latency *results, size_t result_count) {
-  // Long durations get codes that sort as they do.
-  size_t long_count = latencies->long_durations.size;
-  PK_AUTO_FREE struct pk_keyed *sorted = PK_NEW(struct pk_keyed, long_count);
-  PK_AUTO_FREE uint32_t *places = PK_NEW(uint32_t, long_count);
-  for (size_t i = 0; i < long_count; i++)
-    sorted[i] = (struct pk_keyed){latencies->long_durations.data[i], i};
-  pk_sort_keyed(sorted, long_count);
-  for (uint32_t place = 0; place < long_count; place++)
-    places[sorted[place].value] = place;
-
-  PK_AUTO_FREE uint32_t *ends = PK_NEW(uint32_t, result_count);
-  PK_AUTO_FREE uint32_t *codes = pk_realloc(NULL, latencies->samples.size, sizeof *codes);
-  for (size_t group = 1; group < result_count; group++)
-    ends[group] = ends[group - 1] + (uint32_t)results[group - 1].calls;
-  PK_FOR_EACH (sample, latencies->samples)
-    codes[ends[groups ? groups[sample->key] : sample->key]++] =
-        sample->code < PK_LONG_DURATION
-            ? sample->code
-            : PK_LONG_DURATION + places[sample->code - PK_LONG_DURATION];
-
-  for (size_t group = 0; group < result_count; group++) {
-    size_t count = results[group].calls, settled = 0;
-    uint32_t *own = codes + ends[group] - count;
-    for (size_t i = 0; count && i < PK_PERCENTILES; i++) {
-      size_t rank = find_rank(count, i);
-      select_rank(own + settled, count - settled, rank - settled);
-      results[group].percentiles[i] =
-          own[rank] < PK_LONG_DURATION ? own[rank] : sorted[own[rank] - PK_LONG_DURATION].key;
-      settled = rank;
-    }
-  }
-}
-
-static struct pk_error *sort_samples(const struct pk_latencies *latencies,
-                                     struct pk_sorter *sorter) {
-  char block[PACKED_SIZE * 1024];
-  for (uint64_t offset = 0, size; offset < pk_spool_size(latencies->spool); offset += size) {
-    size = PK_MIN(sizeof block, pk_spool_size(latencies->spool) - offset);
-    PK_TRY(pk_spool_read(latencies->spool, offset, block, size));
-    for (const char *packed = block; packed < block + size; packed += PACKED_SIZE)
-      PK_TRY(pk_sorter_add(sorter, pk_le64(packed), (struct pk_str){packed + 8, 4}));
-  }
-  PK_FOR_EACH (sample, latencies->samples) {
-    pk_store_le32(block, sample->key);
-    PK_TRY(pk_sorter_add(sorter, duration_of(latencies, sample->code), (struct pk_str){block, 4}));
+  latencies->bytes_held = 0;
+  PK_FOR_EACH (series, latencies->by_key) {
+    PK_TRY(spill(latencies->spool, series, series->narrow.data, series->narrow.size, 4));
+    PK_TRY(spill(latencies->spool, series, series->wide.data, series->wide.size, 8));
+    release_durations(series);
   }
   return NULL;
 }
 
-// All durations pass by in ascending order, and each group notes those at its ranks.
-static struct pk_error *select_from_spool(const struct pk_latencies *latencies,
-                                          const uint32_t *groups, struct pk_latency *results,
-                                          size_t result_count) {
-  struct counter {
-    uint64_t seen, ranks[PK_PERCENTILES];
-  };
-  PK_AUTO_FREE struct counter *counters = PK_NEW(struct counter, result_count);
-  for (size_t group = 0; group < result_count; group++)
-    for (size_t i = 0; i < PK_PERCENTILES; i++)
-      counters[group].ranks[i] = find_rank(results[group].calls, i);
-  PK_AUTO(pk_sorter) *sorter = pk_sorter_new();
-  PK_TRY(sort_samples(latencies, sorter));
-  for (;;) {
-    uint64_t duration;
-    struct pk_str key;
-    PK_TRY(pk_sorter_next(sorter, &duration, &key));
-    if (!key.data)
-      return NULL;
-    uint32_t group = groups ? groups[pk_le32(key.data)] : pk_le32(key.data);
-    for (size_t i = 0; i < PK_PERCENTILES; i++)
-      if (counters[group].ranks[i] == counters[group].seen)
-        results[group].percentiles[i] = duration;
-    counters[group].seen++;
+static void feed_narrow(struct pk_rank_search *search, const uint32_t *durations, size_t count) {
+  uint64_t widened[BLOCK_DURATIONS];
+  for (size_t first = 0; first < count; first += BLOCK_DURATIONS) {
+    size_t size = PK_MIN(count - first, BLOCK_DURATIONS);
+    for (size_t i = 0; i < size; i++)
+      widened[i] = durations[first + i];
+    pk_rank_search_feed(search, widened, size);
   }
+}
+
+static struct pk_error *feed_series(struct pk_rank_search *search, const struct pk_spool *spool,
+                                    const struct pk_latency_series *series) {
+  feed_narrow(search, series->narrow.data, series->narrow.size);
+  pk_rank_search_feed(search, series->wide.data, series->wide.size);
+  struct block_header header;
+  for (uint64_t end = series->spilled_end; end; end = header.previous_end) {
+    union {
+      uint32_t narrow[BLOCK_DURATIONS];
+      uint64_t wide[BLOCK_DURATIONS];
+    } block;
+    PK_TRY(pk_spool_read(spool, end - sizeof header, &header, sizeof header));
+    size_t size = (size_t)header.count * header.width;
+    PK_TRY(pk_spool_read(spool, end - sizeof header - size, &block, size));
+    if (header.width == 4)
+      feed_narrow(search, block.narrow, header.count);
+    else
+      pk_rank_search_feed(search, block.wide, header.count);
+  }
+  return NULL;
+}
+
+// `members` are the keys of one result.
+static struct pk_error *find_percentiles(const struct pk_latencies *latencies,
+                                         const struct pk_keyed *members, size_t count,
+                                         struct pk_rank_search *search, struct pk_latency *result) {
+  static const unsigned percents[PK_PERCENTILES] = {50, 90, 99};
+  for (size_t i = 0; i < PK_PERCENTILES; i++)
+    search->windows[i] =
+        (struct pk_rank_window){result->min, result->max, result->calls,
+                                (uint64_t)((pk_u128)result->calls * percents[i] / 100)};
+  while (pk_rank_search_start_pass(search)) {
+    for (size_t i = 0; i < count; i++)
+      PK_TRY(feed_series(search, latencies->spool, &latencies->by_key.data[members[i].value]));
+    pk_rank_search_narrow(search);
+  }
+  for (size_t i = 0; i < PK_PERCENTILES; i++)
+    result->percentiles[i] = search->windows[i].low;
+  return NULL;
+}
+
+static void add_totals(struct pk_latency *result, const struct pk_latency_series *series) {
+  result->min = result->calls ? PK_MIN(result->min, series->min) : series->min;
+  result->max = PK_MAX(result->max, series->max);
+  result->calls += series->calls;
+  result->total += (pk_u128)series->total_carry << 64 | series->total;
+}
+
+struct summary {
+  const struct pk_latencies *latencies;
+  struct pk_latency *results;
+  PK_VECTOR(struct pk_keyed) members; // a result, and one of its keys; by result
+  PK_VECTOR(size_t) job_starts;       // in `members`, and last their end
+};
+
+static void summary_cleanup(struct summary *summary) {
+  free(summary->members.data);
+  free(summary->job_starts.data);
+}
+
+static struct pk_error *search_some_results(void *context, struct pk_job *job) {
+  const struct summary *summary = context;
+  const struct pk_keyed *first = summary->members.data + summary->job_starts.data[job->index];
+  const struct pk_keyed *last = summary->members.data + summary->job_starts.data[job->index + 1];
+  for (const struct pk_keyed *end = first; first < last; first = end) {
+    while (end < last && end->key == first->key)
+      end++;
+    PK_TRY(find_percentiles(summary->latencies, first, (size_t)(end - first), job->scratch,
+                            &summary->results[first->key]));
+  }
+  return NULL;
 }
 
 struct pk_error *pk_latencies_summarize(const struct pk_latencies *latencies,
-                                        const uint32_t *groups, struct pk_latency *results,
-                                        size_t result_count) {
-  for (size_t key = 0; key < latencies->by_key.size; key++) {
-    const struct pk_latency_totals *totals = &latencies->by_key.data[key];
-    if (!totals->calls)
-      continue;
-    struct pk_latency *result = &results[groups ? groups[key] : key];
-    result->min = result->calls ? PK_MIN(result->min, totals->min) : totals->min;
-    result->max = PK_MAX(result->max, totals->max);
-    result->calls += totals->calls;
-    result->total += (pk_u128)totals->total_carry << 64 | totals->total;
+                                        const uint32_t *groups, unsigned threads,
+                                        struct pk_latency *results) {
+  PK_AUTO(summary) summary = {latencies, results};
+  for (size_t key = 0; key < latencies->by_key.size; key++)
+    if (latencies->by_key.data[key].calls)
+      PK_PUSH(summary.members, (struct pk_keyed){groups ? groups[key] : key, key});
+  pk_sort_keyed(summary.members.data, summary.members.size);
+  uint64_t load = DURATIONS_PER_JOB;
+  for (size_t i = 0; i < summary.members.size; i++) {
+    struct pk_latency *result = &results[summary.members.data[i].key];
+    const struct pk_latency_series *series = &latencies->by_key.data[summary.members.data[i].value];
+    if (!result->calls && load >= DURATIONS_PER_JOB) {
+      PK_PUSH(summary.job_starts, i);
+      load = 0;
+    }
+    add_totals(result, series);
+    load += series->calls;
   }
-  if (latencies->spool)
-    return select_from_spool(latencies, groups, results, result_count);
-  if (latencies->keeps_percentiles)
-    select_in_memory(latencies, groups, results, result_count);
-  return NULL;
+  PK_PUSH(summary.job_starts, summary.members.size);
+  return pk_pipeline_run(&(struct pk_pipeline){
+      .stages = {{search_some_results, PK_IN_PARALLEL}},
+      .context = &summary,
+      .job_count = latencies->keeps_percentiles ? summary.job_starts.size - 1 : 0,
+      .scratch_size = sizeof(struct pk_rank_search),
+      .threads = threads,
+      .useful_threads = 8,
+  });
 }

@@ -4,7 +4,8 @@
 
 // Beyond this, failed searches could add up to quadratic time.
 enum { DEEP_STACK = 256 };
-enum { LOOKAHEAD = 64 };
+// In events: how many paths are guessed at once, and how early each is fetched.
+enum { GUESSES = 512, FETCH_DISTANCE = 24 };
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -61,7 +62,6 @@ INLINE void open_frame(struct pk_replayer *replayer, struct pk_stack *stack, str
   PK_PUSH(*stack, (struct pk_frame){event.name, stack->path.node, event.time, 0});
   if (replayer->rules.builds_tree)
     stack->path = pk_calltree_child(&replayer->tree, stack->path, event.name);
-  stack->hash_ahead = stack->path.hash;
   stack->top_has_called = false;
   if (PK_UNLIKELY(replayer->counts_frames))
     count_frame(replayer, event.track, event.name);
@@ -75,7 +75,6 @@ INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack, st
   uint32_t node = stack->path.node;
   stack->path =
       (struct pk_path){pk_path_hash_pop(stack->path.hash, frame->name), frame->parent_node};
-  stack->hash_ahead = stack->path.hash;
   bool is_recursive = false;
   if (PK_UNLIKELY(replayer->counts_frames)) {
     struct pk_open_frames *open = find_open_frames(replayer, event.track, frame->name);
@@ -129,41 +128,57 @@ INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_event 
 }
 
 // Takes exits at their word; a wrong guess only costs time.
-static void look_ahead(struct pk_replayer *replayer, const struct pk_event *events, size_t count) {
-  if (pk_calltree_size(&replayer->tree) < 1 << 14)
-    return;
-  for (size_t i = 0; i < PK_MIN(count, LOOKAHEAD); i++) {
-    uint64_t *hash = &replayer->stacks.data[events[i].track].hash_ahead;
+static void guess_paths(struct pk_replayer *replayer, const struct pk_event *events, size_t count,
+                        uint64_t hashes[GUESSES + FETCH_DISTANCE]) {
+  struct pk_stack *stacks = replayer->stacks.data;
+  for (size_t i = 0; i < count; i++)
+    stacks[events[i].track].hash_ahead = stacks[events[i].track].path.hash;
+  for (size_t i = 0; i < count; i++) {
+    uint64_t *hash = &stacks[events[i].track].hash_ahead;
     uint64_t pushed = pk_path_hash_push(*hash, events[i].name);
     uint64_t popped = pk_path_hash_pop(*hash, events[i].name);
-    *hash = events[i].is_enter ? pushed : popped;
-    pk_calltree_prefetch(&replayer->tree, *hash);
+    hashes[i] = *hash = events[i].is_enter ? pushed : popped;
   }
+  memset(hashes + count, 0, FETCH_DISTANCE * sizeof *hashes);
+}
+
+// Stops after a stray event if `calls` is given.
+INLINE enum pk_stray replay_events(struct pk_replayer *replayer, const struct pk_event *events,
+                                   size_t count, size_t *next, struct pk_steps *steps,
+                                   struct pk_calls *calls) {
+  uint64_t hashes[GUESSES + FETCH_DISTANCE];
+  for (size_t i = *next; i < count;) {
+    size_t first = i, end = PK_MIN(count, i - i % GUESSES + GUESSES);
+    bool fetches = i % GUESSES == 0 && pk_calltree_size(&replayer->tree) >= 1 << 14;
+    if (fetches)
+      guess_paths(replayer, events + first, end - first, hashes);
+    for (; i < end; i++) {
+      if (fetches)
+        pk_calltree_prefetch(&replayer->tree, hashes[i - first + FETCH_DISTANCE]);
+      enum pk_stray stray = replay_event(replayer, events[i], steps, calls);
+      if (PK_UNLIKELY(stray && calls)) {
+        *next = i + 1;
+        return stray;
+      }
+      if (PK_UNLIKELY(stray))
+        replayer->strays++;
+    }
+  }
+  *next = count;
+  return PK_NO_STRAY;
 }
 
 void pk_replay_steps(struct pk_replayer *replayer, const struct pk_event *events, size_t count,
                      struct pk_steps *steps) {
   struct pk_steps local = *steps;
-  for (size_t i = 0; i < count; i++) {
-    if (i % LOOKAHEAD == 0)
-      look_ahead(replayer, events + i, count - i);
-    if (PK_UNLIKELY(replay_event(replayer, events[i], &local, NULL)))
-      replayer->strays++;
-  }
+  replay_events(replayer, events, count, &(size_t){0}, &local, NULL);
   *steps = local;
 }
 
 enum pk_stray pk_replay_calls(struct pk_replayer *replayer, const struct pk_event *events,
                               size_t count, size_t *next, struct pk_calls *calls) {
   struct pk_calls local = *calls;
-  enum pk_stray stray = PK_NO_STRAY;
-  size_t i = *next;
-  for (; i < count && !stray; i++) {
-    if (i % LOOKAHEAD == 0)
-      look_ahead(replayer, events + i, count - i);
-    stray = replay_event(replayer, events[i], NULL, &local);
-  }
-  *next = i;
+  enum pk_stray stray = replay_events(replayer, events, count, next, NULL, &local);
   *calls = local;
   return stray;
 }

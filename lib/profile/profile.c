@@ -65,7 +65,8 @@ static const char *make_title(struct pk_arguments paths, struct pk_strpool *name
 }
 
 // Calls whose own stack the filters drop are gathered in one more group.
-static struct pk_error *find_latencies(struct pk_costs *costs, struct pk_focus *focus) {
+static struct pk_error *find_latencies(struct pk_costs *costs, struct pk_focus *focus,
+                                       unsigned threads) {
   struct pk_error *error = costs->spill_error;
   costs->spill_error = NULL;
   if (error || !costs->durations.by_key.size)
@@ -80,7 +81,7 @@ static struct pk_error *find_latencies(struct pk_costs *costs, struct pk_focus *
     groups[node] = pk_focus_keeps(states[node]) ? name : dropped;
   }
   costs->latencies = PK_NEW(struct pk_latency, dropped + 1);
-  return pk_latencies_summarize(&costs->durations, groups, costs->latencies, dropped + 1);
+  return pk_latencies_summarize(&costs->durations, groups, threads, costs->latencies);
 }
 
 struct pk_error *pk_profile_read_costs(struct pk_arguments paths,
@@ -94,7 +95,7 @@ struct pk_error *pk_profile_read_costs(struct pk_arguments paths,
   costs->title = make_title(paths, costs->names);
   costs->durations.keeps_percentiles = options->wants_latencies;
   PK_TRY(family->read_costs(&reading, costs));
-  PK_TRY(find_latencies(costs, &focus));
+  PK_TRY(find_latencies(costs, &focus, options->common->threads));
   pk_focus_apply(&focus, costs);
   pk_costs_finish(costs);
   return end_reading(&reading, &focus);

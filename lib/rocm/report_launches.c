@@ -62,7 +62,7 @@ struct pk_error *pk_roc_report_launches(struct pk_roc_trace *trace,
     return pk_error_new("a kernel and its API call are centuries apart");
   size_t count = launches.kernels.size;
   PK_AUTO_FREE struct pk_latency *delays = PK_NEW(struct pk_latency, count);
-  PK_TRY(pk_latencies_summarize(&launches.delays, NULL, delays, count));
+  PK_TRY(pk_latencies_summarize(&launches.delays, NULL, trace->sources.threads, delays));
   PK_AUTO(pk_rows) rows = PK_ROWS(columns);
   for (uint32_t name = 0; name < count; name++) {
     uint64_t kernels = launches.kernels.data[name], joined = delays[name].calls;

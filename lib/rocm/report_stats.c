@@ -29,6 +29,7 @@ struct report {
   struct pk_roc_totals totals;
   PK_VECTOR(struct line) lines;
   bool has_kinds, has_percentiles;
+  unsigned threads;
 };
 
 static void report_cleanup(struct report *report) {
@@ -124,7 +125,8 @@ static struct pk_error *add_lines(struct report *report, uint32_t group, size_t 
   size_t count = report->has_percentiles ? stats->by_name.size : 0;
   PK_AUTO_FREE struct pk_latency *latencies = PK_NEW(struct pk_latency, count);
   if (count)
-    PK_TRY(pk_latencies_summarize(&report->totals.latencies[group], NULL, latencies, count));
+    PK_TRY(
+        pk_latencies_summarize(&report->totals.latencies[group], NULL, report->threads, latencies));
   for (size_t place = 0; place < PK_MIN(stats->ranking.size, top); place++) {
     struct line line = {group, stats->ranking.data[place]};
     if (count)
@@ -138,7 +140,8 @@ struct pk_error *pk_roc_report_stats(struct pk_roc_trace *trace,
                                      const struct pk_roc_report_options *options,
                                      struct pk_output *output) {
   PK_AUTO(report) report = {.totals.by_domain = options->kind == PK_ROC_DOMAINS,
-                            .has_percentiles = options->adds_percentiles};
+                            .has_percentiles = options->adds_percentiles,
+                            .threads = trace->sources.threads};
   pk_roc_totals_start(&report.totals, trace, options->adds_percentiles);
   unsigned kinds = options->kind < PK_ROC_DOMAINS ? PK_ROC_ONLY(options->kind) : PK_ROC_TIMED_KINDS;
   PK_TRY(pk_roc_scan(

@@ -44,6 +44,12 @@ static struct pk_error *take_calls(void *context, const struct pk_call *calls, s
   return pk_latencies_settle(&account->latencies);
 }
 
+static void forget_calls(void *context) {
+  struct account *account = context;
+  pk_latencies_cleanup(&account->latencies);
+  account->latencies = (struct pk_latencies){.keeps_percentiles = true};
+}
+
 static struct pk_error *report_stray(const struct pk_xray_calls *calls,
                                      const struct pk_xray_record *record, const char *path) {
   static const char *const kinds[] = {"enter", "exit", "tail-exit", "enter-arg"};
@@ -61,7 +67,8 @@ static struct pk_error *list_rows(struct account *account) {
   const struct pk_xray_timeline *timeline = &account->calls.timeline;
   size_t count = timeline->names.keys.size;
   account->by_name = PK_NEW(struct pk_latency, count);
-  PK_TRY(pk_latencies_summarize(&account->latencies, NULL, account->by_name, count));
+  PK_TRY(pk_latencies_summarize(&account->latencies, NULL, account->calls.options->common->threads,
+                                account->by_name));
   PK_AUTO(pk_buffer) text = {0};
   for (uint32_t name = 0; name < count; name++) {
     struct row row = {pk_xray_function_id(timeline, name), &account->by_name[name]};
@@ -141,13 +148,16 @@ struct pk_error *pk_xray_write_account(const char *path,
                                        const struct pk_xray_account_layout *layout,
                                        struct pk_output *output) {
   PK_AUTO(pk_xray_log) *log = NULL;
-  PK_TRY(pk_xray_log_open(path, options->common->recover, options->common->threads, &log));
+  PK_TRY(
+      pk_xray_log_open_unchecked(path, options->common->recover, options->common->threads, &log));
   PK_AUTO(account) account = {
       .layout = layout,
-      .calls = {options, .take = take_calls, .context = &account, .report_stray = report_stray},
+      .calls = {options, .take = take_calls, .forget = forget_calls, .context = &account,
+                .report_stray = report_stray},
       .latencies.keeps_percentiles = true,
       .frequency = pk_xray_log_header(log)->frequency,
   };
+  account.calls.shortcut = layout->recursive_calls_only ? NULL : &account.latencies;
   account.calls.replayer.rules = (struct pk_replay_rules){
       .exit_rule = options->deduce_sibling_calls ? PK_EXIT_UNWINDS : PK_EXIT_IS_STRAY,
       .finds_recursion = layout->recursive_calls_only,

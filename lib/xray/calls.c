@@ -1,6 +1,7 @@
 #include "calls.h"
 
 #include "forks.h"
+#include "pairs.h"
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/escape.h"
 #include "profkit/support/pipeline.h"
@@ -8,28 +9,33 @@
 
 #include <inttypes.h>
 
-enum { STRAYS_SHOWN = 10, USEFUL_THREADS = 3 };
+enum { STRAYS_SHOWN = 10, SERIAL_STAGES = 3, PAIRING_THREADS = 8 };
 
 struct replay {
   struct pk_xray_calls *calls;
   const struct pk_xray_log *log;
+  bool is_hasty;
   struct pk_xray_stream *stream;
+  struct pk_progress pairing;
   struct pk_xray_fork_filter forks;
   uint64_t inherited_exits; // of calls that began before the log did
 };
 
 static void replay_cleanup(struct replay *replay) {
   pk_xray_stream_free(replay->stream);
+  pk_progress_cleanup(&replay->pairing);
   pk_xray_fork_filter_cleanup(&replay->forks);
 }
 
 struct job {
+  struct pk_xray_pairs pairs;
   struct pk_xray_batch batch;
   struct pk_calls calls;
 };
 
 static void release_job(void *scratch) {
   struct job *job = scratch;
+  pk_xray_pairs_cleanup(&job->pairs);
   pk_xray_batch_cleanup(&job->batch);
   free(job->calls.data);
 }
@@ -60,21 +66,35 @@ static const struct pk_xray_record *find_record(const struct pk_xray_batch *batc
   return record;
 }
 
+static bool has_one_process(const struct pk_xray_timeline *timeline, size_t known_tracks) {
+  const uint64_t *tracks = timeline->tracks.keys.data;
+  for (size_t track = known_tracks; track < timeline->tracks.keys.size; track++)
+    if (tracks[track] >> 32 != tracks[0] >> 32)
+      return false;
+  return true;
+}
+
 static struct pk_error *replay_batch(void *context, struct pk_job *pipeline_job) {
   struct replay *replay = context;
   struct pk_xray_calls *calls = replay->calls;
   struct job *job = pipeline_job->scratch;
   const struct pk_xray_header *header = pk_xray_log_header(replay->log);
   bool may_begin_late = header->type == PK_XRAY_FDR || pk_xray_log_has_forks(replay->log);
+
   pk_xray_timeline_load(&calls->timeline, header, &job->batch);
+  if (replay->is_hasty && !has_one_process(&calls->timeline, calls->replayer.stacks.size))
+    return pk_error_new("the log may have forks");
   add_tracks(calls);
   job->calls.size = 0;
   size_t next = 0;
   for (enum pk_stray stray;
        (stray = pk_replay_calls(&calls->replayer, calls->timeline.events.data,
                                 calls->timeline.events.size, &next, &job->calls));) {
+
     if (stray == PK_STRAY_ON_EMPTY_STACK && may_begin_late)
       replay->inherited_exits++;
+    else if (replay->is_hasty)
+      return pk_error_new("a record fits no call");
     else if (calls->strays++ < STRAYS_SHOWN)
       PK_TRY(calls->report_stray(calls, find_record(&job->batch, next - 1),
                                  pk_xray_log_name(replay->log)));
@@ -88,26 +108,71 @@ static struct pk_error *hand_over(void *context, struct pk_job *pipeline_job) {
   return calls->take(calls->context, job->calls.data, job->calls.size);
 }
 
-struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, const struct pk_xray_log *log,
-                                    enum pk_xray_order order) {
-  bool has_forks = pk_xray_log_has_forks(log);
-  PK_AUTO(replay) replay = {calls, log,
-                            pk_xray_stream_new(log, has_forks ? PK_XRAY_AS_RECORDED : order)};
-  PK_TRY(pk_pipeline_run(&(struct pk_pipeline){
+static struct pk_error *take_pairs(void *context, struct pk_job *pipeline_job) {
+  struct job *job = pipeline_job->scratch;
+  return pk_xray_take_pairs(&job->pairs, ((const struct replay *)context)->log, pipeline_job->index,
+                            &job->batch);
+}
+
+static struct pk_error *replay_around_pairs(void *context, struct pk_job *pipeline_job) {
+  struct replay *replay = context;
+  struct job *job = pipeline_job->scratch;
+  PK_TRY(replay_batch(context, pipeline_job));
+  PK_TRY(hand_over(context, pipeline_job));
+  pk_progress_advance(&replay->pairing, 1);
+  return pk_xray_hand_over_pairs(&job->pairs, &replay->calls->timeline, replay->calls->shortcut);
+}
+
+static struct pk_error *run_stages(struct replay *replay, enum pk_xray_order order) {
+  struct pk_pipeline pipeline = {
       .stages = {{read_batch, PK_IN_ORDER}, {replay_batch, PK_IN_ORDER}, {hand_over, PK_IN_ORDER}},
-      .context = &replay,
       .job_count = SIZE_MAX,
-      .scratch_size = sizeof(struct job),
-      .release_scratch = release_job,
-      .threads = calls->options->common->threads,
-      .useful_threads = USEFUL_THREADS,
-  }));
+      .useful_threads = pk_xray_log_is_small(replay->log) ? 1 : SERIAL_STAGES,
+  };
+  if (replay->is_hasty && replay->calls->shortcut) {
+    pipeline = (struct pk_pipeline){
+        .stages = {{take_pairs, PK_IN_PARALLEL}, {replay_around_pairs, PK_IN_ORDER}},
+        .job_count = pk_xray_count_stretches(replay->log),
+        .useful_threads = PAIRING_THREADS,
+    };
+    replay->pairing = pk_progress_start("processing", pipeline.job_count);
+  } else {
+    replay->stream = pk_xray_stream_new(replay->log, order);
+  }
+  pipeline.context = replay;
+  pipeline.scratch_size = sizeof(struct job);
+  pipeline.release_scratch = release_job;
+  pipeline.threads = replay->calls->options->common->threads;
+  return pk_pipeline_run(&pipeline);
+}
+
+static struct pk_error *replay_once(struct pk_xray_calls *calls, const struct pk_xray_log *log,
+                                    enum pk_xray_order order, bool is_hasty) {
+  bool has_forks = pk_xray_log_has_forks(log);
+  PK_AUTO(replay) replay = {calls, log, is_hasty};
+  PK_TRY(run_stages(&replay, has_forks ? PK_XRAY_AS_RECORDED : order));
   pk_xray_report_repeats(&replay.forks, pk_xray_log_name(log));
   if (replay.inherited_exits)
     pk_warn("%s: skipped %" PRIu64 " exit%s without an entry, from calls that began before %s",
             pk_xray_log_name(log), replay.inherited_exits, pk_plural(replay.inherited_exits),
             has_forks ? "a fork" : "the oldest buffer");
   return NULL;
+}
+
+struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, struct pk_xray_log *log,
+                                    enum pk_xray_order order) {
+  if (calls->forget && order == PK_XRAY_AS_RECORDED && !calls->replayer.stacks.size) {
+    struct pk_error *doubt = replay_once(calls, log, order, true);
+    if (!doubt)
+      return NULL;
+    pk_error_free(doubt);
+    calls->forget(calls->context);
+    pk_xray_calls_cleanup(calls);
+    calls->replayer = (struct pk_replayer){calls->replayer.rules};
+    calls->timeline = (struct pk_xray_timeline){0};
+  }
+  PK_TRY(pk_xray_log_check(log, calls->options->common->threads));
+  return replay_once(calls, log, order, false);
 }
 
 void pk_xray_finish_replay(const struct pk_xray_calls *calls, const char *path) {

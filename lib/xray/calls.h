@@ -2,6 +2,7 @@
 #ifndef PROFKIT_LIB_XRAY_CALLS_H
 #define PROFKIT_LIB_XRAY_CALLS_H
 
+#include "profkit/model/latencies.h"
 #include "profkit/model/replay.h"
 #include "profkit/xray/log.h"
 #include "profkit/xray/reports.h"
@@ -14,6 +15,11 @@ struct pk_xray_calls {
 
   // Receives complete calls, in order, while the replay goes on in another thread.
   struct pk_error *(*take)(void *context, const struct pk_call *calls, size_t count);
+  // If set, the first attempt is hasty: it saves the log's check, and gives up at anything unusual.
+  // This then discards the calls taken so far, and the log is checked and replayed again.
+  void (*forget)(void *context);
+  // If set too, a hasty attempt puts most calls' durations here by name, instead of to `take`.
+  struct pk_latencies *shortcut;
   void *context;
   // Prints what the reference prints about a stray record. Returns its error, unless keeping going.
   struct pk_error *(*report_stray)(const struct pk_xray_calls *calls,
@@ -23,7 +29,8 @@ struct pk_xray_calls {
   uint64_t strays;
 };
 
-struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, const struct pk_xray_log *log,
+// The log need not be checked. A hasty attempt is made only at a first log, read as recorded.
+struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, struct pk_xray_log *log,
                                     enum pk_xray_order order);
 // After the last log: warns of calls that never ended, and of strays that were not shown.
 void pk_xray_finish_replay(const struct pk_xray_calls *calls, const char *path);

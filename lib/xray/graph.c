@@ -59,12 +59,13 @@ struct pk_error *pk_xray_graph_read(struct pk_xray_graph *graph, const char *pat
 struct pk_error *pk_xray_graph_summarize(struct pk_xray_graph *graph,
                                          const uint32_t *vertex_by_name, size_t vertex_count,
                                          struct pk_idmap *edges) {
+  unsigned threads = graph->calls.options->common->threads;
   size_t arc_count = graph->arcs.keys.size;
   PK_AUTO_FREE uint32_t *groups = PK_NEW(uint32_t, arc_count);
   for (size_t arc = 0; arc < arc_count; arc++)
     groups[arc] = vertex_by_name[(uint32_t)graph->arcs.keys.data[arc]];
   graph->vertices = PK_NEW(struct pk_latency, vertex_count);
-  PK_TRY(pk_latencies_summarize(&graph->latencies, groups, graph->vertices, vertex_count));
+  PK_TRY(pk_latencies_summarize(&graph->latencies, groups, threads, graph->vertices));
 
   for (size_t arc = 0; arc < arc_count; arc++) {
     uint32_t caller = (uint32_t)(graph->arcs.keys.data[arc] >> 32);
@@ -72,8 +73,7 @@ struct pk_error *pk_xray_graph_summarize(struct pk_xray_graph *graph,
         edges, pk_pair(caller == PK_NO_ID ? 0 : vertex_by_name[caller], groups[arc]));
   }
   graph->edges = PK_NEW(struct pk_latency, edges->keys.size);
-  PK_TRY(pk_latencies_summarize(&graph->latencies, groups, graph->edges, edges->keys.size));
-  return NULL;
+  return pk_latencies_summarize(&graph->latencies, groups, threads, graph->edges);
 }
 
 void pk_xray_graph_cleanup(struct pk_xray_graph *graph) {

@@ -26,18 +26,34 @@ static struct pk_error *open_binary(struct pk_xray_log *log) {
   return pk_xray_open_fdr(log);
 }
 
-struct pk_error *pk_xray_log_open(const char *path, bool recover, unsigned threads,
-                                  struct pk_xray_log **result) {
+struct pk_error *pk_xray_log_open_unchecked(const char *path, bool recover, unsigned threads,
+                                            struct pk_xray_log **result) {
   struct pk_xray_log *log = *result = PK_NEW(struct pk_xray_log, 1);
   PK_TRY(pk_input_open(path, recover, &log->input));
   const struct pk_input *input = log->input;
-  if (pk_xray_parse_header(pk_buffer_str(&input->head), &log->header, &log->big_endian))
-    PK_TRY(open_binary(log));
+  bool is_binary =
+      pk_xray_parse_header(pk_buffer_str(&input->head), &log->header, &log->big_endian);
+  PK_TRY(is_binary ? open_binary(log) : pk_xray_open_yaml(log));
+  if (!is_binary || !has_basic_records(log))
+    PK_TRY(pk_xray_log_check(log, threads));
   else
-    PK_TRY(pk_xray_open_yaml(log));
-  PK_TRY(pk_xray_index(log, threads));
+    log->record_count = input->size / PK_XRAY_BASIC_RECORD_SIZE;
   pk_input_report_loss(input);
   return NULL;
+}
+
+struct pk_error *pk_xray_log_check(struct pk_xray_log *log, unsigned threads) {
+  if (log->is_checked)
+    return NULL;
+  log->is_checked = true;
+  log->record_count = 0;
+  return pk_xray_index(log, threads);
+}
+
+struct pk_error *pk_xray_log_open(const char *path, bool recover, unsigned threads,
+                                  struct pk_xray_log **log) {
+  PK_TRY(pk_xray_log_open_unchecked(path, recover, threads, log));
+  return pk_xray_log_check(*log, threads);
 }
 
 void pk_xray_log_close(struct pk_xray_log *log) {

@@ -136,8 +136,8 @@ static void note_arguments(struct player *player, const struct pk_xray_record *r
 }
 
 static struct pk_error *play_event(struct player *player, const struct pk_xray_record *record) {
-  uint32_t pid = pk_xray_has_process_ids(player->header) ? record->process : 0;
-  uint32_t thread = pk_idmap_intern(&player->timeline.tracks, pk_pair(pid, record->thread));
+  uint32_t thread =
+      pk_idmap_intern(&player->timeline.tracks, pk_xray_thread_key(player->header, record));
   declare_new(player);
   bool is_typed = record->kind == PK_XRAY_TYPED_EVENT;
   const struct pk_note notes[] = {

@@ -61,6 +61,7 @@ struct pk_xray_log {
   PK_VECTOR(uint64_t) buffer_starts;        // for FDR, by extent: where its preamble is
   bool has_cut_extent;                      // the one that ends with the file
 
+  bool is_checked; // the index has then set the rest
   uint64_t record_count;
   bool has_several_processes;
   PK_VECTOR(struct pk_xray_run) runs; // in recorded order

@@ -51,6 +51,12 @@ static struct pk_error *take_calls(void *context, const struct pk_call *calls, s
   return NULL;
 }
 
+static void forget_calls(void *context) {
+  struct stacks *stacks = context;
+  stacks->nodes.size = 0;
+  stacks->overflow = false;
+}
+
 static struct pk_error *report_stray(const struct pk_xray_calls *calls,
                                      const struct pk_xray_record *record, const char *path) {
   (void)path;
@@ -224,8 +230,9 @@ static uint32_t *plan_walk(const struct stacks *stacks) {
 static struct pk_error *replay_file(struct stacks *stacks, const char *path) {
   const struct pk_xray_report_options *options = stacks->calls.options;
   PK_AUTO(pk_xray_log) *log = NULL;
-  struct pk_error *error =
-      pk_xray_log_open(path, options->common->recover, options->common->threads, &log);
+  // A log that may be left out must be known to be sound before any of it counts.
+  struct pk_error *error = (options->keep_going ? pk_xray_log_open : pk_xray_log_open_unchecked)(
+      path, options->common->recover, options->common->threads, &log);
   if (!error)
     return pk_xray_replay_log(&stacks->calls, log, PK_XRAY_AS_RECORDED);
   if (!options->keep_going)
@@ -243,7 +250,7 @@ struct pk_error *pk_xray_write_stacks(const struct pk_arguments *paths,
       .layout = layout,
       .calls = {options, .replayer.rules = {PK_EXIT_UNWINDS_FULLY, .builds_tree = true},
                 .has_tree_per_thread = !layout->aggregate_threads, .take = take_calls,
-                .context = &stacks, .report_stray = report_stray},
+                .forget = forget_calls, .context = &stacks, .report_stray = report_stray},
       .output = output,
   };
   PK_FOR_EACH (path, *paths)

@@ -81,7 +81,7 @@ struct pk_error *pk_xray_write_records(const struct pk_xray_conversion *conversi
       .scratch_size = sizeof(struct slot),
       .release_scratch = release_slot,
       .threads = conversion->threads,
-      .useful_threads = USEFUL_THREADS,
+      .useful_threads = pk_xray_log_is_small(conversion->log) ? 1 : USEFUL_THREADS,
   });
 }
 

@@ -22,7 +22,8 @@ def check_percentiles(log, durations):
 
 
 durations = {
-    f: [rng.getrandbits(rng.choice([1, 20, 31, 50])) for _ in range(f)] for f in (1, 2, 999)
+    f: [rng.getrandbits(rng.choice([1, 20, 32, 50, 64])) for _ in range(f)]
+    for f in (1, 2, 999, 9999)
 }
 pairs = [
     basic_record(0, f, 0, 1) + basic_record(1, f, d, 1) for f in durations for d in durations[f]
@@ -35,8 +36,14 @@ block = b"".join(
 )
 log = Fdr(5, frequency=0)
 log.buffer(1, 1, 1)
-log.buffers[0] += 110 * block
-check_percentiles(log.encode(), {f: 110 * values for f, values in durations.items()})
+for _ in range(3000):
+    log.call(0, 4, 0)
+    log.wrap(1 << 40)
+    log.call(1, 4, 0)
+    log.wrap(1)
+log.buffers[0] += 150 * block
+durations = {f: 150 * values for f, values in durations.items()}
+check_percentiles(log.encode(), {**durations, 4: 3000 * [(1 << 40) - 1]})
 
 COUNT = 200_000
 enters = b"".join(basic_record(0, n, n, 1) for n in range(1, COUNT + 1))

@@ -1,5 +1,4 @@
-// Durations by key, with exact percentiles. They stay in memory up to about 40 MB, and beyond that
-// go to a spool.
+// Durations by key, with exact percentiles. Most take four bytes; beyond 16 MB they go to a spool.
 #ifndef PROFKIT_MODEL_LATENCIES_H
 #define PROFKIT_MODEL_LATENCIES_H
 
@@ -14,42 +13,42 @@ struct pk_latency {
   uint64_t percentiles[PK_PERCENTILES];
 };
 
-// A duration below 2^31 is its own code; a longer one has 2^31 plus its index in `long_durations`.
-struct pk_latency_sample {
-  uint32_t key, code;
-};
-
-struct pk_latency_totals {
+struct pk_latency_series {
   uint64_t calls, min, max, total_carry, total;
+  PK_VECTOR(uint32_t) narrow; // the durations that fit
+  PK_VECTOR(uint64_t) wide;
+  uint64_t spilled_end;
 };
 
 // All zeros is empty, and keeps no percentiles.
 struct pk_latencies {
   bool keeps_percentiles;
-  PK_VECTOR(struct pk_latency_totals) by_key;
-  PK_VECTOR(struct pk_latency_sample) samples;
-  PK_VECTOR(uint64_t) long_durations;
+  PK_VECTOR(struct pk_latency_series) by_key;
+  size_t bytes_held;
   struct pk_spool *spool;
 };
-
-#define PK_LONG_DURATION (UINT32_C(1) << 31)
 
 static inline void pk_latencies_add(struct pk_latencies *latencies, uint32_t key,
                                     uint64_t duration) {
   PK_COVER(latencies->by_key, key);
-  struct pk_latency_totals *totals = &latencies->by_key.data[key];
-  totals->min = totals->calls++ ? PK_MIN(totals->min, duration) : duration;
-  totals->max = PK_MAX(totals->max, duration);
-  totals->total_carry += __builtin_add_overflow(totals->total, duration, &totals->total);
+  struct pk_latency_series *series = &latencies->by_key.data[key];
+  series->min = series->calls++ ? PK_MIN(series->min, duration) : duration;
+  series->max = PK_MAX(series->max, duration);
+  series->total_carry += __builtin_add_overflow(series->total, duration, &series->total);
   if (!latencies->keeps_percentiles)
     return;
-  uint32_t code = (uint32_t)duration;
-  if (PK_UNLIKELY(duration >= PK_LONG_DURATION)) {
-    code = PK_LONG_DURATION + (uint32_t)latencies->long_durations.size;
-    PK_PUSH(latencies->long_durations, duration);
+  if (PK_UNLIKELY(duration > UINT32_MAX)) {
+    PK_PUSH(series->wide, duration);
+    latencies->bytes_held += sizeof(uint64_t);
+  } else {
+    PK_PUSH(series->narrow, (uint32_t)duration);
+    latencies->bytes_held += sizeof(uint32_t);
   }
-  PK_PUSH(latencies->samples, (struct pk_latency_sample){key, code});
 }
+
+// Adds the durations of one key to another's, and empties it. `from` is never settled.
+void pk_latencies_move(struct pk_latencies *from, uint32_t from_key, struct pk_latencies *to,
+                       uint32_t to_key);
 
 // Call this after each batch of additions.
 struct pk_error *pk_latencies_settle(struct pk_latencies *latencies);
@@ -57,8 +56,8 @@ struct pk_error *pk_latencies_settle(struct pk_latencies *latencies);
 // Fills `results`, which is zeroed. Key k counts for results[groups[k]], or without `groups` for
 // results[k].
 struct pk_error *pk_latencies_summarize(const struct pk_latencies *latencies,
-                                        const uint32_t *groups, struct pk_latency *results,
-                                        size_t result_count);
+                                        const uint32_t *groups, unsigned threads,
+                                        struct pk_latency *results);
 void pk_latencies_cleanup(struct pk_latencies *latencies);
 
 #endif

@@ -12,11 +12,21 @@ struct pk_xray_log;
 // Checks the whole log, so that bad input is refused before anything is written.
 struct pk_error *pk_xray_log_open(const char *path, bool recover, unsigned threads,
                                   struct pk_xray_log **log);
+// The same in two steps. Before the check, basic records can already be streamed as recorded, but
+// their count is an upper bound and no fork is known. Other logs are checked by the first step.
+struct pk_error *pk_xray_log_open_unchecked(const char *path, bool recover, unsigned threads,
+                                            struct pk_xray_log **log);
+struct pk_error *pk_xray_log_check(struct pk_xray_log *log, unsigned threads);
+
 void pk_xray_log_close(struct pk_xray_log *log);
 static inline void pk_xray_log_cleanup(struct pk_xray_log **log) { pk_xray_log_close(*log); }
 
 const struct pk_xray_header *pk_xray_log_header(const struct pk_xray_log *log);
 uint64_t pk_xray_log_record_count(const struct pk_xray_log *log);
+// Whether starting a thread would take longer than the work that it saves.
+static inline bool pk_xray_log_is_small(const struct pk_xray_log *log) {
+  return pk_xray_log_record_count(log) < 10000;
+}
 const char *pk_xray_log_name(const struct pk_xray_log *log);
 // Whether several processes wrote this basic-mode log, as they do after a fork.
 bool pk_xray_log_has_forks(const struct pk_xray_log *log);

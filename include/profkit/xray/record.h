@@ -32,7 +32,7 @@ extern const struct pk_str pk_xray_kind_names[PK_XRAY_KINDS];
 
 static inline bool pk_xray_is_event(unsigned kind) { return kind >= PK_XRAY_CUSTOM_EVENT; }
 static inline bool pk_xray_is_enter(unsigned kind) {
-  return kind == PK_XRAY_ENTER || kind == PK_XRAY_ENTER_WITH_ARGUMENTS;
+  return (1U << PK_XRAY_ENTER | 1U << PK_XRAY_ENTER_WITH_ARGUMENTS) >> kind & 1;
 }
 
 struct pk_xray_record {
