@@ -15,6 +15,22 @@
 
 enum { HEAD_SIZE = 1 << 16, BLOCK_SIZE = 1 << 17 };
 
+static const struct mark {
+  struct pk_str bytes;
+  const char *encoding; // null for UTF-8
+} byte_order_marks[] = {
+    {PK_STR_INIT("\xef\xbb\xbf")},           {PK_STR_INIT("\xff\xfe\0\0"), "UTF-32"},
+    {PK_STR_INIT("\0\0\xfe\xff"), "UTF-32"}, {PK_STR_INIT("\xff\xfe"), "UTF-16"},
+    {PK_STR_INIT("\xfe\xff"), "UTF-16"},
+};
+
+static const struct mark *find_mark(const struct pk_input *input) {
+  for (size_t i = 0; i < PK_COUNT(byte_order_marks); i++)
+    if (pk_str_starts_with(pk_buffer_str(&input->head), byte_order_marks[i].bytes))
+      return &byte_order_marks[i];
+  return NULL;
+}
+
 static struct pk_error *read_head(struct pk_input *input) {
   size_t size = PK_MIN(input->size, HEAD_SIZE);
   input->head.size = 0;
@@ -79,11 +95,7 @@ struct pk_error *pk_input_preview(const char *path, bool recover, const struct p
   *input = previewed;
   PK_TRY(error);
   previewed_path = path;
-  struct pk_str head = pk_buffer_str(&previewed->head);
-  bool is_marked = pk_str_starts_with(head, PK_STR("\xef\xbb\xbf")) ||
-                   pk_str_starts_with(head, PK_STR("\xff\xfe")) ||
-                   pk_str_starts_with(head, PK_STR("\xfe\xff"));
-  return is_marked ? pk_input_decode_text(previewed) : NULL;
+  return find_mark(previewed) ? pk_input_decode_text(previewed) : NULL;
 }
 
 struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input **result) {
@@ -174,19 +186,15 @@ static struct pk_error *drop_unfinished_line(struct pk_input *input) {
 }
 
 struct pk_error *pk_input_decode_text(struct pk_input *input) {
-  struct pk_str head = pk_buffer_str(&input->head);
-  if (pk_str_starts_with(head, PK_STR("\xef\xbb\xbf"))) {
-    input->start += 3;
-    input->size -= 3;
-  } else if (pk_str_starts_with(head, PK_STR("\xff\xfe\0\0")) ||
-             pk_str_starts_with(head, PK_STR("\0\0\xfe\xff"))) {
-    PK_TRY(spool_as_utf8(input, "UTF-32"));
-  } else if (pk_str_starts_with(head, PK_STR("\xff\xfe")) ||
-             pk_str_starts_with(head, PK_STR("\xfe\xff"))) {
-    PK_TRY(spool_as_utf8(input, "UTF-16"));
+  const struct mark *mark = find_mark(input);
+  if (mark && mark->encoding) {
+    PK_TRY(spool_as_utf8(input, mark->encoding));
+  } else if (mark) {
+    input->start += mark->bytes.size;
+    input->size -= mark->bytes.size;
   }
   PK_TRY(read_head(input));
-  head = pk_buffer_str(&input->head);
+  struct pk_str head = pk_buffer_str(&input->head);
   if (!pk_str_contains(head, PK_STR("\n")) && pk_str_contains(head, PK_STR("\r")))
     input->newline = '\r';
   return input->loss ? drop_unfinished_line(input) : NULL;

@@ -1,37 +1,10 @@
 #include "profkit/profile/detect.h"
 #include "profkit/rochost/replay.h"
-#include "profkit/rocm/reports.h"
+#include "profkit/rocm/catalog.h"
 
 #include <unistd.h>
 
-#define BY(grouping) (1U << PK_ROC_BY_##grouping)
-
-static const struct report {
-  const char *name;
-  pk_roc_report *write;
-  unsigned top;       // rows by default; 0 for all
-  unsigned groupings; // that --by may choose
-  int grouping;
-} reports[] = {
-    {"summary", pk_roc_report_summary, 5},
-    {"stats", pk_roc_report_stats},
-    {"busy", pk_roc_report_busy},
-    {"gaps", pk_roc_report_gaps, 10},
-    {"launches", pk_roc_report_launches},
-    {"ranges", pk_roc_report_ranges},
-    {"counters", pk_roc_report_counters, 0, BY(DISPATCH) | BY(KERNEL), PK_ROC_BY_DISPATCH},
-    {"samples", pk_roc_report_samples, 0, BY(INSTRUCTION) | BY(LINE) | BY(STALL),
-     PK_ROC_BY_INSTRUCTION},
-    {"memory", pk_roc_report_memory},
-    {"ranks", pk_roc_report_ranks, 0, BY(PROCESS) | BY(KERNEL), PK_ROC_BY_PROCESS},
-    {"export", pk_roc_report_export},
-    {"replay"},
-};
-
-// What `samples` is with --code-object.
-static const struct report sampled_code = {"samples --code-object", pk_roc_report_sampled_code, 0,
-                                           BY(INSTRUCTION) | BY(LINE) | BY(KERNEL),
-                                           PK_ROC_BY_INSTRUCTION};
+static const struct pk_roc_report_entry replay = {"replay"};
 
 static const char summary[] =
     "Reports on the output of rocprofv3, rocprofv2 and rocprof. A PATH is a CSV file, a\n"
@@ -48,9 +21,6 @@ static const char summary[] =
     "  ranks     totals and imbalance, --by=process or kernel\n"
     "  export    all events as one CSV file\n"
     "  replay    feed the events to a rocprofv2 --plugin, whose OUTPUT_PATH is -o";
-
-static const char *const groupings[] = {"dispatch", "kernel", "process", "instruction",
-                                        "line",     "stall",  NULL};
 
 static const char *const record_sizes[] = {"168", "176", NULL};
 
@@ -81,7 +51,7 @@ static struct pk_error *parse_options(int argc, char **argv, struct settings *se
       {"percentiles", 0, NULL, "add the median, p90 and p99 to stats",
        .on = &report->adds_percentiles},
       {"by", 0, "GROUP", "what a row stands for", .choice = &report->grouping,
-       .choices = groupings},
+       .choices = pk_roc_grouping_names},
       {"mean", 0, NULL, "average counters by kernel rather than add them",
        .on = &report->averages_counters},
       {"truncate-kernels", 0, NULL, "group kernels by their bare names",
@@ -117,56 +87,28 @@ static struct pk_error *parse_options(int argc, char **argv, struct settings *se
 }
 
 // Takes the report's name off the paths.
-static struct pk_error *choose_report(struct pk_arguments *paths, const struct report **report) {
-  *report = reports;
-  for (size_t i = 0; paths->size && i < PK_COUNT(reports); i++)
-    if (strcmp(paths->data[0], reports[i].name) == 0) {
-      *report = &reports[i];
-      *paths = (struct pk_arguments){paths->data + 1, paths->size - 1};
-      return NULL;
-    }
-  const char *first = paths->size > 1 ? paths->data[0] : "-";
-  if (!strpbrk(first, "./-") && access(first, F_OK) != 0)
+static struct pk_error *choose_report(struct pk_arguments *paths,
+                                      const struct pk_roc_report_entry **report) {
+  const char *first = paths->size ? paths->data[0] : "";
+  *report = strcmp(first, replay.name) == 0 ? &replay : pk_roc_find_report(first);
+  if (*report) {
+    *paths = (struct pk_arguments){paths->data + 1, paths->size - 1};
+    return NULL;
+  }
+  *report = pk_roc_find_report("summary");
+  if (paths->size > 1 && !strpbrk(first, "./-") && access(first, F_OK) != 0)
     return pk_error_new("'%s' is neither a report nor a file; --help lists the reports", first);
   return NULL;
 }
 
-static struct pk_error *fit_plugin_options(const struct report **report,
-                                           struct settings *settings) {
+static struct pk_error *fit_plugin_options(bool is_replay, struct settings *settings) {
   struct pk_host_options *host = &settings->host;
-  bool is_replay = !(*report)->write;
   if (is_replay && !host->plugin)
     return pk_error_new("replay needs --plugin=FILE.so");
   if (!is_replay && (host->plugin || host->threads || settings->record_size >= 0))
     return pk_error_new("--plugin, --record-size and --host-threads are for replay");
   host->has_old_records = settings->record_size == 0;
   host->folder = strcmp(settings->common.output, "-") != 0 ? settings->common.output : NULL;
-  if (!settings->report.code_object)
-    return settings->report.load_base ? pk_error_new("--load-base needs --code-object") : NULL;
-  if ((*report)->write != pk_roc_report_samples)
-    return pk_error_new("--code-object is for samples");
-  *report = &sampled_code;
-  return NULL;
-}
-
-static struct pk_error *fit_options(const struct report *report, struct settings *settings) {
-  struct pk_roc_report_options *options = &settings->report;
-  if (options->averages_counters && options->grouping < 0)
-    options->grouping = PK_ROC_BY_KERNEL;
-  if (options->averages_counters && report->write != pk_roc_report_counters)
-    return pk_error_new("--mean is for counters");
-  if (options->grouping >= 0 && !(report->groupings >> options->grouping & 1))
-    return pk_error_new("%s has no --by=%s", report->name, groupings[options->grouping]);
-  if (report->write != pk_roc_report_stats &&
-      (options->kind != PK_ROC_EACH_KIND || options->adds_percentiles))
-    return pk_error_new("--kind and --percentiles are for stats");
-  if (report->write == pk_roc_report_export && options->format == PK_REPORT_JSON)
-    return pk_error_new("export writes only CSV");
-  options->grouping = options->grouping < 0 ? report->grouping : options->grouping;
-  uint64_t top = settings->top == UINT64_MAX ? report->top : settings->top;
-  options->top = top ? top : SIZE_MAX;
-  settings->trace.threads = settings->common.threads;
-  settings->trace.recover = settings->common.recover;
   return NULL;
 }
 
@@ -174,18 +116,21 @@ static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(settings) settings = {
       .report = {.kind = PK_ROC_EACH_KIND, .grouping = -1}, .top = UINT64_MAX, .record_size = -1};
   PK_TRY(parse_options(argc, argv, &settings));
+  settings.report.top = settings.top;
+  settings.trace.threads = settings.common.threads;
+  settings.trace.recover = settings.common.recover;
   struct pk_arguments paths = settings.common.operands;
-  const struct report *report;
+  const struct pk_roc_report_entry *report;
   PK_TRY(choose_report(&paths, &report));
-  PK_TRY(fit_plugin_options(&report, &settings));
-  PK_TRY(fit_options(report, &settings));
+  PK_TRY(fit_plugin_options(report == &replay, &settings));
+  PK_TRY(pk_roc_fit_options(&report, &settings.report));
   if (!paths.size)
     return pk_error_new("name a trace or a folder of them, or - for standard input");
 
   PK_AUTO(pk_roc_trace) *trace = NULL;
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_roc_open(paths.data, paths.size, &settings.trace, &trace));
-  if (!report->write) {
+  if (report == &replay) {
     PK_TRY(pk_replay_to_plugin(trace, &settings.host));
     return pk_roc_check_filters(trace);
   }
