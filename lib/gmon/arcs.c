@@ -4,6 +4,8 @@
 #include "profkit/object/calls.h"
 #include "profkit/support/diagnostics.h"
 
+enum { FETCH_DISTANCE = 12 };
+
 struct resolver {
   struct pk_gmon_symbols *symbols;
   uint32_t *functions; // by symbol: the function that a label or line is in, or itself
@@ -115,8 +117,17 @@ void pk_gmon_assign_arcs(struct pk_gmon_analysis *analysis, bool adds_static_cal
                         pk_gmon_is_from_glibc(profile->histograms.data, word_size),
   };
   analysis->is_arc_dropped = PK_NEW(bool, profile->arcs.size);
+  PK_RESERVE(analysis->graph.arcs, profile->arcs.size);
+  // Callees lie all over the program. In a loop of their own, the cache misses overlap.
+  PK_AUTO_FREE uint32_t *below = PK_NEW(uint32_t, profile->arcs.size + FETCH_DISTANCE);
+  for (size_t i = 0; i < profile->arcs.size; i++)
+    below[i] = (uint32_t)pk_gmon_symbols_up_to(symbols, profile->arcs.data[i].to);
   PK_FOR_EACH (arc, profile->arcs) {
-    uint32_t holder = pk_gmon_symbol_at(symbols, arc->to);
+    const uint32_t *count = &below[arc - profile->arcs.data];
+    uint32_t coming = PK_MAX(count[FETCH_DISTANCE], 1) - 1;
+    pk_prefetch(&symbols->data[coming].end);
+    pk_prefetch(&resolver.functions[coming]);
+    uint32_t holder = *count && arc->to < symbols->data[*count - 1].end ? *count - 1 : PK_NO_ID;
     uint32_t callee = holder == PK_NO_ID ? pk_gmon_unnamed_code(symbols, arc->to, arc->to + 1)
                                          : resolver.functions[holder];
     uint32_t caller = find_caller(&resolver, arc->from, callee);

@@ -23,22 +23,20 @@ struct flat_profile {
 
 static void flat_profile_cleanup(struct flat_profile *flat) { free(flat->rows.data); }
 
-static int compare_rows(uint32_t a, uint32_t b, const void *context) {
-  const struct pk_gmon_node *nodes = context;
-  return nodes[a].time != nodes[b].time ? PK_COMPARE(nodes[b].time, nodes[a].time)
-                                        : PK_COMPARE(nodes[b].calls, nodes[a].calls);
+static uint64_t by_most_time(uint32_t id, const void *nodes) {
+  return pk_descending_key(((const struct pk_gmon_node *)nodes)[id].time);
 }
 
 struct pk_gmon_ids pk_gmon_list_flat_rows(const struct pk_gmon_report *report) {
   const struct pk_gmon_node *nodes = report->analysis->nodes.data;
   struct pk_gmon_ids symbols = {0};
   for (size_t rank = 0; rank < report->analysis->symbols.size; rank++) {
-    uint32_t symbol = report->by_name[rank];
+    uint32_t symbol = report->by_calls[rank];
     if ((report->options->show_unused || nodes[symbol].time != 0 || nodes[symbol].calls) &&
         pk_gmon_is_selected(&report->analysis->selection, PK_GMON_FLAT, symbol))
       PK_PUSH(symbols, symbol);
   }
-  pk_sort_ids(symbols.data, symbols.size, compare_rows, nodes);
+  pk_sort_ids_by_key(symbols.data, symbols.size, by_most_time, nodes);
   return symbols;
 }
 
@@ -63,6 +61,10 @@ static void put_row(const void *context, size_t item, struct pk_buffer *out) {
   const struct pk_gmon_report *report = flat->report;
   struct row row = flat->rows.data[item];
   const struct pk_gmon_node *node = &report->analysis->nodes.data[row.symbol];
+  if (item + 8 < flat->rows.size) {
+    pk_prefetch(&report->analysis->nodes.data[flat->rows.data[item + 8].symbol]);
+    pk_prefetch(report->names[flat->rows.data[item + 8].symbol].data);
+  }
   double total = report->analysis->total_time, rate = report->rate, scale = flat->prefix->scale;
   bool is_bsd = report->options->traditional;
   pk_put_fixed(out, total > 0 ? 100 * node->time / total : 0, is_bsd ? 5 : 6, is_bsd ? 1 : 2);
@@ -80,7 +82,7 @@ static void put_row(const void *context, size_t item, struct pk_buffer *out) {
   }
   pk_put_repeated(out, ' ', node->calls ? 2 : 29);
   if (is_bsd && report->graph_numbers) {
-    pk_gmon_put_reference(out, report, row.symbol);
+    pk_gmon_put_reference(out, report->references[row.symbol]);
     return;
   }
   pk_put_str(out, report->names[row.symbol]);

@@ -2,49 +2,6 @@
 
 #include <math.h>
 
-static double graph_time(const struct pk_gmon_node *node) {
-  return node->graph_time + node->graph_child_time;
-}
-
-static int compare_entries(uint32_t a, uint32_t b, const void *context) {
-  const struct pk_gmon_report *report = context;
-  const struct pk_gmon_node *nodes = report->analysis->nodes.data;
-  const struct pk_gmon_symbols *symbols = &report->analysis->symbols;
-  if (graph_time(&nodes[a]) != graph_time(&nodes[b]))
-    return PK_COMPARE(graph_time(&nodes[b]), graph_time(&nodes[a]));
-  if (a >= symbols->size || b >= symbols->size)
-    return (b >= symbols->size) - (a >= symbols->size);
-  int underscores = (symbols->data[a].name[0] == '_') - (symbols->data[b].name[0] == '_');
-  if (underscores)
-    return underscores;
-  if (nodes[a].calls != nodes[b].calls)
-    return PK_COMPARE(nodes[b].calls, nodes[a].calls);
-  return PK_COMPARE(report->name_ranks[a], report->name_ranks[b]);
-}
-
-void pk_gmon_number_entries(struct pk_gmon_report *report) {
-  size_t count = report->analysis->nodes.size;
-  report->by_graph_time = pk_sorted_ids(count, compare_entries, report);
-  report->graph_numbers = PK_NEW(uint32_t, count);
-  for (uint32_t place = 0; place < count; place++)
-    report->graph_numbers[report->by_graph_time[place]] = place + 1;
-}
-
-void pk_gmon_put_reference(struct pk_buffer *out, const struct pk_gmon_report *report,
-                           uint32_t symbol) {
-  struct pk_str name = report->names[symbol];
-  uint32_t cycle = report->analysis->nodes.data[symbol].cycle;
-  char *at = pk_copy_blocks(pk_buffer_reserve(out, name.size + 2 * (size_t)PK_COPY_BLOCK), name);
-  if (cycle) {
-    at = pk_format_u64(pk_copy(at, PK_STR(" <cycle ")), cycle);
-    *at++ = '>';
-  }
-  *at++ = ' ';
-  at = pk_gmon_format_number(at, report, symbol);
-  *at++ = '\n';
-  pk_buffer_commit(out, at);
-}
-
 // The BSD style has a wider column for children.
 static size_t extra_width(const struct pk_gmon_report *report) {
   return report->options->traditional ? 4 : 0;
@@ -71,19 +28,11 @@ static void put_calls(struct pk_buffer *out, const struct pk_gmon_node *node) {
 
 enum arc_class { SELF_ARC, ARC_IN_CYCLE, ARC_WITH_TIME };
 
-static enum arc_class classify(const struct pk_gmon_analysis *analysis, const struct pk_arc *arc) {
-  if (arc->caller == arc->callee)
-    return SELF_ARC;
-  return pk_gmon_unit(analysis, arc->caller) == pk_gmon_unit(analysis, arc->callee) ? ARC_IN_CYCLE
-                                                                                    : ARC_WITH_TIME;
-}
-
-// A line about a caller or callee. Everything to sort and print it is fetched in one pass, so that
-// the cache misses overlap.
+// A line about a caller or callee.
 struct arc_line {
   struct pk_gmon_share share;
   uint64_t count, all_calls;
-  uint32_t other_symbol;
+  const struct pk_gmon_reference *other;
   enum arc_class class;
 };
 
@@ -115,28 +64,27 @@ static void put_arc_line(struct pk_buffer *out, const struct pk_gmon_report *rep
     pk_put_u64_padded(out, line->count, 7);
     pk_put_repeated(out, ' ', 13);
   }
-  pk_gmon_put_reference(out, report, line->other_symbol);
+  pk_gmon_put_reference(out, line->other);
 }
 
-static void put_arcs(struct pk_buffer *out, const struct pk_gmon_report *report, struct pk_ids arcs,
+static void put_arcs(struct pk_buffer *out, const struct pk_gmon_report *report, uint32_t symbol,
                      bool are_callers) {
   const struct pk_gmon_analysis *analysis = report->analysis;
+  const struct pk_callgraph *graph = &analysis->graph;
+  const struct pk_gmon_reference *own = report->references[symbol];
+  struct pk_ids arcs = pk_id_list(are_callers ? &graph->incoming : &graph->outgoing, symbol);
   PK_AUTO_FREE struct arc_line *lines = pk_realloc(NULL, arcs.size, sizeof *lines);
   for (size_t i = 0; i < arcs.size; i++) {
-    const struct pk_arc *arc = &analysis->graph.arcs.data[arcs.data[i]];
+    const struct pk_arc *arc = &graph->arcs.data[arcs.data[i]];
+    const struct pk_gmon_reference *other =
+        report->references[are_callers ? arc->caller : arc->callee];
     lines[i] = (struct arc_line){
         .share = analysis->shares[arcs.data[i]],
         .count = arc->count,
-        .all_calls = analysis->nodes.data[pk_gmon_unit(analysis, arc->callee)].calls,
-        .other_symbol = are_callers ? arc->caller : arc->callee,
-        .class = classify(analysis, arc),
+        .all_calls = (are_callers ? own : other)->unit_calls,
+        .other = other,
+        .class = (enum arc_class)((other != own) + (other->unit != own->unit)),
     };
-    struct pk_str name = report->names[lines[i].other_symbol];
-    __builtin_prefetch(name.data);
-    __builtin_prefetch(name.data + PK_MIN(name.size, 64));
-    __builtin_prefetch(pk_str_end(name));
-    __builtin_prefetch(&analysis->nodes.data[lines[i].other_symbol].cycle);
-    __builtin_prefetch(&report->graph_numbers[lines[i].other_symbol]);
   }
   PK_AUTO_FREE uint32_t *order =
       pk_sorted_ids(arcs.size, are_callers ? compare_callers : compare_callees, lines);
@@ -155,7 +103,7 @@ static void put_primary_figures(struct pk_buffer *out, const struct pk_gmon_repo
   text.size -= text.size == 7;
   pk_put_str(out, text);
   pk_put_repeated(out, ' ', 7 - PK_MIN(text.size, 6));
-  pk_put_fixed(out, total > 0 ? 100 * graph_time(node) / total : 0, 5, 1);
+  pk_put_fixed(out, total > 0 ? 100 * pk_gmon_graph_time(node) / total : 0, 5, 1);
   put_times(out, report, node->graph_time, node->graph_child_time);
   if (node->calls || node->self_calls)
     put_calls(out, node);
@@ -167,8 +115,8 @@ static void put_primary_figures(struct pk_buffer *out, const struct pk_gmon_repo
 static int compare_members(uint32_t a, uint32_t b, const void *context) {
   const struct pk_gmon_node *x = (const struct pk_gmon_node *)context + a;
   const struct pk_gmon_node *y = (const struct pk_gmon_node *)context + b;
-  if (graph_time(x) != graph_time(y))
-    return PK_COMPARE(graph_time(y), graph_time(x));
+  if (pk_gmon_graph_time(x) != pk_gmon_graph_time(y))
+    return PK_COMPARE(pk_gmon_graph_time(y), pk_gmon_graph_time(x));
   return PK_COMPARE((pk_u128)y->calls + y->self_calls, (pk_u128)x->calls + x->self_calls);
 }
 
@@ -185,29 +133,60 @@ static void put_cycle(struct pk_buffer *out, const struct pk_gmon_report *report
     put_times(out, report, nodes[*member].graph_time, nodes[*member].graph_child_time);
     put_calls(out, &nodes[*member]);
     pk_put_repeated(out, ' ', 5);
-    pk_gmon_put_reference(out, report, *member);
+    pk_gmon_put_reference(out, report->references[*member]);
   }
 }
 
 static void put_function(struct pk_buffer *out, const struct pk_gmon_report *report,
                          uint32_t symbol) {
-  const struct pk_callgraph *graph = &report->analysis->graph;
-  struct pk_ids callers = pk_id_list(&graph->incoming, symbol);
-  if (!callers.size) {
+  if (!pk_id_list(&report->analysis->graph.incoming, symbol).size) {
     pk_put_repeated(out, ' ', 49 + extra_width(report));
     pk_put(out, "<spontaneous>\n");
   }
-  put_arcs(out, report, callers, true);
+  put_arcs(out, report, symbol, true);
   put_primary_figures(out, report, symbol);
-  pk_gmon_put_reference(out, report, symbol);
-  put_arcs(out, report, pk_id_list(&graph->outgoing, symbol), false);
+  pk_gmon_put_reference(out, report->references[symbol]);
+  put_arcs(out, report, symbol, false);
+}
+
+static inline void fetch_reference(const struct pk_gmon_reference *reference) {
+  pk_prefetch(reference);
+  pk_prefetch((const char *)reference + 64);
+  pk_prefetch((const char *)reference + 128);
+}
+
+// Entries lie all over memory, and each leads to its lines in four steps. The next four entries are
+// each taken one step further, so that their cache misses overlap.
+static void fetch_ahead(const struct pk_gmon_report *report, const uint32_t *next) {
+  const struct pk_gmon_analysis *analysis = report->analysis;
+  const struct pk_callgraph *graph = &analysis->graph;
+  if (PK_MAX(PK_MAX(next[0], next[1]), PK_MAX(next[2], next[3])) >= graph->node_count)
+    return;
+  pk_prefetch(&analysis->nodes.data[next[3]]);
+  fetch_reference(report->references[next[0]]);
+  for (int are_callers = 0; are_callers < 2; are_callers++) {
+    const struct pk_id_lists *lists = are_callers ? &graph->incoming : &graph->outgoing;
+    pk_prefetch(&lists->starts[next[3]]);
+    pk_prefetch(pk_id_list(lists, next[2]).data);
+    struct pk_ids later = pk_id_list(lists, next[1]), sooner = pk_id_list(lists, next[0]);
+    PK_FOR_EACH (id, later) {
+      pk_prefetch(&graph->arcs.data[*id]);
+      pk_prefetch(&analysis->shares[*id]);
+    }
+    PK_FOR_EACH (id, sooner) {
+      const struct pk_arc *arc = &graph->arcs.data[*id];
+      fetch_reference(report->references[are_callers ? arc->caller : arc->callee]);
+    }
+  }
 }
 
 static void put_entry(const void *context, size_t place, struct pk_buffer *out) {
   const struct pk_gmon_report *report = context;
+  if (place + 4 < report->analysis->nodes.size)
+    fetch_ahead(report, report->by_graph_time + place + 1);
   uint32_t id = report->by_graph_time[place];
   const struct pk_gmon_node *node = &report->analysis->nodes.data[id];
-  bool is_used = node->calls || node->self_calls || graph_time(node) != 0;
+  bool is_used = node->calls || node->self_calls || pk_gmon_graph_time(node) != 0;
   const struct pk_gmon_symbols *symbols = &report->analysis->symbols;
   bool is_line = report->options->by_line && id < symbols->size && !symbols->data[id].is_function;
   if (!node->is_shown || is_line || !(is_used || report->options->show_unused))

@@ -9,13 +9,6 @@
 
 enum { SYMBOLS_PER_JOB = 512 };
 
-struct job {
-  struct pk_buffer text;
-  size_t ends[SYMBOLS_PER_JOB];
-};
-
-static void release_job(void *scratch) { pk_buffer_cleanup(&((struct job *)scratch)->text); }
-
 static bool can_be_shown(const struct pk_gmon_report *report, uint32_t symbol) {
   const struct pk_gmon_analysis *analysis = report->analysis;
   return report->options->show_unused || analysis->nodes.data[symbol].time != 0 ||
@@ -23,18 +16,23 @@ static bool can_be_shown(const struct pk_gmon_report *report, uint32_t symbol) {
          pk_id_list(&analysis->graph.outgoing, symbol).size;
 }
 
-static int compare_raw_names(uint32_t a, uint32_t b, const void *context) {
-  const struct pk_gmon_symbols *symbols = context;
-  const char *x = symbols->data[a].name, *y = symbols->data[b].name;
-  return x == y ? 0 : strcmp(x, y);
+static const char *raw_name(uint32_t id, const void *symbols) {
+  return ((const struct pk_gmon_symbol *)symbols)[id].name;
 }
 
-static void sort_names(struct pk_gmon_report *report) {
+static uint64_t by_most_calls(uint32_t id, const void *nodes) {
+  return ~((const struct pk_gmon_node *)nodes)[id].calls;
+}
+
+static void sort_symbols(struct pk_gmon_report *report) {
   const struct pk_gmon_symbols *symbols = &report->analysis->symbols;
-  report->by_name = pk_sorted_ids(symbols->size, compare_raw_names, symbols);
-  report->name_ranks = PK_NEW(uint32_t, symbols->size);
-  for (uint32_t rank = 0; rank < symbols->size; rank++)
-    report->name_ranks[report->by_name[rank]] = rank;
+  report->by_name = PK_NEW(uint32_t, symbols->size);
+  for (uint32_t id = 0; id < symbols->size; id++)
+    report->by_name[id] = id;
+  pk_sort_ids_by_text(report->by_name, symbols->size, raw_name, symbols->data);
+  report->by_calls = PK_NEW(uint32_t, symbols->size);
+  memcpy(report->by_calls, report->by_name, symbols->size * sizeof *report->by_calls);
+  pk_sort_ids_by_key(report->by_calls, symbols->size, by_most_calls, report->analysis->nodes.data);
 }
 
 void pk_gmon_put_file_name(struct pk_buffer *out, const struct pk_gmon_report *report,
@@ -61,30 +59,22 @@ static void put_name(struct pk_buffer *out, const struct pk_gmon_report *report,
   pk_put_char(out, ')');
 }
 
-static struct pk_error *format_names(void *context, struct pk_job *pipeline_job) {
+static struct pk_error *format_names(void *context, struct pk_job *job) {
   struct pk_gmon_report *report = context;
   const struct pk_gmon_symbols *symbols = &report->analysis->symbols;
-  struct job *job = pipeline_job->scratch;
-  if (!pipeline_job->index)
-    sort_names(report);
-  job->text.size = 0;
-  size_t first = pipeline_job->index * SYMBOLS_PER_JOB;
-  for (size_t i = 0; i < SYMBOLS_PER_JOB && first + i < symbols->size; i++) {
-    if (can_be_shown(report, (uint32_t)(first + i)))
-      put_name(&job->text, report, &symbols->data[first + i]);
-    job->ends[i] = job->text.size;
+  if (!job->index)
+    sort_symbols(report);
+  size_t first = job->index * SYMBOLS_PER_JOB, end = PK_MIN(first + SYMBOLS_PER_JOB, symbols->size);
+  struct pk_buffer text = {0};
+  for (size_t symbol = first; symbol < end; symbol++) {
+    size_t start = text.size;
+    if (can_be_shown(report, (uint32_t)symbol))
+      put_name(&text, report, &symbols->data[symbol]);
+    report->names[symbol].size = text.size - start;
   }
-  return NULL;
-}
-
-static struct pk_error *keep_names(void *context, struct pk_job *pipeline_job) {
-  struct pk_gmon_report *report = context;
-  const struct job *job = pipeline_job->scratch;
-  const char *text = pk_arena_copy(&report->name_memory, pk_buffer_str(&job->text)).data;
-  size_t first = pipeline_job->index * SYMBOLS_PER_JOB;
-  for (size_t i = 0; i < SYMBOLS_PER_JOB && first + i < report->analysis->symbols.size; i++)
-    report->names[first + i] =
-        pk_str_between(text + (i ? job->ends[i - 1] : 0), text + job->ends[i]);
+  const char *next = report->name_blocks.data[job->index] = pk_realloc(text.data, text.size, 1);
+  for (size_t symbol = first; symbol < end; next += report->names[symbol++].size)
+    report->names[symbol].data = next;
   return NULL;
 }
 
@@ -94,12 +84,11 @@ void pk_gmon_prepare_names(struct pk_gmon_report *report) {
   for (uint32_t symbol = 0; report->options->shows_locations && symbol < count; symbol++)
     if (can_be_shown(report, symbol))
       pk_gmon_locate(&report->analysis->symbols, symbol);
+  PK_COVER(report->name_blocks, (count - 1) / SYMBOLS_PER_JOB);
   pk_pipeline_run(&(struct pk_pipeline){
-      .stages = {{format_names, PK_IN_PARALLEL}, {keep_names, PK_IN_ORDER}},
+      .stages = {{format_names, PK_IN_PARALLEL}},
       .context = report,
-      .job_count = (count + SYMBOLS_PER_JOB - 1) / SYMBOLS_PER_JOB,
-      .scratch_size = sizeof(struct job),
-      .release_scratch = release_job,
+      .job_count = report->name_blocks.size,
       .threads = report->options->threads,
   });
 }

@@ -51,6 +51,24 @@ static uint32_t *order_symbols(const struct pk_callgraph *graph) {
   return order;
 }
 
+// Takes each of four coming symbols one step further towards its neighbours' nodes, so that their
+// cache misses overlap.
+static inline void fetch_ahead(const struct pk_gmon_analysis *analysis, const uint32_t *next,
+                               ptrdiff_t step, bool are_callers) {
+  const struct pk_callgraph *graph = &analysis->graph;
+  const struct pk_id_lists *lists = are_callers ? &graph->incoming : &graph->outgoing;
+  pk_prefetch(&analysis->nodes.data[next[3 * step]]);
+  pk_prefetch(&lists->starts[next[3 * step]]);
+  pk_prefetch(pk_id_list(lists, next[2 * step]).data);
+  struct pk_ids later = pk_id_list(lists, next[step]), sooner = pk_id_list(lists, next[0]);
+  PK_FOR_EACH (id, later)
+    pk_prefetch(&graph->arcs.data[*id]);
+  PK_FOR_EACH (id, sooner) {
+    const struct pk_arc *arc = &graph->arcs.data[*id];
+    pk_prefetch(&analysis->nodes.data[are_callers ? arc->caller : arc->callee]);
+  }
+}
+
 static void inherit_from_callers(struct pk_gmon_analysis *analysis, struct pk_ids members) {
   uint32_t unit_id = pk_gmon_unit(analysis, members.data[0]);
   struct pk_gmon_node *unit = &analysis->nodes.data[unit_id];
@@ -130,10 +148,16 @@ void pk_gmon_propagate(struct pk_gmon_analysis *analysis) {
   number_cycles(analysis);
   count_calls(analysis);
   PK_AUTO_FREE uint32_t *order = order_symbols(graph);
-  for (uint32_t component = graph->component_count; component--;)
-    select_component(analysis, pk_id_list(&graph->components, component),
-                     order + graph->components.starts[component]);
-  analysis->shares = PK_NEW(struct pk_gmon_share, graph->arcs.size);
-  for (uint32_t i = 0; i < graph->node_count; i++)
+  for (uint32_t component = graph->component_count; component--;) {
+    uint32_t first = graph->components.starts[component];
+    if (first >= 8)
+      fetch_ahead(analysis, order + first - 2, -2, true);
+    select_component(analysis, pk_id_list(&graph->components, component), order + first);
+  }
+  analysis->shares = pk_alloc_table(graph->arcs.size, sizeof *analysis->shares);
+  for (uint32_t i = 0; i < graph->node_count; i++) {
+    if (i + 8 < graph->node_count)
+      fetch_ahead(analysis, order + i + 2, 2, false);
     collect_from_callees(analysis, order[i]);
+  }
 }

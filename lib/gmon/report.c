@@ -6,9 +6,13 @@
 
 static void pk_gmon_report_cleanup(struct pk_gmon_report *report) {
   free(report->names);
-  pk_arena_cleanup(&report->name_memory);
+  PK_FOR_EACH (block, report->name_blocks)
+    free(*block);
+  free((void *)report->name_blocks.data);
+  pk_arena_cleanup(&report->reference_memory);
   free(report->by_name);
-  free(report->name_ranks);
+  free(report->by_calls);
+  free((void *)report->references);
   free(report->by_graph_time);
   free(report->graph_numbers);
 }

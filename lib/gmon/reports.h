@@ -6,6 +6,13 @@
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/strpool.h"
 
+// All that a line of the call graph needs to know of a symbol, in one place in memory.
+struct pk_gmon_reference {
+  uint64_t unit_calls;
+  uint32_t unit, size;
+  char text[]; // the name with its cycle and number, and the line end
+};
+
 struct pk_gmon_report {
   struct pk_gmon_analysis *analysis;
   const struct pk_gmon_report_options *options;
@@ -15,16 +22,17 @@ struct pk_gmon_report {
 
   // By symbol. A name is ready to print, and is set only if a report can show it.
   struct pk_str *names;
-  struct pk_arena name_memory;
-  uint32_t *by_name, *name_ranks; // the order of the raw names
-
+  PK_VECTOR(char *) name_blocks;
+  uint32_t *by_name, *by_calls; // by raw name; by calls descending, and then by that
   // The call graph's order of all nodes, and each node's number in it, from 1.
   uint32_t *by_graph_time, *graph_numbers;
+  const struct pk_gmon_reference **references; // by symbol
+  struct pk_arena reference_memory;
 };
 
 // Sets the names and their order.
 void pk_gmon_prepare_names(struct pk_gmon_report *report);
-// Sets the graph's order and numbers.
+// Sets the graph's order, numbers and references.
 void pk_gmon_number_entries(struct pk_gmon_report *report);
 
 // Puts a form feed between reports.
@@ -57,9 +65,11 @@ struct pk_gmon_blocks pk_gmon_find_blocks(const struct pk_gmon_report *report, s
 
 void pk_gmon_put_file_name(struct pk_buffer *out, const struct pk_gmon_report *report,
                            const char *path);
-// A symbol's name with its cycle and number, and the line end.
-void pk_gmon_put_reference(struct pk_buffer *out, const struct pk_gmon_report *report,
-                           uint32_t symbol);
+static inline void pk_gmon_put_reference(struct pk_buffer *out,
+                                         const struct pk_gmon_reference *reference) {
+  char *at = pk_buffer_reserve(out, reference->size + PK_COPY_BLOCK);
+  pk_buffer_commit(out, pk_copy_blocks(at, (struct pk_str){reference->text, reference->size}));
+}
 
 // `[7]`, or `(7)` for a node that has no entry. May touch PK_NUMBER_ROOM bytes.
 static inline char *pk_gmon_format_number(char *out, const struct pk_gmon_report *report,

@@ -1,6 +1,11 @@
 #include "profkit/support/memory.h"
 
+#include <malloc.h>
+#include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20 };
 
 static void *checked(void *memory) {
   if (!memory)
@@ -11,7 +16,6 @@ static void *checked(void *memory) {
 void *pk_alloc(size_t count, size_t size) { return checked(calloc(count ? count : 1, size)); }
 
 void *pk_alloc_table(size_t count, size_t size) {
-  enum { HUGE_PAGE = 2 << 20 };
   if (count * size < HUGE_PAGE)
     return pk_alloc(count, size);
   void *memory;
@@ -22,7 +26,13 @@ void *pk_alloc_table(size_t count, size_t size) {
 }
 
 void *pk_realloc(void *memory, size_t count, size_t size) {
-  return checked(reallocarray(memory, count ? count : 1, size));
+  memory = checked(reallocarray(memory, count ? count : 1, size));
+  // Page faults can take a fifth of a short run. Advice on only part of a mapping would split it.
+  if (count * size >= 2 * (size_t)HUGE_PAGE) {
+    size_t offset = (uintptr_t)memory % (size_t)getpagesize();
+    madvise((char *)memory - offset, offset + malloc_usable_size(memory), MADV_HUGEPAGE);
+  }
+  return memory;
 }
 
 char *pk_strdup(const char *text) { return checked(strdup(text)); }

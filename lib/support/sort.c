@@ -1,5 +1,7 @@
 #include "profkit/support/sort.h"
 
+#include "profkit/support/bytes.h"
+
 // Below these sizes, insertion sort wins.
 enum { FEW_KEYED = 48, FEW_IDS = 8 };
 
@@ -42,6 +44,15 @@ void pk_sort_keyed(struct pk_keyed *items, size_t count) {
     memcpy(items, from, count * sizeof *items);
 }
 
+void pk_sort_ids_by_key(uint32_t *ids, size_t count, pk_id_key *key, const void *context) {
+  PK_AUTO_FREE struct pk_keyed *items = pk_realloc(NULL, count, sizeof *items);
+  for (size_t i = 0; i < count; i++)
+    items[i] = (struct pk_keyed){key(ids[i], context), ids[i]};
+  pk_sort_keyed(items, count);
+  for (size_t i = 0; i < count; i++)
+    ids[i] = (uint32_t)items[i].value;
+}
+
 struct id_order {
   pk_id_comparison *compare;
   const void *context;
@@ -79,4 +90,47 @@ uint32_t *pk_sorted_ids(size_t count, pk_id_comparison *compare, const void *con
     ids[id] = id;
   pk_sort_ids(ids, count, compare, context);
   return ids;
+}
+
+// The ids at hand share their first `skipped` bytes.
+struct text_order {
+  pk_id_text *text;
+  const void *context;
+  size_t skipped;
+};
+
+static int compare_texts(uint32_t a, uint32_t b, const void *context) {
+  const struct text_order *order = context;
+  const char *x = order->text(a, order->context), *y = order->text(b, order->context);
+  return x == y ? 0 : strcmp(x + order->skipped, y + order->skipped);
+}
+
+// Sorts by the next eight bytes, which takes one cache miss per text rather than per comparison.
+static void sort_by_next_bytes(uint32_t *ids, struct pk_keyed *items, size_t count,
+                               struct text_order order) {
+  if (count <= FEW_IDS || order.skipped >= 256) {
+    pk_sort_ids(ids, count, compare_texts, &order);
+    return;
+  }
+  for (size_t i = 0; i < count; i++) {
+    if (i + 8 < count)
+      pk_prefetch(order.text(ids[i + 8], order.context) + order.skipped);
+    const char *text = order.text(ids[i], order.context) + order.skipped;
+    char bytes[8] = {0};
+    memcpy(bytes, text, strnlen(text, sizeof bytes));
+    items[i] = (struct pk_keyed){pk_load64(bytes, true), ids[i]};
+  }
+  pk_sort_keyed(items, count);
+  order.skipped += 8;
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    for (; end < count && items[end].key == items[first].key; end++)
+      ids[end] = (uint32_t)items[end].value;
+    if (end - first > 1 && items[first].key & 0xff)
+      sort_by_next_bytes(ids + first, items + first, end - first, order);
+  }
+}
+
+void pk_sort_ids_by_text(uint32_t *ids, size_t count, pk_id_text *text, const void *context) {
+  PK_AUTO_FREE struct pk_keyed *items = pk_realloc(NULL, count, sizeof *items);
+  sort_by_next_bytes(ids, items, count, (struct text_order){text, context});
 }

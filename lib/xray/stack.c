@@ -39,7 +39,7 @@ static struct pk_error *take_calls(void *context, const struct pk_call *calls, s
   bool is_flame = stacks->layout->is_flame, overflow = false;
   for (size_t i = 0; i < count; i++) {
     if (i + PREFETCH_DISTANCE < count && calls[i + PREFETCH_DISTANCE].node < stacks->nodes.size)
-      __builtin_prefetch(&stacks->nodes.data[calls[i + PREFETCH_DISTANCE].node]);
+      pk_prefetch(&stacks->nodes.data[calls[i + PREFETCH_DISTANCE].node]);
     PK_COVER(stacks->nodes, calls[i].node);
     struct node *node = &stacks->nodes.data[calls[i].node];
     struct tally *tally = (calls[i].is_leaf | is_flame) ? &node->leaf : &node->inner;

@@ -17,6 +17,10 @@ struct pk_gmon_node {
   bool is_shown;              // in the call graph
 };
 
+static inline double pk_gmon_graph_time(const struct pk_gmon_node *node) {
+  return node->graph_time + node->graph_child_time;
+}
+
 // What an arc passes to its caller.
 struct pk_gmon_share {
   double time, child_time;

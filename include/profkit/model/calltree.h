@@ -33,7 +33,7 @@ static inline uint64_t pk_path_hash_pop(uint64_t hash, uint32_t name) {
 
 static inline void pk_calltree_prefetch(const struct pk_calltree *tree, uint64_t hash) {
   if (tree->slots)
-    __builtin_prefetch(&tree->slots[hash & tree->mask]);
+    pk_prefetch(&tree->slots[hash & tree->mask]);
 }
 
 uint32_t pk_calltree_add(struct pk_calltree *tree, uint64_t parent_and_name, uint64_t hash);

@@ -15,11 +15,18 @@
 #define PK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PK_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+// Starts to bring memory into the cache. gcc drops a function that does nothing else, unless it has
+// the empty statement.
+static inline void pk_prefetch(const void *address) {
+  __builtin_prefetch(address);
+  __asm__ volatile("");
+}
+
 _Noreturn void pk_out_of_memory(void);
 
 // Zeroed memory.
 void *pk_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
-// The same for a hash table, whose every page is used at random: it asks for huge pages.
+// The same for a table whose every page will be used: it asks for huge pages.
 void *pk_alloc_table(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 void *pk_realloc(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *pk_strdup(const char *text) __attribute__((returns_nonnull));

@@ -50,6 +50,24 @@ static inline char *pk_format_u64(char *out, uint64_t value) {
 
 char *pk_format_u128(char *out, pk_u128 value);
 
+// value * factor as printf would round it, for a value from 0 to 10^10 and a factor up to 10^8.
+static inline uint64_t pk_scale_and_round(double value, uint32_t factor) {
+  // value = mantissa / 2^shift exactly, so this can be done in integers.
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  unsigned shift = 1075 - (unsigned)(bits >> 52);
+  pk_u128 scaled = (pk_u128)((bits & ((UINT64_C(1) << 52) - 1)) | UINT64_C(1) << 52) * factor;
+  if (factor < 1024) {
+    // Whatever is smaller rounds to 0.
+    uint64_t narrow = shift < 64 ? (uint64_t)scaled : 0, units = narrow >> (shift & 63);
+    return units + (narrow << (-shift & 63) > (UINT64_C(1) << 63) - (units & 1));
+  }
+  if (shift >= 128)
+    return 0;
+  uint64_t units = (uint64_t)(scaled >> shift);
+  return units + (scaled << (128 - shift) > ((pk_u128)1 << 127) - (units & 1));
+}
+
 // The text of "%.*f", for 1 to 8 decimals.
 char *pk_format_fixed(char *out, double value, unsigned decimals);
 

@@ -19,6 +19,21 @@ static inline size_t pk_count_keys_up_to(const struct pk_keyed *items, size_t co
   return below + (count && items[below].key <= key);
 }
 
+// The same for ids. To sort by several keys, start with the least important.
+typedef uint64_t pk_id_key(uint32_t id, const void *context);
+void pk_sort_ids_by_key(uint32_t *ids, size_t count, pk_id_key *key, const void *context);
+
+// Stable, in the order of strcmp.
+typedef const char *pk_id_text(uint32_t id, const void *context);
+void pk_sort_ids_by_text(uint32_t *ids, size_t count, pk_id_text *text, const void *context);
+
+// A key that puts larger values first. They must not be negative.
+static inline uint64_t pk_descending_key(double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return ~(bits << 1);
+}
+
 // Negative when `a` goes first.
 typedef int pk_id_comparison(uint32_t a, uint32_t b, const void *context);
 
