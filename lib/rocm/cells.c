@@ -144,6 +144,6 @@ static bool parse_full_exponent(struct pk_str text, uint64_t *value) {
 
 bool pk_csv_parse_u64(struct pk_str cell, uint64_t *value) {
   struct pk_str text = pk_csv_bare(cell);
-  return pk_parse_long_u64(text, value) || parse_with_zero_decimals(text, value) ||
+  return pk_parse_u64(text, value) || parse_with_zero_decimals(text, value) ||
          parse_grouped(text, value) || parse_full_exponent(text, value);
 }

@@ -2,35 +2,30 @@
 // checked in file order, and the rare chunk that began inside a name is scanned again.
 #include "scan.h"
 
+#include "plain_rows.h"
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/pipeline.h"
 #include "profkit/support/reader.h"
 #include "row.h"
-#include "split.h"
 #include "values.h"
 
 enum { CHUNK_SIZE = 1 << 20, WINDOW_SIZE = 1 << 17, USEFUL_THREADS = 12 };
 
 struct scan {
   struct pk_input *input;
-  const struct pk_roc_layout *layout;
   const struct pk_roc_row_consumer *consumer;
-  struct pk_roc_plan plan;
-  pk_line_splitter *split;
-  // Texts are looked up as they stand in the file, and decoded once each.
-  struct pk_strpool *text_cells;
-  PK_VECTOR(uint32_t) text_plus_one_by_cell;
-  uint64_t next_row; // the offset up to which rows have been handed over
+  struct pk_roc_row_format format;
+  PK_VECTOR(uint32_t) text_plus_one_by_cell; // each is decoded once
+  uint64_t next_row;                         // the offset up to which rows have been handed over
   struct pk_progress progress;
 };
 
 struct chunk {
   struct pk_reader reader;
-  PK_VECTOR(uint32_t) cell_ends;
   struct pk_csv_cells cells;
-  PK_VECTOR(uint64_t) values; // for each row, one per field of the plan
-  uint64_t first_row, limit;  // rows that start in this range belong to the chunk
-  struct pk_error *row_error; // about the row at which the reader stands
+  struct pk_roc_plain_rows rows; // and the others
+  uint64_t first_row, limit;     // rows that start in this range belong to the chunk
+  struct pk_error *row_error;    // about the row at which the reader stands
   bool is_cut_short;
 };
 
@@ -38,98 +33,30 @@ static struct scan start_scan(struct pk_input *input, const struct pk_roc_layout
                               const struct pk_roc_row_consumer *consumer) {
   return (struct scan){
       .input = input,
-      .layout = layout,
       .consumer = consumer,
-      .plan = pk_roc_plan(&layout->header, &layout->schema, consumer),
-      .split = pk_choose_line_splitter(),
-      .text_cells = pk_strpool_new(),
+      .format = {layout, pk_roc_plan(&layout->header, &layout->schema, consumer),
+                 pk_choose_line_splitter(), pk_strpool_new()},
       .next_row = layout->rows_offset,
       .progress = pk_progress_start("reading", input->size),
   };
 }
 
 static void scan_cleanup(struct scan *scan) {
-  pk_roc_plan_cleanup(&scan->plan);
-  pk_strpool_free(scan->text_cells);
+  pk_roc_plan_cleanup(&scan->format.plan);
+  pk_strpool_free(scan->format.text_cells);
   free(scan->text_plus_one_by_cell.data);
   pk_progress_cleanup(&scan->progress);
 }
 
 static void chunk_cleanup(struct chunk *chunk) {
   pk_reader_cleanup(&chunk->reader);
-  free(chunk->cell_ends.data);
+
   pk_csv_cells_cleanup(&chunk->cells);
-  free(chunk->values.data);
+  pk_roc_plain_rows_cleanup(&chunk->rows);
   pk_error_free(chunk->row_error);
 }
 
 static void release_chunk(void *chunk) { chunk_cleanup(chunk); }
-
-static inline struct pk_str cell_at(const char *line, const uint32_t *ends, size_t column) {
-  return pk_str_between(line + (column ? ends[column - 1] + 1 : 0), line + ends[column]);
-}
-
-static inline bool parse_number(struct pk_str cell, enum pk_roc_type type, char separator,
-                                uint64_t *value) {
-  cell.size -= cell.size && cell.data[cell.size - 1] == '\r';
-  if (type == PK_TYPE_TIME && pk_parse_long_u64(cell, value))
-    return true;
-  if (type == PK_TYPE_NUMBER && pk_scan_u64(cell.data, value) == pk_str_end(cell))
-    return true;
-  return pk_roc_parse_value(cell, type, separator, value);
-}
-
-static inline bool is_blank(struct pk_str cell) {
-  return cell.size <= 3 && !pk_csv_bare(cell).size;
-}
-
-// Texts other than the name mostly repeat the row before, which saves hashing them.
-struct last_text {
-  struct pk_str cell;
-  uint32_t id;
-};
-
-static inline bool parse_plain_row(const struct scan *scan, const char *line, const uint32_t *ends,
-                                   struct last_text *restrict last_texts,
-                                   uint64_t *restrict values) {
-  const struct pk_roc_layout *layout = scan->layout;
-  if (PK_UNLIKELY((is_blank(cell_at(line, ends, layout->text_column)) &&
-                   layout->schema.content != PK_HOLDS_SAMPLES) ||
-                  (layout->starts_with_kind && is_blank(cell_at(line, ends, 0)))))
-    return false;
-  for (size_t i = 0, count = scan->plan.fields.size; i < count; i++) {
-    const struct pk_roc_field *field = &scan->plan.fields.data[i];
-    struct pk_str cell = cell_at(line, ends, field->column);
-    if (field->slot == PK_ROLE_NAME) {
-      values[i] = pk_strpool_intern(scan->text_cells, cell);
-    } else if (field->type == PK_TYPE_TEXT) {
-      struct last_text *last = &last_texts[field->slot];
-      if (!last->cell.data || !pk_str_equal(cell, last->cell))
-        *last = (struct last_text){cell, pk_strpool_intern(scan->text_cells, cell)};
-      values[i] = last->id;
-    } else if (!parse_number(cell, field->type, layout->dialect.separator, &values[i]) ||
-               (field->slot == PK_ROLE_END && values[i] < values[i - 1])) {
-      return false;
-    }
-  }
-  return true;
-}
-
-// Reads rows of one line each, from `line` until one starts at `stop`. Returns where it got to.
-static const char *scan_plain_rows(const struct scan *scan, struct chunk *chunk, const char *line,
-                                   const char *stop) {
-  const struct pk_roc_layout *layout = scan->layout;
-  uint32_t *ends = chunk->cell_ends.data;
-  struct last_text last_texts[PK_ROLES] = {0};
-  while (line < stop && scan->split(line, layout->dialect, layout->header.size, ends)) {
-    PK_RESERVE(chunk->values, scan->plan.fields.size);
-    if (!parse_plain_row(scan, line, ends, last_texts, chunk->values.data + chunk->values.size))
-      break;
-    chunk->values.size += scan->plan.fields.size;
-    line += ends[layout->header.size - 1] + 1;
-  }
-  return line;
-}
 
 static struct pk_error *scan_odd_row(const struct scan *scan, struct chunk *chunk) {
   struct pk_reader *reader = &chunk->reader;
@@ -141,35 +68,35 @@ static struct pk_error *scan_odd_row(const struct scan *scan, struct chunk *chun
     lines.size = pk_reader_available(reader);
 
   struct pk_roc_row row;
-  chunk->row_error = pk_roc_row_parse(scan->layout, lines, &chunk->cells, &row);
-  PK_RESERVE(chunk->values, scan->plan.fields.size);
+  chunk->row_error = pk_roc_row_parse(scan->format.layout, lines, &chunk->cells, &row);
+  PK_RESERVE(chunk->rows.values, scan->format.plan.fields.size);
   if (!chunk->row_error && !row.is_blank)
-    chunk->row_error =
-        pk_roc_read_values(scan->layout, &scan->plan, &chunk->cells, scan->text_cells,
-                           chunk->values.data + chunk->values.size);
+    chunk->row_error = pk_roc_read_values(scan->format.layout, &scan->format.plan, &chunk->cells,
+                                          scan->format.text_cells,
+                                          chunk->rows.values.data + chunk->rows.values.size);
   if (chunk->row_error) {
     chunk->is_cut_short =
         row.size == pk_reader_remaining(reader) && lines.data[row.size - 1] != scan->input->newline;
     return NULL;
   }
-  chunk->values.size += row.is_blank ? 0 : scan->plan.fields.size;
+  chunk->rows.values.size += row.is_blank ? 0 : scan->format.plan.fields.size;
   reader->at += row.size;
   return NULL;
 }
 
 static struct pk_error *scan_rows(const struct scan *scan, struct chunk *chunk) {
   struct pk_reader *reader = &chunk->reader;
-  PK_COVER(chunk->cell_ends, scan->layout->header.size + PK_SPLIT_SLACK);
+
   pk_error_free(chunk->row_error);
   chunk->row_error = NULL;
-  chunk->values.size = 0;
+  chunk->rows.values.size = 0;
   chunk->first_row = pk_reader_offset(reader);
   while (pk_reader_offset(reader) < chunk->limit && !chunk->row_error) {
     struct pk_str lines;
     PK_TRY(pk_reader_peek_lines(reader, &lines));
     const char *stop = lines.data + PK_MIN(lines.size, chunk->limit - pk_reader_offset(reader));
     if (lines.data[lines.size - 1] == scan->input->newline)
-      reader->at = scan_plain_rows(scan, chunk, lines.data, stop);
+      reader->at = pk_roc_read_plain_rows(&scan->format, lines.data, stop, &chunk->rows);
     if (reader->at < stop)
       PK_TRY(scan_odd_row(scan, chunk));
   }
@@ -180,7 +107,7 @@ static struct pk_error *scan_on_a_guess(void *context, struct pk_job *job) {
   const struct scan *scan = context;
   struct chunk *chunk = job->scratch;
   struct pk_reader *reader = &chunk->reader;
-  uint64_t begin = scan->layout->rows_offset + job->index * CHUNK_SIZE;
+  uint64_t begin = scan->format.layout->rows_offset + job->index * CHUNK_SIZE;
   chunk->limit = PK_MIN(begin + CHUNK_SIZE, scan->input->size);
   // The odd window size leaves room for the row that crosses the limit.
   pk_reader_start(reader, scan->input, begin - 1, scan->input->size, WINDOW_SIZE + 1024);
@@ -197,20 +124,21 @@ static inline uint32_t decode_text(struct scan *scan, uint32_t cell) {
   uint32_t *text_plus_one = &scan->text_plus_one_by_cell.data[cell];
   if (PK_UNLIKELY(!*text_plus_one)) {
     PK_AUTO(pk_buffer) text = {0};
-    pk_csv_put_text(&text, pk_strpool_get(scan->text_cells, cell), scan->input->newline);
+    pk_csv_put_text(&text, pk_strpool_get(scan->format.text_cells, cell), scan->input->newline);
     *text_plus_one = pk_strpool_intern(scan->consumer->names, pk_buffer_str(&text)) + 1;
   }
   return *text_plus_one - 1;
 }
 
 static struct pk_error *give_rows(struct scan *scan, const struct chunk *chunk) {
-  uint64_t *row = scan->plan.row.data;
-  for (size_t at = 0; at < chunk->values.size;) {
-    PK_FOR_EACH (field, scan->plan.fields) {
-      uint64_t value = chunk->values.data[at++];
-      row[field->slot] = field->type == PK_TYPE_TEXT ? decode_text(scan, (uint32_t)value) : value;
-    }
-    PK_TRY(scan->consumer->take(scan->consumer->context, row));
+  const struct pk_roc_plan plan = scan->format.plan;
+  const struct pk_roc_row_consumer consumer = *scan->consumer;
+  const uint64_t *value = chunk->rows.values.data;
+  for (size_t left = chunk->rows.values.size; left; left -= plan.fields.size) {
+    for (size_t i = 0; i < plan.fields.size; i++, value++)
+      plan.row.data[plan.fields.data[i].slot] =
+          plan.fields.data[i].type == PK_TYPE_TEXT ? decode_text(scan, (uint32_t)*value) : *value;
+    PK_TRY(consumer.take(consumer.context, plan.row.data));
   }
   return NULL;
 }
@@ -258,7 +186,7 @@ struct pk_error *pk_roc_peek_row(struct pk_input *input, const struct pk_roc_lay
   PK_AUTO(scan) scan = start_scan(input, layout, consumer);
   PK_AUTO(chunk) chunk = {0};
   pk_reader_start(&chunk.reader, input, scan.next_row, input->size, WINDOW_SIZE);
-  while (pk_reader_remaining(&chunk.reader) && !chunk.values.size && !chunk.row_error)
+  while (pk_reader_remaining(&chunk.reader) && !chunk.rows.values.size && !chunk.row_error)
     PK_TRY(scan_odd_row(&scan, &chunk));
   return give_rows(&scan, &chunk);
 }

@@ -32,8 +32,9 @@ for seed in range(4):
     path.write_bytes("".join(rows).replace("\n", "\r\n" if seed > 1 else "\n").encode())
 
     text = run("roc-csv", "stats", "--format=json", "-j", 4, path)
-    plain = {**os.environ, "PROFKIT_NO_SIMD": "1"}
-    assert text == run("roc-csv", "stats", "--format=json", "-j", 1, path, env=plain), seed
+    for unwanted in "1", "avx512":
+        plainer = {**os.environ, "PROFKIT_NO_SIMD": unwanted}
+        assert text == run("roc-csv", "stats", "--format=json", "-j", 1, path, env=plainer), seed
     report = json.loads(text)
     assert [row["name"] for row in report] == sorted(durations, key=lambda n: -sum(durations[n]))
     for row in report:

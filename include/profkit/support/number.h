@@ -106,17 +106,6 @@ static inline bool pk_are_eight_digits(uint64_t ascii) {
            UINT64_C(0x8080808080808080));
 }
 
-// The same as pk_parse_u64, and faster for the 9 to 16 digits of a timestamp.
-static inline bool pk_parse_long_u64(struct pk_str text, uint64_t *value) {
-  if (PK_UNLIKELY(text.size < 9 || text.size > 16))
-    return pk_parse_u64(text, value);
-  unsigned missing_bits = 8 * (16 - (unsigned)text.size);
-  uint64_t high = pk_le64(text.data) << missing_bits | PK_ASCII_ZEROS >> 8 >> (56 - missing_bits);
-  uint64_t low = pk_le64(pk_str_end(text) - 8);
-  *value = pk_value_of_eight_digits(high) * UINT64_C(100000000) + pk_value_of_eight_digits(low);
-  return pk_are_eight_digits(high) && pk_are_eight_digits(low);
-}
-
 // Stops at UINT64_MAX, and then sets `*overflow`.
 static inline uint64_t pk_add_saturating(uint64_t a, uint64_t b, bool *overflow) {
   uint64_t sum;
