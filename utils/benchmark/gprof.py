@@ -1,7 +1,8 @@
 import random
 import re
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -28,14 +29,14 @@ def make_large(functions: int, folder: Path) -> None:
     (folder / "0.gmon").write_bytes(program.profile(arcs, 2 * functions))
 
 
-def make_cycle(folder: Path) -> None:
-    rng, size = random.Random(2), 10_000
+def make_cycle(size: int, folder: Path) -> None:
+    rng = random.Random(2)
     program = Program(rng, size + 1)
     pairs = [(0, 1)] + [(n, n % size + 1) for n in range(1, size + 1)]
     pairs += [(rng.randint(1, size), rng.randint(1, size)) for _ in range(5 * size)]
     arcs = sorted(program.call(*pair, rng.randint(1, 1000)) for pair in pairs)
     (folder / "program").write_bytes(program.executable())
-    (folder / "0.gmon").write_bytes(program.profile(arcs, 20_000))
+    (folder / "0.gmon").write_bytes(program.profile(arcs, 2 * size))
 
 
 def make_many(folder: Path) -> None:
@@ -73,35 +74,22 @@ def same_calls(ours: Path, theirs: Path) -> bool:
 
 
 def jobs(workshop: Workshop) -> Iterator[Job]:
-    peer = workshop.find("gprof")
-    table: list[tuple[str, Callable[[Path], None], int]] = [
-        ("50k functions", partial(make_large, 50_000), 30),
-        ("10k cycle", make_cycle, 30),
-        ("500 files", make_many, 10),
+    ours, peer, scale = workshop.tools / "gprof-report", workshop.find("gprof"), workshop.scale
+    unscaled = replace(workshop, scale=1)
+    large = workshop.cached("gprof-50k-functions", partial(make_large, 50_000 * scale))
+    cycle = workshop.cached("gprof-10k-cycle", partial(make_cycle, 10_000 * scale))
+    table = [
+        ("50k functions", large, 1, 60),
+        ("10k cycle", cycle, 1, 30),
+        ("500 files", unscaled.cached("gprof-500-files", make_many), scale, 10),
     ]
-    for name, make, target in table:
-        folder = workshop.cached("gprof-" + name.replace(" ", "-"), make)
-        inputs = [folder / "program", *sorted(folder.glob("*.gmon"))]
-        ours = workshop.tools / "gprof-report"
+    for name, folder, times, target in table:
+        inputs = [folder / "program", *times * sorted(folder.glob("*.gmon"))]
         yield Job(
             f"gprof {name}", [ours, "-b", *inputs], [peer, "-b", *inputs], inputs, target, 128
         )
 
-    folder = workshop.cached("gprof-real", record_real_program)
+    folder = unscaled.cached("gprof-real", record_real_program)
     inputs = [folder / "program", folder / "gmon.out"]
-    yield Job(
-        "gprof by line",
-        [ours, "-bl", *inputs],
-        [peer, "-bl", *inputs],
-        inputs,
-        10,
-        None,
-        same_calls,
-    )
-
-    # gprof would take a quarter of an hour, so the peer is the same tool on a tenth of the input.
-    folder = workshop.cached("gprof-500k-functions", partial(make_large, 500_000))
-    inputs = [folder / "program", folder / "0.gmon"]
-    tenth = [workshop.data / "gprof-50k-functions" / path.name for path in inputs]
-    name = "gprof 500k functions (peer: ours on 50k)"
-    yield Job(name, [ours, "-b", *inputs], [ours, "-b", *tenth], inputs, None, None, None)
+    arguments: Command = ["-bl", *inputs]
+    yield Job("gprof by line", [ours, *arguments], [peer, *arguments], inputs, 10, None, same_calls)

@@ -28,6 +28,8 @@ class Job:
     target_records_per_second: float = 0
     # Removes the files that a run of ours leaves; not timed.
     clean_up: Callable[[], None] = lambda: None
+    # For a job so short that it is timed many times in a row.
+    repeats: int = 0
 
 
 class MissingProgram(Exception):
@@ -39,6 +41,8 @@ class Workshop:
     tools: Path
     data: Path
     search_path: str
+    # How many times their usual size the inputs have.
+    scale: int = 1
 
     def find(self, *names: str) -> str:
         for name in names:
@@ -51,6 +55,7 @@ class Workshop:
 
     def cached(self, name: str, make: Callable[[Path], None]) -> Path:
         """A folder of inputs, which `make` fills the first time."""
+        name += f"-x{self.scale}" if self.scale > 1 else ""
         folder = self.data / name
         if not folder.exists():
             draft = self.data / f"{name}.draft"

@@ -1,5 +1,6 @@
 """Runs a job beside its peer."""
 
+import os
 import resource
 import statistics
 import subprocess
@@ -9,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .job import Command, Job, Workshop
+
+NOWHERE = Path(os.devnull)
 
 
 @dataclass
@@ -48,6 +51,25 @@ def run(workshop: Workshop, command: Command, output: Path) -> Cost:
         return Cost(wall, children_cpu() - cpu, int(report.read()) * 1024 / 1e6)
 
 
+def run_often(workshop: Workshop, command: Command, repeats: int) -> Cost:
+    """Without GNU time in between, which takes as long to start as the command."""
+    quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
+    words, walls = [str(word) for word in command], []
+    megabytes, cpu = run(workshop, command, NOWHERE).megabytes, children_cpu()
+    for _ in range(repeats):
+        start = time.perf_counter()
+        os.waitpid(os.posix_spawn(words[0], words, {}, file_actions=quiet), 0)
+        walls.append(time.perf_counter() - start)
+    return Cost(statistics.median(walls), (children_cpu() - cpu) / repeats, megabytes)
+
+
+def time_once(workshop: Workshop, job: Job, command: Command) -> Cost:
+    job.clean_up()
+    if job.repeats:
+        return run_often(workshop, command, job.repeats)
+    return run(workshop, command, NOWHERE)
+
+
 def read_inputs(paths: list[Path]) -> float:
     window = bytearray(1 << 17)
     start = time.perf_counter()
@@ -67,21 +89,29 @@ def typical(costs: list[Cost]) -> Cost:
 
 
 def measure(workshop: Workshop, job: Job, rounds: int) -> Result:
-    def run_ours(output: Path) -> Cost:
-        job.clean_up()
-        return run(workshop, job.ours, output)
-
     agrees = None
     if job.agree:
-        with tempfile.TemporaryDirectory(dir=workshop.data) as folder:
+        with tempfile.TemporaryDirectory(dir=workshop.data.parent) as folder:
             outputs = Path(folder, "ours"), Path(folder, "peer")
-            run_ours(outputs[0])
+            job.clean_up()
+            run(workshop, job.ours, outputs[0])
             run(workshop, job.peer, outputs[1])
             agrees = job.agree(*outputs)
-    ours, peer, nowhere = [], [], Path("/dev/null")
+    ours, peer = [], []
     for _ in range(rounds):
-        peer.append(run(workshop, job.peer, nowhere))
-        ours += [run_ours(nowhere) for _ in range(3)]
+        peer.append(time_once(workshop, job, job.peer))
+        ours += [time_once(workshop, job, job.ours) for _ in range(3)]
     job.clean_up()
     floor = min(read_inputs(job.inputs) for _ in range(3))
     return Result(job, typical(ours), typical(peer), floor, agrees)
+
+
+def measure_growth(workshop: Workshop, usual: Job, large: Job, rounds: int) -> tuple[Cost, Cost]:
+    read_inputs(large.inputs + usual.inputs)
+    usual_costs, large_costs = [], []
+    for _ in range(rounds):
+        large_costs.append(time_once(workshop, large, large.ours))
+        large.clean_up()
+        usual_costs += [time_once(workshop, usual, usual.ours) for _ in range(3)]
+    usual.clean_up()
+    return typical(usual_costs), typical(large_costs)

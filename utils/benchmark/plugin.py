@@ -6,6 +6,7 @@ import random
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from synthetic import rocm
@@ -36,26 +37,27 @@ def kernel_trace(rng: random.Random, records: int) -> Iterator[str]:
 TRACES = {"kernel": kernel_trace, "api": api_trace, "roctx": marker_trace}
 
 
-def dispatch_script(rng: random.Random) -> Iterator[str]:
+def dispatch_script(rng: random.Random, records: int) -> Iterator[str]:
     """For the tests' scripted host: one buffer of kernels, delivered again and again."""
     yield "initialize 9\n"
     names = [rocm.kernel_name(rng, number) for number in range(400)]
     for row, name, start, end in rocm.spans(rng, names, RECORDS_PER_BUFFER):
         yield f"dispatch {row} 0 {start} {end} {name}.kd\n"
-    yield f"write-often {RECORDS // RECORDS_PER_BUFFER}\nfinalize\n"
+    yield f"write-often {records // RECORDS_PER_BUFFER}\nfinalize\n"
 
 
-def make_inputs(folder: Path) -> None:
-    (folder / "script").write_text("".join(dispatch_script(random.Random(1))))
+def make_inputs(records: int, folder: Path) -> None:
+    (folder / "script").write_text("".join(dispatch_script(random.Random(1), records)))
     for kind, make_rows in TRACES.items():
         with (folder / f"{kind}.csv").open("w") as file:
-            file.writelines(make_rows(random.Random(1), RECORDS))
+            file.writelines(make_rows(random.Random(1), records))
 
 
 def jobs(workshop: Workshop) -> Iterator[Job]:
     tool = workshop.tools / "roc-csv"
     plugin = workshop.tools.parent / "lib" / "libprofkit_rocplugin.so"
-    folder = workshop.cached("plugin", make_inputs)
+    records = RECORDS * workshop.scale
+    folder = workshop.cached("plugin", partial(make_inputs, records))
     output = folder / "output"
 
     def remove_output() -> None:
@@ -66,7 +68,7 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
 
     def has_every_record(_ours: Path, _theirs: Path) -> bool:
         rows = csv.DictReader(stats_of_output().splitlines())
-        return sum(int(row["Calls"]) for row in rows) == RECORDS
+        return sum(int(row["Calls"]) for row in rows) == records
 
     def same_stats(_ours: Path, of_trace: Path) -> bool:
         return stats_of_output() == of_trace.read_text()
@@ -75,7 +77,7 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
         """The peer only reads a trace of as many records."""
         path = folder / f"{kind}.csv"
         peer: Command = [tool, "stats", "-f=csv", path]
-        return Job(name, ours, peer, [path], None, None, agree, RECORDS, target, remove_output)
+        return Job(name, ours, peer, [path], None, None, agree, records, target, remove_output)
 
     host = workshop.tools.parent / "test" / "scripted-host"
     feed: Command = ["sh", "-c", 'OUTPUT_PATH="$1" exec "$2" "$3" < "$4"', "sh"]

@@ -2,6 +2,7 @@ import csv
 import math
 import random
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from synthetic import rocm
@@ -38,10 +39,10 @@ GROUP BY name ORDER BY kernels DESC, name
 """
 
 
-def make_inputs(folder: Path) -> None:
+def make_inputs(scale: int, folder: Path) -> None:
     with (folder / "1_hip_api_trace.csv").open("w") as calls:
         with (folder / "1_kernel_trace.csv").open("w") as kernels:
-            for call, launched in rocm.run(random.Random(1), 3_800_000):
+            for call, launched in rocm.run(random.Random(1), 3_800_000 * scale):
                 calls.write(call)
                 kernels.write(launched)
 
@@ -57,12 +58,12 @@ def same_rows(ours: Path, theirs: Path) -> bool:
 
 def jobs(workshop: Workshop) -> Iterator[Job]:
     peer = workshop.find("duckdb")
-    folder = workshop.cached("rocm-run", make_inputs)
+    folder = workshop.cached("rocm-run", partial(make_inputs, workshop.scale))
     kernels, calls = folder / "1_kernel_trace.csv", folder / "1_hip_api_trace.csv"
     paths = {"kernels": str(kernels).replace("'", "''"), "calls": str(calls).replace("'", "''")}
     table = [
-        ("stats kernel", STATS.format(name="Kernel_Name", path=paths["kernels"]), [kernels], 3, 32),
-        ("stats api", STATS.format(name="Function", path=paths["calls"]), [calls], 3, 32),
+        ("stats kernel", STATS.format(name="Kernel_Name", path=paths["kernels"]), [kernels], 5, 32),
+        ("stats api", STATS.format(name="Function", path=paths["calls"]), [calls], 5, 32),
         ("busy", BUSY.format(**paths), [kernels], 2, 200),
         ("launches", LAUNCHES.format(**paths), [kernels, calls], 2, 200),
     ]

@@ -13,12 +13,17 @@ PROFILES = 40
 SHAPES = {"nested": (6700, False, 0.9), "context": (18000, True, 0.64)}
 
 
-def make_inputs(profdata: str, shape: str, folder: Path) -> None:
+def multiplied(profile: str, scale: int) -> str:
+    """Further copies, as of other programs."""
+    return profile + "".join(profile.replace("3app", f"3ap{copy}") for copy in range(1, scale))
+
+
+def make_inputs(profdata: str, shape: str, scale: int, folder: Path) -> None:
     functions, has_contexts, functions_seen = SHAPES[shape]
     program = Program(random.Random(1), functions, contexts=has_contexts, probes=has_contexts)
     for number in range(PROFILES):
         text = folder / f"{number}.text"
-        text.write_text(program.profile(functions_seen, 0.84))
+        text.write_text(multiplied(program.profile(functions_seen, 0.84), scale))
         binary = text.with_suffix(".extbinary")
         subprocess.run([profdata, "merge", "--sample", text, "-o", binary], check=True)
 
@@ -33,19 +38,19 @@ def same_profile(profdata: str, ours: Path, theirs: Path) -> bool:
     )
 
 
-def make_large(profdata: str, folder: Path) -> None:
+def make_large(profdata: str, scale: int, folder: Path) -> None:
     """Two nested profiles of 25 MB as extbinary, and a context-sensitive one."""
     nested = Program(random.Random(2), 83_000)
     contexts = Program(random.Random(3), 150_000, contexts=True, probes=True)
     for name, program in ("base", nested), ("test", nested), ("context", contexts):
-        text = program.profile(0.95, 0.95)
+        text = multiplied(program.profile(0.95, 0.95), scale)
         command: Command = [profdata, "merge", "--sample", "-", "-o", folder / name]
         subprocess.run(command, input=text.encode(), check=True)
         (folder / f"{name}.function").write_text(text.partition(":")[0])
 
 
 def large_jobs(workshop: Workshop, peer: str) -> Iterator[Job]:
-    folder = workshop.cached("sprof-large", partial(make_large, peer))
+    folder = workshop.cached("sprof-large", partial(make_large, peer, workshop.scale))
     base, test, context = folder / "base", folder / "test", folder / "context"
     function = (folder / "base.function").read_text()
     table: list[tuple[str, str, list[str], list[Path], int]] = [
@@ -73,7 +78,9 @@ def fleet_job(workshop: Workshop, folder: Path) -> Job:
 def jobs(workshop: Workshop) -> Iterator[Job]:
     peer = workshop.llvm("llvm-profdata")
     for shape in SHAPES:
-        folder = workshop.cached(f"sprof-{shape}", partial(make_inputs, peer, shape))
+        folder = workshop.cached(
+            f"sprof-{shape}", partial(make_inputs, peer, shape, workshop.scale)
+        )
         for form in "text", "extbinary":
             inputs = sorted(folder.glob(f"*.{form}"))
             yield Job(
@@ -81,7 +88,7 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
                 [workshop.tools / "sprof-merge", f"--{form}", *inputs],
                 [peer, "merge", "--sample", f"--{form}", *inputs],
                 inputs,
-                10,
+                20,
                 100,
                 partial(same_profile, peer),
             )

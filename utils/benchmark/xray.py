@@ -13,8 +13,8 @@ def make_inputs(workshop: Workshop, folder: Path) -> None:
     program = folder / "program"
     xray_program.build(workshop.llvm("clang++"), program)
     for mode in "basic", "fdr":
-        xray_program.record(program, mode, 5_000_000, folder / mode)
-    xray_program.record(program, "basic", 200_000, folder / "small")
+        xray_program.record(program, mode, 5_000_000 * workshop.scale, folder / mode)
+    xray_program.record(program, "basic", 200_000 * workshop.scale, folder / "small")
     convert: Command = [workshop.llvm("llvm-xray"), "convert", "-f=yaml", "-y", "-m", program]
     text = subprocess.check_output([*convert, folder / "small"])
     # llvm-xray reads no other version.
@@ -38,7 +38,7 @@ def report_jobs(workshop: Workshop, folder: Path) -> Iterator[Job]:
     if not log.exists():
         start_with_earliest(folder / "basic", log)
     reports: list[tuple[str, Command, int, Callable[[bytes], list[bytes]]]] = [
-        ("account", [], 5, bytes.splitlines),
+        ("account", [], 10, bytes.splitlines),
         ("stack", [], 5, xray_reports.stack_figures),
         ("graph", ["-e=med", "-v=99p", "-c=sum"], 10, xray_reports.graph),
     ]
@@ -67,7 +67,7 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
     folder = workshop.cached("xray", partial(make_inputs, workshop))
     conversions = [
         (log, output_format, target)
-        for output_format, target in [("trace_event", 25), ("yaml", 20), ("raw", 10)]
+        for output_format, target in [("trace_event", 50), ("yaml", 20), ("raw", 10)]
         for log in ["basic", "fdr"]
     ]
     for log, output_format, target in conversions + [("yaml", "trace_event", 3)]:
