@@ -105,7 +105,7 @@ struct pk_error *pk_roc_activity_read(struct pk_roc_trace *trace, size_t gap_lim
     uint64_t start;
     struct interval interval;
     bool has_interval;
-    PK_TRY(pk_roc_next_sorted(sorter, &start, &interval, &has_interval));
+    PK_TRY(pk_sorter_next_struct(sorter, &start, &interval, &has_interval));
     if (!has_interval)
       break;
     struct pk_roc_device_activity *device = &activity->devices.data[interval.device];

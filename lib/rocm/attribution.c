@@ -117,7 +117,7 @@ struct pk_error *pk_roc_attribute(struct pk_roc_trace *trace,
     uint64_t start;
     struct span span;
     bool has_span;
-    PK_TRY(pk_roc_next_sorted(sweep.sorter, &start, &span, &has_span));
+    PK_TRY(pk_sorter_next_struct(sweep.sorter, &start, &span, &has_span));
     if (!has_span)
       return NULL;
     if (span.is_launch) {

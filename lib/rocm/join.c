@@ -59,7 +59,7 @@ static struct pk_error *pair_up(struct join *join) {
     uint64_t key;
     struct pk_roc_party party;
     bool has_party;
-    PK_TRY(pk_roc_next_sorted(join->sorter, &key, &party, &has_party));
+    PK_TRY(pk_sorter_next_struct(join->sorter, &key, &party, &has_party));
     if (!has_party)
       return NULL;
     if (key >> 1 != id)

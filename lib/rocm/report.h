@@ -19,18 +19,4 @@ static inline struct pk_cell pk_roc_number_cell(uint64_t number) {
 // All devices, by host and number, for the caller to free.
 uint32_t *pk_roc_devices_in_order(const struct pk_roc_trace *trace);
 
-// For a sorter of structs of one size. `has_item` is false after the last.
-#define PK_SORTER_ADD(sorter, key, item)                                                           \
-  pk_sorter_add(sorter, key, (struct pk_str){(const char *)&(item), sizeof(item)})
-
-static inline struct pk_error *pk_roc_next_sorted(struct pk_sorter *sorter, uint64_t *key,
-                                                  void *item, bool *has_item) {
-  struct pk_str bytes;
-  PK_TRY(pk_sorter_next(sorter, key, &bytes));
-  *has_item = bytes.data;
-  if (bytes.data)
-    memcpy(item, bytes.data, bytes.size);
-  return NULL;
-}
-
 #endif

@@ -90,7 +90,7 @@ static struct pk_error *replay(struct memory *memory) {
     uint64_t time;
     struct change change;
     bool has_change;
-    PK_TRY(pk_roc_next_sorted(memory->sorter, &time, &change, &has_change));
+    PK_TRY(pk_sorter_next_struct(memory->sorter, &time, &change, &has_change));
     if (!has_change)
       return NULL;
     apply(memory, &change);

@@ -1,6 +1,7 @@
 // Events are sorted by their start, and each takes the first lane of its group in which it fits.
 #include "profkit/rocm/models.h"
 
+#include "flows.h"
 #include "report.h"
 
 #include <inttypes.h>
@@ -12,13 +13,7 @@ enum { LANE_LIMIT = 10000 };
 struct slice {
   uint64_t end, correlation, dispatch, workgroups, bytes;
   uint32_t name, group;
-  uint32_t kind, launch; // the latter is an index, or PK_NO_ID
-};
-
-// The kernels and copies of one correlation id.
-struct launch {
-  uint32_t count, next_flow;
-  uint64_t thread; // of the call; 0 until that is met
+  uint32_t kind, scope;
 };
 
 struct lane {
@@ -39,31 +34,32 @@ struct player {
   struct pk_thread_filter *threads;
   struct pk_scene *scene;
   struct pk_sorter *sorter;
-  struct pk_idmap launch_ids;
-  PK_VECTOR(struct launch) launches;
-  PK_VECTOR(uint64_t) origins; // by host
+  struct pk_roc_flows flows;
+  struct pk_roc_id_set calls, kept_calls; // only where threads are filtered
+  PK_VECTOR(uint64_t) origins;            // by host
   PK_VECTOR(uint32_t) process_plus_one, name_plus_one;
   struct pk_strpool *group_ids;
   PK_VECTOR(struct group) groups;
   PK_VECTOR(struct pk_keyed) ends;  // a heap of end times, each with its group and lane
   PK_VECTOR(struct slice) together; // those that start at once
-  PK_VECTOR(struct pk_note) notes;
-  uint32_t flows;
+  struct pk_notes notes;
 };
 
 static void player_cleanup(struct player *player) {
   pk_sorter_free(player->sorter);
-  pk_idmap_cleanup(&player->launch_ids);
+  pk_roc_flows_cleanup(&player->flows);
+  pk_roc_id_set_cleanup(&player->calls);
+  pk_roc_id_set_cleanup(&player->kept_calls);
   pk_strpool_free(player->group_ids);
   PK_FOR_EACH (group, player->groups) {
     PK_FOR_EACH (lane, group->lanes)
       free(lane->open.data);
     free(group->lanes.data);
   }
-  void *vectors[] = {player->launches.data,         player->origins.data,
-                     player->process_plus_one.data, player->name_plus_one.data,
-                     player->groups.data,           player->ends.data,
-                     player->together.data,         player->notes.data};
+  void *vectors[] = {player->origins.data,       player->process_plus_one.data,
+                     player->name_plus_one.data, player->groups.data,
+                     player->ends.data,          player->together.data,
+                     player->notes.data};
   for (size_t i = 0; i < PK_COUNT(vectors); i++)
     free(vectors[i]);
 }
@@ -78,11 +74,8 @@ static struct pk_error *survey(void *context, const struct pk_roc_event *event) 
   while (player->origins.size <= host)
     PK_PUSH(player->origins, UINT64_MAX);
   player->origins.data[host] = PK_MIN(player->origins.data[host], event->start);
-  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS && event->correlation != PK_ROC_NONE) {
-    uint32_t id = pk_idmap_intern(&player->launch_ids, launch_key(player, event));
-    PK_COVER(player->launches, id);
-    player->launches.data[id].count++;
-  }
+  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS && event->correlation != PK_ROC_NONE)
+    pk_roc_flows_add_target(&player->flows, launch_key(player, event));
   return NULL;
 }
 
@@ -138,27 +131,35 @@ static uint32_t find_group(struct player *player, const struct pk_roc_event *eve
   return id;
 }
 
+// A kernel or copy goes with the thread of its call, which is met first.
+static bool is_on_kept_thread(struct player *player, const struct pk_roc_event *event) {
+  if (!player->threads->ids.keys.size || event->correlation == PK_ROC_NONE)
+    return pk_keeps_thread(player->threads, event->thread);
+  uint64_t id = launch_key(player, event);
+  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS && pk_roc_id_set_has(&player->calls, id))
+    return pk_roc_id_set_has(&player->kept_calls, id);
+  bool is_kept = pk_keeps_thread(player->threads, event->thread);
+  if (PK_ROC_ONLY(event->kind) & PK_ROC_API_CALLS) {
+    pk_roc_id_set_add(&player->calls, id);
+    if (is_kept)
+      pk_roc_id_set_add(&player->kept_calls, id);
+  }
+  return is_kept;
+}
+
 static struct pk_error *add_slice(void *context, const struct pk_roc_event *event) {
   struct player *player = context;
-  bool may_flow = PK_ROC_ONLY(event->kind) & (FLOW_TARGETS | PK_ROC_API_CALLS) &&
-                  event->correlation != PK_ROC_NONE;
-  uint32_t launch =
-      may_flow ? pk_idmap_find(&player->launch_ids, launch_key(player, event)) : PK_NO_ID;
-  uint64_t thread = event->thread;
-  if (launch != PK_NO_ID && PK_ROC_ONLY(event->kind) & PK_ROC_API_CALLS)
-    player->launches.data[launch].thread = thread;
-  else if (launch != PK_NO_ID && player->launches.data[launch].thread)
-    thread = player->launches.data[launch].thread;
-  if (!pk_keeps_thread(player->threads, thread))
+  if (!is_on_kept_thread(player, event))
     return NULL;
+  const struct pk_roc_process process = *pk_roc_process(player->trace, event->process);
   PK_COVER(player->name_plus_one, event->name);
   uint32_t *name = &player->name_plus_one.data[event->name];
   if (!*name)
     *name = pk_strpool_intern(player->scene->names, pk_roc_text(player->trace, event->name)) + 1;
-  uint64_t origin = player->origins.data[pk_roc_process(player->trace, event->process)->host];
+  uint64_t origin = player->origins.data[process.host];
   struct slice slice = {event->end - origin,       event->correlation, event->dispatch,
                         pk_roc_workgroups(event),  event->bytes,       *name - 1,
-                        find_group(player, event), event->kind,        launch};
+                        find_group(player, event), event->kind,        process.scope};
   return PK_SORTER_ADD(player->sorter, event->start - origin, slice);
 }
 
@@ -191,19 +192,13 @@ static void gather_notes(struct player *player, const struct slice *slice) {
               slice->kind == PK_ROC_KERNEL ? slice->dispatch : PK_ROC_NONE);
   note_number(player, PK_STR("workgroups"), slice->workgroups);
   note_number(player, PK_STR("bytes"), slice->bytes);
-  if (slice->launch == PK_NO_ID)
+  if (slice->correlation == PK_ROC_NONE)
     return;
-  struct launch *launch = &player->launches.data[slice->launch];
-  if (PK_ROC_ONLY(slice->kind) & FLOW_TARGETS) {
-    if (launch->next_flow)
-      PK_PUSH(player->notes, (struct pk_note){PK_NOTE_FLOW_IN, .number = launch->next_flow++});
-    else
-      launch->count--;
-  } else if (!launch->next_flow) {
-    launch->next_flow = player->flows + 1;
-    for (uint32_t i = 0; i < launch->count; i++)
-      PK_PUSH(player->notes, (struct pk_note){PK_NOTE_FLOW_OUT, .number = ++player->flows});
-  }
+  uint64_t id = pk_roc_scoped_id(slice->scope, slice->correlation);
+  if (PK_ROC_ONLY(slice->kind) & FLOW_TARGETS)
+    pk_roc_flows_begin_target(&player->flows, id, &player->notes);
+  else if (PK_ROC_ONLY(slice->kind) & PK_ROC_API_CALLS)
+    pk_roc_flows_begin_call(&player->flows, id, &player->notes);
 }
 
 static struct pk_error *end_slices_until(struct player *player, uint64_t time) {
@@ -274,7 +269,7 @@ struct pk_error *pk_roc_play(struct pk_roc_trace *trace, unsigned kinds,
   for (uint64_t start = 0, next = 0;; start = next) {
     struct slice slice;
     bool has_slice;
-    PK_TRY(pk_roc_next_sorted(player.sorter, &next, &slice, &has_slice));
+    PK_TRY(pk_sorter_next_struct(player.sorter, &next, &slice, &has_slice));
     if (!has_slice || next != start)
       PK_TRY(begin_together(&player, start));
     if (!has_slice)

@@ -17,4 +17,18 @@ struct pk_error *pk_sorter_add(struct pk_sorter *sorter, uint64_t key, struct pk
 // The item is valid until the next call. Its `data` is null after the last one.
 struct pk_error *pk_sorter_next(struct pk_sorter *sorter, uint64_t *key, struct pk_str *item);
 
+// For a sorter of structs of one size. `has_item` is false after the last.
+#define PK_SORTER_ADD(sorter, key, item)                                                           \
+  pk_sorter_add(sorter, key, (struct pk_str){(const char *)&(item), sizeof(item)})
+
+static inline struct pk_error *pk_sorter_next_struct(struct pk_sorter *sorter, uint64_t *key,
+                                                     void *item, bool *has_item) {
+  struct pk_str bytes;
+  PK_TRY(pk_sorter_next(sorter, key, &bytes));
+  *has_item = bytes.data;
+  if (bytes.data)
+    memcpy(item, bytes.data, bytes.size);
+  return NULL;
+}
+
 #endif
