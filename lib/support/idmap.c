@@ -8,7 +8,7 @@ static void place(struct pk_idmap *map, uint32_t id) {
 // A small table stays sparse, because a collision costs a mispredicted branch.
 static bool has_room(size_t mask, size_t count) { return count * (mask < 1 << 14 ? 8 : 2) <= mask; }
 
-void pk_idmap_reserve(struct pk_idmap *map, size_t count) {
+static void reserve(struct pk_idmap *map, size_t count) {
   if (has_room(map->mask, count))
     return;
   if (count >= PK_NO_ID)
@@ -23,7 +23,7 @@ void pk_idmap_reserve(struct pk_idmap *map, size_t count) {
 
 uint32_t pk_idmap_add(struct pk_idmap *map, uint64_t key) {
   uint32_t id = (uint32_t)map->keys.size;
-  pk_idmap_reserve(map, map->keys.size + 1);
+  reserve(map, map->keys.size + 1);
   PK_PUSH(map->keys, key);
   place(map, id);
   return id;

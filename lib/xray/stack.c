@@ -5,6 +5,7 @@
 #include "profkit/support/escape.h"
 #include "profkit/support/fragments.h"
 #include "profkit/support/sort.h"
+#include "stack_order.h"
 
 #include <inttypes.h>
 
@@ -188,45 +189,6 @@ static struct pk_error *write_flame(struct stacks *stacks, const uint32_t *walk)
   return NULL;
 }
 
-// llvm-xray's order, depth first: threads by id, their outermost functions as they appeared, and
-// below those the newest callee first.
-static uint32_t *plan_walk(const struct stacks *stacks) {
-  const struct pk_calltree *tree = &stacks->calls.replayer.tree;
-  bool has_threads = stacks->calls.has_tree_per_thread;
-  uint32_t count = (uint32_t)pk_calltree_size(tree);
-  PK_AUTO_FREE uint32_t *spans = PK_NEW(uint32_t, count);
-  PK_AUTO_VECTOR(struct pk_keyed) roots = {0};
-  for (uint32_t node = count; node--;) {
-    uint32_t parent = pk_calltree_parent(tree, node);
-    spans[node]++;
-    if (parent != PK_NO_ID)
-      spans[parent] += spans[node];
-    else
-      PK_PUSH(roots, (struct pk_keyed){has_threads ? pk_calltree_name(tree, node) : node, node});
-  }
-  pk_sort_keyed(roots.data, roots.size);
-
-  // A node's entry in `spans` turns into the edge of the room that is left for its children.
-  uint32_t *walk = PK_NEW(uint32_t, count), used = 0;
-  PK_FOR_EACH (root, roots) {
-    uint32_t span = spans[root->value];
-    walk[used] = (uint32_t)root->value;
-    spans[root->value] = used + (has_threads ? 1 : span);
-    used += span;
-  }
-  for (uint32_t node = 0; node < count; node++) {
-    uint32_t parent = pk_calltree_parent(tree, node), span = spans[node];
-    if (parent == PK_NO_ID)
-      continue;
-    bool is_outermost = has_threads && pk_calltree_parent(tree, parent) == PK_NO_ID;
-    uint32_t place = is_outermost ? spans[parent] : spans[parent] - span;
-    spans[parent] = is_outermost ? place + span : place;
-    walk[place] = node;
-    spans[node] = place + span;
-  }
-  return walk;
-}
-
 static struct pk_error *replay_file(struct stacks *stacks, const char *path) {
   const struct pk_xray_report_options *options = stacks->calls.options;
   PK_AUTO(pk_xray_log) *log = NULL;
@@ -266,7 +228,7 @@ struct pk_error *pk_xray_write_stacks(const struct pk_arguments *paths,
   if (!functions)
     return pk_error_verbatim("No instrumented calls were accounted in the input file.");
   PK_COVER(stacks.nodes, count - 1);
-  PK_AUTO_FREE uint32_t *walk = plan_walk(&stacks);
+  PK_AUTO_FREE uint32_t *walk = pk_xray_order_stacks(tree, stacks.calls.has_tree_per_thread);
   if (layout->is_flame)
     return write_flame(&stacks, walk);
   return layout->per_thread ? write_thread_summaries(&stacks, walk)

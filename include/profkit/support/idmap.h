@@ -33,9 +33,6 @@ static inline uint32_t pk_idmap_find(const struct pk_idmap *map, uint64_t key) {
   return map->slots ? pk_idmap_slot(map, key)->id_plus_one - 1 : PK_NO_ID;
 }
 
-// Makes room for this many keys in all.
-void pk_idmap_reserve(struct pk_idmap *map, size_t count);
-
 // Adds a key that is not in the map.
 uint32_t pk_idmap_add(struct pk_idmap *map, uint64_t key);
 
