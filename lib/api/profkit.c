@@ -99,9 +99,7 @@ static struct pk_error *open_profile(const profkit_input *input, profkit_profile
   PK_AUTO(pk_strpool) *names = pk_strpool_new();
   PK_AUTO(pk_costs) costs = {names};
   PK_TRY(pk_profile_read_costs(request.common.operands, &request.options, &costs));
-  profkit_profile *profile = malloc(sizeof *profile);
-  if (!profile)
-    pk_out_of_memory();
+  profkit_profile *profile = PK_NEW(profkit_profile, 1);
   *profile = (profkit_profile){names, pk_costs_unit(&costs), costs.total, costs.has_calls,
                                costs.has_estimated_stacks};
   names = NULL;
@@ -157,10 +155,8 @@ static struct pk_error *choose_format(const char *name, const char *path, int *f
     *format = pk_export_for_path(path);
     return *format < 0 ? pk_error_new("%s: the extension names no format", path) : NULL;
   }
-  const char *names[PK_EXPORTS + 1];
-  pk_list_exports(names);
-  for (*format = 0; names[*format]; ++*format)
-    if (strcmp(names[*format], name) == 0)
+  for (*format = 0; *format < PK_EXPORTS; ++*format)
+    if (strcmp(pk_export_names[*format], name) == 0)
       return NULL;
   return pk_error_new("there is no format '%s'", name);
 }

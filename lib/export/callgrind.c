@@ -1,5 +1,5 @@
 // Functions with their self cost, each followed by its calls.
-#include "profkit/export/costs.h"
+#include "profkit/export/formats.h"
 
 #include "profkit/support/sort.h"
 #include "text.h"
@@ -48,7 +48,7 @@ static void put_caller_of_roots(struct pk_buffer *out, const struct pk_costs *co
   }
 }
 
-struct pk_error *pk_write_callgrind(const struct pk_costs *costs, struct pk_output *output) {
+static struct pk_error *write_callgrind(const struct pk_costs *costs, struct pk_output *output) {
   struct pk_buffer *out = &output->pending;
   pk_put(out, "# callgrind format\nversion: 1\ncreator: profkit\ncmd: ");
   pk_put_on_one_line(out, pk_str_of(costs->title));
@@ -78,3 +78,5 @@ struct pk_error *pk_write_callgrind(const struct pk_costs *costs, struct pk_outp
   pk_put_format(out, "\ntotals: %" PRIu64 "\n", costs->total);
   return NULL;
 }
+
+const struct pk_export pk_callgrind_export = {{".callgrind"}, .write_costs = write_callgrind};

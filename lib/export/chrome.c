@@ -1,5 +1,5 @@
 // Chrome's trace-event JSON. Slices are B and E pairs, since viewers round a `dur`.
-#include "profkit/export/timelines.h"
+#include "profkit/export/formats.h"
 
 #include "text.h"
 
@@ -137,4 +137,5 @@ static void put(void *state, const struct pk_moment *moment) {
   }
 }
 
-const struct pk_scene_writer pk_chrome_writer = {PK_OUTPUT_TEXT, start, put, finish};
+static const struct pk_scene_writer scene_writer = {start, put, finish, .is_for_perfetto = true};
+const struct pk_export pk_chrome_export = {{".json"}, &scene_writer};

@@ -7,8 +7,12 @@
 // No format takes more for a moment, or the declaration of its track, apart from their texts.
 enum { MOMENT_ROOM = 128, TRACK_ROOM = 512, ESCAPED_BYTE_ROOM = 6 };
 
+// Perfetto v47 shows deeper slices at the wrong level.
+enum { PERFETTO_LEVELS = 255 };
+
 struct frame {
   uint32_t name;
+  uint32_t level; // the number of shown frames up to this one
   unsigned focus_state;
   bool is_shown;
   uint64_t room; // for a begin or an end of each shown frame up to this one
@@ -29,6 +33,7 @@ struct pk_cutter {
   PK_VECTOR(struct track) tracks;
   uint64_t closing_room; // for the ends of all written frames
   size_t pieces;
+  uint32_t levels;                   // the most that were written
   PK_VECTOR(uint32_t) piece_by_flow; // in which it started
   PK_VECTOR(struct pk_note) notes;
 };
@@ -46,24 +51,29 @@ static struct pk_error *start_piece(struct pk_cutter *cutter) {
   PK_AUTO(pk_buffer) path = {0};
   if (options->piece_size)
     put_piece_path(&path, options->path, cutter->pieces);
-  pk_output_close(cutter->output);
+  PK_AUTO(pk_output) *previous = cutter->output;
   cutter->output = options->path ? NULL : pk_output_new_counter();
   if (options->path)
-    PK_TRY(pk_output_open(path.size ? path.data : options->path, options->writer->kind,
-                          &cutter->output));
+    PK_TRY(pk_output_open(path.size ? path.data : options->path, options->kind, &cutter->output));
+  if (options->path && previous)
+    PK_TRY(pk_output_join(cutter->output, &previous));
   cutter->writer =
       options->writer->start(cutter->scene, &cutter->output->pending, options->writer_context);
   return NULL;
 }
 
-static struct pk_error *finish_piece(struct pk_cutter *cutter) {
+static void finish_piece(struct pk_cutter *cutter) {
   cutter->options.writer->finish(cutter->writer);
   cutter->writer = NULL;
-  return cutter->options.path ? pk_output_commit(cutter->output) : NULL;
 }
 
 struct pk_error *pk_cutter_finish(struct pk_cutter *cutter) {
-  PK_TRY(finish_piece(cutter));
+  finish_piece(cutter);
+  PK_TRY(pk_output_commit(cutter->output));
+  if (cutter->options.writer->is_for_perfetto && cutter->levels > PERFETTO_LEVELS)
+    pk_warn("slices nest %u levels deep, and Perfetto shows only %d rightly; "
+            "`prof-convert --hide=REGEX` takes levels out",
+            cutter->levels, PERFETTO_LEVELS);
   PK_AUTO(pk_buffer) next = {0};
   if (cutter->options.piece_size)
     put_piece_path(&next, cutter->options.path, cutter->pieces + 1);
@@ -92,11 +102,16 @@ static uint64_t room_of(const struct track *track) {
   return track->stack.size ? PK_LAST(track->stack).room : 0;
 }
 
+static uint32_t level_of(const struct track *track) {
+  return track->stack.size ? PK_LAST(track->stack).level : 0;
+}
+
 // Opens all of a track's frames, or closes them.
 static void switch_track(struct pk_cutter *cutter, uint32_t id, uint64_t time) {
   struct track *track = &cutter->tracks.data[id];
   track->is_written = !track->is_written;
   track->time = time;
+  cutter->levels = PK_MAX(cutter->levels, level_of(track));
   cutter->closing_room += track->is_written ? room_of(track) : 0 - room_of(track);
   for (size_t i = 0; i < track->stack.size; i++) {
     const struct frame *frame =
@@ -131,7 +146,7 @@ static struct pk_error *make_room(struct pk_cutter *cutter, const struct pk_mome
       switch_track(cutter, id,
                    cutter->scene->is_in_order ? PK_MIN(moment->time, cutter->options.to)
                                               : cutter->tracks.data[id].time);
-  PK_TRY(finish_piece(cutter));
+  finish_piece(cutter);
   return start_piece(cutter);
 }
 
@@ -169,6 +184,9 @@ static inline bool follow(struct pk_cutter *cutter, struct track *track,
   if (moment->type == PK_BEGIN) {
     if (PK_UNLIKELY(cutter->options.piece_size) && frame.is_shown)
       frame.room += MOMENT_ROOM + room_for_text(cutter, moment->name);
+    frame.level = level_of(track) + frame.is_shown;
+    if (PK_UNLIKELY(frame.level > cutter->levels) && track->is_written)
+      cutter->levels = frame.level;
     PK_PUSH(track->stack, frame);
   }
   cutter->closing_room += track->is_written ? room_of(track) - room : 0;

@@ -1,5 +1,5 @@
 // The call graph of the costliest functions, for Graphviz.
-#include "profkit/export/costs.h"
+#include "profkit/export/formats.h"
 
 #include "profkit/support/sort.h"
 #include "text.h"
@@ -50,7 +50,7 @@ static void put_edge(struct pk_buffer *out, const struct pk_costs *costs,
   pk_put_format(out, "\" penwidth=%.2f];\n", 1 + 5 * share(costs, arc->total));
 }
 
-struct pk_error *pk_write_dot(const struct pk_costs *costs, struct pk_output *output) {
+static struct pk_error *write_dot(const struct pk_costs *costs, struct pk_output *output) {
   struct pk_buffer *out = &output->pending;
   PK_AUTO_VECTOR(struct pk_keyed) nodes = {0};
   PK_AUTO_VECTOR(struct pk_keyed) edges = {0};
@@ -81,3 +81,5 @@ struct pk_error *pk_write_dot(const struct pk_costs *costs, struct pk_output *ou
   pk_put(out, costs->has_estimated_functions ? "\\n" PK_ESTIMATE_NOTICE "\";\n}\n" : "\";\n}\n");
   return NULL;
 }
+
+const struct pk_export pk_dot_export = {{".dot", ".gv"}, .write_costs = write_dot};

@@ -1,7 +1,5 @@
 #include "flames.h"
 
-#include "profkit/export/markup.h"
-
 // Gives each node's number in `both`, for the caller to free.
 static uint32_t *add_paths(struct pk_costs *both, const struct pk_costs *costs) {
   uint32_t *ids = PK_NEW(uint32_t, costs->nodes.size);
@@ -54,22 +52,4 @@ struct pk_flames pk_flames_lay_out(const struct pk_costs *costs, const struct pk
   for (size_t node = 0; baseline && node < baseline->nodes.size; node++)
     flames.data[places[old_ids[node]]].old_cost = &baseline->nodes.data[node].cost;
   return flames;
-}
-
-void pk_put_page_title(struct pk_buffer *out, const struct pk_costs *costs,
-                       const struct pk_costs *baseline) {
-  if (baseline && baseline->title) {
-    pk_put_markup_text(out, pk_str_of(baseline->title));
-    pk_put(out, " &#8594; ");
-  }
-  pk_put_markup_text(out, pk_str_of(costs->title ? costs->title : "Profile"));
-}
-
-const char *pk_page_caveat(const struct pk_costs *costs, const struct pk_costs *baseline) {
-  if (costs->has_estimated_functions || (baseline && baseline->has_estimated_functions))
-    return "Stacks, and the costs of functions, are estimated: the profile records only who "
-           "called whom.";
-  if (costs->has_estimated_stacks || (baseline && baseline->has_estimated_stacks))
-    return "Stacks are estimated: the profile records only who called whom.";
-  return "";
 }

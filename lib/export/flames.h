@@ -4,7 +4,6 @@
 #define PROFKIT_LIB_EXPORT_FLAMES_H
 
 #include "profkit/model/costs.h"
-#include "profkit/support/buffer.h"
 
 struct pk_flame {
   uint32_t name, depth;
@@ -22,12 +21,5 @@ struct pk_flames {
 
 struct pk_flames pk_flames_lay_out(const struct pk_costs *costs, const struct pk_costs *baseline);
 static inline void pk_flames_cleanup(struct pk_flames *flames) { free(flames->data); }
-
-// As markup. A comparison names both profiles.
-void pk_put_page_title(struct pk_buffer *out, const struct pk_costs *costs,
-                       const struct pk_costs *baseline);
-
-// A sentence for the reader if either profile has estimates; else empty.
-const char *pk_page_caveat(const struct pk_costs *costs, const struct pk_costs *baseline);
 
 #endif

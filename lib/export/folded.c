@@ -1,5 +1,5 @@
 // A line per stack: `root;child;leaf SELF`.
-#include "profkit/export/costs.h"
+#include "profkit/export/formats.h"
 
 #include "text.h"
 
@@ -17,7 +17,7 @@ static void put_frame(struct pk_buffer *line, struct pk_str name) {
     line->data[number - 1] = '_';
 }
 
-struct pk_error *pk_write_folded(const struct pk_costs *costs, struct pk_output *output) {
+static struct pk_error *write_folded(const struct pk_costs *costs, struct pk_output *output) {
   PK_AUTO(pk_buffer) line = {0};
   pk_buffer_reserve(&line, 1);
   PK_AUTO_VECTOR(size_t) ends = {0}; // by depth
@@ -38,3 +38,6 @@ struct pk_error *pk_write_folded(const struct pk_costs *costs, struct pk_output 
   }
   return NULL;
 }
+
+const struct pk_export pk_folded_export = {
+    {".folded", ".collapsed"}, .write_costs = write_folded, .shows_stacks = true};

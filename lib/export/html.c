@@ -1,6 +1,7 @@
 // Fills the {{slots}} of web/page.html. web/profile.js describes the data and reads it.
 #include "profkit/export/pages.h"
 
+#include "captions.h"
 #include "flames.h"
 #include "profkit/export/markup.h"
 #include "profkit/support/sort.h"
@@ -155,8 +156,8 @@ static struct pk_error *write_side(const struct page *page, bool is_old) {
   return NULL;
 }
 
-static struct pk_error *write_data(const struct pk_costs *costs, const struct pk_costs *baseline,
-                                   struct pk_output *output) {
+static struct pk_error *write_data(const struct pk_page *shown, struct pk_output *output) {
+  const struct pk_costs *costs = shown->costs, *baseline = shown->baseline;
   PK_AUTO(pk_flames) flames = pk_flames_lay_out(costs, baseline);
   PK_AUTO_FREE uint32_t *ranks = PK_NEW(uint32_t, pk_strpool_size(costs->names));
   struct page page = {costs, baseline, &flames, ranks, output};
@@ -165,6 +166,9 @@ static struct pk_error *write_data(const struct pk_costs *costs, const struct pk
   pk_put_script_string(out, pk_str_of(costs->measure));
   pk_put_format(out, ",\"isTime\":%s,\"hasCalls\":%s", costs->is_time ? "true" : "false",
                 costs->has_calls ? "true" : "false");
+  if (baseline)
+    pk_put_format(out, ",\"tableMetric\":\"%s\",\"colorMetric\":\"%s\"",
+                  pk_metric_name(shown->table_metric), pk_metric_name(shown->color_metric));
   PK_TRY(write_names(&page));
   PK_TRY(write_shape(&page));
   PK_TRY(write_side(&page, false));
@@ -174,8 +178,7 @@ static struct pk_error *write_data(const struct pk_costs *costs, const struct pk
   return NULL;
 }
 
-struct pk_error *pk_write_html(const struct pk_costs *costs, const struct pk_costs *baseline,
-                               struct pk_output *output) {
+struct pk_error *pk_write_html(const struct pk_page *page, struct pk_output *output) {
   struct pk_buffer *out = &output->pending;
   struct pk_str rest = pk_web_page;
   for (const char *start; (start = memmem(rest.data, rest.size, "{{", 2));) {
@@ -184,15 +187,15 @@ struct pk_error *pk_write_html(const struct pk_costs *costs, const struct pk_cos
     struct pk_str slot = pk_str_take_until(&rest, '}');
     rest = pk_str_skip(rest, 1);
     if (pk_str_equal(slot, PK_STR("title")))
-      pk_put_page_title(out, costs, baseline);
+      pk_put_page_title(out, page);
     else if (pk_str_equal(slot, PK_STR("caveat")))
-      pk_put(out, pk_page_caveat(costs, baseline));
+      pk_put(out, pk_page_caveat(page));
     else if (pk_str_equal(slot, PK_STR("style")))
       pk_put_str(out, pk_web_style);
     else if (pk_str_equal(slot, PK_STR("script")))
       pk_put_str(out, pk_web_script);
     else if (pk_str_equal(slot, PK_STR("data")))
-      PK_TRY(write_data(costs, baseline, output));
+      PK_TRY(write_data(page, output));
   }
   return pk_output_write(output, rest);
 }

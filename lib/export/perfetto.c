@@ -1,5 +1,5 @@
 // Perfetto's track events, on one sequence with interned names.
-#include "profkit/export/timelines.h"
+#include "profkit/export/formats.h"
 
 #include "protobuf.h"
 
@@ -164,4 +164,6 @@ static void put(void *state, const struct pk_moment *moment) {
   pk_proto_end(out, packet_start);
 }
 
-const struct pk_scene_writer pk_perfetto_writer = {PK_OUTPUT_BINARY, start, put, finish};
+static const struct pk_scene_writer scene_writer = {start, put, finish, .is_for_perfetto = true};
+const struct pk_export pk_perfetto_export = {
+    {".pftrace", ".perfetto", ".perfetto-trace"}, &scene_writer, .kind = PK_OUTPUT_BINARY};

@@ -1,5 +1,5 @@
 // profile.proto, gzipped. A name's function, location and string all have its number.
-#include "profkit/export/costs.h"
+#include "profkit/export/formats.h"
 
 #include "profkit/support/idmap.h"
 #include "protobuf.h"
@@ -106,7 +106,7 @@ static uint64_t find_frame(struct writer *writer, uint32_t name) {
   return id;
 }
 
-struct pk_error *pk_write_pprof(const struct pk_costs *costs, struct pk_output *output) {
+static struct pk_error *write_pprof(const struct pk_costs *costs, struct pk_output *output) {
   enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
   if (costs->total > INT64_MAX)
     return pk_error_new("pprof cannot hold a total of 2^63 or more");
@@ -136,3 +136,8 @@ struct pk_error *pk_write_pprof(const struct pk_costs *costs, struct pk_output *
   }
   return compress_message(&writer, Z_FINISH);
 }
+
+const struct pk_export pk_pprof_export = {{".pprof", ".pb.gz", ".pprof.gz"},
+                                          .write_costs = write_pprof,
+                                          .kind = PK_OUTPUT_BINARY,
+                                          .shows_stacks = true};

@@ -1,5 +1,5 @@
 // One sampled profile, with a sample per stack.
-#include "profkit/export/costs.h"
+#include "profkit/export/formats.h"
 
 #include "text.h"
 
@@ -36,7 +36,7 @@ static struct pk_error *put_samples(const struct pk_costs *costs, const struct p
   return NULL;
 }
 
-struct pk_error *pk_write_speedscope(const struct pk_costs *costs, struct pk_output *output) {
+static struct pk_error *write_speedscope(const struct pk_costs *costs, struct pk_output *output) {
   struct pk_buffer *out = &output->pending;
   PK_AUTO(pk_idmap) frames = {0};
   PK_AUTO(pk_buffer) title = {0};
@@ -65,3 +65,6 @@ struct pk_error *pk_write_speedscope(const struct pk_costs *costs, struct pk_out
   pk_put(out, "]}]}\n");
   return NULL;
 }
+
+const struct pk_export pk_speedscope_export = {
+    {".speedscope.json", ".speedscope"}, .write_costs = write_speedscope, .shows_stacks = true};

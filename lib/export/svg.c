@@ -2,7 +2,9 @@
 // share one box, and a note counts the levels that are too deep to draw.
 #include "profkit/export/pages.h"
 
+#include "captions.h"
 #include "flames.h"
+#include "profkit/export/formats.h"
 #include "profkit/export/markup.h"
 #include "profkit/support/escape.h"
 #include "profkit/support/table.h"
@@ -15,7 +17,7 @@ static const double narrowest_box = 0.25, character_width = 6.7, label_padding =
 static const char neutral_fill[] = "#dcdcdc";
 
 struct picture {
-  const struct pk_costs *costs, *baseline;
+  struct pk_page page;
   struct pk_buffer boxes; // written after the heading, which needs their height
   uint32_t rows, levels_left_out;
 };
@@ -25,30 +27,35 @@ struct box {
   uint32_t row;
 };
 
-static void put_amount(struct pk_buffer *out, const struct pk_costs *costs, uint64_t amount) {
-  pk_put_format(out, "%" PRIu64 " %s", amount, pk_costs_unit(costs));
-}
-
-static void put_change(struct pk_buffer *out, const struct pk_costs *costs, uint64_t old,
-                       uint64_t now) {
-  pk_put_format(out, "%" PRIu64 " to ", old);
-  put_amount(out, costs, now);
+static void put_change(struct pk_buffer *out, const char *unit, uint64_t old, uint64_t now) {
+  pk_put_format(out, "%" PRIu64 " to %" PRIu64 " %s", old, now, unit);
   if (old)
     pk_put_format(out, ", %+.2f%%", 100 * (double)((__int128)now - old) / (double)old);
 }
 
-static uint64_t total_of(const struct pk_cost *cost) { return cost ? cost->total : 0; }
+static uint64_t value_of(int metric, const struct pk_cost *cost) {
+  return cost ? pk_metric_value(metric, *cost) : 0;
+}
 
-static void put_totals(struct pk_buffer *out, const struct picture *picture,
-                       const struct pk_flame *flame) {
-  const struct pk_costs *costs = picture->costs;
-  uint64_t total = total_of(flame->cost);
-  if (picture->baseline) {
+static void add_cost(struct pk_cost *sum, const struct pk_cost *cost) {
+  if (cost)
+    *sum = (struct pk_cost){pk_add_capped(sum->self, cost->self),
+                            pk_add_capped(sum->total, cost->total),
+                            pk_add_capped(sum->calls, cost->calls)};
+}
+
+static void put_figures(struct pk_buffer *out, const struct pk_page *page,
+                        const struct pk_flame *flame) {
+  const struct pk_costs *costs = page->costs;
+  if (page->baseline) {
+    int metric = page->color_metric;
     pk_put(out, !flame->cost ? "gone, " : !flame->old_cost ? "new, " : "");
-    put_change(out, costs, total_of(flame->old_cost), total);
+    put_change(out, pk_metric_unit(metric, costs), value_of(metric, flame->old_cost),
+               value_of(metric, flame->cost));
   } else {
-    put_amount(out, costs, total);
-    pk_put_format(out, ", %.2f%%", costs->total ? 100 * (double)total / (double)costs->total : 100);
+    uint64_t total = flame->cost->total;
+    pk_put_format(out, "%" PRIu64 " %s, %.2f%%", total, pk_costs_unit(costs),
+                  costs->total ? 100 * (double)total / (double)costs->total : 100);
   }
 }
 
@@ -99,17 +106,18 @@ static void put_flame(struct picture *picture, const struct pk_flame *flame, str
   pk_put(out, "<g><title>");
   pk_put_markup_text(out, name);
   pk_put(out, " (");
-  put_totals(out, picture, flame);
+  put_figures(out, &picture->page, flame);
   pk_put(out, ")</title>");
   start_rectangle(picture, box);
-  if (picture->baseline)
-    put_change_fill(out, total_of(flame->old_cost), total_of(flame->cost));
+  if (picture->page.baseline)
+    put_change_fill(out, value_of(picture->page.color_metric, flame->old_cost),
+                    value_of(picture->page.color_metric, flame->cost));
   else if (box.row)
     put_name_fill(out, name);
   else
     pk_put(out, neutral_fill);
   pk_put(out, "\"/>");
-  bool is_new = picture->baseline && !flame->old_cost;
+  bool is_new = picture->page.baseline && !flame->old_cost;
   put_label(out, box, !flame->cost ? "[gone] " : is_new ? "[new] " : "", name);
   pk_put(out, "</g>\n");
 }
@@ -121,8 +129,8 @@ static size_t put_narrow_flames(struct picture *picture, const struct pk_flames 
   struct pk_flame sum = {.depth = flames->data[first].depth, .cost = &cost, .old_cost = &old_cost};
   size_t at = first, count = 0;
   for (; at < flames->size && flames->data[at].depth == sum.depth; at = flames->data[at].end) {
-    cost.total = pk_add_capped(cost.total, total_of(flames->data[at].cost));
-    old_cost.total = pk_add_capped(old_cost.total, total_of(flames->data[at].old_cost));
+    add_cost(&cost, flames->data[at].cost);
+    add_cost(&old_cost, flames->data[at].old_cost);
     sum.width += flames->data[at].width;
     count++;
   }
@@ -137,8 +145,8 @@ static size_t put_narrow_flames(struct picture *picture, const struct pk_flames 
 
 static void put_flames(struct picture *picture, const struct pk_flames *flames) {
   const double full_width = PAGE_WIDTH - 2 * MARGIN;
-  struct pk_cost cost = {.total = picture->costs->total};
-  struct pk_cost old_cost = {.total = picture->baseline ? picture->baseline->total : 0};
+  struct pk_cost cost = {.total = picture->page.costs->total};
+  struct pk_cost old_cost = {.total = picture->page.baseline ? picture->page.baseline->total : 0};
   put_flame(picture, &(struct pk_flame){.cost = &cost, .old_cost = &old_cost}, PK_STR("all"),
             (struct box){0, full_width, 0});
 
@@ -156,7 +164,7 @@ static void put_flames(struct picture *picture, const struct pk_flames *flames) 
       at = put_narrow_flames(picture, flames, at, box.left, scale);
       continue;
     }
-    put_flame(picture, flame, pk_strpool_get(picture->costs->names, flame->name), box);
+    put_flame(picture, flame, pk_strpool_get(picture->page.costs->names, flame->name), box);
     next_lefts[flame->depth] += box.width;
     next_lefts[flame->depth + 1] = box.left;
     at++;
@@ -165,18 +173,20 @@ static void put_flames(struct picture *picture, const struct pk_flames *flames) 
 
 // The lines under the title, each ending in a newline.
 static void put_notes(struct pk_buffer *out, const struct picture *picture) {
-  const struct pk_costs *costs = picture->costs;
+  const struct pk_costs *costs = picture->page.costs;
   pk_put_format(out, "Total %s: ", costs->measure);
-  if (picture->baseline) {
-    put_change(out, costs, picture->baseline->total, costs->total);
-    pk_put(out, ". Red grew and blue shrank; widths leave room for both old and new costs.");
+  if (picture->page.baseline) {
+    put_change(out, pk_costs_unit(costs), picture->page.baseline->total, costs->total);
+    pk_put_format(
+        out, ". Red grew and blue shrank, by %s; widths leave room for both old and new costs.",
+        pk_metric_name(picture->page.color_metric));
   } else if (costs->is_time) {
     pk_put_duration(out, costs->total);
   } else {
     pk_put_u64(out, costs->total);
   }
   pk_put_char(out, '\n');
-  const char *caveat = pk_page_caveat(costs, picture->baseline);
+  const char *caveat = pk_page_caveat(&picture->page);
   if (*caveat)
     pk_put_format(out, "%s\n", caveat);
   if (picture->levels_left_out)
@@ -184,10 +194,9 @@ static void put_notes(struct pk_buffer *out, const struct picture *picture) {
                   MAX_LEVELS, picture->levels_left_out);
 }
 
-struct pk_error *pk_write_svg(const struct pk_costs *costs, const struct pk_costs *baseline,
-                              struct pk_output *output) {
-  PK_AUTO(pk_flames) flames = pk_flames_lay_out(costs, baseline);
-  struct picture picture = {.costs = costs, .baseline = baseline};
+struct pk_error *pk_write_svg(const struct pk_page *page, struct pk_output *output) {
+  PK_AUTO(pk_flames) flames = pk_flames_lay_out(page->costs, page->baseline);
+  struct picture picture = {*page};
   put_flames(&picture, &flames);
   PK_AUTO(pk_buffer) boxes = picture.boxes;
   PK_AUTO(pk_buffer) notes = {0};
@@ -197,7 +206,7 @@ struct pk_error *pk_write_svg(const struct pk_costs *costs, const struct pk_cost
   uint32_t top = MARGIN + LINE_HEIGHT;
   pk_put_format(&heading, "<text x=\"%d\" y=\"%u\" font-size=\"16\" font-weight=\"bold\">", MARGIN,
                 top);
-  pk_put_page_title(&heading, costs, baseline);
+  pk_put_page_title(&heading, page);
   pk_put(&heading, "</text>\n");
   for (struct pk_str rest = pk_buffer_str(&notes); rest.size;) {
     top += LINE_HEIGHT;
@@ -222,3 +231,10 @@ struct pk_error *pk_write_svg(const struct pk_costs *costs, const struct pk_cost
   PK_TRY(pk_output_write(output, pk_buffer_str(&boxes)));
   return pk_output_write(output, PK_STR("</g>\n</svg>\n"));
 }
+
+static struct pk_error *write_flame_graph(const struct pk_costs *costs, struct pk_output *output) {
+  return pk_write_svg(&(struct pk_page){costs}, output);
+}
+
+const struct pk_export pk_svg_export = {
+    {".svg"}, .write_costs = write_flame_graph, .shows_stacks = true};

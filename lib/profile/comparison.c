@@ -12,6 +12,22 @@ void pk_comparison_cleanup(struct pk_comparison *comparison) {
   free(comparison->runs.data);
 }
 
+struct pk_error *pk_comparison_start(struct pk_comparison *comparison,
+                                     struct pk_comparison_texts texts) {
+  struct pk_amount increase, alpha;
+  if (!pk_parse_amount(texts.max_increase ? texts.max_increase : "5%", &increase) ||
+      (increase.unit != PK_PERCENT_AMOUNT && increase.value > 0))
+    return pk_error_new("--max-increase: '%s' is not a percentage such as 5%%", texts.max_increase);
+  if (!pk_parse_amount(texts.floor ? texts.floor : "1%", &comparison->floor))
+    return pk_error_new("--floor: '%s' is not an amount such as 2ms, 1000 or 1%%", texts.floor);
+  if (!pk_parse_amount(texts.alpha ? texts.alpha : "0.01", &alpha) ||
+      alpha.unit != PK_PLAIN_AMOUNT || alpha.value <= 0 || alpha.value >= 1)
+    return pk_error_new("--alpha: '%s' is not between 0 and 1", texts.alpha);
+  comparison->max_increase = increase.value;
+  comparison->alpha = alpha.value;
+  return NULL;
+}
+
 struct pk_error *pk_comparison_add(struct pk_comparison *comparison, const struct pk_costs *costs,
                                    bool is_baseline) {
   PK_TRY(pk_metric_check(comparison->metric, costs));

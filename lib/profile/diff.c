@@ -1,12 +1,19 @@
 #include "profkit/profile/diff.h"
 
 #include "profkit/export/markup.h"
+#include "profkit/export/pages.h"
+#include "profkit/profile/profile.h"
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/rows.h"
 
+const char *const pk_diff_format_names[] = {"table", "csv", "json", "markdown",
+                                            "html",  "svg", NULL};
+enum { MARKDOWN = PK_REPORT_JSON + 1, HTML, SVG };
+enum { MARKDOWN_ROWS = 25 };
+
 enum { NAME, OLD, NEW, DELTA, RATIO, STATUS, UNIT, CHANGE_SIZE, COLUMNS };
 
-struct pk_error *pk_diff_check(const struct pk_diff *diff) {
+static struct pk_error *check_comparable(const struct pk_diff *diff) {
   const struct pk_costs *old = diff->old, *new = diff->new;
   if (strcmp(old->measure, new->measure) != 0)
     return pk_error_new("%s measures %s, and %s measures %s", old->title, old->measure, new->title,
@@ -16,7 +23,7 @@ struct pk_error *pk_diff_check(const struct pk_diff *diff) {
   for (uint32_t name = 0; name < old->functions.size; name++)
     shares_name |= old->functions.data[name].is_present && pk_costs_function(new, name).is_present;
   if (!shares_name && old->functions.size && new->functions.size)
-    pk_warn("the profiles have no name in common; does one lack its --exe, or have MD5 names?");
+    pk_warn("the profiles have no name in common; does one lack its --exe?");
   return NULL;
 }
 
@@ -31,7 +38,7 @@ static void scale_cost(struct pk_cost *cost, uint64_t from, uint64_t to) {
   scale(&cost->calls, from, to);
 }
 
-void pk_costs_scale(struct pk_costs *costs, uint64_t total) {
+static void scale_costs(struct pk_costs *costs, uint64_t total) {
   uint64_t from = costs->total;
   if (!from)
     return;
@@ -110,8 +117,11 @@ static void write_markdown(const struct pk_rows *rows, size_t top, struct pk_buf
     pk_put_format(out, "\n%zu more changed less.\n", count - top);
 }
 
-struct pk_error *pk_diff_write(const struct pk_diff *diff, size_t top, int format,
-                               struct pk_output *output) {
+static struct pk_error *write_rows(const struct pk_diff *diff, struct pk_output *output) {
+  int format = diff->format;
+  size_t top = diff->top == UINT64_MAX && format == MARKDOWN ? MARKDOWN_ROWS
+               : diff->top                                   ? diff->top
+                                                             : SIZE_MAX;
   enum pk_column_type type = diff->new->is_time && diff->metric != PK_METRIC_CALLS
                                  ? PK_COLUMN_NANOSECONDS
                                  : PK_COLUMN_COUNT;
@@ -127,7 +137,7 @@ struct pk_error *pk_diff_write(const struct pk_diff *diff, size_t top, int forma
   };
   PK_AUTO(pk_rows) rows = PK_ROWS(columns);
   add_rows(diff, &rows);
-  if (format == PK_DIFF_MARKDOWN) {
+  if (format == MARKDOWN) {
     write_markdown(&rows, top, &output->pending);
     return NULL;
   }
@@ -137,4 +147,18 @@ struct pk_error *pk_diff_write(const struct pk_diff *diff, size_t top, int forma
   struct pk_table table = {columns, view.change ? STATUS : CHANGE_SIZE,
                            PK_MIN(pk_rows_count(&rows), top), fill_row, &view};
   return pk_table_write(&table, format, output);
+}
+
+struct pk_error *pk_diff_write(struct pk_diff diff, struct pk_output *output) {
+  int color_metric = diff.metric < 0 ? PK_METRIC_TOTAL : diff.metric;
+  diff.metric = diff.metric < 0 ? PK_METRIC_SELF : diff.metric;
+  PK_TRY(check_comparable(&diff));
+  bool is_page = diff.format == HTML || diff.format == SVG;
+  pk_warn_of_estimates(diff.old->has_estimated_stacks ? diff.old : diff.new, is_page);
+  if (diff.normalizes)
+    scale_costs(diff.old, diff.new->total);
+  if (!is_page)
+    return write_rows(&diff, output);
+  struct pk_page page = {diff.new, diff.old, diff.metric, color_metric};
+  return (diff.format == HTML ? pk_write_html : pk_write_svg)(&page, output);
 }

@@ -1,74 +1,59 @@
 #include "profkit/profile/exports.h"
 
-#include "profkit/export/costs.h"
-#include "profkit/export/pages.h"
+#include "reading.h"
 
-static struct pk_error *write_flame_graph(const struct pk_costs *costs, struct pk_output *output) {
-  return pk_write_svg(costs, NULL, output);
+static struct pk_error *export_timeline(struct pk_arguments paths,
+                                        const struct pk_profile_options *options,
+                                        const struct pk_export *format, uint64_t piece_size) {
+  PK_AUTO(pk_strpool) *names = pk_strpool_new();
+  PK_AUTO(pk_reading) reading = {paths, options};
+  PK_AUTO(pk_scene) scene = {names};
+  PK_AUTO(pk_cutter) *cutter = NULL;
+  PK_TRY(pk_reading_start(&reading, names));
+  if (!reading.family->play) {
+    struct pk_error *error =
+        pk_error_new("%s is %s, which has no timeline; the formats that work are ", paths.data[0],
+                     reading.family->description);
+    pk_put_export_names(&error->message, false);
+    return error;
+  }
+  struct pk_cut_options cut = {format->timeline_writer,
+                               .path = options->common->output,
+                               .kind = format->kind,
+                               .from = reading.from,
+                               .to = reading.to,
+                               .piece_size = piece_size,
+                               .focus = pk_focus_is_used(&reading.focus) ? &reading.focus : NULL};
+  PK_TRY(pk_cutter_start(&scene, &cut, &cutter));
+  PK_TRY(reading.family->play(&reading, &scene));
+  PK_TRY(pk_reading_finish(&reading));
+  return pk_cutter_finish(cutter);
 }
 
-static const struct export {
-  const char *name, *extensions[4];
-  const struct pk_scene_writer *timeline_writer;
-  pk_costs_writer *write;
-  enum pk_output_kind kind;
-  bool shows_stacks;
-} exports[PK_EXPORTS] = {
-    {"perfetto", {".pftrace", ".perfetto", ".perfetto-trace"}, &pk_perfetto_writer},
-    {"chrome", {".json"}, &pk_chrome_writer},
-    {"pprof", {".pprof", ".pb.gz", ".pprof.gz"}, NULL, pk_write_pprof, PK_OUTPUT_BINARY, true},
-    {"folded", {".folded", ".collapsed"}, NULL, pk_write_folded, PK_OUTPUT_TEXT, true},
-    {"speedscope",
-     {".speedscope.json", ".speedscope"},
-     NULL,
-     pk_write_speedscope,
-     PK_OUTPUT_TEXT,
-     true},
-    {"callgrind", {".callgrind"}, NULL, pk_write_callgrind},
-    {"dot", {".dot", ".gv"}, NULL, pk_write_dot},
-    {"svg", {".svg"}, NULL, write_flame_graph, PK_OUTPUT_TEXT, true},
-};
-
-void pk_list_exports(const char **names) {
-  for (size_t i = 0; i < PK_EXPORTS; i++)
-    names[i] = exports[i].name;
-  names[PK_EXPORTS] = NULL;
-}
-
-// The longest extension wins.
-int pk_export_for_path(const char *path) {
-  int found = -1;
-  size_t longest = 0, size = strlen(path);
-  for (int i = 0; i < PK_EXPORTS; i++)
-    for (const char *const *extension = exports[i].extensions; *extension; extension++) {
-      size_t length = strlen(*extension);
-      if (length > longest && length <= size && strcasecmp(path + size - length, *extension) == 0) {
-        found = i;
-        longest = length;
-      }
-    }
-  return found;
+static struct pk_error *export_costs(struct pk_arguments paths,
+                                     const struct pk_profile_options *options,
+                                     const struct pk_export *format) {
+  PK_AUTO(pk_strpool) *names = pk_strpool_new();
+  PK_AUTO(pk_costs) costs = {names};
+  PK_AUTO(pk_output) *output = NULL;
+  PK_TRY(pk_output_open(options->common->output, format->kind, &output));
+  PK_TRY(pk_profile_read_costs(paths, options, &costs));
+  pk_warn_of_estimates(&costs, format->shows_stacks);
+  PK_TRY(format->write_costs(&costs, output));
+  return pk_output_commit(output);
 }
 
 struct pk_error *pk_profile_export(struct pk_arguments paths,
                                    const struct pk_profile_options *options, int format,
                                    uint64_t piece_size) {
-  const struct export *export = &exports[format];
-  const char *path = options->common->output;
-  if (piece_size && !export->timeline_writer)
-    return pk_error_new("--split is for the timelines perfetto and chrome");
-  if (piece_size && strcmp(path, "-") == 0)
+  const struct pk_export *export = pk_exports[format];
+  if (piece_size && !export->timeline_writer) {
+    struct pk_error *error = pk_error_new("--split is for the timelines ");
+    pk_put_export_names(&error->message, true);
+    return error;
+  }
+  if (piece_size && strcmp(options->common->output, "-") == 0)
     return pk_error_new("--split needs a name for its files; give one with -o");
-  if (export->timeline_writer)
-    return pk_profile_play(
-        paths, options,
-        (struct pk_cut_options){export->timeline_writer, .path = path, .piece_size = piece_size});
-  PK_AUTO(pk_strpool) *names = pk_strpool_new();
-  PK_AUTO(pk_costs) costs = {names};
-  PK_AUTO(pk_output) *output = NULL;
-  PK_TRY(pk_output_open(path, export->kind, &output));
-  PK_TRY(pk_profile_read_costs(paths, options, &costs));
-  pk_warn_of_estimates(&costs, export->shows_stacks);
-  PK_TRY(export->write(&costs, output));
-  return pk_output_commit(output);
+  return export->timeline_writer ? export_timeline(paths, options, export, piece_size)
+                                 : export_costs(paths, options, export);
 }

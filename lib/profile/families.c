@@ -1,11 +1,12 @@
-#include "families.h"
+// How each family enters the shared models.
+#include "reading.h"
 
 #include "profkit/gmon/costs.h"
 #include "profkit/rocm/models.h"
-#include "profkit/sprof/costs.h"
 #include "profkit/sprof/read.h"
 #include "profkit/xray/scene.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 struct logs {
@@ -50,22 +51,15 @@ static struct pk_error *read_xray(struct pk_reading *reading, struct pk_costs *c
   return play_logs(reading, PK_XRAY_AS_RECORDED, &scene);
 }
 
-static struct pk_error *read_sprof(struct pk_reading *reading, struct pk_costs *costs) {
-  const struct pk_common_options *common = reading->options->common;
-  struct pk_sprof_read_options options = {.discriminator_pass = PK_SPROF_LAST_PASS,
-                                          .recover = common->recover};
-  costs->measure = "samples";
-  bool has_md5 = false, has_names = false;
-  PK_FOR_EACH (path, reading->paths) {
-    PK_AUTO(pk_sprof_names) names = pk_sprof_names_start();
-    PK_AUTO(pk_sprof) profile = {&names};
-    PK_TRY(pk_sprof_load(path, 1, &options, common->threads, &profile));
-    *(profile.traits.is_md5 ? &has_md5 : &has_names) = true;
-    pk_sprof_add_costs(&profile, costs);
-  }
-  return has_md5 && has_names
-             ? pk_error_new("only some inputs have MD5 names; sprof-merge adds those up")
-             : NULL;
+static struct pk_error *parse_load_offset(const char *text, uint64_t *offset) {
+  if (!text)
+    return NULL;
+  char *end;
+  errno = 0;
+  *offset = strtoull(text, &end, 0);
+  if (errno || *end || !pk_is_digit(text[0]))
+    return pk_error_new("--load-offset: '%s' is not an address", text);
+  return NULL;
 }
 
 static struct pk_error *read_gmon(struct pk_reading *reading, struct pk_costs *costs) {
@@ -73,6 +67,8 @@ static struct pk_error *read_gmon(struct pk_reading *reading, struct pk_costs *c
   if (!options->executable)
     return pk_error_new("%s: gprof data needs its program; name it with --exe",
                         reading->paths.data[0]);
+  uint64_t load_offset = 0;
+  PK_TRY(parse_load_offset(options->load_offset, &load_offset));
   PK_AUTO(pk_input) *executable = NULL;
   PK_AUTO(pk_object) *object = NULL;
   PK_AUTO(pk_gmon) profile = {0};
@@ -80,38 +76,39 @@ static struct pk_error *read_gmon(struct pk_reading *reading, struct pk_costs *c
   PK_TRY(pk_input_open(options->executable, false, &executable));
   PK_TRY(pk_object_open(executable, &object));
   PK_TRY(pk_gmon_read(&(struct pk_gmon_files){reading->paths.data, reading->paths.size,
-                                              object->word, .threads = options->common->threads,
+                                              object->word, .load_offset = load_offset,
+                                              .threads = options->common->threads,
                                               .recover = options->common->recover},
                       &profile));
   PK_TRY(pk_gmon_analyze(&profile, object, &(struct pk_gmon_analysis_options){0}, &analysis));
-  struct pk_error *misfit = pk_gmon_check_fit(&analysis);
-  if (misfit) {
-    misfit->hint = "--force and --load-offset are options of gprof-report";
-    return misfit;
-  }
+  if (!options->forces)
+    PK_TRY(pk_gmon_check_fit(&analysis));
   pk_gmon_explain_gaps(&analysis);
   pk_gmon_costs(&analysis, costs);
   return NULL;
 }
 
-static struct pk_error *open_rocm(const struct pk_reading *reading, const char *from,
-                                  const char *to, struct pk_roc_trace **trace) {
+// A trace finds its period by a scan of its own, which a scene does not need: the cutter cuts that.
+static struct pk_error *open_rocm(const struct pk_reading *reading, bool needs_period,
+                                  struct pk_roc_trace **trace) {
   const struct pk_common_options *common = reading->options->common;
-  struct pk_roc_options options = {
-      .from = from, .to = to, .threads = common->threads, .recover = common->recover};
+  struct pk_roc_options options = {.from = needs_period ? reading->options->from : NULL,
+                                   .to = needs_period ? reading->options->to : NULL,
+                                   .threads = common->threads,
+                                   .recover = common->recover};
   return pk_roc_open(reading->paths.data, reading->paths.size, &options, trace);
 }
 
 static struct pk_error *play_rocm(struct pk_reading *reading, struct pk_scene *scene) {
   PK_AUTO(pk_roc_trace) *trace = NULL;
-  PK_TRY(open_rocm(reading, NULL, NULL, &trace));
+  PK_TRY(open_rocm(reading, false, &trace));
   return pk_roc_play(trace, PK_ROC_TIMED_KINDS, &reading->threads, scene);
 }
 
 static struct pk_error *read_rocm(struct pk_reading *reading, struct pk_costs *costs) {
   const struct pk_profile_options *options = reading->options;
   PK_AUTO(pk_roc_trace) *trace = NULL;
-  PK_TRY(open_rocm(reading, options->from, options->to, &trace));
+  PK_TRY(open_rocm(reading, options->clock != PK_CPU_CLOCK || options->wants_utilization, &trace));
   unsigned offered = pk_roc_kinds_offered(trace);
   bool has_kernels = offered & PK_ROC_ONLY(PK_ROC_KERNEL);
   if (has_kernels && options->wants_utilization)
@@ -138,7 +135,7 @@ enum { GMON, ROCM, SPROF, XRAY, FAMILIES };
 
 static const struct pk_family families[FAMILIES] = {
     [GMON] = {"gprof data", pk_gmon_recognize, read_gmon},
-    [SPROF] = {"a sample profile", pk_sprof_recognize, read_sprof},
+    [SPROF] = {"a sample profile", pk_sprof_recognize, pk_read_sample_costs},
     [XRAY] = {"an XRay log", pk_xray_recognize, read_xray, play_xray},
     [ROCM] = {"ROCm output", is_rocm, read_rocm, play_rocm},
 };
@@ -146,8 +143,8 @@ static const struct pk_family families[FAMILIES] = {
 struct pk_error *pk_find_family(const struct pk_reading *reading, const struct pk_family **family) {
   const char *path = reading->paths.data[0];
   struct stat status;
-  *family = &families[ROCM];
-  if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+  *family = &families[reading->options->reads_only_xray ? XRAY : ROCM];
+  if (reading->options->reads_only_xray || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
     return NULL;
   const struct pk_input *input;
   PK_TRY(pk_input_preview(path, reading->options->common->recover, &input));

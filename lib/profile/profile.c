@@ -1,54 +1,12 @@
-#include "families.h"
+#include "reading.h"
 
 #include "profkit/support/diagnostics.h"
-#include "profkit/support/quantity.h"
 
 const char *const pk_clock_names[] = {"auto", "gpu", "cpu", NULL};
 
 void pk_profile_options_cleanup(struct pk_profile_options *options) {
   free((void *)options->dso_maps.data);
   free((void *)options->threads.data);
-}
-
-static void pk_reading_cleanup(struct pk_reading *reading) {
-  pk_idmap_cleanup(&reading->threads.ids);
-}
-
-static struct pk_error *parse_time(const char *flag, const char *text, uint64_t *time) {
-  if (!text || (pk_parse_u64(pk_str_of(text), time) && !*time) || pk_parse_duration(text, time))
-    return NULL;
-  return pk_error_new("%s: '%s' is not a time from the first event, such as 1.5s or 200ns", flag,
-                      text);
-}
-
-static struct pk_error *start_reading(struct pk_reading *reading, const struct pk_family **family) {
-  const struct pk_profile_options *options = reading->options;
-  reading->to = UINT64_MAX;
-  PK_TRY(parse_time("--from", options->from, &reading->from));
-  PK_TRY(parse_time("--to", options->to, &reading->to));
-  if (reading->to <= reading->from)
-    return pk_error_new("--to must lie after --from");
-  PK_FOR_EACH (list, options->threads)
-    for (struct pk_str rest = pk_str_of(*list); rest.size;) {
-      uint64_t thread;
-      if (!pk_parse_u64(pk_str_trim(pk_str_take_until(&rest, ',')), &thread))
-        return pk_error_new("--thread: '%s' is not a list of thread ids", *list);
-      pk_idmap_intern(&reading->threads.ids, thread);
-    }
-  PK_TRY(pk_find_family(reading, family));
-  if (!(*family)->play && (options->from || options->to || options->threads.size))
-    return pk_error_new(
-        "%s is %s, which has neither threads nor times for --thread, --from and --to",
-        reading->paths.data[0], (*family)->description);
-  return NULL;
-}
-
-static struct pk_error *end_reading(const struct pk_reading *reading,
-                                    const struct pk_focus *focus) {
-  pk_focus_report_misses(focus);
-  return reading->threads.ids.keys.size && !reading->threads.has_matched
-             ? pk_error_new("--thread: the input has no such thread")
-             : NULL;
 }
 
 // The last part of the first path, which may end in a slash.
@@ -84,45 +42,55 @@ static struct pk_error *find_latencies(struct pk_costs *costs, struct pk_focus *
   return pk_latencies_summarize(&costs->durations, groups, threads, costs->latencies);
 }
 
+void pk_series_add(struct pk_series *series, struct pk_arguments paths) {
+  PK_APPEND(series->paths, paths.data, paths.size);
+  PK_APPEND(series->sources, paths.data, paths.size);
+}
+
+struct pk_error *pk_series_keep_pipe(struct pk_series *series, const char **path) {
+  return pk_copy_pipes(&series->pipes, path, &(struct pk_arguments){0});
+}
+
+void pk_series_cleanup(struct pk_series *series) {
+  free((void *)series->paths.data);
+  free((void *)series->sources.data);
+  pk_pipe_copies_cleanup(&series->pipes);
+  pk_idmap_cleanup(&series->hashes);
+  free((void *)series->symbols.data);
+  pk_arena_cleanup(&series->symbol_texts);
+}
+
+static struct pk_error *read_next(struct pk_series *series, size_t count,
+                                  const struct pk_profile_options *options,
+                                  struct pk_costs *costs) {
+  size_t first = series->next;
+  series->next += count;
+  PK_AUTO(pk_reading) reading = {{series->sources.data + first, count}, options, series};
+  PK_TRY(pk_reading_start(&reading, costs->names));
+  costs->title = make_title((struct pk_arguments){series->paths.data + first, count}, costs->names);
+  costs->durations.keeps_percentiles = options->wants_latencies;
+  PK_TRY(reading.family->read_costs(&reading, costs));
+  PK_TRY(find_latencies(costs, &reading.focus, options->common->threads));
+  pk_focus_apply(&reading.focus, costs);
+  pk_costs_finish(costs);
+  return pk_reading_finish(&reading);
+}
+
+struct pk_error *pk_series_read(struct pk_series *series, const char *executable,
+                                struct pk_costs *costs) {
+  if (!series->next)
+    PK_TRY(pk_copy_pipes(&series->pipes, &series->options->executable, &series->options->dso_maps));
+  struct pk_profile_options options = *series->options;
+  options.executable = executable ? executable : options.executable;
+  return read_next(series, 1, &options, costs);
+}
+
 struct pk_error *pk_profile_read_costs(struct pk_arguments paths,
                                        const struct pk_profile_options *options,
                                        struct pk_costs *costs) {
-  PK_AUTO(pk_reading) reading = {paths, options};
-  PK_AUTO(pk_focus) focus = {0};
-  const struct pk_family *family;
-  PK_TRY(pk_focus_start(&focus, options->patterns, costs->names));
-  PK_TRY(start_reading(&reading, &family));
-  costs->title = make_title(paths, costs->names);
-  costs->durations.keeps_percentiles = options->wants_latencies;
-  PK_TRY(family->read_costs(&reading, costs));
-  PK_TRY(find_latencies(costs, &focus, options->common->threads));
-  pk_focus_apply(&focus, costs);
-  pk_costs_finish(costs);
-  return end_reading(&reading, &focus);
-}
-
-struct pk_error *pk_profile_play(struct pk_arguments paths,
-                                 const struct pk_profile_options *options,
-                                 struct pk_cut_options cut) {
-  PK_AUTO(pk_strpool) *names = pk_strpool_new();
-  PK_AUTO(pk_reading) reading = {paths, options};
-  PK_AUTO(pk_focus) focus = {0};
-  PK_AUTO(pk_scene) scene = {names};
-  PK_AUTO(pk_cutter) *cutter = NULL;
-  const struct pk_family *family;
-  PK_TRY(pk_focus_start(&focus, options->patterns, names));
-  PK_TRY(start_reading(&reading, &family));
-  if (!family->play)
-    return pk_error_new("%s is %s, which has no timeline; the formats that work are pprof, folded, "
-                        "speedscope, callgrind, dot and svg",
-                        paths.data[0], family->description);
-  cut.from = reading.from;
-  cut.to = reading.to;
-  cut.focus = pk_focus_is_used(&focus) ? &focus : NULL;
-  PK_TRY(pk_cutter_start(&scene, &cut, &cutter));
-  PK_TRY(family->play(&reading, &scene));
-  PK_TRY(end_reading(&reading, &focus));
-  return pk_cutter_finish(cutter);
+  PK_AUTO(pk_series) series = {0};
+  pk_series_add(&series, paths);
+  return read_next(&series, paths.size, options, costs);
 }
 
 void pk_warn_of_estimates(const struct pk_costs *costs, bool shows_stacks) {

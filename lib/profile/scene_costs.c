@@ -1,5 +1,5 @@
 // A writer that adds slices up, rather than writing them.
-#include "families.h"
+#include "reading.h"
 
 struct frame {
   uint32_t node;
@@ -49,9 +49,10 @@ static void finish(void *state) {
 
 struct pk_error *pk_add_up_scene(const struct pk_reading *reading, struct pk_scene *scene,
                                  struct pk_costs *costs, struct pk_cutter **cutter) {
-  static const struct pk_scene_writer writer = {PK_OUTPUT_TEXT, start, put, finish};
+  static const struct pk_scene_writer writer = {start, put, finish};
   costs->measure = "time";
   costs->is_time = costs->has_calls = true;
   return pk_cutter_start(
-      scene, &(struct pk_cut_options){&writer, costs, NULL, reading->from, reading->to}, cutter);
+      scene, &(struct pk_cut_options){&writer, costs, .from = reading->from, .to = reading->to},
+      cutter);
 }

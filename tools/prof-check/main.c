@@ -9,7 +9,8 @@ struct check {
   struct pk_common_options common;
   struct pk_profile_options profile;
   struct pk_arguments limits, budget_files, baselines;
-  const char *old_executable, *max_increase, *floor, *alpha;
+  const char *old_executable;
+  struct pk_comparison_texts texts;
   int format;
   struct pk_strpool *names;
   struct pk_budgets budgets;
@@ -35,13 +36,13 @@ static struct pk_error *parse_options(int argc, char **argv, struct check *check
       {"baseline", 0, "OLD", "an earlier run to compare with; repeatable",
        .list = &check->baselines},
       {"max-increase", 0, "PERCENT", "over the baseline (default: 5%)",
-       .text = &check->max_increase},
+       .text = &check->texts.max_increase},
       {"floor", 0, "AMOUNT", "smaller increases do not count (default: 1% of the whole)",
-       .text = &check->floor},
+       .text = &check->texts.floor},
       {"metric", 0, "METRIC", "to compare with the baseline (default: self)",
        .choice = &check->comparison.metric, .choices = pk_metric_names},
       {"alpha", 0, "P", "with several runs, the accepted risk of a false alarm (default: 0.01)",
-       .text = &check->alpha},
+       .text = &check->texts.alpha},
       {"format", 'f', "FORMAT", "(default: text)", .choice = &check->format,
        .choices = pk_verdict_format_names},
       {"old-exe", 0, "FILE", "--exe for the baseline alone", .text = &check->old_executable},
@@ -59,25 +60,11 @@ static struct pk_error *parse_options(int argc, char **argv, struct check *check
       PK_OPTIONS(options),
       .operands = {1, SIZE_MAX, "name a profile, or - for standard input"},
   };
-  return pk_options_parse(&command, argc, argv, &check->common);
-}
-
-static struct pk_error *read_comparison_settings(struct check *check) {
-  if (!check->baselines.size && (check->max_increase || check->floor || check->alpha))
+  PK_TRY(pk_options_parse(&command, argc, argv, &check->common));
+  struct pk_comparison_texts texts = check->texts;
+  if (!check->baselines.size && (texts.max_increase || texts.floor || texts.alpha))
     return pk_error_new("--max-increase, --floor and --alpha need a --baseline");
-  struct pk_amount increase, alpha;
-  if (!pk_parse_amount(check->max_increase ? check->max_increase : "5%", &increase) ||
-      (increase.unit != PK_PERCENT_AMOUNT && increase.value > 0))
-    return pk_error_new("--max-increase: '%s' is not a percentage such as 5%%",
-                        check->max_increase);
-  if (!pk_parse_amount(check->floor ? check->floor : "1%", &check->comparison.floor))
-    return pk_error_new("--floor: '%s' is not an amount such as 2ms, 1000 or 1%%", check->floor);
-  if (!pk_parse_amount(check->alpha ? check->alpha : "0.01", &alpha) ||
-      alpha.unit != PK_PLAIN_AMOUNT || alpha.value <= 0 || alpha.value >= 1)
-    return pk_error_new("--alpha: '%s' is not between 0 and 1", check->alpha);
-  check->comparison.max_increase = increase.value;
-  check->comparison.alpha = alpha.value;
-  return NULL;
+  return pk_comparison_start(&check->comparison, texts);
 }
 
 static struct pk_error *read_budgets(struct check *check) {
@@ -92,12 +79,10 @@ static struct pk_error *read_budgets(struct check *check) {
              : pk_error_new("there is nothing to check; give --max, --budget or --baseline");
 }
 
-static struct pk_error *add_run(struct check *check, const char **path, bool is_baseline) {
-  struct pk_profile_options options = check->profile;
-  if (is_baseline && check->old_executable)
-    options.executable = check->old_executable;
+static struct pk_error *add_next_run(struct check *check, struct pk_series *series) {
+  bool is_baseline = series->next < check->baselines.size;
   PK_AUTO(pk_costs) run = {check->names};
-  PK_TRY(pk_profile_read_costs((struct pk_arguments){path, 1}, &options, &run));
+  PK_TRY(pk_series_read(series, is_baseline ? check->old_executable : NULL, &run));
   pk_warn_of_estimates(&run, false);
   if (!is_baseline)
     PK_TRY(pk_budgets_measure(&check->budgets, &run));
@@ -109,13 +94,14 @@ static struct pk_error *run(int argc, char **argv, bool *is_over) {
   PK_AUTO(pk_output) *output = NULL;
   PK_AUTO_FREE struct pk_verdicts verdicts = {0};
   PK_TRY(parse_options(argc, argv, &check));
-  PK_TRY(read_comparison_settings(&check));
   PK_TRY(read_budgets(&check));
   PK_TRY(pk_output_open(check.common.output, PK_OUTPUT_TEXT, &output));
-  PK_FOR_EACH (path, check.baselines)
-    PK_TRY(add_run(&check, path, true));
-  PK_FOR_EACH (path, check.common.operands)
-    PK_TRY(add_run(&check, path, false));
+  PK_AUTO(pk_series) series = {&check.profile};
+  pk_series_add(&series, check.baselines);
+  pk_series_add(&series, check.common.operands);
+  PK_TRY(pk_series_keep_pipe(&series, &check.old_executable));
+  while (series.next < series.paths.size)
+    PK_TRY(add_next_run(&check, &series));
   PK_TRY(pk_budgets_judge(&check.budgets, check.names, &verdicts));
   if (check.baselines.size)
     PK_TRY(pk_comparison_judge(&check.comparison, check.names, &verdicts));

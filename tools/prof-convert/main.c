@@ -5,12 +5,11 @@
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_profile_options) profile = {.common = &common};
-  const char *formats[PK_EXPORTS + 1], *split = NULL;
-  pk_list_exports(formats);
+  const char *split = NULL;
   int format = -1;
   const struct pk_option options[] = {
       {"format", 'f', "FORMAT", "(default: by the output's extension)", .choice = &format,
-       .choices = formats},
+       .choices = pk_export_names},
       {"split", 0, "SIZE", "cut a timeline into files of at most this size, such as 200M",
        .text = &split},
       PK_PROFILE_OPTIONS(profile),

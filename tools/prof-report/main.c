@@ -38,7 +38,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_profile_read_costs(common.operands, &profile, &costs));
   pk_warn_of_estimates(&costs, format == HTML || view == PK_VIEW_TREE);
-  PK_TRY(format == HTML ? pk_write_html(&costs, NULL, output)
+  PK_TRY(format == HTML ? pk_write_html(&(struct pk_page){&costs}, output)
                         : pk_write_view(&costs, view, top ? top : SIZE_MAX, format, output));
   return pk_output_commit(output);
 }

@@ -2,7 +2,7 @@
 #ifndef PROFKIT_PROFILE_CHECK_H
 #define PROFKIT_PROFILE_CHECK_H
 
-#include "profkit/profile/metric.h"
+#include "profkit/model/metric.h"
 #include "profkit/support/output.h"
 
 enum pk_amount_unit { PK_PLAIN_AMOUNT, PK_TIME_AMOUNT, PK_PERCENT_AMOUNT };
@@ -74,6 +74,13 @@ struct pk_comparison {
   PK_VECTOR(struct pk_run) runs;
 };
 
+// Each is null for its default.
+struct pk_comparison_texts {
+  const char *max_increase, *floor, *alpha;
+};
+
+struct pk_error *pk_comparison_start(struct pk_comparison *comparison,
+                                     struct pk_comparison_texts texts);
 struct pk_error *pk_comparison_add(struct pk_comparison *comparison, const struct pk_costs *run,
                                    bool is_baseline);
 struct pk_error *pk_comparison_judge(const struct pk_comparison *comparison,

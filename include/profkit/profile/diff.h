@@ -1,26 +1,23 @@
-// Two profiles, joined by name. They are finished, and share their pool of names.
+// Two profiles, joined by name.
 #ifndef PROFKIT_PROFILE_DIFF_H
 #define PROFKIT_PROFILE_DIFF_H
 
-#include "profkit/profile/metric.h"
-#include "profkit/support/table.h"
+#include "profkit/model/metric.h"
+#include "profkit/support/output.h"
 
-// Beside each pk_report_format.
-enum { PK_DIFF_MARKDOWN = PK_REPORT_JSON + 1 };
+// Each pk_report_format, then markdown, html and svg, and a null.
+extern const char *const pk_diff_format_names[];
 
+// The costs are finished, and share their pool of names.
 struct pk_diff {
-  const struct pk_costs *old, *new;
-  int metric;
+  struct pk_costs *old, *new;
+  int format;
+  int metric;      // -1 for self, and total in the colours of frames
+  uint64_t top;    // the most rows; 0 for all, and UINT64_MAX for what suits the format
+  bool normalizes; // scales `old` to about the total of `new`
 };
 
-// An error if the two cannot be compared in that metric.
-struct pk_error *pk_diff_check(const struct pk_diff *diff);
-
-// Scales all costs and calls by the same factor, so that they come to about this total.
-void pk_costs_scale(struct pk_costs *costs, uint64_t total);
-
-// By size of change; at most `top` rows.
-struct pk_error *pk_diff_write(const struct pk_diff *diff, size_t top, int format,
-                               struct pk_output *output);
+// By size of change. An error if the two cannot be compared in the metric.
+struct pk_error *pk_diff_write(struct pk_diff diff, struct pk_output *output);
 
 #endif

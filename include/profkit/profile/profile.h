@@ -2,8 +2,9 @@
 #ifndef PROFKIT_PROFILE_PROFILE_H
 #define PROFKIT_PROFILE_PROFILE_H
 
-#include "profkit/export/timelines.h"
-#include "profkit/support/options.h"
+#include "profkit/model/focus.h"
+#include "profkit/support/idmap.h"
+#include "profkit/support/pipe_copies.h"
 
 enum pk_clock { PK_ANY_CLOCK, PK_GPU_CLOCK, PK_CPU_CLOCK };
 extern const char *const pk_clock_names[];
@@ -13,9 +14,10 @@ struct pk_profile_options {
   const char *executable;
   struct pk_arguments dso_maps, threads;
   const char *patterns[PK_FOCUS_PATTERNS];
-  const char *from, *to;
+  const char *from, *to, *load_offset;
   int clock;
-  bool keeps_mangled, wants_utilization, wants_latencies;
+  bool forces, keeps_mangled, wants_utilization, wants_latencies;
+  bool reads_only_xray; // for a tool that lacks the flags of the other families
   const struct pk_common_options *common;
 };
 
@@ -37,19 +39,41 @@ void pk_profile_options_cleanup(struct pk_profile_options *options);
   {"from", 0, "TIME", "start this long after the first event, such as 1.5s",                       \
    .text = &(options).from},                                                                       \
   {"to", 0, "TIME", "end this long after it", .text = &(options).to},                              \
-  {"clock", 0, "CLOCK", "for ROCm stacks, whose time (default: the GPU's, if there are kernels)",  \
-   .choice = &(options).clock, .choices = pk_clock_names}
+  {"clock", 0, "CLOCK", "time in ROCm stacks; auto is the GPU's if there are kernels",             \
+   .choice = &(options).clock, .choices = pk_clock_names},                                         \
+  {"load-offset", 0, "ADDRESS", "for gprof data, how far the program was moved when it was loaded",\
+   .text = &(options).load_offset},                                                                \
+  {"force", 0, NULL, "read gprof data even if it does not fit the program", .on = &(options).forces}
 // clang-format on
 
-// `costs` has its names and nothing else. It comes back finished, and borrows from the paths.
+// `costs` has its names and nothing else. It comes back finished.
 struct pk_error *pk_profile_read_costs(struct pk_arguments paths,
                                        const struct pk_profile_options *options,
                                        struct pk_costs *costs);
 
-// Of the cut's options, the times and the focus are taken from the profile's.
-struct pk_error *pk_profile_play(struct pk_arguments paths,
-                                 const struct pk_profile_options *options,
-                                 struct pk_cut_options cut);
+// Inputs that are read one by one to be compared, so that a function needs one name in them all.
+// Starts as all zeros but for the options, whose paths of pipes it replaces by those of copies.
+struct pk_series {
+  struct pk_profile_options *options;
+  struct pk_arguments paths, sources; // as given, and to read from
+  size_t next;
+  struct pk_pipe_copies pipes;
+
+  // The symbols of its sample profiles, numbered by their MD5.
+  struct pk_idmap hashes;
+  PK_VECTOR(const char *) symbols;
+  struct pk_arena symbol_texts;
+  bool has_looked_ahead;
+};
+
+// All inputs are added before the first is read.
+void pk_series_add(struct pk_series *series, struct pk_arguments paths);
+// Lets a path, which may be null, be read more than once.
+struct pk_error *pk_series_keep_pipe(struct pk_series *series, const char **path);
+// The next input, as pk_profile_read_costs. `executable` is null for that of the options.
+struct pk_error *pk_series_read(struct pk_series *series, const char *executable,
+                                struct pk_costs *costs);
+void pk_series_cleanup(struct pk_series *series);
 
 // For output that shows the stacks.
 void pk_warn_of_estimates(const struct pk_costs *costs, bool shows_stacks);

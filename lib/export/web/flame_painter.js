@@ -35,12 +35,9 @@ function boxColor(palette, box, search) {
   if (box.end ? search.hasFrameIn(box.frame, box.end) : search.hasFrame(box.frame))
     return palette.match;
   if (profile.old) {
-    let old = 0, now = 0;
-    for (let frame = box.frame; frame < (box.end ?? box.frame + 1); frame = profile.ends[frame]) {
-      old += profile.old.totals[frame];
-      now += profile.now.totals[frame];
-    }
-    return changeColor(palette, old, now);
+    const value = side => metricOf(
+        profile.colorMetric, side.runCost(box.frame, box.end ?? box.frame + 1, profile.ends));
+    return changeColor(palette, value(profile.old), value(profile.now));
   }
   return box.end || !box.frame ? palette.neutral : nameColor(palette, profile.frameName(box.frame));
 }

@@ -1,8 +1,8 @@
 
 // The table of functions, and the callers and callees of the chosen one.
 
-function costColumn(heading, side, key, format = formatCost) {
-  const value = row => row[side]?.[key] ?? 0;
+function costColumn(heading, side, key) {
+  const value = row => metricOf(key, row[side]), format = formatterOf(key);
   const cell = row =>
       element('td', {title: formatCount(value(row))}, row[side] ? format(value(row)) : '–');
   return {heading, value, cell};
@@ -21,7 +21,7 @@ function shareColumn(key) {
 
 // Sorts by the size of the change, whichever way it went.
 function changeColumn(key) {
-  const old = row => row.old?.[key] ?? 0, now = row => row.now?.[key] ?? 0;
+  const old = row => metricOf(key, row.old), now = row => metricOf(key, row.now);
   const cell = row => {
     const change = now(row) - old(row);
     const note = profile.fate(row) || (change && old(row) && formatGrowth(old(row), now(row)));
@@ -30,7 +30,7 @@ function changeColumn(key) {
         {className: change > 0 ? 'grew' :
              change < 0        ? 'shrank' :
                                  ''},
-        formatChange(change) + (note ? ` (${note})` : ''));
+        formatChange(change, formatterOf(key)) + (note ? ` (${note})` : ''));
   };
   return {heading: 'Change', value: row => Math.abs(now(row) - old(row)), cell};
 }
@@ -47,16 +47,16 @@ function costColumns(keys) {
       {...costColumn(key === 'self' ? 'Self' : 'Total', 'now', key), isDefault}, shareColumn(key)
     ];
   });
-  if (profile.hasCalls && !profile.old)
-    columns.push(costColumn('Calls', 'now', 'calls', formatCount));
+  if (profile.hasCalls && !profile.old) columns.push(costColumn('Calls', 'now', 'calls'));
   return columns;
 }
 
 class FunctionTables {
   constructor() {
     this.rows = profile.rows(side => side.functions);
-    this.table = new Table(
-        byId('functions'), 'Function', costColumns(['self', 'total']), name => this.choose(name));
+    const keys = [profile.tableMetric, profile.tableMetric === 'total' ? 'self' : 'total'];
+    this.table =
+        new Table(byId('functions'), 'Function', costColumns(keys), name => this.choose(name));
     this.table.show(this.rows);
   }
 
@@ -77,7 +77,9 @@ class FunctionTables {
     const rows = profile.rows(side => side.neighbors(name, wantsCallers));
     const heading =
         rows.length ? formatCountOf(rows.length, wantsCallers ? 'caller' : 'callee') : `No ${id}`;
-    const table = new Table(byId(id), heading, costColumns(['total']), next => this.choose(next));
+    const key =
+        profile.tableMetric === 'self' ? 'total' : profile.tableMetric;  // arcs have no self
+    const table = new Table(byId(id), heading, costColumns([key]), next => this.choose(next));
     table.show(rows);
     if (hadFocus) table.focus();
   }

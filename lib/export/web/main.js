@@ -15,6 +15,7 @@ function showSummary() {
       `Total ${profile.measure}: ${total} · ${formatCountOf(count, 'function')}` :
       'The profile is empty.';
   byId('legend').hidden = !old;
+  byId('metric').textContent = profile.colorMetric;
   document.body.classList.toggle('comparison', Boolean(old));
 }
 

@@ -1,6 +1,7 @@
 
 // The data that html.c writes. Arrays of records are flat, and a name is an index into `names`.
 //   frames: name, depth; in preorder, with wider siblings first
+//   tableMetric, colorMetric: in a comparison, self, total, calls or mean
 //   now, and in a comparison old:
 //     frames: self, calls; calls is -1 where this profile lacks the path
 //     functions: name, self, total, calls
@@ -9,6 +10,10 @@
 // Here frame 0 is added as the root of all. Nothing recurses, for stacks may be very deep.
 
 const NO_COST = Object.freeze({self: 0, total: 0, calls: 0});
+
+function metricOf(metric, cost = NO_COST) {
+  return metric !== 'mean' ? cost[metric] : cost.calls && Math.round(cost.total / cost.calls);
+}
 
 // One of the profiles on the page. A cost is undefined for what it does not have.
 class Side {
@@ -25,6 +30,16 @@ class Side {
   frameCost(frame) {
     const calls = frame ? this.data.frames[2 * frame - 1] : 0;
     return calls < 0 ? undefined : {self: this.selves[frame], total: this.totals[frame], calls};
+  }
+
+  // Of the siblings from `first` up to `end`, together.
+  runCost(first, end, ends) {
+    const sum = {...NO_COST};
+    for (let frame = first; frame < end; frame = ends[frame]) {
+      const cost = this.frameCost(frame) ?? NO_COST;
+      for (const key in sum) sum[key] += cost[key];
+    }
+    return sum;
   }
 
   // Maps each caller or callee of a function to the cost of the arc.
@@ -48,6 +63,8 @@ class Profile {
     this.measure = data.measure;
     this.isTime = data.isTime;
     this.hasCalls = data.hasCalls;
+    this.tableMetric = data.tableMetric ?? 'self';
+    this.colorMetric = data.colorMetric;
     this.names = data.names;
     this.readTree(data.frames);
     this.now = new Side(data.now, this.parents);

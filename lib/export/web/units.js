@@ -21,6 +21,10 @@ function formatCost(cost) {
   return profile.isTime ? formatDuration(cost) : formatCount(cost);
 }
 
+function formatterOf(metric) {
+  return metric === 'calls' ? formatCount : formatCost;
+}
+
 function formatShare(part, whole) {
   return `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
 }
@@ -29,8 +33,8 @@ function signOf(change) {
   return change > 0 ? '+' : change < 0 ? '−' : '';
 }
 
-function formatChange(change) {
-  return signOf(change) + formatCost(Math.abs(change));
+function formatChange(change, format) {
+  return signOf(change) + format(Math.abs(change));
 }
 
 function formatGrowth(old, now) {
@@ -45,9 +49,10 @@ function formatComparison(old, now) {
 function describe(name, costs) {
   const now = costs.now ?? NO_COST, old = costs.old ?? NO_COST;
   const amount = key => profile.old ?
-      formatComparison(old[key], now[key]) :
+      formatComparison(metricOf(key, old), metricOf(key, now)) :
       `${formatCost(now[key])} (${formatShare(now[key], profile.now.total)})`;
   const parts = [profile.fate(costs), `total ${amount('total')}`, `self ${amount('self')}`];
+  if (profile.colorMetric === 'mean') parts.push(`mean ${amount('mean')}`);
   if (profile.hasCalls && (now.calls || old.calls))
     parts.push(
         (profile.old ? `${formatCount(old.calls)} → ` : '') + formatCountOf(now.calls, 'call'));

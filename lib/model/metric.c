@@ -1,4 +1,4 @@
-#include "profkit/profile/metric.h"
+#include "profkit/model/metric.h"
 
 const char *const pk_metric_names[] = {"self", "total", "calls", "mean", NULL};
 

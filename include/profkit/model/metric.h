@@ -1,6 +1,6 @@
 // What can be compared or limited of a function.
-#ifndef PROFKIT_PROFILE_METRIC_H
-#define PROFKIT_PROFILE_METRIC_H
+#ifndef PROFKIT_MODEL_METRIC_H
+#define PROFKIT_MODEL_METRIC_H
 
 #include "profkit/model/costs.h"
 
