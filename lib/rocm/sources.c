@@ -5,6 +5,8 @@
 #include "profkit/support/sort.h"
 #include "scan.h"
 
+#include <limits.h>
+
 enum { KEPT_LIMIT = 16 }; // unpacked files; each holds memory and a descriptor
 
 struct search {
@@ -109,7 +111,8 @@ static struct pk_str unpacked_name(const char *path) {
 
 // A file and its packed copy are the same.
 static bool is_new(struct search *search, const char *path) {
-  PK_AUTO_FREE char *resolved = realpath(path, NULL);
+  char buffer[PATH_MAX];
+  const char *resolved = realpath(path, buffer);
   uint32_t count = pk_strpool_size(search->seen);
   return pk_strpool_intern(search->seen, unpacked_name(resolved ? resolved : path)) == count;
 }

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -34,31 +35,40 @@ static char *follow_links(const char *path) {
   return current.data;
 }
 
-static mode_t default_mode(void) {
-  mode_t mask = umask(0);
-  umask(mask);
-  return 0666 & ~mask;
+static void forget_temporary(struct pk_output *output) {
+  pk_llvm_keep_on_signal(output->temporary_path);
+  free(output->temporary_path);
+  output->temporary_path = NULL;
+}
+
+// The name is chosen first, so that its removal is arranged before the file exists.
+static struct pk_error *create_temporary(struct pk_output *output, mode_t mode) {
+  uint64_t random;
+  if (getentropy(&random, sizeof random) != 0)
+    return pk_error_from_errno("%s: cannot choose a temporary name", output->name);
+  struct pk_buffer path = {0};
+  pk_put_format(&path, "%.*s.profkit-%016" PRIx64, (int)folder_length(output->final_path),
+                output->final_path, random);
+  output->temporary_path = path.data;
+  pk_llvm_remove_on_signal(path.data);
+  output->fd = open(path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  if (output->fd >= 0)
+    return NULL;
+  struct pk_error *error = pk_error_from_errno("%s", output->name);
+  forget_temporary(output);
+  return error;
 }
 
 static struct pk_error *open_temporary(struct pk_output *output, const struct stat *old) {
   output->final_path = follow_links(output->name);
-  if (old && access(output->final_path, W_OK) != 0)
+  if (!old)
+    return create_temporary(output, 0666);
+  if (access(output->final_path, W_OK) != 0)
     return pk_error_from_errno("%s", output->name);
-  PK_AUTO(pk_buffer) path = {0};
-  pk_put_format(&path, "%.*s.profkit-XXXXXX", (int)folder_length(output->final_path),
-                output->final_path);
-
-  // No signal may arrive between creating the file and arranging for its removal.
-  PK_AUTO(pk_signal_block) block = pk_block_signals();
-  output->fd = mkostemp(path.data, O_CLOEXEC);
-  if (output->fd < 0)
-    return pk_error_from_errno("%s", output->name);
-  output->temporary_path = pk_strdup(path.data);
-  pk_llvm_remove_on_signal(output->temporary_path);
-
+  PK_TRY(create_temporary(output, 0600));
   // Where the old group cannot be kept, its rights must not pass to ours.
-  mode_t mode = old ? old->st_mode & 0777 : default_mode();
-  if (old && fchown(output->fd, old->st_uid, old->st_gid) != 0 &&
+  mode_t mode = old->st_mode & 0777;
+  if (fchown(output->fd, old->st_uid, old->st_gid) != 0 &&
       fchown(output->fd, (uid_t)-1, old->st_gid) != 0)
     mode &= ~(mode_t)S_IRWXG;
   fchmod(output->fd, mode);
@@ -102,12 +112,6 @@ struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
     return pk_error_new("binary output is not written to a terminal; name a file with -o, or "
                         "choose a text format");
   return NULL;
-}
-
-static void forget_temporary(struct pk_output *output) {
-  pk_llvm_keep_on_signal(output->temporary_path);
-  free(output->temporary_path);
-  output->temporary_path = NULL;
 }
 
 static void release(struct pk_output *output) {
