@@ -60,8 +60,6 @@ void pk_llvm_remove_on_signal(const char *path) {
     llvm::sys::RemoveFileOnSignal(path);
 }
 
-void pk_llvm_keep_on_signal(const char *path) { llvm::sys::DontRemoveFileOnSignal(path); }
-
 void pk_llvm_remove_pending_files(void) {
   sigset_t all;
   sigfillset(&all);

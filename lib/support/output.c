@@ -36,12 +36,12 @@ static char *follow_links(const char *path) {
 }
 
 static void forget_temporary(struct pk_output *output) {
-  pk_llvm_keep_on_signal(output->temporary_path);
   free(output->temporary_path);
   output->temporary_path = NULL;
 }
 
-// The name is chosen first, so that its removal is arranged before the file exists.
+// The name is chosen first, so that its removal is arranged before the file exists. That is never
+// called off, which could fail after a commit: the name will not be used again.
 static struct pk_error *create_temporary(struct pk_output *output, mode_t mode) {
   uint64_t random;
   if (getentropy(&random, sizeof random) != 0)
@@ -117,10 +117,9 @@ struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
 static void release(struct pk_output *output) {
   if (output->fd >= 0)
     close(output->fd);
-  if (output->temporary_path) {
+  if (output->temporary_path)
     unlink(output->temporary_path);
-    forget_temporary(output);
-  }
+  free(output->temporary_path);
   pk_buffer_cleanup(&output->pending);
   free(output->final_path);
   free(output->name);

@@ -50,7 +50,6 @@ char *pk_llvm_yaml_scalar(const char *data, size_t size);
 bool pk_cxx_try(void (*call)(void *context), void *context);
 
 void pk_llvm_remove_on_signal(const char *path);
-void pk_llvm_keep_on_signal(const char *path);
 // Removes those files now. The caller must then end the program; any later caller just waits.
 void pk_llvm_remove_pending_files(void);
 
