@@ -6,7 +6,6 @@
 #include "profkit/sprof/read.h"
 #include "profkit/xray/scene.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
 struct logs {
@@ -51,24 +50,11 @@ static struct pk_error *read_xray(struct pk_reading *reading, struct pk_costs *c
   return play_logs(reading, PK_XRAY_AS_RECORDED, &scene);
 }
 
-static struct pk_error *parse_load_offset(const char *text, uint64_t *offset) {
-  if (!text)
-    return NULL;
-  char *end;
-  errno = 0;
-  *offset = strtoull(text, &end, 0);
-  if (errno || *end || !pk_is_digit(text[0]))
-    return pk_error_new("--load-offset: '%s' is not an address", text);
-  return NULL;
-}
-
 static struct pk_error *read_gmon(struct pk_reading *reading, struct pk_costs *costs) {
   const struct pk_profile_options *options = reading->options;
   if (!options->executable)
     return pk_error_new("%s: gprof data needs its program; name it with --exe",
                         reading->paths.data[0]);
-  uint64_t load_offset = 0;
-  PK_TRY(parse_load_offset(options->load_offset, &load_offset));
   PK_AUTO(pk_input) *executable = NULL;
   PK_AUTO(pk_object) *object = NULL;
   PK_AUTO(pk_gmon) profile = {0};
@@ -76,7 +62,7 @@ static struct pk_error *read_gmon(struct pk_reading *reading, struct pk_costs *c
   PK_TRY(pk_input_open(options->executable, false, &executable));
   PK_TRY(pk_object_open(executable, &object));
   PK_TRY(pk_gmon_read(&(struct pk_gmon_files){reading->paths.data, reading->paths.size,
-                                              object->word, .load_offset = load_offset,
+                                              object->word, .load_offset = options->load_offset,
                                               .threads = options->common->threads,
                                               .recover = options->common->recover},
                       &profile));

@@ -6,6 +6,7 @@
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/output.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <limits.h>
 #include <strings.h>
@@ -46,11 +47,22 @@ static struct pk_error *store_choice(const struct pk_option *option, const char 
   return error;
 }
 
+static struct pk_error *store_address(const struct pk_option *option, const char *value) {
+  char *end;
+  errno = 0;
+  *option->address = strtoull(value, &end, strncasecmp(value, "0x", 2) == 0 ? 16 : 10);
+  return pk_is_digit(*value) && !*end && !errno
+             ? NULL
+             : pk_error_new("'%s' is not an address such as 0x7f0000000000", value);
+}
+
 static struct pk_error *store(const struct pk_option *option, const char *value) {
   if (!option->value_name)
     return store_switch(option, value);
   if (option->choices)
     return store_choice(option, value ? value : option->choices[0]);
+  if (option->address)
+    return store_address(option, value);
   if (option->text) {
     *option->text = value;
   } else if (option->list) {

@@ -3,8 +3,6 @@
 #include "profkit/gmon/demangle.h"
 #include "profkit/support/table.h"
 
-#include <errno.h>
-
 void settings_cleanup(struct settings *settings) {
   pk_common_options_cleanup(&settings->common);
   free(settings->analysis.specs.data);
@@ -45,13 +43,8 @@ static void choose_symbols(void *settings, char letter, const char *spec) {
   {name, letter, "SPEC", help, .call = choose_report, .is_optional = true}
 #define SYMBOLS(name, letter, value, help) {name, letter, value, help, .call = choose_symbols}
 
-static struct pk_error *finish(struct settings *settings, const char *load_offset) {
+static struct pk_error *finish(struct settings *settings) {
   struct pk_gmon_report_options *report = &settings->report;
-  char *end;
-  errno = 0;
-  settings->files.load_offset = strtoull(load_offset, &end, 0);
-  if (errno || *end || !pk_is_digit(load_offset[0]))
-    return pk_error_new("--load-offset: '%s' is not an address", load_offset);
   if (report->reports & PK_GMON_FUNCTION_ORDER && report->function_map)
     return pk_error_new("Only one of --function-ordering and --file-ordering may be specified.");
   report->reports |= report->function_map ? PK_GMON_FILE_ORDER : 0;
@@ -71,7 +64,7 @@ struct pk_error *settings_parse(struct settings *settings, int argc, char **argv
   struct pk_gmon_report_options *report = &settings->report;
   struct pk_gmon_symbol_options *symbols = &settings->analysis.symbols;
   *report = (struct pk_gmon_report_options){.index_width = 80, .min_count = 1, .table_length = 10};
-  const char *load_offset = "0", *ignored;
+  const char *ignored;
   bool shows_files = false, orders_functions = false;
   const struct pk_option options[] = {
       REPORT("flat-profile", 'p', "print the flat profile, or only SPEC's rows"),
@@ -110,7 +103,7 @@ struct pk_error *settings_parse(struct settings *settings, int argc, char **argv
       {"file-format", 'O', "LAYOUT", "of the profiles and of gmon.sum",
        .choice = &settings->files.layout, .choices = layouts},
       {"load-offset", 0, "ADDRESS", "how far the program was moved when it was loaded",
-       .text = &load_offset},
+       .address = &settings->files.load_offset},
       {"force", 0, NULL, "report even if the profile does not fit the executable",
        .on = &settings->force},
 
@@ -153,5 +146,5 @@ struct pk_error *settings_parse(struct settings *settings, int argc, char **argv
   PK_TRY(pk_options_parse(&command, argc, argv, &settings->common));
   report->reports |=
       (shows_files ? PK_GMON_FILE_INFO : 0U) | (orders_functions ? PK_GMON_FUNCTION_ORDER : 0U);
-  return finish(settings, load_offset);
+  return finish(settings);
 }

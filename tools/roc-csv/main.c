@@ -50,7 +50,7 @@ static struct pk_error *parse_options(int argc, char **argv, struct settings *se
       {"kind", 0, "KIND", "for stats", .choice = &report->kind, .choices = kinds},
       {"percentiles", 0, NULL, "add the median, p90 and p99 to stats",
        .on = &report->adds_percentiles},
-      {"by", 0, "GROUP", "what a row stands for", .choice = &report->grouping,
+      {"by", 0, "GROUP", "for a row to stand for", .choice = &report->grouping,
        .choices = pk_roc_grouping_names},
       {"mean", 0, NULL, "average counters by kernel rather than add them",
        .on = &report->averages_counters},
@@ -71,7 +71,7 @@ static struct pk_error *parse_options(int argc, char **argv, struct settings *se
       {"plugin", 0, "FILE.so", "for replay", .text = &settings->host.plugin},
       {"record-size", 0, "BYTES", "of replay's kernel records (default: 176)",
        .choice = &settings->record_size, .choices = record_sizes},
-      {"host-threads", 0, "N", "that call the plugin at once (default: 1)",
+      {"host-threads", 0, "N", "threads that call the plugin at once (default: 1)",
        .number = &settings->host.threads},
   };
   const struct pk_command command = {

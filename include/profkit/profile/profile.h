@@ -14,7 +14,8 @@ struct pk_profile_options {
   const char *executable;
   struct pk_arguments dso_maps, threads;
   const char *patterns[PK_FOCUS_PATTERNS];
-  const char *from, *to, *load_offset;
+  const char *from, *to;
+  uint64_t load_offset;
   int clock;
   bool forces, keeps_mangled, wants_utilization, wants_latencies;
   bool reads_only_xray; // for a tool that lacks the flags of the other families
@@ -42,7 +43,7 @@ void pk_profile_options_cleanup(struct pk_profile_options *options);
   {"clock", 0, "CLOCK", "time in ROCm stacks; auto is the GPU's if there are kernels",             \
    .choice = &(options).clock, .choices = pk_clock_names},                                         \
   {"load-offset", 0, "ADDRESS", "for gprof data, how far the program was moved when it was loaded",\
-   .text = &(options).load_offset},                                                                \
+   .address = &(options).load_offset},                                                             \
   {"force", 0, NULL, "read gprof data even if it does not fit the program", .on = &(options).forces}
 // clang-format on
 

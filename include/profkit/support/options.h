@@ -24,6 +24,7 @@ struct pk_option {
   unsigned *number;
   int *integer;
   uint64_t *count;
+  uint64_t *address; // decimal, or hexadecimal after 0x
   // With `choices`, which end in null, the index of the value; as a switch, `chosen`.
   int *choice;
   const char *const *choices;
