@@ -1,6 +1,5 @@
 #include "profkit/llvm/bridge.h"
 
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/MD5.h"
 #include "llvm/Support/MemAlloc.h"
@@ -9,21 +8,12 @@
 #include "llvm/Support/YAMLTraits.h"
 
 #include <cstring>
-#include <cxxabi.h>
 #include <string>
 
 using namespace llvm;
 
 static char *copy_for_c(const std::string &text) {
   return static_cast<char *>(memcpy(safe_malloc(text.size() + 1), text.c_str(), text.size() + 1));
-}
-
-char *pk_llvm_demangle(const char *symbol) { return copy_for_c(demangle(symbol)); }
-
-char *pk_cxx_demangle(const char *symbol) {
-  // The runtime would also take a name such as `f` for a type.
-  const bool is_mangled = strncmp(symbol, "_Z", 2) == 0 || strncmp(symbol, "_GLOBAL_", 8) == 0;
-  return is_mangled ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr) : nullptr;
 }
 
 uint64_t pk_llvm_md5(const char *data, size_t size) { return MD5Hash(StringRef(data, size)); }

@@ -28,7 +28,8 @@ bool pk_llvm_parse_flags(const char *tool, int argc, char **argv, const struct p
 // Reports every argument as positional, with each `@file` replaced by the file's words.
 void pk_llvm_expand_arguments(int argc, char **argv, pk_llvm_flag_handler *handler, void *context);
 
-// LLVM's text for a C++, Rust or D symbol; a copy of any other name.
+// LLVM's text for a C++, Rust or D symbol; a copy of any other name. Both demanglers take a name
+// that is too long, nests too deeply or expands too far for such another.
 char *pk_llvm_demangle(const char *symbol);
 
 // GNU's text for a C++ symbol, from the C++ runtime; null for any other name.
