@@ -4,6 +4,7 @@
 #include "profkit/support/reader.h"
 
 #include <elfutils/libdwelf.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
@@ -67,8 +68,8 @@ static bool find_debug_file(struct pk_object *object) {
 
   GElf_Word crc;
   const char *link = dwelf_elf_gnu_debuglink(object->elf, &crc);
-  PK_AUTO_FREE char *folder = realpath(object->input->name, NULL);
-  if (!link || !folder)
+  char folder[PATH_MAX];
+  if (!link || !realpath(object->input->name, folder))
     return false;
   *strrchr(folder, '/') = 0;
   static const char *const places[][2] = {{"", "/"}, {"", "/.debug/"}, {DEBUG_ROOT, "/"}};

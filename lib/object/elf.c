@@ -1,10 +1,28 @@
 #include "formats.h"
 
+#include "mapping.h"
+#include "profkit/support/expansion.h"
+
+#include <errno.h>
 #include <gelf.h>
 
 static struct pk_error *damaged(const struct pk_object *object, const char *part) {
+  if (errno == ENOMEM)
+    pk_out_of_memory();
   return pk_error_new("%s: the ELF file is damaged or cut short: cannot read its %s",
                       object->input->name, part);
+}
+
+// What libdw will allocate for a compressed section; 0 for any other.
+static uint64_t unpacked_size(const struct pk_object *object, const struct pk_section *section,
+                              const GElf_Shdr *header) {
+  struct pk_str bytes = section->bytes;
+  size_t word = object->word.size;
+  if (header->sh_flags & SHF_COMPRESSED && bytes.size >= 2 * word)
+    return pk_load_word(bytes.data + word, object->word);
+  bool is_gnu = bytes.size >= 12 && pk_str_starts_with(bytes, PK_STR("ZLIB")) &&
+                strncmp(section->name, ".z", 2) == 0;
+  return is_gnu ? pk_load64(bytes.data + 4, true) : 0;
 }
 
 static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr *file_header) {
@@ -13,6 +31,7 @@ static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr 
   if (elf_getshdrnum(object->elf, &count) || (file_header->e_shoff && !count) || !file ||
       elf_getshdrstrndx(object->elf, &names))
     return damaged(object, "section table");
+  uint64_t stored = 0, unpacked = 0;
   for (size_t index = 0; index < count; index++) {
     GElf_Shdr header;
     if (!gelf_getshdr(elf_getscn(object->elf, index), &header))
@@ -23,7 +42,6 @@ static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr 
         .address = header.sh_addr,
         .size = header.sh_size,
         .bytes = PK_STR(""),
-
         .is_code = header.sh_flags & SHF_EXECINSTR,
     };
     if (header.sh_type != SHT_NOBITS && header.sh_type != SHT_NULL) {
@@ -31,6 +49,12 @@ static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr 
         return damaged(object, "sections");
       section.bytes = (struct pk_str){file + header.sh_offset, header.sh_size};
     }
+    PK_TRY(pk_object_count_name(object, strlen(section.name)));
+    if ((stored += section.bytes.size) > file_size)
+      return pk_error_new("%s: the ELF file is damaged: its sections overlap", object->input->name);
+    unpacked = pk_add_capped(unpacked, unpacked_size(object, &section, &header));
+    if (unpacked > pk_unpacked_size_limit(file_size))
+      return pk_error_new("%s: " PK_SECTIONS_EXPAND_TOO_FAR, object->input->name);
     PK_PUSH(object->sections, section);
   }
   for (uint32_t index = 0; index < count; index++) {
@@ -94,6 +118,7 @@ static struct pk_error *read_symbols(struct pk_object *object) {
     const char *name = elf_strptr(object->elf, header.sh_link, entry.st_name);
     if (!name)
       return damaged(object, "symbol names");
+    PK_TRY(pk_object_count_name(object, strlen(name)));
     uint32_t section = entry.st_shndx == SHN_XINDEX     ? wide_index
                        : entry.st_shndx < SHN_LORESERVE ? entry.st_shndx
                                                         : SHN_UNDEF;
@@ -122,12 +147,16 @@ void pk_elf_follow_descriptors(struct pk_object *object) {
 struct pk_error *pk_elf_read(struct pk_object *object) {
   const struct pk_input *input = object->input;
   elf_version(EV_CURRENT);
+  errno = 0;
   if (input->spool) {
     PK_TRY(pk_input_read_all(input, &object->image));
     object->elf = elf_memory(object->image.data, object->image.size);
   } else {
     // Mapped, because most of a binary is never looked at.
     object->elf = elf_begin(input->fd, ELF_C_READ_MMAP, NULL);
+    struct pk_str mapped = {0};
+    mapped.data = elf_rawfile(object->elf, &mapped.size);
+    object->mapping = pk_mapping_watch(mapped, input->name);
   }
   GElf_Ehdr header;
   if (!gelf_getehdr(object->elf, &header))
@@ -139,5 +168,5 @@ struct pk_error *pk_elf_read(struct pk_object *object) {
   PK_TRY(read_sections(object, &header));
   PK_TRY(read_symbols(object));
   pk_elf_follow_descriptors(object);
-  return NULL;
+  return pk_input_check(input);
 }

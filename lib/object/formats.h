@@ -10,6 +10,9 @@ bool pk_is_macho(struct pk_str head);
 struct pk_error *pk_elf_read(struct pk_object *object);
 struct pk_error *pk_macho_read(struct pk_object *object);
 
+// Names may share their bytes, so their number and length could multiply.
+struct pk_error *pk_object_count_name(struct pk_object *object, size_t size);
+
 // In ppc64 ELFv1 a function's symbol names a descriptor, whose first word points to the code.
 void pk_elf_follow_descriptors(struct pk_object *object);
 

@@ -5,6 +5,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <errno.h>
 
 enum { MAX_SCOPE_DEPTH = 1000 };
 
@@ -42,6 +43,23 @@ struct pk_lines {
   PK_VECTOR(const char *) full_paths;
 };
 
+// libdw's type for a handler has this attribute, which _Noreturn does not give.
+__attribute__((noreturn)) static void give_up(void) { pk_out_of_memory(); }
+
+// libdw reports a lack of memory as it does a lack of debug information.
+static void check_memory(void) {
+  if (errno == ENOMEM)
+    pk_out_of_memory();
+}
+
+static bool read_rows(Dwarf_Die *unit, Dwarf_Lines **rows, size_t *count) {
+  errno = 0;
+  if (dwarf_getsrclines(unit, rows, count) == 0)
+    return true;
+  check_memory();
+  return false;
+}
+
 // The units are asked for their ranges, because clang writes no .debug_aranges.
 struct pk_lines *pk_lines_open(const struct pk_object *object) {
   struct pk_lines *lines = PK_NEW(struct pk_lines, 1);
@@ -49,7 +67,13 @@ struct pk_lines *pk_lines_open(const struct pk_object *object) {
   Elf *elf = (object->debug_file ? object->debug_file : object)->elf;
   if (!elf || !object->has_section_addresses)
     return lines;
+  errno = 0;
   lines->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+  if (!lines->dwarf) {
+    check_memory();
+    return lines;
+  }
+  dwarf_new_oom_handler(lines->dwarf, give_up);
   Dwarf_Die die;
   for (Dwarf_CU *unit = NULL;
        dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
@@ -105,7 +129,9 @@ static Dwarf_Die *find_unit(struct pk_lines *lines, uint64_t address) {
 
 struct pk_source_location pk_lines_find(struct pk_lines *lines, uint64_t address) {
   Dwarf_Die *unit = find_unit(lines, address);
-  if (!unit)
+  Dwarf_Lines *rows;
+  size_t count;
+  if (!unit || !read_rows(unit, &rows, &count))
     return (struct pk_source_location){0};
   return locate(lines, unit, dwarf_getsrc_die(unit, address));
 }
@@ -133,7 +159,7 @@ struct pk_source_locations pk_lines_find_all(struct pk_lines *lines, uint64_t ad
   Dwarf_Die *unit = find_unit(lines, address);
   Dwarf_Lines *rows;
   size_t count;
-  if (!unit || dwarf_getsrclines(unit, &rows, &count))
+  if (!unit || !read_rows(unit, &rows, &count))
     return found;
   for (size_t i = count_rows_up_to(rows, count, address); i--;) {
     Dwarf_Line *row = dwarf_onesrcline(rows, i);
@@ -142,11 +168,13 @@ struct pk_source_locations pk_lines_find_all(struct pk_lines *lines, uint64_t ad
         (found.size && row_address(rows, i) != row_address(rows, i + 1)))
       break;
     struct pk_source_location location = locate(lines, unit, row);
-    if (!location.line)
-      continue;
-    PK_RESERVE(found, 1);
-    memmove(found.data + 1, found.data, found.size++ * sizeof location);
-    found.data[0] = location;
+    if (location.line)
+      PK_PUSH(found, location);
+  }
+  for (size_t low = 0, high = found.size; low + 1 < high; low++) {
+    struct pk_source_location location = found.data[low];
+    found.data[low] = found.data[--high];
+    found.data[high] = location;
   }
   return found;
 }
@@ -178,7 +206,7 @@ struct line_starts {
 static void list_unit(struct pk_lines *lines, Dwarf_Die *unit, struct line_starts *starts) {
   Dwarf_Lines *rows;
   size_t count, next = 0, first = starts->size;
-  if (dwarf_getsrclines(unit, &rows, &count))
+  if (!read_rows(unit, &rows, &count))
     return;
   PK_AUTO(die_ranges) inlined = {0};
   find_inlined_code(&inlined, unit, 0);

@@ -26,6 +26,7 @@ struct macho {
   struct pk_object *object;
   struct pk_str symbols;
   PK_VECTOR(struct pk_str) relocations; // by section
+  uint64_t sliced;                      // no two parts of a sound file overlap
   bool is_damaged;
 };
 
@@ -35,7 +36,8 @@ static struct pk_str slice(struct macho *macho, uint64_t offset, uint64_t size) 
   struct pk_cursor file = pk_cursor_start(pk_buffer_str(&macho->object->image));
   pk_cursor_take(&file, offset);
   struct pk_str bytes = pk_cursor_take(&file, size);
-  macho->is_damaged |= file.fault != PK_CURSOR_SOUND;
+  macho->sliced += bytes.size;
+  macho->is_damaged |= file.fault != PK_CURSOR_SOUND || macho->sliced > macho->object->image.size;
   return bytes;
 }
 
@@ -59,7 +61,7 @@ static void read_segment(struct macho *macho, struct pk_str command) {
   }
 }
 
-static void read_symbols(struct macho *macho, struct pk_str strings) {
+static struct pk_error *read_symbols(struct macho *macho, struct pk_str strings) {
   struct pk_object *object = macho->object;
   for (const char *at = macho->symbols.data; at < pk_str_end(macho->symbols); at += SYMBOL_SIZE) {
     uint8_t type = (uint8_t)at[4], section = (uint8_t)at[5];
@@ -68,6 +70,7 @@ static void read_symbols(struct macho *macho, struct pk_str strings) {
     struct pk_cursor names = pk_cursor_start(strings);
     pk_cursor_take(&names, pk_le32(at));
     struct pk_str name = pk_cursor_string(&names);
+    PK_TRY(pk_object_count_name(object, names.fault ? strings.size : name.size));
     // Names from the source have an underscore before them; the others are the assembler's.
     if (pk_str_starts_with(name, PK_STR("_")))
       PK_PUSH(object->symbols, (struct pk_symbol){
@@ -78,6 +81,7 @@ static void read_symbols(struct macho *macho, struct pk_str strings) {
                                    .type = PK_SYMBOL_FUNCTION,
                                });
   }
+  return NULL;
 }
 
 // Of an object file's relocations, applies those that add a symbol to a word or take it off.
@@ -130,6 +134,5 @@ struct pk_error *pk_macho_read(struct pk_object *object) {
     return pk_error_new("%s: the Mach-O file is damaged or cut short", input->name);
   for (size_t section = 0; section < object->sections.size; section++)
     apply_relocations(&macho, section, is_arm ? 1 : 5);
-  read_symbols(&macho, strings);
-  return NULL;
+  return read_symbols(&macho, strings);
 }

@@ -1,9 +1,21 @@
 #include "formats.h"
 
+#include "mapping.h"
+
 #include <libelf.h>
 
 bool pk_object_recognize(struct pk_str head) {
   return pk_str_starts_with(head, PK_STR(ELFMAG)) || pk_is_macho(head);
+}
+
+enum { NAME_BYTES_PER_FILE_BYTE = 100 };
+
+struct pk_error *pk_object_count_name(struct pk_object *object, size_t size) {
+  object->name_bytes += size;
+  if (object->name_bytes / NAME_BYTES_PER_FILE_BYTE < object->input->size)
+    return NULL;
+  return pk_error_new("%s: the names in it add up to more than %d times the file's size",
+                      object->input->name, NAME_BYTES_PER_FILE_BYTE);
 }
 
 struct pk_error *pk_object_open(const struct pk_input *input, struct pk_object **result) {
@@ -23,6 +35,7 @@ void pk_object_close(struct pk_object *object) {
     return;
   pk_object_close(object->debug_file);
   pk_input_close(object->debug_input);
+  pk_mapping_forget(object->mapping);
   elf_end(object->elf);
   pk_buffer_cleanup(&object->image);
   pk_arena_cleanup(&object->names);

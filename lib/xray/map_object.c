@@ -6,6 +6,9 @@
 
 #include "profkit/support/sort.h"
 
+// Each one of a linked file is checked against all its relocations. Linkers make one.
+enum { LINKED_MAP_LIMIT = 64 };
+
 struct map_reader {
   struct pk_xray_map *map;
   const struct pk_section *section;
@@ -62,18 +65,27 @@ static struct pk_error *read_sleds(struct map_reader *reader) {
   return NULL;
 }
 
-// The last symbol at or below the place, if it reaches that far. Of aliases, llvm-xray takes the
-// largest, and then the last in the table.
+// Of aliases, llvm-xray takes the largest, and then the last in the table. Returns the new count.
+static size_t drop_aliases(const struct pk_symbol *symbols, struct pk_keyed *by_place,
+                           size_t count) {
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (!kept || by_place[kept - 1].key != by_place[i].key)
+      by_place[kept++] = by_place[i];
+    else if (symbols[by_place[i].value].size >= symbols[by_place[kept - 1].value].size)
+      by_place[kept - 1] = by_place[i];
+  }
+  return kept;
+}
+
+// The last symbol at or below the place, if it reaches that far.
 static const char *find_name(const struct pk_object *object, const struct pk_keyed *by_place,
                              size_t count, uint64_t place) {
   size_t end = pk_count_keys_up_to(by_place, count, place);
-  const struct pk_symbol *best = NULL;
-  for (size_t i = end; i > 0 && by_place[i - 1].key == by_place[end - 1].key; i--) {
-    const struct pk_symbol *symbol = &object->symbols.data[by_place[i - 1].value];
-    if (!best || symbol->size > best->size)
-      best = symbol;
-  }
-  return best && place - by_place[end - 1].key < PK_MAX(best->size, 1) ? best->name : NULL;
+  if (!end)
+    return NULL;
+  const struct pk_symbol *symbol = &object->symbols.data[by_place[end - 1].value];
+  return place - by_place[end - 1].key < PK_MAX(symbol->size, 1) ? symbol->name : NULL;
 }
 
 static void name_functions(const struct map_reader *reader) {
@@ -85,6 +97,7 @@ static void name_functions(const struct map_reader *reader) {
       PK_PUSH(by_place, (struct pk_keyed){place_of(object, symbol->section, symbol->address), i});
   }
   pk_sort_keyed(by_place.data, by_place.size);
+  by_place.size = drop_aliases(object->symbols.data, by_place.data, by_place.size);
   for (size_t i = 0; i < reader->places.size; i++)
     reader->map->functions.data[i].name =
         find_name(object, by_place.data, by_place.size, reader->places.data[i]);
@@ -94,6 +107,7 @@ struct pk_error *pk_xray_map_read_object(struct pk_xray_map *map) {
   PK_TRY(pk_object_open(map->input, &map->object));
   PK_AUTO(map_reader) reader = {map};
   const char *hint = "build the program with -fxray-instrument";
+  size_t count = 0;
   PK_FOR_EACH (section, map->object->sections) {
     if (strcmp(section->name, "xray_instr_map") != 0)
       continue;
@@ -101,6 +115,9 @@ struct pk_error *pk_xray_map_read_object(struct pk_xray_map *map) {
       hint = "this file holds only debug information; give the program itself";
       continue;
     }
+    if (map->object->has_section_addresses && ++count > LINKED_MAP_LIMIT)
+      return pk_error_new("%s: more than %d sections hold an instrumentation map", map->input->name,
+                          LINKED_MAP_LIMIT);
     pk_relocations_cleanup(&reader.relocations);
     reader.relocations = pk_relocations_read(map->object, section);
     reader.section = section;

@@ -41,10 +41,12 @@ struct pk_object {
   struct pk_object *debug_file;
   struct pk_input *debug_input;
 
-  struct Elf *elf;        // null for Mach-O
-  void *wide_indexes;     // libelf's data of SHT_SYMTAB_SHNDX
+  struct Elf *elf;    // null for Mach-O
+  void *wide_indexes; // libelf's data of SHT_SYMTAB_SHNDX
+  struct pk_mapping *mapping;
   struct pk_buffer image; // the file's bytes, if they are not mapped
   struct pk_arena names;
+  uint64_t name_bytes; // of all sections and symbols
 };
 
 bool pk_object_recognize(struct pk_str head);
