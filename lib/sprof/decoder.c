@@ -11,6 +11,8 @@ void pk_sprof_decoder_cleanup(struct pk_sprof_decoder *decoder) {
   free(decoder->name_ids.data);
   free(decoder->calls.data);
   free(decoder->frame_plus_one_by_key.data);
+  pk_strpool_free(decoder->inlinee_ids);
+  free(decoder->inlinee_by_id.data);
 }
 
 // Loops as often as the next number says, or until the cursor fails.
@@ -91,30 +93,34 @@ static void read_names(struct pk_sprof_decoder *decoder, uint64_t flags) {
   }
 }
 
-// Checks a context, and gives the index of its leaf's name.
-static uint32_t skip_context(const struct pk_sprof_decoder *decoder, struct pk_cursor *in) {
-  uint32_t leaf = PK_NO_ID;
+static inline void check_depth(struct pk_sprof_decoder *decoder, size_t depth, const char *what) {
+  if (depth <= PK_SPROF_MAX_DEPTH)
+    return;
+  decoder->too_deep = what;
+  pk_cursor_fail(&decoder->in, PK_CURSOR_NUMBER_TOO_LARGE);
+}
+
+static void read_context(struct pk_sprof_decoder *decoder) {
+  struct pk_cursor *in = &decoder->in;
+  const char *start = in->at;
+  uint32_t leaf = 0, depth = 0;
   FOR_EACH_ITEM (in) {
+    check_depth(decoder, ++depth, "a context");
     leaf = pk_cursor_uleb_below(in, decoder->names.size);
     read_location(in);
   }
-  if (leaf == PK_NO_ID)
+  if (!depth)
     pk_cursor_fail(in, PK_CURSOR_NUMBER_TOO_LARGE);
-  return leaf;
+  if (!in->fault)
+    PK_PUSH(decoder->contexts,
+            (struct pk_sprof_stored_context){pk_str_between(start, in->at), leaf, PK_NO_ID});
 }
 
-static void read_contexts(struct pk_sprof_decoder *decoder) {
-  struct pk_cursor *in = &decoder->in;
-  FOR_EACH_ITEM (in) {
-    const char *start = in->at;
-    skip_context(decoder, in);
-    if (!in->fault)
-      PK_PUSH(decoder->contexts, pk_str_between(start, in->at));
-  }
-}
-
-static uint32_t intern_context(struct pk_sprof_decoder *decoder, uint32_t index) {
-  struct pk_cursor in = pk_cursor_start(decoder->contexts.data[index]);
+static uint32_t find_context(struct pk_sprof_decoder *decoder, uint32_t index) {
+  struct pk_sprof_stored_context *context = &decoder->contexts.data[index];
+  if (context->id != PK_NO_ID)
+    return context->id;
+  struct pk_cursor in = pk_cursor_start(context->bytes);
   decoder->calls.size = 0;
   FOR_EACH_ITEM (&in) {
     uint32_t name = read_name(decoder, &in);
@@ -123,7 +129,8 @@ static uint32_t intern_context(struct pk_sprof_decoder *decoder, uint32_t index)
                                                    pk_sprof_discriminator(location)});
   }
   PK_LAST(decoder->calls) = (struct pk_sprof_call){.name = PK_LAST(decoder->calls).name};
-  return pk_sprof_intern_context(decoder->batch->names, decoder->calls.data, decoder->calls.size);
+  return context->id = pk_sprof_intern_context(decoder->batch->names, decoder->calls.data,
+                                               decoder->calls.size);
 }
 
 static inline void read_targets(struct pk_sprof_decoder *decoder, struct pk_cursor *in,
@@ -164,10 +171,7 @@ static bool read_frame(struct pk_sprof_decoder *decoder, uint64_t key, uint32_t 
                        unsigned depth) {
   struct pk_sprof_entries *entries = &decoder->batch->entries;
   struct pk_cursor *in = &decoder->in;
-  if (depth > PK_SPROF_MAX_DEPTH) {
-    decoder->is_too_deep = true;
-    pk_cursor_fail(in, PK_CURSOR_NUMBER_TOO_LARGE);
-  }
+  check_depth(decoder, depth, "inlining");
   size_t frame = pk_sprof_open_frame(entries, key, name, pk_cursor_uleb(in)), previous = 0;
   bool is_sorted = read_body(decoder);
   FOR_EACH_ITEM (in) {
@@ -199,8 +203,8 @@ static void read_function(struct pk_sprof_decoder *decoder) {
   if (decoder->in.fault)
     return;
   bool is_context = batch->traits.is_context_sensitive;
-  uint32_t key = is_context ? intern_context(decoder, index) : find_name(decoder, index);
-  uint32_t name = is_context ? PK_LAST(decoder->calls).name : key;
+  uint32_t key = is_context ? find_context(decoder, index) : find_name(decoder, index);
+  uint32_t name = is_context ? find_name(decoder, decoder->contexts.data[index].leaf) : key;
   size_t frame = batch->entries.size;
   bool is_sorted = read_frame(decoder, key, name, 0);
   if (decoder->in.fault)
@@ -211,13 +215,44 @@ static void read_function(struct pk_sprof_decoder *decoder) {
   decoder->frame_plus_one_by_key.data[index] = frame + 1;
 }
 
-// Metadata lists inlinees in the order of the frames, so the search goes on from the last match.
-static struct pk_sprof_entry *find_inlinee(struct pk_sprof_entry *frame,
+static uint32_t identify_inlinee(struct pk_sprof_decoder *decoder,
+                                 const struct pk_sprof_entry *frame, uint64_t key, uint32_t name) {
+  const uint64_t parts[] = {(uint64_t)(frame - decoder->batch->entries.data), key, name};
+  uint32_t id =
+      pk_strpool_intern(decoder->inlinee_ids, (struct pk_str){(const char *)parts, sizeof parts});
+  PK_COVER(decoder->inlinee_by_id, id);
+  return id;
+}
+
+// The key of a body line marks a frame whose inlinees have been listed.
+static struct pk_sprof_entry *look_up_inlinee(struct pk_sprof_decoder *decoder,
+                                              struct pk_sprof_entry *frame, uint64_t key,
+                                              uint32_t name) {
+  if (!decoder->inlinee_ids)
+    decoder->inlinee_ids = pk_strpool_new();
+  uint32_t count = pk_strpool_size(decoder->inlinee_ids);
+  if (identify_inlinee(decoder, frame, PK_SPROF_BODY, 0) == count) {
+    PK_SPROF_FOR_EACH (child, frame) {
+      uint32_t id = identify_inlinee(decoder, frame, child->key, child->name);
+      decoder->inlinee_by_id.data[id] = (size_t)(child - frame);
+    }
+  }
+  uint32_t id = identify_inlinee(decoder, frame, key, name);
+  return decoder->inlinee_by_id.data[id] ? frame + decoder->inlinee_by_id.data[id] : NULL;
+}
+
+// Metadata lists inlinees in the order of the frames, so the search goes on from the last match. A
+// file that makes it pass over each entry many times gets an index instead.
+static struct pk_sprof_entry *find_inlinee(struct pk_sprof_decoder *decoder,
+                                           struct pk_sprof_entry *frame,
                                            struct pk_sprof_entry **next, uint64_t key,
                                            uint32_t name) {
-  for (; frame && *next < frame + frame->span; *next += (*next)->span)
-    if ((*next)->key == key && (*next)->name == name)
-      return *next;
+  if (decoder->wasted_steps / 8 > decoder->batch->entries.size)
+    return look_up_inlinee(decoder, frame, key, name);
+  for (int round = 0; round < 2; round++, *next = frame + PK_SPROF_FRAME_SIZE)
+    for (; *next < frame + frame->span; *next += (*next)->span, decoder->wasted_steps++)
+      if ((*next)->key == key && (*next)->name == name)
+        return *next;
   return NULL;
 }
 
@@ -234,19 +269,12 @@ static void read_metadata(struct pk_sprof_decoder *decoder, uint64_t flags,
   }
   if (decoder->batch->traits.is_context_sensitive)
     return;
-  if (depth > PK_SPROF_MAX_DEPTH) {
-    decoder->is_too_deep = true;
-    pk_cursor_fail(in, PK_CURSOR_NUMBER_TOO_LARGE);
-  }
-  struct pk_sprof_entry *first = frame ? frame + PK_SPROF_FRAME_SIZE : NULL, *next = first;
+  check_depth(decoder, depth, "inlining");
+  struct pk_sprof_entry *next = frame ? frame + PK_SPROF_FRAME_SIZE : NULL;
   FOR_EACH_ITEM (in) {
     uint64_t key = read_location(in) | PK_SPROF_INLINEE;
     uint32_t name = frame ? read_name(decoder, in) : pk_cursor_uleb_below(in, decoder->names.size);
-    struct pk_sprof_entry *inlinee = find_inlinee(frame, &next, key, name);
-    if (!inlinee) {
-      next = first;
-      inlinee = find_inlinee(frame, &next, key, name);
-    }
+    struct pk_sprof_entry *inlinee = frame ? find_inlinee(decoder, frame, &next, key, name) : NULL;
     read_metadata(decoder, flags, inlinee, depth + 1);
   }
 }
@@ -269,7 +297,8 @@ void pk_sprof_decode_section(struct pk_sprof_decoder *decoder, uint64_t type, ui
     read_names(decoder, flags);
     break;
   case PK_SPROF_CONTEXTS:
-    read_contexts(decoder);
+    FOR_EACH_ITEM (in)
+      read_context(decoder);
     break;
   case PK_SPROF_FRAMES:
     while (pk_cursor_left(in))
@@ -306,10 +335,8 @@ void pk_sprof_decode_offsets(struct pk_sprof_decoder *decoder, const char *query
     PK_PUSH(offsets, pk_cursor_uleb(in));
     if (in->fault)
       return;
-    if (traits->is_context_sensitive) {
-      struct pk_cursor context = pk_cursor_start(decoder->contexts.data[index]);
-      index = skip_context(decoder, &context);
-    }
+    if (traits->is_context_sensitive)
+      index = decoder->contexts.data[index].leaf;
     struct pk_str name = decoder->names.data[index];
     if (traits->is_md5 ? stored_hash(decoder, name) == hash : pk_str_equal(name, leaf))
       PK_PUSH(*ranges, (struct pk_keyed){PK_LAST(offsets), UINT64_MAX});

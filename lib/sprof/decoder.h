@@ -7,16 +7,29 @@
 #include "profkit/support/cursor.h"
 #include "profkit/support/sort.h"
 
+struct pk_sprof_stored_context {
+  struct pk_str bytes;
+  uint32_t leaf; // the index of its name
+  uint32_t id;   // PK_NO_ID until first used
+};
+
 // The bytes of the name and context sections must outlive it.
 struct pk_sprof_decoder {
   struct pk_sprof_batch *batch;
   struct pk_cursor in;
-  bool has_vtables, is_too_deep;
+  bool has_vtables;
+  const char *too_deep; // what was, if that is the fault
   uint64_t name_flags;
-  PK_VECTOR(struct pk_str) names, contexts; // as they are stored
-  PK_VECTOR(uint32_t) name_ids;             // by index in the file; PK_NO_ID until first used
-  PK_VECTOR(struct pk_sprof_call) calls;    // of the context at hand
-  PK_VECTOR(size_t) frame_plus_one_by_key;  // by index in the file
+  PK_VECTOR(struct pk_str) names; // as they are stored
+  PK_VECTOR(struct pk_sprof_stored_context) contexts;
+  PK_VECTOR(uint32_t) name_ids;            // by index in the file; PK_NO_ID until first used
+  PK_VECTOR(struct pk_sprof_call) calls;   // of the context at hand
+  PK_VECTOR(size_t) frame_plus_one_by_key; // by index in the file
+
+  // Only metadata that is out of order needs these.
+  size_t wasted_steps;
+  struct pk_strpool *inlinee_ids;
+  PK_VECTOR(size_t) inlinee_by_id;
 };
 
 void pk_sprof_decoder_cleanup(struct pk_sprof_decoder *decoder);

@@ -5,8 +5,6 @@
 #include "profkit/support/reader.h"
 #include "remap.h"
 
-#include <sys/stat.h>
-
 // Folding is serial, and takes about a quarter of the time.
 enum { USEFUL_THREADS = 4 };
 
@@ -19,6 +17,7 @@ struct merger {
 
   uint64_t largest_total;        // for normalizing
   struct pk_input **kept_inputs; // by input: pipes, which that cannot read twice
+  struct pk_stamp *stamps;       // by input: of the other files that it read
 
   size_t readable, folded; // inputs; the second counts those that had any frames
   const char *flow_sensitive_input, *flow_insensitive_input;
@@ -31,6 +30,7 @@ static void merger_cleanup(struct merger *merger) {
   for (size_t i = 0; merger->kept_inputs && i < merger->inputs->size; i++)
     pk_input_close(merger->kept_inputs[i]);
   free((void *)merger->kept_inputs);
+  free(merger->stamps);
   pk_progress_cleanup(&merger->progress);
 }
 
@@ -47,6 +47,18 @@ static void release_job(void *scratch) {
   pk_error_free(job->error);
 }
 
+static struct pk_error *open_input(const struct merger *merger, size_t index,
+                                   struct pk_input **input) {
+  *input = merger->kept_inputs[index];
+  merger->kept_inputs[index] = NULL;
+  if (*input)
+    return NULL;
+  const char *path = merger->inputs->data[index].path;
+  bool recover = merger->options->read.recover;
+  return merger->stamps[index].inode ? pk_input_reopen(path, recover, &merger->stamps[index], input)
+                                     : pk_input_open(path, recover, input);
+}
+
 static struct pk_error *read_input(void *context, struct pk_job *pipeline_job) {
   const struct merger *merger = context;
   const struct pk_sprof_merge_options *options = merger->options;
@@ -55,11 +67,7 @@ static struct pk_error *read_input(void *context, struct pk_job *pipeline_job) {
   pk_error_free(job->error);
   pk_sprof_batch_clear(&job->batch, merger->profile->names);
   job->batch.prefers_hottest = options->mismatch_rule == PK_SPROF_KEEP_HOTTEST;
-  job->input = merger->kept_inputs[pipeline_job->index];
-  merger->kept_inputs[pipeline_job->index] = NULL;
-  job->error = job->input ? NULL
-                          : pk_input_open(merger->inputs->data[pipeline_job->index].path,
-                                          options->read.recover, &job->input);
+  job->error = open_input(merger, pipeline_job->index, &job->input);
   if (!job->error)
     job->error = pk_sprof_read(job->input, &options->read, &job->batch);
   if (options->failure_mode != PK_SPROF_FAIL_ON_ANY)
@@ -82,9 +90,9 @@ static struct pk_error *note_total(void *context, struct pk_job *pipeline_job) {
   if (!job->error)
     merger->largest_total = PK_MAX(merger->largest_total, add_totals(&job->batch));
   const char *path = merger->inputs->data[pipeline_job->index].path;
-  struct stat status;
-  if (job->input->spool &&
-      (strcmp(path, "-") == 0 || stat(path, &status) || !S_ISREG(status.st_mode))) {
+  if (job->input->is_file && strcmp(path, "-") != 0) {
+    merger->stamps[pipeline_job->index] = job->input->stamp;
+  } else if (job->input->spool) {
     merger->kept_inputs[pipeline_job->index] = job->input;
     job->input = NULL;
   }
@@ -213,6 +221,7 @@ struct pk_error *pk_sprof_merge(const struct pk_sprof_inputs *inputs,
                             profile,
                             .remapping.names = profile->names,
                             .kept_inputs = PK_NEW(struct pk_input *, inputs->size),
+                            .stamps = PK_NEW(struct pk_stamp, inputs->size),
                             .progress = pk_progress_start("merging", inputs->size)};
   if (is_given(options->remapping_file))
     PK_TRY(pk_sprof_remapping_read(&merger.remapping, options->remapping_file));

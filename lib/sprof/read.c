@@ -6,7 +6,8 @@
 const char *const pk_sprof_pass_names[] = {"Base", "Pass1", "Pass2", "Pass3", "PassLast", NULL};
 
 bool pk_sprof_recognize(struct pk_str head) {
-  return pk_sprof_is_binary(head) || pk_sprof_is_gcc(head) || pk_sprof_is_text(head, '\n');
+  char newline = pk_str_contains(head, PK_STR("\n")) ? '\n' : '\r';
+  return pk_sprof_is_binary(head) || pk_sprof_is_gcc(head) || pk_sprof_is_text(head, newline);
 }
 
 static struct pk_error *read_any_format(struct pk_input *input, const char *only_function,

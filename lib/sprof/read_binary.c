@@ -2,6 +2,7 @@
 #include "formats.h"
 
 #include "decoder.h"
+#include "profkit/support/expansion.h"
 
 #include <inttypes.h>
 #include <zlib.h>
@@ -14,6 +15,7 @@ struct file {
   struct pk_input *input;
   struct pk_buffer bytes; // only the parts that are needed are read into it
   PK_VECTOR(char *) unpacked;
+  uint64_t unpacked_size;
   struct pk_sprof_decoder decoder;
   const char *only_function; // may be null
   bool has_ranges;           // for the next section of frames
@@ -64,10 +66,8 @@ static struct pk_error *report_cut(struct file *file, uint64_t type) {
 
 static struct pk_error *report_fault(const struct file *file, uint64_t type, uint64_t offset) {
   const struct pk_sprof_decoder *decoder = &file->decoder;
-  if (decoder->is_too_deep)
-    return pk_input_at_offset(
-        file->input, offset,
-        pk_error_new("inlining is more than %d levels deep", PK_SPROF_MAX_DEPTH));
+  if (decoder->too_deep)
+    return pk_input_at_offset(file->input, offset, pk_sprof_too_deep(decoder->too_deep));
   const char *fault = decoder->in.fault == PK_CURSOR_OVERRUN ? "it runs past its end"
                       : decoder->in.fault ? "an index, line or count is out of range"
                                           : "it is shorter than its section";
@@ -95,17 +95,21 @@ static struct pk_error *read_plain(struct file *file) {
 }
 
 // Turns the cursor to the section's content; to as much as there is, if the stream is cut.
-static bool unpack(struct file *file) {
+static struct pk_error *unpack(struct file *file, uint64_t type, bool is_cut) {
   struct pk_cursor *in = &file->decoder.in;
   uint64_t size = pk_cursor_uleb(in), packed_size = pk_cursor_uleb(in);
   uLong available = PK_MIN(packed_size, pk_cursor_left(in));
   uLongf produced = PK_MIN(size, available * MAX_EXPANSION);
   bool is_whole = !in->fault && available == packed_size;
+  if ((file->unpacked_size += produced) > pk_unpacked_size_limit(file->input->size))
+    return pk_error_new(PK_SECTIONS_EXPAND_TOO_FAR);
   char *content = pk_realloc(NULL, produced, 1);
   PK_PUSH(file->unpacked, content);
   int status = uncompress2((Bytef *)content, &produced, (const Bytef *)in->at, &available);
   *in = pk_cursor_start((struct pk_str){content, produced});
-  return is_whole && status == Z_OK && produced == size;
+  if (is_cut || (is_whole && status == Z_OK && produced == size))
+    return NULL;
+  return pk_error_new("%s is damaged: it does not unpack", describe(type));
 }
 
 // Decodes the functions that were picked from the offset table.
@@ -144,9 +148,8 @@ static struct pk_error *read_section(struct file *file, struct pk_cursor *table,
   *in = pk_cursor_start(bytes);
   if (is_packed || !is_selective)
     PK_TRY(load(file, bytes));
-  if (is_packed && !unpack(file) && !is_cut)
-    return pk_input_at_offset(file->input, offset,
-                              pk_error_new("%s is damaged: it does not unpack", describe(type)));
+  if (is_packed)
+    PK_TRY(pk_input_at_offset(file->input, offset, unpack(file, type, is_cut)));
   if (is_selective)
     PK_TRY(read_ranges(file, is_packed));
   else if (file->has_ranges)

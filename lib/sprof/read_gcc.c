@@ -12,6 +12,7 @@ struct file {
   struct pk_cursor in;
   PK_VECTOR(uint32_t) names;
   struct pk_idmap counted; // the functions that have samples so far
+  bool is_too_deep;
 };
 
 static void file_cleanup(struct file *file) {
@@ -51,7 +52,8 @@ static uint64_t read_location(struct pk_cursor *in) {
 static uint64_t read_frame(struct file *file, uint64_t key, unsigned depth) {
   struct pk_cursor *in = &file->in;
   struct pk_sprof_entries *entries = &file->batch->entries;
-  expect(file, depth <= PK_SPROF_MAX_DEPTH);
+  file->is_too_deep |= depth > PK_SPROF_MAX_DEPTH;
+  expect(file, !file->is_too_deep);
   uint32_t name = find_name(file, pk_cursor_le32(in));
   size_t frame = pk_sprof_open_frame(entries, depth ? key : name, name, 0);
   uint32_t lines = pk_cursor_le32(in), inlinees = pk_cursor_le32(in);
@@ -114,8 +116,8 @@ struct pk_error *pk_sprof_read_gcc(struct pk_input *input, struct pk_sprof_batch
   bool is_cut = in->fault == PK_CURSOR_OVERRUN;
   struct pk_error *error = pk_input_at_offset(
       input, (uint64_t)(in->at - file.bytes.data),
-      pk_error_new(is_cut ? "the profile is cut short"
-                          : "the profile is damaged: a tag, an index or the depth "
-                            "of inlining is out of range"));
+      file.is_too_deep ? pk_sprof_too_deep("inlining")
+      : is_cut         ? pk_error_new("the profile is cut short")
+                       : pk_error_new("the profile is damaged: a tag or an index is out of range"));
   return is_cut ? pk_input_cut_short(input, 0, error) : error;
 }

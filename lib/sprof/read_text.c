@@ -123,6 +123,8 @@ static struct pk_error *parse_header(struct parser *parser, struct pk_str line) 
     return bad_line("Expected 'mangled_name:NUM:NUM', found ", line.data);
   if (is_context && !parse_context(parser, key))
     return bad_line("Expected '[name:NUM[.NUM] @ name]:NUM:NUM', found ", line.data);
+  if (is_context && parser->calls.size > PK_SPROF_MAX_DEPTH)
+    return pk_sprof_too_deep("a context");
   if (batch->functions.size && is_context != batch->traits.is_context_sensitive)
     return pk_error_new("cannot merge CS profile with non-CS profile");
   batch->traits.is_context_sensitive = is_context;
@@ -243,7 +245,7 @@ static struct pk_error *parse_inlinee(struct parser *parser, const char *line, s
   if (indent != PK_LAST(parser->stack).child_indent)
     return ambiguous_indentation(line);
   if (parser->stack.size > PK_SPROF_MAX_DEPTH)
-    return pk_error_new("inlining is more than %d levels deep", PK_SPROF_MAX_DEPTH);
+    return pk_sprof_too_deep("inlining");
   size_t frame = pk_sprof_open_frame(&parser->batch->entries, location | PK_SPROF_INLINEE,
                                      intern(parser, text), total);
   note_child(parser, frame);

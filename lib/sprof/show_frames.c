@@ -34,12 +34,12 @@ struct printer {
 };
 
 static void put_indented(struct pk_buffer *out, size_t indent, const char *text) {
-  pk_put_repeated(out, ' ', indent);
+  pk_sprof_view_indent(out, indent);
   pk_put(out, text);
 }
 
 static void start_entry(struct pk_buffer *out, size_t indent, uint64_t key, const char *text) {
-  pk_put_repeated(out, ' ', indent);
+  pk_sprof_view_indent(out, indent);
   pk_sprof_put_location(out, key);
   pk_put(out, text);
 }

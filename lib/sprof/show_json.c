@@ -21,7 +21,7 @@ static void printer_cleanup(struct printer *printer) {
 // Without a key, starts an item of an array.
 static void start_member(struct printer *printer, const char *key) {
   pk_put(printer->out, printer->is_first ? "\n" : ",\n");
-  pk_put_repeated(printer->out, ' ', 2 * printer->depth);
+  pk_sprof_view_indent(printer->out, 2 * printer->depth);
   printer->is_first = false;
   if (!key)
     return;

@@ -8,6 +8,12 @@ void pk_sprof_view_put_name(struct pk_buffer *out, const struct pk_sprof_view *v
 void pk_sprof_view_put_key(struct pk_buffer *out, const struct pk_sprof_view *view,
                            const struct pk_sprof_entry *frame);
 
+// Brackets show the nesting too, so the size of a dump need not grow with the square of its depth.
+static inline void pk_sprof_view_indent(struct pk_buffer *out, size_t columns) {
+  enum { INDENT_LIMIT = 1024 };
+  pk_put_repeated(out, ' ', PK_MIN(columns, INDENT_LIMIT));
+}
+
 // Adds at least one space, to reach a column of the line that starts at `line_start`.
 static inline void pk_pad_to_column(struct pk_buffer *out, size_t line_start, size_t column) {
   size_t used = out->size - line_start;

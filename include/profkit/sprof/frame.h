@@ -8,7 +8,7 @@
 
 enum {
   PK_SPROF_MAX_LINE = 0xffff,
-  PK_SPROF_MAX_DEPTH = 10000, // of inlining; code that walks a frame may recurse
+  PK_SPROF_MAX_DEPTH = 10000, // of inlining and contexts; code that walks a frame may recurse
   PK_SPROF_FRAME_SIZE = 2,
 };
 
