@@ -4,13 +4,15 @@
 
 #include "file.h"
 
-// Beyond this many records for one count, the input cannot be from real runs.
+// Beyond this many further records for the counts of calls and blocks, the input cannot be from
+// real runs.
 enum { REPEAT_LIMIT = 1 << 20 };
 
 struct writer {
   const struct pk_gmon_analysis *analysis;
   struct pk_word_layout word;
   struct pk_output *output;
+  uint64_t repeats;
 };
 
 static void put_number(const struct writer *writer, uint64_t value, unsigned size) {
@@ -42,11 +44,13 @@ static struct pk_error *write_bins(const struct writer *writer,
 }
 
 // `tag` is negative for none.
-static struct pk_error *write_counted(const struct writer *writer, int tag, struct pk_gmon_arc arc,
+static struct pk_error *write_counted(struct writer *writer, int tag, struct pk_gmon_arc arc,
                                       unsigned count_size) {
   uint64_t most = UINT64_MAX >> (64 - 8 * count_size);
-  if (arc.count / most > REPEAT_LIMIT)
-    return pk_error_new("a count is too large for the file's layout");
+  if ((writer->repeats += arc.count / most) > REPEAT_LIMIT)
+    return pk_error_new("the counts are too large for the file's layout: they would take more than "
+                        "%d further records",
+                        REPEAT_LIMIT);
   do {
     if (tag >= 0)
       pk_put_char(&writer->output->pending, (char)tag);
@@ -62,7 +66,7 @@ static struct pk_error *write_counted(const struct writer *writer, int tag, stru
   return pk_output_drain(writer->output);
 }
 
-static struct pk_error *write_arcs(const struct writer *writer, int tag, unsigned count_size) {
+static struct pk_error *write_arcs(struct writer *writer, int tag, unsigned count_size) {
   const struct pk_gmon *profile = writer->analysis->profile;
   for (size_t i = 0; i < profile->arcs.size; i++)
     if (!writer->analysis->is_arc_dropped[i])
@@ -70,7 +74,7 @@ static struct pk_error *write_arcs(const struct writer *writer, int tag, unsigne
   return NULL;
 }
 
-static struct pk_error *write_gnu(const struct writer *writer) {
+static struct pk_error *write_gnu(struct writer *writer) {
   const struct pk_gmon *profile = writer->analysis->profile;
   struct pk_buffer *out = &writer->output->pending;
   pk_put(out, "gmon");
@@ -95,7 +99,7 @@ static struct pk_error *write_gnu(const struct writer *writer) {
   return NULL;
 }
 
-static struct pk_error *write_bsd(const struct writer *writer, bool is_bsd44) {
+static struct pk_error *write_bsd(struct writer *writer, bool is_bsd44) {
   const struct pk_gmon *profile = writer->analysis->profile;
   const struct pk_gmon_histogram *histogram = profile->histograms.data;
   if (profile->histograms.size != 1 || find_largest_bin(histogram) > UINT16_MAX)

@@ -29,6 +29,8 @@ size_t pk_csv_split_record(struct pk_str text, struct pk_csv_dialect dialect,
       while (at < end && *at != dialect.separator && *at != dialect.newline && *at != '"')
         at++;
     }
+    if (cells->size == PK_CSV_CELL_LIMIT)
+      return 0;
     PK_PUSH(*cells, pk_str_between(start, at));
     if (at == end || *at == dialect.newline)
       return (size_t)(at - text.data) + (at < end);

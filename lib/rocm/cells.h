@@ -5,6 +5,9 @@
 
 #include "profkit/support/buffer.h"
 
+// No header has more, since it must lie within the head of its input.
+enum { PK_CSV_CELL_LIMIT = 1 << 16 };
+
 struct pk_csv_dialect {
   char separator, newline;
 };
@@ -17,7 +20,7 @@ struct pk_csv_cells {
 static inline void pk_csv_cells_cleanup(struct pk_csv_cells *cells) { free(cells->data); }
 
 // Splits the RFC 4180 record at the start of `text`. Returns its size with the line end, or 0 if
-// there is no valid record.
+// there is no valid record, or it has too many cells.
 size_t pk_csv_split_record(struct pk_str text, struct pk_csv_dialect dialect,
                            struct pk_csv_cells *cells);
 

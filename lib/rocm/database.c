@@ -1,13 +1,19 @@
 #include "tables.h"
 
+#include "profkit/support/bytes.h"
+
 #include <inttypes.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
+
+// A table may be a view, and so be any query: one that never ends, or that makes huge values.
+enum { STEPS_PER_BYTE = 1000, STEPS_PER_CHECK = 100000, VALUE_LIMIT = 16 << 20 };
 
 struct database {
   sqlite3 *handle;
   sqlite3_stmt *statement;
   struct pk_buffer bytes;
+  uint64_t size, steps; // the size includes that of a write-ahead log
 };
 
 static void database_cleanup(struct database *database) {
@@ -17,16 +23,24 @@ static void database_cleanup(struct database *database) {
 }
 
 static struct pk_error *last_error(const struct database *database) {
+  if (sqlite3_errcode(database->handle) == SQLITE_INTERRUPT)
+    return pk_error_new("reading it takes SQLite more than %d steps for each byte of the file",
+                        STEPS_PER_BYTE);
+  if (sqlite3_errcode(database->handle) == SQLITE_TOOBIG)
+    return pk_error_new("a value is longer than %d MB", VALUE_LIMIT >> 20);
   return pk_error_new("%s", sqlite3_errmsg(database->handle));
+}
+
+static uint64_t measure_log(const char *path) {
+  PK_AUTO(pk_buffer) log = {0};
+  pk_put_format(&log, "%s-wal", path);
+  struct stat status;
+  return stat(log.data, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
 // Even a read-only connection makes files beside a database in WAL mode, unless it is immutable.
 // That would miss rows that are still in a log, though.
-static void put_uri(struct pk_buffer *uri, const char *path) {
-  struct stat status;
-  pk_put_format(uri, "%s-wal", path);
-  bool has_log = stat(uri->data, &status) == 0 && status.st_size;
-  uri->size = 0;
+static void put_uri(struct pk_buffer *uri, const char *path, bool has_log) {
   pk_put(uri, "file:");
   for (; *path; path++)
     pk_put_format(uri, "%%%02X", (unsigned char)*path);
@@ -46,15 +60,41 @@ static struct pk_error *open_copy(const struct pk_input *input, struct database 
   return NULL;
 }
 
-static struct pk_error *open_database(const struct pk_input *input, struct database *database) {
-  if (input->spool || strcmp(input->name, "<stdin>") == 0)
-    return open_copy(input, database);
+static struct pk_error *open_file(const struct pk_input *input, struct database *database) {
+  uint64_t log_size = measure_log(input->name);
+  database->size += log_size;
   PK_AUTO(pk_buffer) uri = {0};
-  put_uri(&uri, input->name);
+  put_uri(&uri, input->name, log_size);
   int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
   return sqlite3_open_v2(uri.data, &database->handle, flags, NULL) == SQLITE_OK
              ? NULL
              : last_error(database);
+}
+
+static int is_over_budget(void *context) {
+  struct database *database = context;
+  database->steps += STEPS_PER_CHECK;
+  return database->steps / STEPS_PER_BYTE > database->size;
+}
+
+// SQLite would fill up a last page that is cut short with zeros.
+static bool has_whole_pages(const struct pk_input *input) {
+  enum { PAGE_SIZE_OFFSET = 16, SMALLEST_PAGE = 512, LARGEST_PAGE = 1 << 16 };
+  if (input->size < SMALLEST_PAGE)
+    return false;
+  unsigned stored = pk_load16(input->head.data + PAGE_SIZE_OFFSET, true);
+  return input->size % (stored < SMALLEST_PAGE ? LARGEST_PAGE : stored) == 0;
+}
+
+static struct pk_error *open_database(const struct pk_input *input, struct database *database) {
+  if (!has_whole_pages(input))
+    return pk_error_new("the database is cut short in the middle of a page");
+  database->size = input->size;
+  bool has_path = !input->spool && strcmp(input->name, "<stdin>") != 0;
+  PK_TRY((has_path ? open_file : open_copy)(input, database));
+  sqlite3_limit(database->handle, SQLITE_LIMIT_LENGTH, VALUE_LIMIT);
+  sqlite3_progress_handler(database->handle, STEPS_PER_CHECK, is_over_budget, database);
+  return NULL;
 }
 
 static struct pk_error *prepare(struct database *database, const char *query) {
@@ -104,6 +144,7 @@ static struct pk_error *list_tables(const struct pk_input *input, struct pk_roc_
 struct pk_error *pk_roc_database_list(const struct pk_input *input, struct pk_roc_tables *tables) {
   bool is_known = false;
   PK_TRY(pk_error_within(list_tables(input, tables, &is_known), "%s", input->name));
+  pk_input_report_loss(input);
   return is_known ? NULL
                   : pk_input_unrecognized(input, "this SQLite database has none of the tables of "
                                                  "rocprofv3 or rocprof");

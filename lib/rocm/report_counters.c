@@ -2,15 +2,16 @@
 // the other passes by device, dispatch id and kernel name.
 #include "report.h"
 
+enum { COUNTER_LIMIT = 20000 };
+
 struct value {
   long double sum;
-  uint32_t dispatches;
-
+  uint32_t counter, dispatches;
   uint32_t process; // the first to give it; a later pass's repeat is left out
 };
 
 struct values {
-  struct value *data; // by counter
+  struct value *data; // in order of their counters
   size_t size, capacity;
 };
 
@@ -61,6 +62,38 @@ static void counters_cleanup(struct counters *counters) {
   free(counters->row_order);
 }
 
+// Where the counter's value stands, or would stand. Most rows have every counter.
+static size_t place_of(const struct values *values, uint32_t counter) {
+  if (counter < values->size && values->data[counter].counter == counter)
+    return counter;
+  size_t low = 0;
+  for (size_t high = values->size; low < high;) {
+    size_t middle = (low + high) / 2;
+    if (values->data[middle].counter < counter)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static struct value get_value(const struct values *values, uint32_t counter) {
+  size_t place = place_of(values, counter);
+  bool is_given = place < values->size && values->data[place].counter == counter;
+  return is_given ? values->data[place] : (struct value){0};
+}
+
+static struct value *find_value(struct values *values, uint32_t counter) {
+  size_t place = place_of(values, counter);
+  if (place == values->size || values->data[place].counter != counter) {
+    PK_RESERVE(*values, 1);
+    struct value *added = &values->data[place];
+    memmove(added + 1, added, (values->size++ - place) * sizeof *added);
+    *added = (struct value){.counter = counter};
+  }
+  return &values->data[place];
+}
+
 static struct pk_error *note_pass(void *context, const struct pk_roc_event *event) {
   struct counters *counters = context;
   size_t count = counters->given.keys.size;
@@ -97,12 +130,12 @@ static struct pk_error *add_counter(void *context, const struct pk_roc_event *ev
     PK_PUSH(counters->rows,
             (struct row){event->name, event->device, event->dispatch, 1, pk_roc_workgroups(event),
                          event->end - event->start, event->start != PK_ROC_NONE});
-  struct values *values = &counters->rows.data[id].values;
   uint32_t counter = pk_idmap_intern(&counters->counter_ids, event->counter);
-  PK_COVER(*values, counter);
-  struct value *value = &values->data[counter];
+  if (counter == COUNTER_LIMIT)
+    return pk_error_new("there are more than %d different counters", COUNTER_LIMIT);
+  struct value *value = find_value(&counters->rows.data[id].values, counter);
   if (!value->dispatches)
-    *value = (struct value){.dispatches = 1, .process = event->process};
+    *value = (struct value){.counter = counter, .dispatches = 1, .process = event->process};
   if (value->process == event->process)
     value->sum += event->value;
   return NULL;
@@ -120,10 +153,10 @@ static void group_by_kernel(struct counters *counters) {
     row->dispatches++;
     row->duration += dispatch->duration;
     row->is_timed &= dispatch->is_timed;
-    PK_COVER(row->values, dispatch->values.size);
-    for (size_t counter = 0; counter < dispatch->values.size; counter++) {
-      row->values.data[counter].sum += dispatch->values.data[counter].sum;
-      row->values.data[counter].dispatches += dispatch->values.data[counter].dispatches;
+    PK_FOR_EACH (value, dispatch->values) {
+      struct value *total = find_value(&row->values, value->counter);
+      total->sum += value->sum;
+      total->dispatches += value->dispatches;
     }
   }
 }
@@ -167,8 +200,7 @@ static void fill_row(const void *context, size_t place, struct pk_cell *cells) {
   *cells++ = pk_roc_number_cell(by_dispatch ? row->dispatch : row->dispatches);
   *cells++ = pk_cell_if(row->is_timed, pk_number_cell(row->duration));
   for (size_t i = 0; i < counters->counter_ids.keys.size; i++) {
-    uint32_t counter = counters->counter_order[i];
-    struct value value = counter < row->values.size ? row->values.data[counter] : (struct value){0};
+    struct value value = get_value(&row->values, counters->counter_order[i]);
     if (value.dispatches && counters->options->averages_counters)
       value.sum /= value.dispatches;
     *cells++ = pk_cell_if(value.dispatches, pk_real_cell((double)value.sum));

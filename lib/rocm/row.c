@@ -111,6 +111,7 @@ struct pk_error *pk_roc_row_parse(const struct pk_roc_layout *layout, struct pk_
   lines.size = PK_MIN(lines.size, PK_MAX(line_size, PK_ROC_MULTILINE_LIMIT));
 
   row->size = pk_csv_split_record(lines, layout->dialect, cells);
+  bool has_too_many = !row->size && cells->size == PK_CSV_CELL_LIMIT;
   size_t valid_cells = row->size ? cells->size : 0;
   row->is_blank = row->size && (are_empty_from(cells, 0) || pk_roc_layout_is_header(layout, cells));
   if (row->is_blank || (row->size && fits_header(layout, cells)))
@@ -122,6 +123,8 @@ struct pk_error *pk_roc_row_parse(const struct pk_roc_layout *layout, struct pk_
     return NULL;
   if (split_raw_lines(layout, lines, cells, &row->size))
     return NULL;
+  if (has_too_many)
+    return pk_error_new("the row has more than %d cells", PK_CSV_CELL_LIMIT);
   if (valid_cells)
     return pk_error_new("the row has %zu cell%s and the header has %zu", valid_cells,
                         pk_plural(valid_cells), layout->header.size);

@@ -10,12 +10,17 @@
 #include <strings.h>
 #include <yaml.h>
 
+// libyaml holds a whole value in memory, and compares each %TAG with all before it. The largest
+// value is a payload of 16 MB with every byte escaped.
+enum { VALUE_LIMIT = 80 << 20, TAG_LIMIT = 100, BUILT_IN_TAGS = 2 };
+
 struct pk_yaml {
   yaml_parser_t parser;
   yaml_event_t event;
   struct pk_reader reader;
   struct pk_error *read_error;
-  size_t line; // of the node or problem at hand, from 0
+  uint64_t event_offset; // how far the input had been read at the last event
+  size_t line;           // of the node or problem at hand, from 0
 };
 
 void pk_put_yaml_scalar(struct pk_buffer *out, struct pk_str text) {
@@ -30,11 +35,23 @@ void pk_put_yaml_scalar(struct pk_buffer *out, struct pk_str text) {
   pk_buffer_commit(out, base64 + b64_ntop((const u_char *)text.data, text.size, base64, room));
 }
 
+static struct pk_error *check_limits(const struct pk_yaml *yaml) {
+  if (pk_reader_offset(&yaml->reader) - yaml->event_offset > VALUE_LIMIT)
+    return pk_error_new("a value is longer than %d MB", VALUE_LIMIT >> 20);
+  if (yaml->parser.tag_directives.top - yaml->parser.tag_directives.start >
+      TAG_LIMIT + BUILT_IN_TAGS)
+    return pk_error_new("more than %d %%TAG directives", TAG_LIMIT);
+  return NULL;
+}
+
 // LLVM leaves DEL as it is inside double quotes, where libyaml takes only its escape.
 static int feed_parser(void *context, unsigned char *into, size_t room, size_t *size) {
   struct pk_yaml *yaml = context;
   struct pk_reader *reader = &yaml->reader;
-  yaml->read_error = pk_reader_need(reader, 1);
+  yaml->read_error =
+      pk_error_within(check_limits(yaml), "%s:%zu", reader->input->name, yaml->line + 1);
+  if (!yaml->read_error)
+    yaml->read_error = pk_reader_need(reader, 1);
   if (yaml->read_error)
     return 0;
   struct pk_str rest = {reader->at, PK_MIN(pk_reader_available(reader), room - 4)};
@@ -50,6 +67,7 @@ static int feed_parser(void *context, unsigned char *into, size_t room, size_t *
 
 static struct pk_error *advance(struct pk_yaml *yaml) {
   yaml_event_delete(&yaml->event);
+  yaml->event_offset = pk_reader_offset(&yaml->reader);
   if (yaml_parser_parse(&yaml->parser, &yaml->event)) {
     yaml->line = yaml->event.start_mark.line;
     return NULL;
