@@ -41,6 +41,9 @@ config.substitutions += [
     ("%root", str(source.parent)),
     ("%scripted-host", f"{build / 'test' / 'scripted-host'} %plugin"),
     ("%api-client", str(build / "test" / "api-client")),
+    ("%fuzz-", str(build / "test" / "fuzz-")),
+    # Sanitizers reserve terabytes of address space.
+    ("%cap-memory", "true" if config.profkit_sanitize else "ulimit -v 1000000"),
     ("%plugin", str(build / "lib" / "libprofkit_rocplugin.so")),
     ("%compile-kernels", f"%clang {GPU_FLAGS} {source / 'Plugin' / 'Inputs' / 'kernels.cl'}"),
     ("%drop-ins", str(build / "libexec" / "profkit")),

@@ -1,0 +1,175 @@
+"""Usage: seeds.py CLANG. Fills the working folder with a folder of small valid inputs for each
+target, and with the files that the targets' commands name. The tools must be on the PATH."""
+
+import gzip
+import random
+import re
+import shutil
+import sqlite3
+import struct
+import sys
+from pathlib import Path
+
+import xray_logs
+import xray_random
+from synthetic import elf, gmon
+from tools import run
+
+HERE = Path(__file__).resolve().parent
+EXAMPLES = HERE.parents[2] / "docs" / "examples"
+CLANG = sys.argv[1]
+
+FDR_CALLS = """buffer 1 1 100
+enter 1 0
+enter-arg 2 5 42
+enter 2 1
+exit 2 1
+cpu 3 200
+tail 2 5
+wrap 5000000000
+exit 1 9
+buffer 2 1 150
+enter 3 0
+custom hello 7
+exit 3 8
+"""
+
+EVENT = "nid pid tid start end event_id"
+ROCPD_TABLES = {
+    "string string": [("HIP_RUNTIME_API",), ("MARKER_CORE_RANGE_API",), ("hipLaunchKernel",)],
+    "info_node hostname": [("host",)],
+    "info_process pid": [(77,)],
+    "info_thread tid": [(78,)],
+    "info_agent nid type logical_index name product_name": [(1, "GPU", 4, "gfx942", "MI300X")],
+    "info_kernel_symbol display_name": [("k(int)",)],
+    "info_pmc name": [("Waves",)],
+    "event category_id stack_id extdata": [(1, 5, "{}"), (2, 4, '{"message": "step"}')],
+    f"region {EVENT} name_id": [(1, 1, 1, 100, 200, 1, 3), (1, 1, 1, 50, 250, 2, 2)],
+    f"kernel_dispatch {EVENT} agent_id kernel_id dispatch_id queue_id stream_id grid_size_x "
+    "grid_size_y grid_size_z workgroup_size_x workgroup_size_y workgroup_size_z": [
+        (1, 1, 1, 1 << 50, 1 << 51, 1, 1, 1, 1, 1, 0, 1 << 50, 1 << 9, 1, 256, 1, 1)
+    ],
+    "pmc_event event_id pmc_id value": [(1, 1, 4.5)],
+    f"memory_allocate {EVENT} agent_id type level address size": [
+        (1, 1, 1, 10, 20, 1, 1, "ALLOC", "REAL", 4096, 1 << 50),
+    ],
+}
+
+
+def write(name, content):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_bytes(content)
+
+
+def copy(folder, *names):
+    for name in names:
+        write(f"{folder}/{name}", Path(name).read_bytes())
+
+
+def texts():
+    _, *parts = re.split(rb"^#--- (.*)\n", (HERE / "samples.txt").read_bytes(), flags=re.M)
+    for name, content in zip(parts[::2], parts[1::2]):
+        write(name.decode(), content)
+    for name in "demo.xray", "demo.map.yaml", "monday.prof":
+        shutil.copy(EXAMPLES / name, name)
+    copy("rocm-csv", "api.csv", "kernels.csv", "addresses.csv")
+    copy("sprof-text", "monday.prof", "contexts.prof")
+    write("sprof-text/utf-16", Path("contexts.prof").read_text().encode("utf-16"))
+    write("sprof-text/gzip", gzip.compress(Path("monday.prof").read_bytes(), mtime=0))
+    for number, name in enumerate(Path("mangled").read_text().split()):
+        write(f"symbol-names/{number}.nm", f"1000 T {name}\n".encode())
+        write(f"symbol-names/{number}.prof", f"{name}:1:1\n".encode())
+    arguments = "main a/b ^(ma|pa)[a-z]{1,9}$ m*:total=9min 1.5e2ms 5% 8,9 2 1ns"
+    for number, text in enumerate([*arguments.split(), "kernel%6f#offset=0x0&size=0"]):
+        write(f"arguments/{number}", text.encode())
+
+
+def xray():
+    rng = random.Random(4)
+    write("xray-basic/random", xray_random.basic_log(rng, xray_random.threads(rng, 5, True)))
+    calls = "enter 1 10 1\nenter-arg 1 20 1 42\nenter 2 25 2\ntail 1 30 1\nexit 1 40 1\nexit 2 50 2"
+    write("xray-basic/v3", xray_logs.from_description(f"basic 3\n{calls}"))
+    write("xray-basic/big-endian", xray_logs.from_description(f"basic 2 big-endian\n{calls}"))
+    xray_logs.V1_BUFFER_SIZE = 256
+    for version in range(1, 6):
+        typed = "typed 9 text 1" * (version == 5)
+        write(
+            f"xray-fdr/v{version}", xray_logs.from_description(f"fdr {version}\n{FDR_CALLS}{typed}")
+        )
+    write("xray-yaml/log", run("xray-convert", "-f=yaml", "xray-fdr/v5"))
+    copy("xray-yaml", "demo.map.yaml")
+
+
+def sample_profiles():
+    forms = {
+        "extbinary": ["monday.prof", "--prof-sym-list=lists/inputs"],
+        "contexts": ["contexts.prof"],
+        "nested": ["contexts.prof", "--convert-sample-profile-layout=nest"],
+        "md5": ["contexts.prof", "--use-md5"],
+        "split": ["monday.prof", "--split-layout"],
+        "compressed": ["monday.prof", "--compress-all-sections"],
+        "binary": ["monday.prof", "--binary"],
+        "gcc": ["monday.prof", "--gcc"],
+        "gcc-2": ["monday.prof", "--gcc", "--gcc-version=2"],
+    }
+    for name, arguments in forms.items():
+        write(f"sprof-binary/{name}", run("sprof-merge", *arguments))
+
+
+def gprof():
+    names = ["main", "a", "b", "_ZN3app4fillEi"]
+    symbols = [elf.Symbol(name, 0x1000 + 64 * index, 64) for index, name in enumerate(names)]
+    write("chain.elf", elf.executable(symbols, 0x1000, 0x1100))
+    arcs = [(0x1010, 0x1048, 1), (0x1050, 0x1088, 2), (0x1090, 0x1048, 3), (0x1090, 0x10C8, 4)]
+    histogram = gmon.histogram(0x1000, 0x1100, 32, {1: 1, 9: 10, 17: 20, 25: 40})
+    write("chain.gmon", gmon.HEADER + histogram + gmon.arc_records(arcs))
+    write("gmon/blocks", Path("chain.gmon").read_bytes() + struct.pack("<BIQQ", 2, 1, 0x1044, 9))
+    bins, records = histogram[-64:], b"".join(struct.pack("<3Q", *arc) for arc in arcs)
+    write("gmon/bsd", struct.pack("<QQI", 0x1000, 0x1100, 20 + 64) + bins + records)
+    header = struct.pack("<QQIII12x", 0x1000, 0x1100, 40 + 64, 0x51879, 100)
+    write("gmon/4.4bsd", header + bins + records)
+    copy("gmon", "chain.gmon")
+    copy("object", "chain.elf")
+
+
+def write_database(path, tables):
+    write(path, b"")
+    database = sqlite3.connect(path)
+    database.execute("PRAGMA page_size = 512")
+    for layout, rows in tables.items():
+        name, *columns = layout.split()
+        database.execute(f"CREATE TABLE {name} ({','.join(f'[{title}]' for title in columns)})")
+        database.executemany(f"INSERT INTO {name} VALUES ({','.join('?' * len(columns))})", rows)
+    database.commit()
+    database.close()
+
+
+def databases():
+    tables = {
+        f"rocpd_{layout} id guid": [(*row, number, "g") for number, row in enumerate(rows, 1)]
+        for layout, rows in ROCPD_TABLES.items()
+    }
+    write_database("rocpd/v3", tables)
+    tables = {
+        "HIP BeginNs EndNs pid tid Name Index": [(100, 200, 7, 8, "hipLaunchKernel", 1)],
+        "OPS BeginNs EndNs dev-id queue-id Name Index": [(300, 900, 0, 1, "k", 1)],
+    }
+    write_database("rocpd/v1", tables)
+
+
+def objects():
+    flags = ["-O1", "-fPIC", "-fxray-instrument", "-fxray-instruction-threshold=1", "code.c"]
+    linked = ["-g", "-shared", "-nostdlib", "-fuse-ld=lld", "-fno-xray-instrument"]
+    for target in "x86_64-linux-gnu", "armv7a-linux-gnu", "mips64-linux-gnu", "arm64-apple-macos11":
+        run(CLANG, f"--target={target}", *flags, "-c", "-o", f"object/{target}.o")
+    small = "-Wl,-N,--image-base=0,-Ttext=0x1000"
+    run(CLANG, "--target=x86_64-linux-gnu", *flags, "-g", "-c", "-o", "code.o")
+    run(CLANG, "--target=x86_64-linux-gnu", *linked, small, "code.o", "-o", "object/linked")
+    Path("code-object").mkdir(exist_ok=True)
+    gpu = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-g", "-Wl,-N,-Ttext=0x2000"]
+    run(CLANG, *gpu, "kernel.s", "-o", "kernelo")
+    copy("code-object", "kernelo")
+
+
+for make in texts, xray, sample_profiles, gprof, databases, objects:
+    make()
