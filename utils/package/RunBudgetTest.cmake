@@ -5,11 +5,11 @@ file(REMOVE_RECURSE "${FOLDER}")
 file(MAKE_DIRECTORY "${FOLDER}")
 
 # Each runtime ignores the other's variables. XRay takes the last value of an option, and by default
-# would drop calls shorter than 5 us.
+# would drop calls shorter than 5 us or deeper than 64 frames.
 set(ENV{GMON_OUT_PREFIX} "${FOLDER}/gmon")
 set(ENV{XRAY_OPTIONS}
     "patch_premain=true xray_mode=xray-basic $ENV{XRAY_OPTIONS} xray_logfile_base=\"${FOLDER}/xray.\"")
-set(ENV{XRAY_BASIC_OPTIONS} "func_duration_threshold_us=0 $ENV{XRAY_BASIC_OPTIONS}")
+set(ENV{XRAY_BASIC_OPTIONS} "func_duration_threshold_us=0 max_stack_depth=100000 $ENV{XRAY_BASIC_OPTIONS}")
 execute_process(COMMAND "${PROGRAM}" ${ARGS} RESULT_VARIABLE status)
 if(NOT status EQUAL 0)
   message(FATAL_ERROR "The program failed (${status}): ${PROGRAM}")
