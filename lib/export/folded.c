@@ -1,6 +1,7 @@
 // A line per stack: `root;child;leaf SELF`.
 #include "profkit/export/formats.h"
 
+#include "stacks.h"
 #include "text.h"
 
 // The format has no escapes. A name that ends in a space and a number would read as a count.
@@ -18,6 +19,7 @@ static void put_frame(struct pk_buffer *line, struct pk_str name) {
 }
 
 static struct pk_error *write_folded(const struct pk_costs *costs, struct pk_output *output) {
+  PK_TRY(pk_check_stack_frames(costs, false));
   PK_AUTO(pk_buffer) line = {0};
   pk_buffer_reserve(&line, 1);
   PK_AUTO_VECTOR(size_t) ends = {0}; // by depth

@@ -3,6 +3,7 @@
 
 #include "profkit/support/idmap.h"
 #include "protobuf.h"
+#include "stacks.h"
 
 #include <zlib.h>
 
@@ -108,6 +109,7 @@ static uint64_t find_frame(struct writer *writer, uint32_t name) {
 
 static struct pk_error *write_pprof(const struct pk_costs *costs, struct pk_output *output) {
   enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
+  PK_TRY(pk_check_stack_frames(costs, true));
   if (costs->total > INT64_MAX)
     return pk_error_new("pprof cannot hold a total of 2^63 or more");
   PK_AUTO(writer) writer = {costs, output};

@@ -1,6 +1,7 @@
 // One sampled profile, with a sample per stack.
 #include "profkit/export/formats.h"
 
+#include "stacks.h"
 #include "text.h"
 
 static void put_frames(const struct pk_costs *costs, struct pk_idmap *frames,
@@ -37,6 +38,7 @@ static struct pk_error *put_samples(const struct pk_costs *costs, const struct p
 }
 
 static struct pk_error *write_speedscope(const struct pk_costs *costs, struct pk_output *output) {
+  PK_TRY(pk_check_stack_frames(costs, false));
   struct pk_buffer *out = &output->pending;
   PK_AUTO(pk_idmap) frames = {0};
   PK_AUTO(pk_buffer) title = {0};
