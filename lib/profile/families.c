@@ -82,7 +82,10 @@ static struct pk_error *open_rocm(const struct pk_reading *reading, bool needs_p
                                    .to = needs_period ? reading->options->to : NULL,
                                    .threads = common->threads,
                                    .recover = common->recover};
-  return pk_roc_open(reading->paths.data, reading->paths.size, &options, trace);
+  struct pk_error *error = pk_roc_open(reading->paths.data, reading->paths.size, &options, trace);
+  if (error && strstr(error->message.data, "found no trace"))
+    error->hint = "a folder is read as ROCm output; name other profiles as files, such as FOLDER/*";
+  return error;
 }
 
 static struct pk_error *play_rocm(struct pk_reading *reading, struct pk_scene *scene) {

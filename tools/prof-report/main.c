@@ -1,3 +1,4 @@
+#include "profkit/export/formats.h"
 #include "profkit/export/pages.h"
 #include "profkit/profile/detect.h"
 #include "profkit/profile/profile.h"
@@ -29,7 +30,12 @@ static struct pk_error *run(int argc, char **argv) {
       .operands = {1, SIZE_MAX, "name a profile, or - for standard input"},
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
-  format = format < 0 ? pk_choice_by_extension(common.output, formats) : format;
+  if (format < 0) {
+    format = pk_choice_by_extension(common.output, formats);
+    int viewer = pk_export_for_path(common.output);
+    if (format == PK_REPORT_TABLE && viewer >= 0)
+      pk_warn("%s gets a table; prof-convert writes %s", common.output, pk_export_names[viewer]);
+  }
   profile.wants_utilization = format == HTML;
 
   PK_AUTO(pk_strpool) *names = pk_strpool_new();
