@@ -8,7 +8,7 @@ int main() {
   __xray_log_select_mode("xray-fdr");
   __xray_log_init_mode("xray-fdr", "func_duration_threshold_us=0:buffer_size=16384:buffer_max=100");
   __xray_patch();
-  int result = fibonacci(10);
+  const int result = fibonacci(10);
   __xray_log_finalize();
   __xray_log_flushLog();
   return result != 55;
