@@ -83,7 +83,7 @@ static void add_static_calls(struct pk_gmon_analysis *analysis) {
     const struct pk_gmon_symbol *symbol = &symbols->data[caller];
     const struct pk_section *code = &symbols->object->sections.data[symbol->section];
     uint64_t end = PK_MIN(symbol->end, code->address + code->bytes.size), target;
-    for (uint64_t address = symbol->address; address++ < end;) {
+    for (uint64_t address = PK_MAX(symbol->address, code->address); address++ < end;) {
       if (find_call(symbols, caller, address, &target) != PK_DIRECT_CALL)
         continue;
       uint32_t callee = pk_gmon_symbol_at(symbols, target);

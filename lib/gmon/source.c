@@ -202,7 +202,7 @@ static struct pk_error *write_file(struct listing *listing, struct file *file,
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_output_open(name.data, PK_OUTPUT_TEXT, &output));
   PK_TRY(annotate(listing, file, path.data, output));
-  return pk_output_commit(output);
+  return pk_output_join(report->output, &output);
 }
 
 struct pk_error *pk_gmon_write_source(struct pk_gmon_report *report) {

@@ -21,7 +21,7 @@ static bool find_header(struct pk_str head, char newline, struct pk_roc_layout *
 
 bool pk_roc_recognize(struct pk_str head) {
   PK_AUTO(pk_roc_layout) layout = {0};
-  return find_header(head, '\n', &layout);
+  return find_header(head, pk_str_contains(head, PK_STR("\n")) ? '\n' : '\r', &layout);
 }
 
 bool pk_roc_is_database(struct pk_str head) {

@@ -94,7 +94,7 @@ static size_t parse_lines(const struct pk_roc_row_format *format, const char *te
     struct column column = {text, ends + field.column, width};
     uint64_t *values = rows->values.data + rows->values.size + i;
     if (field.type == PK_TYPE_TEXT)
-      intern_texts(column, count, &rows->texts, format->text_cells, values, fields);
+      intern_texts(column, count, rows->texts, format->text_cells, values, fields);
     else if (field.type == PK_TYPE_TIME)
       count = parse_times(column, count, field.slot == PK_ROLE_END, values, fields);
     else
@@ -107,6 +107,8 @@ static size_t parse_lines(const struct pk_roc_row_format *format, const char *te
 const char *pk_roc_read_plain_rows(const struct pk_roc_row_format *format, const char *line,
                                    const char *stop, struct pk_roc_plain_rows *rows) {
   const size_t width = format->layout->header.size, most = CELLS_AT_ONCE / width + 1;
+  if (!rows->texts)
+    rows->texts = PK_NEW(struct pk_text_cache, 1);
   PK_COVER(rows->cell_ends, 1 + most * width + PK_SPLIT_SLACK);
   uint32_t *ends = rows->cell_ends.data + 1;
   ends[-1] = UINT32_MAX;

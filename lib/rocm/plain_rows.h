@@ -17,12 +17,13 @@ struct pk_roc_row_format {
 struct pk_roc_plain_rows {
   PK_VECTOR(uint64_t) values; // for each row, one per field of the plan
   PK_VECTOR(uint32_t) cell_ends;
-  struct pk_text_cache texts;
+  struct pk_text_cache *texts;
 };
 
 static inline void pk_roc_plain_rows_cleanup(struct pk_roc_plain_rows *rows) {
   free(rows->values.data);
   free(rows->cell_ends.data);
+  free(rows->texts);
 }
 
 // Appends rows from `line` on, until one starts at `stop` or needs more care, and returns that

@@ -12,7 +12,7 @@ enum { PK_CACHED_TEXT_SIZE = 48, PK_TEXT_CACHE_BITS = 12 };
 struct pk_text_cache {
   struct pk_cached_text {
     uint32_t id, size_plus_one;
-    const char *text; // in the pool
+    char text[PK_CACHED_TEXT_SIZE]; // a copy: other threads write just past the pool's
   } entries[1 << PK_TEXT_CACHE_BITS];
 };
 
@@ -33,7 +33,7 @@ static inline bool pk_short_texts_equal(const char *a, const char *b, size_t siz
   return !(difference[0] | difference[1]);
 }
 
-// PK_CACHED_TEXT_SIZE bytes must be readable from the text's start, as they are in an arena.
+// PK_CACHED_TEXT_SIZE bytes must be readable from the text's start.
 static inline uint32_t pk_text_cache_intern(struct pk_text_cache *cache, struct pk_strpool *pool,
                                             struct pk_str text) {
   if (text.size > PK_CACHED_TEXT_SIZE)
@@ -47,7 +47,8 @@ static inline uint32_t pk_text_cache_intern(struct pk_text_cache *cache, struct 
   if (PK_UNLIKELY(entry->size_plus_one != text.size + 1 ||
                   !pk_short_texts_equal(entry->text, text.data, text.size))) {
     uint32_t id = pk_strpool_intern(pool, text);
-    *entry = (struct pk_cached_text){id, (uint32_t)text.size + 1, pk_strpool_get(pool, id).data};
+    *entry = (struct pk_cached_text){id, (uint32_t)text.size + 1};
+    memcpy(entry->text, text.data, text.size);
   }
   return entry->id;
 }
