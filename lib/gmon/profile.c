@@ -43,7 +43,7 @@ static struct pk_error *check_clock(struct pk_gmon *profile, const struct pk_gmo
 }
 
 static struct pk_error *find_bins(struct pk_gmon *profile, struct pk_gmon_histogram range,
-                                  uint64_t **bins) {
+                                  size_t hits, uint64_t **bins) {
   size_t place = 0;
   for (size_t end = profile->histograms.size; place < end;) {
     size_t middle = (place + end) / 2;
@@ -70,7 +70,9 @@ static struct pk_error *find_bins(struct pk_gmon *profile, struct pk_gmon_histog
   struct pk_gmon_histogram *added = &profile->histograms.data[place];
   memmove(added + 1, added, later * sizeof *added);
   *added = range;
-  *bins = added->bins = PK_NEW(uint64_t, range.bin_count);
+  // Pages without a hit take no memory, unless they are part of a huge one.
+  bool is_dense = hits > range.bin_count / 256;
+  *bins = added->bins = (is_dense ? pk_alloc_table : pk_alloc)(range.bin_count, sizeof **bins);
   return NULL;
 }
 
@@ -83,9 +85,9 @@ static struct pk_error *add_histogram(struct summer *summer, const struct pk_gmo
   range.high -= summer->files->load_offset;
   uint64_t *bins = NULL;
   PK_TRY(check_clock(summer->profile, &record->clock));
-  PK_TRY(find_bins(summer->profile, range, &bins));
-  for (size_t i = record == file->histograms.data ? 0 : record[-1].hits_end; i < record->hits_end;
-       i++)
+  size_t first = record == file->histograms.data ? 0 : record[-1].hits_end;
+  PK_TRY(find_bins(summer->profile, range, record->hits_end - first, &bins));
+  for (size_t i = first; i < record->hits_end; i++)
     bins[file->hits.data[i].bin] += file->hits.data[i].samples;
   return NULL;
 }
@@ -101,6 +103,17 @@ static size_t find_arc(struct summer *summer, uint64_t from, uint64_t to) {
   }
 }
 
+// The only file's arcs need no adding up.
+static void take_arcs(struct summer *summer, struct pk_gmon_file *file) {
+  struct pk_gmon *profile = summer->profile;
+  memcpy(&profile->arcs, &file->arcs, sizeof profile->arcs);
+  memset(&file->arcs, 0, sizeof file->arcs);
+  PK_FOR_EACH (arc, profile->arcs) {
+    arc->from -= summer->files->load_offset;
+    arc->to -= summer->files->load_offset;
+  }
+}
+
 static void add_arcs(struct summer *summer, const struct pk_gmon_file *file) {
   struct pk_gmon *profile = summer->profile;
   // Runs of one program list their arcs in much the same order, so the next one is tried first.
@@ -108,10 +121,8 @@ static void add_arcs(struct summer *summer, const struct pk_gmon_file *file) {
   PK_FOR_EACH (arc, file->arcs) {
     uint64_t from = arc->from - summer->files->load_offset,
              to = arc->to - summer->files->load_offset;
-    if (summer->files->count == 1)
-      PK_PUSH(profile->arcs, (struct pk_gmon_arc){from, to, 0});
-    else if (id == profile->arcs.size || profile->arcs.data[id].from != from ||
-             profile->arcs.data[id].to != to)
+    if (id == profile->arcs.size || profile->arcs.data[id].from != from ||
+        profile->arcs.data[id].to != to)
       id = find_arc(summer, from, to);
     profile->arcs.data[id].count = pk_add_capped(profile->arcs.data[id].count, arc->count);
     id++;
@@ -136,11 +147,14 @@ static struct pk_error *read_file(void *context, struct pk_job *job) {
 
 static struct pk_error *add_file(void *context, struct pk_job *job) {
   struct summer *summer = context;
-  const struct pk_gmon_file *file = job->scratch;
+  struct pk_gmon_file *file = job->scratch;
   pk_input_report_loss(file->input);
   PK_FOR_EACH (record, file->histograms)
     PK_TRY(pk_input_at_offset(file->input, record->offset, add_histogram(summer, file, record)));
-  add_arcs(summer, file);
+  if (summer->files->count == 1)
+    take_arcs(summer, file);
+  else
+    add_arcs(summer, file);
   add_blocks(summer, file);
   PK_PUSH(summer->profile->files, file->info);
   pk_progress_advance(&summer->progress, 1);

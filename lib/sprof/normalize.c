@@ -150,3 +150,19 @@ void pk_sprof_batch_normalize(struct pk_sprof_batch *batch, enum pk_sprof_attrib
   }
   batch->functions.size = keys.keys.size;
 }
+
+void pk_sprof_batch_condense(struct pk_sprof_batch *batch, enum pk_sprof_attribute_rule rule) {
+  pk_sprof_batch_normalize(batch, rule);
+  size_t needed = 0;
+  PK_FOR_EACH (function, batch->functions)
+    needed += pk_sprof_batch_frame(batch, function)->span;
+  if (2 * needed > batch->entries.size)
+    return;
+  PK_AUTO_FREE struct pk_sprof_entry *old = batch->entries.data;
+  batch->entries = (struct pk_sprof_entries){0};
+  PK_FOR_EACH (function, batch->functions) {
+    const struct pk_sprof_entry *frame = &old[function->frame];
+    function->frame = batch->entries.size;
+    PK_APPEND(batch->entries, frame, frame->span);
+  }
+}

@@ -8,7 +8,7 @@
 #include "profkit/support/reader.h"
 #include "text_syntax.h"
 
-enum { WINDOW_SIZE = 1 << 17 };
+enum { WINDOW_SIZE = 1 << 17, MANY_ENTRIES = 1 << 20 };
 
 struct open_frame {
   size_t index;
@@ -23,6 +23,7 @@ struct parser {
   PK_VECTOR(struct pk_sprof_call) calls;
   struct pk_reader reader;
   struct pk_buffer line_copy;
+  size_t condensed_size; // of the entries
   char indent_character; // of the function at hand, or 0
   bool has_plain_name, has_wide_hash;
 };
@@ -114,6 +115,16 @@ static bool parse_context(struct parser *parser, struct pk_str text) {
   return true;
 }
 
+// Profiles that were joined with `cat` repeat their functions. The hottest checksum is known only
+// at the end, though.
+static void add_up_repeats(struct parser *parser) {
+  struct pk_sprof_batch *batch = parser->batch;
+  if (batch->entries.size < 2 * parser->condensed_size + MANY_ENTRIES || batch->prefers_hottest)
+    return;
+  pk_sprof_batch_condense(batch, PK_SPROF_LAST_GIVEN_ATTRIBUTES);
+  parser->condensed_size = batch->entries.size;
+}
+
 static struct pk_error *parse_header(struct parser *parser, struct pk_str line) {
   struct pk_sprof_batch *batch = parser->batch;
   struct pk_str key;
@@ -134,6 +145,7 @@ static struct pk_error *parse_header(struct parser *parser, struct pk_str line) 
                     ? pk_sprof_intern_context(batch->names, parser->calls.data, parser->calls.size)
                     : name;
   close_frames(parser, 0);
+  add_up_repeats(parser);
   size_t frame = pk_sprof_open_frame(&batch->entries, id, name, total);
   PK_SPROF_DETAILS(&batch->entries.data[frame]).head = head;
   PK_PUSH(batch->functions, (struct pk_sprof_function){.frame = frame});

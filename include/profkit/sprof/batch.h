@@ -51,6 +51,9 @@ enum pk_sprof_attribute_rule { PK_SPROF_FIRST_ATTRIBUTES, PK_SPROF_LAST_GIVEN_AT
 // Of frames whose checksums differ, only those with the first or the hottest one count.
 void pk_sprof_batch_normalize(struct pk_sprof_batch *batch, enum pk_sprof_attribute_rule rule);
 
+// Normalizes the batch, and gives back the room of repeated functions if that is most of it.
+void pk_sprof_batch_condense(struct pk_sprof_batch *batch, enum pk_sprof_attribute_rule rule);
+
 // Changes every name, in contexts too. The batch must be normalized afterwards.
 void pk_sprof_batch_rename(struct pk_sprof_batch *batch,
                            uint32_t (*rename)(void *context, uint32_t name), void *context);
