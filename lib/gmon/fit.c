@@ -1,11 +1,9 @@
 // A profile does not name its executable, so whether the two belong together is read off addresses.
 #include "steps.h"
 
-#include "profkit/support/diagnostics.h"
-
 #include <inttypes.h>
 
-enum { PAGE_SIZE = 4096, FEW_SAMPLES = 5 };
+enum { PAGE_SIZE = 4096 };
 
 struct address_range {
   uint64_t low, high;
@@ -88,35 +86,4 @@ struct pk_error *pk_gmon_check_fit(const struct pk_gmon_analysis *analysis) {
   if (error)
     error->hint = "give the build that wrote the profile; --force reports anyway";
   return error;
-}
-
-static double count_unnamed_samples(const struct pk_gmon_analysis *analysis) {
-  double samples = 0;
-  for (size_t row = analysis->symbols.sorted_count; row < analysis->symbols.size; row++)
-    if (!strstr(analysis->symbols.data[row].name, "plt"))
-      samples += analysis->nodes.data[row].time;
-  return samples;
-}
-
-void pk_gmon_explain_gaps(const struct pk_gmon_analysis *analysis) {
-  struct pk_gmon_strays strays = analysis->strays;
-  const struct pk_gmon *profile = analysis->profile;
-  if (!profile->histograms.size)
-    pk_warn("the profile has no histogram, so all times are 0");
-  else if (strays.all_samples < FEW_SAMPLES)
-    pk_warn("the profile has %" PRIu64
-            " sample%s: the run was too short to measure, or spent its time "
-            "waiting or in shared libraries",
-            strays.all_samples, pk_plural(strays.all_samples));
-  double unnamed = count_unnamed_samples(analysis);
-  if (unnamed > 0)
-    pk_warn("%.0f of %" PRIu64
-            " samples are outside any symbol, and are shown under their section's name; "
-            "were local symbols stripped?",
-            unnamed, strays.all_samples);
-  if (strays.samples || strays.arcs)
-    pk_warn("%" PRIu64 " of %" PRIu64 " samples and %" PRIu64
-            " of %zu arcs lie outside the code of %s and have no symbol",
-            strays.samples, strays.all_samples, strays.arcs, analysis->profile->arcs.size,
-            analysis->symbols.object->input->name);
 }

@@ -1,6 +1,7 @@
 // How each family enters the shared models.
 #include "reading.h"
 
+#include "profkit/gmon/advice.h"
 #include "profkit/gmon/costs.h"
 #include "profkit/rocm/models.h"
 #include "profkit/sprof/read.h"

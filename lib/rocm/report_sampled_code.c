@@ -6,7 +6,6 @@
 #include "profkit/llvm/bridge.h"
 #include "profkit/support/diagnostics.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -32,15 +31,6 @@ static void sampled_code_cleanup(struct sampled_code *sampled) {
   pk_strpool_free(sampled->texts);
   pk_idmap_cleanup(&sampled->keys);
   free(sampled->places.data);
-}
-
-static struct pk_error *parse_load_base(const char *text, uint64_t *load_base) {
-  char *end;
-  errno = 0;
-  *load_base = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-  if (!pk_is_digit(*text) || *end || errno)
-    return pk_error_new("--load-base: '%s' is not an address such as 0x7f0000000000", text);
-  return NULL;
 }
 
 static struct pk_error *count_sample(void *context, const struct pk_roc_event *event) {
@@ -117,9 +107,8 @@ static struct pk_error *write_places(const struct sampled_code *sampled,
 struct pk_error *pk_roc_report_sampled_code(struct pk_roc_trace *trace,
                                             const struct pk_roc_report_options *options,
                                             struct pk_output *output) {
-  PK_AUTO(sampled_code) sampled = {.texts = pk_strpool_new()};
-  if (options->load_base)
-    PK_TRY(parse_load_base(options->load_base, &sampled.load_base));
+  PK_AUTO(sampled_code) sampled = {.load_base = options->load_base, .texts = pk_strpool_new()};
+
   PK_TRY(pk_code_object_open(options->code_object, &sampled.code));
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_SAMPLE), PK_ROC_EVERYTHING, 0,
                                                    count_sample, &sampled}));

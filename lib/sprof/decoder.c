@@ -1,6 +1,7 @@
 #include "decoder.h"
 
 #include "profkit/llvm/bridge.h"
+#include "profkit/sprof/query.h"
 #include "profkit/sprof/read.h"
 
 #define UINT32_LIMIT (UINT64_C(1) << 32)

@@ -21,7 +21,4 @@ struct pk_error *pk_sprof_read_binary(struct pk_input *input, const char *only_f
 bool pk_sprof_is_gcc(struct pk_str head);
 struct pk_error *pk_sprof_read_gcc(struct pk_input *input, struct pk_sprof_batch *batch);
 
-// For a hash, `wanted` is the name or the number.
-bool pk_sprof_name_matches(struct pk_str name, struct pk_str wanted);
-
 #endif

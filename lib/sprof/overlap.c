@@ -1,6 +1,7 @@
 // Only body counts matter. A block is a body line at its inline path.
 #include "profkit/sprof/overlap.h"
 
+#include "profkit/sprof/query.h"
 #include "profkit/sprof/read.h"
 #include "profkit/support/sort.h"
 #include "view.h"

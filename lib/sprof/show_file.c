@@ -1,5 +1,6 @@
 #include "profkit/sprof/show_file.h"
 
+#include "profkit/sprof/query.h"
 #include "profkit/support/table.h"
 
 enum { OVERVIEW_ROWS = 10 };

@@ -3,7 +3,6 @@
 #include "forks.h"
 #include "pairs.h"
 #include "profkit/support/diagnostics.h"
-#include "profkit/support/escape.h"
 #include "profkit/support/pipeline.h"
 #include "profkit/support/sort.h"
 
@@ -211,14 +210,4 @@ void pk_xray_print_stacks(const struct pk_xray_calls *calls, const char *indent)
       pk_notify("%s#%zu\t%.*s", indent, depth, (int)name.size, name.data);
     }
   }
-}
-
-void pk_xray_put_short_name(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id,
-                            size_t limit, size_t kept) {
-  PK_AUTO(pk_buffer) name = {0};
-  pk_xray_put_name(&name, names, id);
-  bool is_cut = name.size > limit;
-  pk_put_printable(out, is_cut ? pk_utf8_prefix(pk_buffer_str(&name), kept) : pk_buffer_str(&name),
-                   "");
-  pk_put(out, is_cut ? "..." : "");
 }

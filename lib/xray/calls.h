@@ -39,8 +39,4 @@ void pk_xray_calls_cleanup(struct pk_xray_calls *calls);
 // Prints every thread's stack on stderr, each frame after `indent`.
 void pk_xray_print_stacks(const struct pk_xray_calls *calls, const char *indent);
 
-// A name made printable, and cut to `kept` bytes and `...` if it is longer than `limit`.
-void pk_xray_put_short_name(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id,
-                            size_t limit, size_t kept);
-
 #endif

@@ -1,6 +1,7 @@
 #include "profkit/xray/names.h"
 
 #include "profkit/llvm/bridge.h"
+#include "profkit/support/escape.h"
 
 #include <inttypes.h>
 
@@ -60,6 +61,16 @@ bool pk_xray_put_name(struct pk_buffer *out, const struct pk_xray_names *names, 
   PK_AUTO_FREE char *demangled = names->keep_mangled ? NULL : pk_llvm_demangle(function->name);
   pk_put(out, demangled ? demangled : function->name);
   return true;
+}
+
+void pk_xray_put_short_name(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id,
+                            size_t limit, size_t kept) {
+  PK_AUTO(pk_buffer) name = {0};
+  pk_xray_put_name(&name, names, id);
+  bool is_cut = name.size > limit;
+  pk_put_printable(out, is_cut ? pk_utf8_prefix(pk_buffer_str(&name), kept) : pk_buffer_str(&name),
+                   "");
+  pk_put(out, is_cut ? "..." : "");
 }
 
 void pk_xray_put_location(struct pk_buffer *out, struct pk_xray_names *names, int32_t id) {

@@ -12,9 +12,6 @@ struct pk_code_object;
 // The bytes are copied, so the file may then change. The first object loads libLLVM.
 struct pk_error *pk_code_object_open(const char *location, struct pk_code_object **code);
 void pk_code_object_close(struct pk_code_object *code);
-static inline void pk_code_object_cleanup(struct pk_code_object **code) {
-  pk_code_object_close(*code);
-}
 
 struct pk_instruction {
   const char *text;        // LLVM's, which starts with a tab; null if there is no instruction

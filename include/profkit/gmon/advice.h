@@ -16,4 +16,7 @@ struct pk_error *pk_gmon_choose_reports(const struct pk_gmon *profile, bool adds
 // Why the program may have left no profile at this path; null if there is one.
 const char *pk_gmon_why_missing(const char *path, const struct pk_object *program);
 
+// Warns of what makes a report empty or thin.
+void pk_gmon_explain_gaps(const struct pk_gmon_analysis *analysis);
+
 #endif

@@ -61,8 +61,6 @@ void pk_gmon_analysis_cleanup(struct pk_gmon_analysis *analysis);
 
 // An error, with the evidence, if the profile plainly comes from another executable or address.
 struct pk_error *pk_gmon_check_fit(const struct pk_gmon_analysis *analysis);
-// Warns of what makes a report empty or thin.
-void pk_gmon_explain_gaps(const struct pk_gmon_analysis *analysis);
 bool pk_gmon_is_linked_for_profiling(const struct pk_object *object);
 
 #define PK_GMON_WHY_NO_ARCS                                                                        \

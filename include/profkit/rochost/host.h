@@ -19,7 +19,6 @@ struct pk_host;
 struct pk_error *pk_host_open(const struct pk_host_options *options, struct pk_host **host);
 // Finalizes the plugin. Records that were not flushed are dropped.
 void pk_host_close(struct pk_host *host);
-static inline void pk_host_cleanup(struct pk_host **host) { pk_host_close(*host); }
 
 // A number from 1 that the host's functions turn back into the name. It serves as an operation, as
 // a counter's handle, and as the `kernel` of a dispatch that is sent.

@@ -24,7 +24,8 @@ struct pk_roc_report_options {
   int grouping;
   bool adds_percentiles;
   bool averages_counters;
-  const char *code_object, *load_base; // for sampled addresses
+  const char *code_object; // for sampled addresses
+  uint64_t load_base;
 };
 
 typedef struct pk_error *pk_roc_report(struct pk_roc_trace *trace,

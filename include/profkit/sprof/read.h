@@ -36,10 +36,4 @@ struct pk_error *pk_sprof_load(const char *const *paths, size_t count,
                                const struct pk_sprof_read_options *options, unsigned threads,
                                struct pk_sprof *profiles);
 
-// The function that `query` names: a name, a hash, or a context with or without its brackets.
-struct pk_str pk_sprof_query_leaf(const char *query);
-// A plain name matches every context of that function.
-bool pk_sprof_key_matches(const struct pk_sprof *profile, const struct pk_sprof_entry *frame,
-                          const char *query);
-
 #endif

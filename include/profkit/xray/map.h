@@ -33,8 +33,6 @@ struct pk_xray_map {
 // Reads an instrumented binary, or a map in YAML.
 struct pk_error *pk_xray_map_open(const char *path, struct pk_xray_map **map);
 void pk_xray_map_close(struct pk_xray_map *map);
-static inline void pk_xray_map_cleanup(struct pk_xray_map **map) { pk_xray_map_close(*map); }
-
 // Null if the map lacks the id.
 const struct pk_xray_function *pk_xray_map_find(const struct pk_xray_map *map, int32_t id);
 

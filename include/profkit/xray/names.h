@@ -40,6 +40,10 @@ void pk_xray_names_cleanup(struct pk_xray_names *names);
 // whether it was the name.
 bool pk_xray_put_name(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id);
 
+// A name made printable, and cut to `kept` bytes and `...` if it is longer than `limit`.
+void pk_xray_put_short_name(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id,
+                            size_t limit, size_t kept);
+
 // `file:line:column`, in llvm-xray's words where it is not known.
 void pk_xray_put_location(struct pk_buffer *out, struct pk_xray_names *names, int32_t id);
 
