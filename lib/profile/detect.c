@@ -17,8 +17,8 @@ static const struct {
   bool (*recognize)(struct pk_str head);
   const char *hint;
 } kinds[] = {
-    {is_elf, "this is an ELF file; it gives names to gprof-report as the first argument, and to "
-             "xray-convert through --instr_map"},
+    {is_elf, "this is an ELF file; it gives names to gprof-report as the first argument, to the "
+             "xray-* tools through -m, and to the prof-* tools through --exe"},
     {pk_roc_is_database, "this is an SQLite database; roc-csv reads those of the ROCm profilers"},
     {is_instrumentation_profile, "this is an instrumentation profile; llvm-profdata reads it"},
     {pk_gmon_recognize,

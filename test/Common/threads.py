@@ -1,5 +1,5 @@
-# On inputs that make several jobs for every pipeline, results and errors do not depend on the number
-# of threads. CI also runs this under ThreadSanitizer.
+# On inputs that make several jobs for every pipeline, results and errors do not depend on the
+# number of threads. CI also runs this under ThreadSanitizer.
 # REQUIRES: gcc
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s %gcc %drop-ins
 import sys

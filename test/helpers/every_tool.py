@@ -153,7 +153,7 @@ def write_sample_profiles(rng, functions):
     run("sprof-merge", "-", "-o", "binary.prof", stdin=program.profile().encode())
     Path("inputs.txt").write_text("3,binary.prof\nbinary.prof\n")
     Path("remap.txt").write_text(f"{program.names[0]} first\n{program.names[1]} second\n")
-    Path("symbols.txt").write_text("cold\ncolder\n")
+    Path("symbols.txt").write_text("cold1\ncold2\n")
     Path("budget.txt").write_text("*:share=100%\n=*:self=9000000\n")
 
 
