@@ -206,6 +206,14 @@ struct pk_error *pk_input_check(const struct pk_input *input) {
              : pk_error_within(pk_stamp_check(input->fd, &input->stamp), "%s", input->name);
 }
 
+struct pk_error *pk_input_blame_change(const struct pk_input *input, struct pk_error *error) {
+  struct pk_error *change = error ? pk_input_check(input) : NULL;
+  if (!change)
+    return error;
+  pk_error_free(error);
+  return change;
+}
+
 struct pk_error *pk_input_read(const struct pk_input *input, uint64_t offset, void *into,
                                size_t size) {
   if (input->spool)

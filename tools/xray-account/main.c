@@ -1,5 +1,6 @@
 #include "profkit/profile/detect.h"
 #include "profkit/xray/reports.h"
+#include "profkit/xray/unchanged.h"
 
 static struct pk_error *run(int argc, char **argv) {
   static const char *const formats[] = {"text", "csv", NULL};
@@ -35,6 +36,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_xray_names_load(&names));
   PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_xray_write_account(common.operands.data[0], &report, &layout, output));
+  PK_TRY(pk_xray_names_check(&names));
   return pk_output_commit(output);
 }
 

@@ -1,5 +1,6 @@
 #include "profkit/profile/detect.h"
 #include "profkit/xray/dump.h"
+#include "profkit/xray/unchanged.h"
 
 // llvm-xray names the file on one line, and gives the cause on the next.
 static struct pk_error *in_reference_words(struct pk_error *error, const char *path) {
@@ -37,6 +38,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(in_reference_words(pk_xray_map_open(path, &names.maps[0]), path));
   PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_xray_write_map(&names, output));
+  PK_TRY(pk_xray_names_check(&names));
   return pk_output_commit(output);
 }
 

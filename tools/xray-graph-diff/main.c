@@ -1,6 +1,7 @@
 #include "profkit/profile/detect.h"
 #include "profkit/support/pipe_copies.h"
 #include "profkit/xray/reports.h"
+#include "profkit/xray/unchanged.h"
 
 // What the command line says about both logs, or about one.
 struct choices {
@@ -85,6 +86,8 @@ static struct pk_error *run(int argc, char **argv) {
     PK_TRY(prepare_log(&settings, log, &reports[log]));
   PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_xray_write_graph_diff(common.operands.data, reports, &layout, output));
+  for (size_t log = 0; log < PK_COUNT(reports); log++)
+    PK_TRY(pk_xray_names_check(reports[log].names));
   return pk_output_commit(output);
 }
 

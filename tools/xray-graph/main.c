@@ -1,5 +1,6 @@
 #include "profkit/profile/detect.h"
 #include "profkit/xray/reports.h"
+#include "profkit/xray/unchanged.h"
 
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_xray_names) names = {0};
@@ -28,6 +29,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_xray_names_load(&names));
   PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_xray_write_graph(common.operands.data[0], &report, &layout, output));
+  PK_TRY(pk_xray_names_check(&names));
   return pk_output_commit(output);
 }
 

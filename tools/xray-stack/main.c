@@ -1,5 +1,6 @@
 #include "profkit/profile/detect.h"
 #include "profkit/xray/reports.h"
+#include "profkit/xray/unchanged.h"
 
 static struct pk_error *check_layout(const struct pk_xray_stack_layout *layout, bool all_stacks) {
   if (layout->per_thread && layout->aggregate_threads)
@@ -50,6 +51,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_xray_names_load(&names));
   PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_xray_write_stacks(&common.operands, &report, &layout, output));
+  PK_TRY(pk_xray_names_check(&names));
   return pk_output_commit(output);
 }
 

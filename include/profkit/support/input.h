@@ -40,6 +40,8 @@ struct pk_error *pk_input_decode_text(struct pk_input *input);
 
 // Fails if the file has changed since it was opened. For code that reads `fd` by itself.
 struct pk_error *pk_input_check(const struct pk_input *input);
+// If the file has changed, gives that as the cause in place of `error`. Passes null through.
+struct pk_error *pk_input_blame_change(const struct pk_input *input, struct pk_error *error);
 
 // The range must lie within the input. Bytes that have changed since it was opened are an error,
 // so a second pass may rely on what the first one checked.
