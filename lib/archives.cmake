@@ -5,7 +5,8 @@ if(NOT PROFKIT_STATIC OR PROFKIT_SANITIZE)
   return()
 endif()
 
-set(wanted ${ELFUTILS_STATIC_LIBRARIES} ${YAML_STATIC_LIBRARIES} ${SQLITE_STATIC_LIBRARIES} z)
+set(wanted ${ELFUTILS_STATIC_LIBRARIES} ${YAML_STATIC_LIBRARIES} ${SQLITE_STATIC_LIBRARIES}
+           z resolv)
 list(REMOVE_ITEM wanted dl m pthread)
 list(TRANSFORM wanted REPLACE "(.+)" "-l:lib\\1.a")
 list(APPEND wanted -static-libstdc++ -static-libgcc)

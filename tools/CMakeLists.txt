@@ -6,6 +6,14 @@ foreach(tool IN LISTS tools)
   add_executable(${tool} ${sources})
   target_link_libraries(${tool} PRIVATE profkit)
   add_executable(ProfKit::${tool} ALIAS ${tool})
+
+  # The tool as a function such as xray_convert_main, for programs that hold several tools.
+  string(MAKE_C_IDENTIFIER ${tool}_main main)
+  add_library(${main} OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(${main} PRIVATE profkit)
+  target_compile_definitions(${main} PRIVATE main=${main})
+  target_compile_options(${main} PRIVATE -Wno-missing-prototypes)
+  set_target_properties(${main} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
 set(PROFKIT_PROGRAMS ${tools} PARENT_SCOPE)
 
@@ -18,6 +26,12 @@ foreach(name llvm-profdata llvm-xray)
   add_executable(ProfKit::${name} ALIAS drop-in-${name})
   list(APPEND tools drop-in-${name})
 endforeach()
+# Starting a second program would take half as long again as a small job.
+target_link_libraries(drop-in-llvm-profdata PRIVATE sprof_merge_main sprof_overlap_main
+                                                    sprof_show_main)
+target_link_libraries(
+  drop-in-llvm-xray PRIVATE xray_account_main xray_convert_main xray_extract_main xray_fdr_dump_main
+                            xray_graph_main xray_graph_diff_main xray_stack_main)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/profkit)
 file(CREATE_LINK ../../bin/gprof-report ${PROJECT_BINARY_DIR}/libexec/profkit/gprof SYMBOLIC)
 

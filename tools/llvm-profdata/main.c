@@ -3,6 +3,14 @@
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/dispatch.h"
 
+pk_tool_main sprof_merge_main, sprof_show_main, sprof_overlap_main;
+
+static const struct {
+  const char *name;
+  pk_tool_main *tool;
+} subcommands[] = {
+    {"merge", sprof_merge_main}, {"show", sprof_show_main}, {"overlap", sprof_overlap_main}};
+
 static void note_kind(void *is_sample, int id, const char *argument) {
   (void)id;
   const char *flag = argument + strspn(argument, "-");
@@ -12,12 +20,12 @@ static void note_kind(void *is_sample, int id, const char *argument) {
 }
 
 int main(int argc, char **argv) {
-  static const char *const tools[] = {"sprof-merge", "sprof-show", "sprof-overlap"};
+
   bool is_sample = false;
   pk_llvm_expand_arguments(argc, argv, note_kind, &is_sample);
-  for (size_t i = 0; i < PK_COUNT(tools) && is_sample; i++)
-    if (strcmp(argv[1], tools[i] + strlen("sprof-")) == 0)
-      return pk_exit_status(pk_dispatch(tools[i], argv));
+  for (size_t i = 0; i < PK_COUNT(subcommands) && is_sample; i++)
+    if (strcmp(argv[1], subcommands[i].name) == 0)
+      return pk_dispatch(subcommands[i].tool, argc, argv);
   struct pk_error *error = pk_dispatch_to_next_on_path("llvm-profdata", argv);
   error->hint = "profkit's takes only merge, show and overlap with --sample";
   return pk_exit_status(error);

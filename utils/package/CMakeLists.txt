@@ -8,7 +8,7 @@ if(NOT PROFKIT_INSTALL)
   return()
 endif()
 
-# The folders are fixed, because the drop-ins and the lit configuration find the tools by them.
+# The folders are fixed, because the gprof link and the lit configuration find the tools by them.
 install(TARGETS ${PROFKIT_PROGRAMS} EXPORT ProfKit DESTINATION bin)
 install(TARGETS drop-in-llvm-profdata drop-in-llvm-xray EXPORT ProfKit DESTINATION libexec/profkit)
 install(FILES ${PROJECT_BINARY_DIR}/libexec/profkit/gprof DESTINATION libexec/profkit)

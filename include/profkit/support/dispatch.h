@@ -1,12 +1,16 @@
-// For the drop-in names in libexec/profkit, which hand their work to the tools in bin.
+// For the drop-in names in libexec/profkit, which hand their work to other tools.
 #ifndef PROFKIT_SUPPORT_DISPATCH_H
 #define PROFKIT_SUPPORT_DISPATCH_H
 
 #include "profkit/support/error.h"
 
-// Becomes the tool, under this program's name and without the subcommand in argv[1]. It returns
-// only on failure.
-struct pk_error *pk_dispatch(const char *tool, char **argv);
+typedef int pk_tool_main(int argc, char **argv);
+
+// Runs the tool without the subcommand in argv[1], and gives its exit status.
+static inline int pk_dispatch(pk_tool_main *tool, int argc, char **argv) {
+  argv[1] = argv[0];
+  return tool(argc - 1, argv + 1);
+}
 
 // Becomes the first program of that name that follows this one on PATH, so that two drop-ins cannot
 // hand a call back and forth. It returns only on failure.
