@@ -134,6 +134,15 @@ static uint32_t find_context(struct pk_sprof_decoder *decoder, uint32_t index) {
                                                decoder->calls.size);
 }
 
+// The tables of all files are sorted alike, so in this order the pools are walked from front to
+// back.
+static void find_all(struct pk_sprof_decoder *decoder) {
+  for (uint32_t index = 0; index < decoder->names.size; index++)
+    find_name(decoder, index);
+  for (uint32_t index = 0; index < decoder->contexts.size; index++)
+    find_context(decoder, index);
+}
+
 static inline void read_targets(struct pk_sprof_decoder *decoder, struct pk_cursor *in,
                                 uint64_t key) {
   FOR_EACH_ITEM (in) {
@@ -302,6 +311,8 @@ void pk_sprof_decode_section(struct pk_sprof_decoder *decoder, uint64_t type, ui
       read_context(decoder);
     break;
   case PK_SPROF_FRAMES:
+    if (decoder->reads_all)
+      find_all(decoder);
     while (pk_cursor_left(in))
       read_function(decoder);
     break;

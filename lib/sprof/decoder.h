@@ -17,6 +17,7 @@ struct pk_sprof_stored_context {
 struct pk_sprof_decoder {
   struct pk_sprof_batch *batch;
   struct pk_cursor in;
+  bool reads_all; // of the functions
   bool has_vtables;
   const char *too_deep; // what was, if that is the fault
   uint64_t name_flags;

@@ -99,9 +99,23 @@ static struct pk_sprof_entry **find_sum(struct pk_sprof *profile,
   return &profile->rivals.data[rival];
 }
 
+// Sums lie all over memory. Two coming functions are each taken a step towards theirs.
+static void fetch_ahead(const struct pk_sprof *profile, const struct pk_sprof_batch *batch,
+                        const struct pk_sprof_function *next) {
+  const struct pk_sprof_entry *sooner = pk_sprof_batch_frame(batch, next + 1);
+  const struct pk_sprof_entry *later = pk_sprof_batch_frame(batch, next + 3);
+  if (later->key < profile->by_key.size)
+    pk_prefetch(&profile->by_key.data[later->key]);
+  const char *sum = (const char *)pk_sprof_find(profile, sooner->key);
+  for (size_t at = 0; sum && at < PK_MIN(sooner->span * sizeof *sooner, 1024); at += 64)
+    pk_prefetch(sum + at);
+}
+
 void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
   PK_AUTO(folder) folder = {.names = profile->names, .keeps_rivals = profile->keeps_rivals};
   PK_FOR_EACH (function, batch->functions) {
+    if (&PK_LAST(batch->functions) - function >= 4)
+      fetch_ahead(profile, batch, function + 1);
     const struct pk_sprof_entry *frame = pk_sprof_batch_frame(batch, function);
     struct pk_sprof_entry **sum = find_sum(profile, function, frame);
     if (!*sum) {

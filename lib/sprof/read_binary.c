@@ -178,7 +178,9 @@ static struct pk_error *read_sections(struct file *file) {
 
 struct pk_error *pk_sprof_read_binary(struct pk_input *input, const char *only_function,
                                       struct pk_sprof_batch *batch) {
-  PK_AUTO(file) file = {.input = input, .decoder.batch = batch, .only_function = only_function};
+  PK_AUTO(file) file = {.input = input,
+                        .decoder = {batch, .reads_all = !only_function},
+                        .only_function = only_function};
   pk_copy(pk_buffer_reserve(&file.bytes, input->size), pk_buffer_str(&input->head));
   file.bytes.size = input->size;
   struct pk_cursor *in = &file.decoder.in;
