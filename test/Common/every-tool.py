@@ -62,6 +62,7 @@ def check_forms_of_input(use, name, want):
     if is_text(name):
         text = "\ufeff" + content.decode().replace("\n", "\r\n")
         forms["CRLF"] = text[1:].encode()
+        forms["CR"] = content.replace(b"\n", b"\r")
         forms |= {code: text.encode(code) for code in ["utf-8", "utf-16-le", "utf-32-be"]}
         forms["packed UTF-16"] = gzip.compress(text.encode("utf-16-be"))
     for form, data in forms.items():

@@ -216,6 +216,7 @@ try:
         check_each_allocation("sprof-merge --compress-all-sections text.prof zipped.prof")
         check_each_allocation("xray-convert -f=trace_event -y -m map.yaml fdr.xray")
     check_several_files("gprof-report -s -p program one.gmon -o result", "gmon.sum", "result")
+    check_several_files("gprof-report -A -y -z app app.gmon", "main.c-ann", "work.c-ann")
     check_several_files("prof-convert basic.xray --split=3K -o t.json", "t.1.json", "t.2.json")
 finally:
     os.chmod("locked", 0o755)
