@@ -1,6 +1,7 @@
 #include "profkit/export/timelines.h"
 
 #include "profkit/support/diagnostics.h"
+#include "profkit/support/id_set.h"
 
 #include <unistd.h>
 
@@ -33,8 +34,8 @@ struct pk_cutter {
   PK_VECTOR(struct track) tracks;
   uint64_t closing_room; // for the ends of all written frames
   size_t pieces;
-  uint32_t levels;                   // the most that were written
-  PK_VECTOR(uint32_t) piece_by_flow; // in which it started
+  uint32_t levels;        // the most that were written
+  struct pk_id_set flows; // that started in the current piece
   PK_VECTOR(struct pk_note) notes;
 };
 
@@ -48,6 +49,7 @@ static void put_piece_path(struct pk_buffer *out, const char *path, size_t piece
 static struct pk_error *start_piece(struct pk_cutter *cutter) {
   const struct pk_cut_options *options = &cutter->options;
   cutter->pieces++;
+  pk_id_set_cleanup(&cutter->flows);
   PK_AUTO(pk_buffer) path = {0};
   if (options->piece_size)
     put_piece_path(&path, options->path, cutter->pieces);
@@ -93,7 +95,7 @@ void pk_cutter_cleanup(struct pk_cutter **pointer) {
   PK_FOR_EACH (track, cutter->tracks)
     free(track->stack.data);
   free(cutter->tracks.data);
-  free(cutter->piece_by_flow.data);
+  pk_id_set_cleanup(&cutter->flows);
   free(cutter->notes.data);
   free(cutter);
 }
@@ -154,14 +156,10 @@ static struct pk_error *make_room(struct pk_cutter *cutter, const struct pk_mome
 static void put_with_notes(struct pk_cutter *cutter, struct pk_moment moment) {
   cutter->notes.size = 0;
   for (const struct pk_note *note = moment.notes; note < moment.notes + moment.note_count; note++) {
-    if (note->type == PK_NOTE_FLOW_OUT || note->type == PK_NOTE_FLOW_IN) {
-      PK_COVER(cutter->piece_by_flow, note->number);
-      if (note->type == PK_NOTE_FLOW_OUT)
-        cutter->piece_by_flow.data[note->number] = (uint32_t)cutter->pieces;
-      if (cutter->piece_by_flow.data[note->number] != cutter->pieces)
-        continue;
-    }
-    PK_PUSH(cutter->notes, *note);
+    if (note->type == PK_NOTE_FLOW_OUT)
+      pk_id_set_add(&cutter->flows, note->number);
+    if (note->type != PK_NOTE_FLOW_IN || pk_id_set_has(&cutter->flows, note->number))
+      PK_PUSH(cutter->notes, *note);
   }
   moment.notes = cutter->notes.data;
   moment.note_count = (uint32_t)cutter->notes.size;

@@ -12,11 +12,11 @@ void pk_list_exports(const char **names) {
 // The longest extension wins.
 int pk_export_for_path(const char *path) {
   int found = -1;
-  size_t longest = 0, size = strlen(path);
+  size_t longest = 0;
   for (int i = 0; i < PK_EXPORTS; i++)
     for (const char *const *extension = pk_exports[i]->extensions; *extension; extension++) {
       size_t length = strlen(*extension);
-      if (length > longest && length <= size && strcasecmp(path + size - length, *extension) == 0) {
+      if (length > longest && pk_str_ends_with(pk_str_of(path), *extension)) {
         found = i;
         longest = length;
       }

@@ -3,14 +3,14 @@
 //              0  low:W high:W bins:u32 rate:u32 unit:15 bytes abbreviation:u8, the bins
 //              1  from:W to:W count:u32
 //              2  count:u32 {address:W count:W}...
-//   4.4BSD   low:W high:W size:u32 0x51879:u32 rate:u32 12 spare bytes, the bins, {from to
-//   count:W}... old BSD  low:W high:W size:u32, the bins, the same arcs. `size` is that of header
-//   and bins.
+//   4.4BSD   low:W high:W size:u32 0x51879:u32 rate:u32 12 spare bytes, the bins, the arcs
+//   old BSD  low:W high:W size:u32, the bins, the arcs
+// In both, `size` is that of header and bins, and an arc is from:W to:W count:W.
 #include "file.h"
 
 #include <inttypes.h>
 
-enum { GNU_HEADER_SIZE = 20, WINDOW_SIZE = 1 << 17 };
+enum { GNU_HEADER_SIZE = 20, WINDOW_SIZE = 1 << 17, WORD_LAYOUTS = 4 };
 
 void pk_gmon_file_cleanup(struct pk_gmon_file *file) {
   pk_input_close(file->input);
@@ -26,11 +26,15 @@ static bool has_bsd44_mark(struct pk_str head, struct pk_word_layout word) {
          pk_load32(head.data + 2 * (size_t)word.size + 4, word.big_endian) == PK_GMON_BSD44_MARK;
 }
 
+static struct pk_word_layout word_layout(unsigned choice) {
+  return (struct pk_word_layout){choice & 1 ? 4 : 8, choice & 2};
+}
+
 // Finds the word size and byte order, where the file gives them away.
 static bool guess_layout(struct pk_str head, struct pk_word_layout *word) {
   bool is_gnu = head.size > GNU_HEADER_SIZE && pk_str_starts_with(head, PK_STR("gmon"));
-  for (unsigned choice = 0; choice < 4; choice++) {
-    *word = (struct pk_word_layout){choice & 1 ? 4 : 8, choice & 2};
+  for (unsigned choice = 0; choice < WORD_LAYOUTS; choice++) {
+    *word = word_layout(choice);
     size_t unit = GNU_HEADER_SIZE + 1 + 2 * word->size + 8;
     if (is_gnu ? pk_load32(head.data + 4, word->big_endian) == 1 && head.size > unit &&
                      head.data[GNU_HEADER_SIZE] == PK_GMON_HISTOGRAM_TAG &&
@@ -180,25 +184,34 @@ static struct pk_error *read_gnu(struct pk_gmon_file *file) {
   return NULL;
 }
 
+// The old layout has no mark: its bins must fit the file, and be 1 to 4,096 bytes wide.
+static bool has_old_bsd_header(struct pk_str head, struct pk_word_layout word, uint64_t file_size) {
+  size_t header_size = 2 * word.size + 4;
+  if (head.size < header_size)
+    return false;
+  uint64_t low = pk_load_word(head.data, word), high = pk_load_word(head.data + word.size, word);
+  uint64_t size = pk_load32(head.data + header_size - 4, word.big_endian);
+  uint64_t bins = (size - header_size) / 2;
+  return size > header_size && size <= file_size && size % 2 == 0 && low < high &&
+         bins <= high - low && high - low <= 4096 * (bins + 1);
+}
+
 static struct pk_error *read_bsd(struct pk_gmon_file *file) {
   const struct pk_word_layout word = file->word;
   struct pk_reader *reader = &file->reader;
   struct pk_str head = pk_buffer_str(&file->input->head);
   bool is_bsd44 = has_bsd44_mark(head, word);
   size_t header_size = 2 * word.size + (is_bsd44 ? 24 : 4), arc_size = 3 * (size_t)word.size;
+  if (!is_bsd44 && !has_old_bsd_header(head, word, file->input->size))
+    return pk_input_unrecognized(file->input, "not a gmon.out file");
   if (head.size < header_size)
-    return is_bsd44 ? pk_input_at_offset(file->input, 0, pk_error_new("the header is cut short"))
-                    : pk_input_unrecognized(file->input, "not a gmon.out file");
+    return pk_input_at_offset(file->input, 0, pk_error_new("the header is cut short"));
   struct pk_gmon_histogram_record record = start_histogram(file, head.data);
   const char *fields = head.data + 2 * (size_t)word.size;
   uint32_t size = pk_load32(fields, word.big_endian);
-  // The old layout has no mark: its bins must fit the file, and be 1 to 4,096 bytes wide.
-  uint64_t range = record.range.high - record.range.low, bins = (size - header_size) / 2;
-  if (size < header_size || size % 2 ||
-      (!is_bsd44 &&
-       (size > file->input->size || bins > range || range > 4096 * (bins + 1) || !bins)))
+  if (size < header_size || size % 2)
     return pk_input_unrecognized(file->input, "not a gmon.out file");
-  record.range.bin_count = (uint32_t)bins;
+  record.range.bin_count = (uint32_t)((size - header_size) / 2);
   record.clock = (struct pk_gmon_clock){
       is_bsd44 ? pk_load32(fields + 8, word.big_endian) : PK_GMON_OLD_BSD_RATE, "seconds", 's'};
   pk_reader_skip(reader, header_size);
@@ -216,13 +229,14 @@ static struct pk_error *read_bsd(struct pk_gmon_file *file) {
   return NULL;
 }
 
-struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const char *path,
-                                   const struct pk_gmon_files *options) {
+struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const struct pk_gmon_files *options,
+                                   size_t index) {
   pk_input_close(file->input);
   file->histograms.size = file->hits.size = file->arcs.size = file->blocks.size = 0;
+  const char *path = options->paths[index];
   file->info = (struct pk_gmon_file_info){path};
   file->word = options->word;
-  PK_TRY(pk_input_open(path, options->recover, &file->input));
+  PK_TRY(pk_input_take(index ? NULL : options->first, path, options->recover, &file->input));
   struct pk_str head = pk_buffer_str(&file->input->head);
   struct pk_word_layout own;
   if (guess_layout(head, &own) &&
@@ -241,15 +255,12 @@ struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const char *path,
 }
 
 bool pk_gmon_fits_old_bsd(struct pk_str head, uint64_t file_size) {
-  for (unsigned form = 0; form < 4 && head.size >= 20; form++) {
-    bool is_big = form & 1, is_wide = form & 2;
-    size_t word = is_wide ? 8 : 4, header = 2 * word + 4;
-    uint64_t low = is_wide ? pk_load64(head.data, is_big) : pk_load32(head.data, is_big);
-    uint64_t high =
-        is_wide ? pk_load64(head.data + word, is_big) : pk_load32(head.data + word, is_big);
-    uint64_t size = pk_load32(head.data + 2 * word, is_big);
-    if (low < high && size > header && size <= file_size && (size - header) / 2 <= high - low &&
-        high - low < (size - header) << 12 && (file_size - size) % (3 * word) == 0)
+  for (unsigned choice = 0; choice < WORD_LAYOUTS; choice++) {
+    struct pk_word_layout word = word_layout(choice);
+    if (has_old_bsd_header(head, word, file_size) &&
+        (file_size - pk_load32(head.data + 2 * (size_t)word.size, word.big_endian)) %
+                (3 * (size_t)word.size) ==
+            0)
       return true;
   }
   return false;

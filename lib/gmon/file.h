@@ -31,8 +31,8 @@ struct pk_gmon_file {
   struct pk_gmon_file_info info;
 };
 
-struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const char *path,
-                                   const struct pk_gmon_files *options);
+struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const struct pk_gmon_files *options,
+                                   size_t index);
 void pk_gmon_file_cleanup(struct pk_gmon_file *file);
 
 #endif

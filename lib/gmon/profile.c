@@ -142,7 +142,7 @@ static void add_blocks(struct summer *summer, const struct pk_gmon_file *file) {
 
 static struct pk_error *read_file(void *context, struct pk_job *job) {
   const struct pk_gmon_files *files = ((const struct summer *)context)->files;
-  return pk_gmon_file_read(job->scratch, files->paths[job->index], files);
+  return pk_gmon_file_read(job->scratch, files, job->index);
 }
 
 static struct pk_error *add_file(void *context, struct pk_job *job) {

@@ -1,10 +1,10 @@
 #include "profkit/profile/check.h"
 
+#include "profkit/support/cxx_name.h"
 #include "profkit/support/quantity.h"
 #include "profkit/support/reader.h"
 #include "profkit/support/sort.h"
 
-#include <fnmatch.h>
 #include <math.h>
 
 bool pk_parse_amount(const char *text, struct pk_amount *amount) {
@@ -80,54 +80,6 @@ void pk_budgets_cleanup(struct pk_budgets *budgets) {
   free(budgets->data);
 }
 
-// Cuts the text where the group that its last `closing` ends begins.
-static void cut_group(char *text, char opening, char closing) {
-  char *end = strrchr(text, closing);
-  size_t depth = 0;
-  for (size_t at = end ? (size_t)(end - text) + 1 : 0; at-- > 1;) {
-    depth += text[at] == closing;
-    if (text[at] == opening && !--depth) {
-      text[at] = 0;
-      return;
-    }
-  }
-}
-
-static bool matches_text(const char *pattern, const char *text) {
-  return strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0;
-}
-
-static bool matches_without_type(const char *pattern, const char *name) {
-  const char *start = name;
-  int depth = 0;
-  for (const char *at = name; *at; at++) {
-    depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
-    start = *at == ' ' && !depth ? at + 1 : start;
-  }
-  return matches_text(pattern, name) || matches_text(pattern, start);
-}
-
-// A C++ name also matches without its parameters, and then its return type and template arguments.
-static bool matches(const char *pattern, struct pk_str name) {
-  if (matches_text(pattern, name.data))
-    return true;
-  if (!pk_str_contains(name, PK_STR(")")))
-    return false;
-  PK_AUTO_FREE char *bare = copy_trimmed(name);
-  char *suffix = strstr(bare, " (.kd)");
-  if (suffix)
-    *suffix = 0;
-  cut_group(bare, '(', ')');
-  if (matches_text(pattern, bare))
-    return true;
-  if (!*bare || bare[strlen(bare) - 1] != '>')
-    return false;
-  if (matches_without_type(pattern, bare))
-    return true;
-  cut_group(bare, '<', '>');
-  return matches_without_type(pattern, bare);
-}
-
 static struct pk_error *check_unit(struct pk_budget *budget, const struct pk_costs *run) {
   PK_TRY(pk_metric_check(budget->metric, run));
   budget->unit = pk_metric_unit(budget->metric, run);
@@ -146,7 +98,7 @@ static struct pk_error *measure(struct pk_budget *budget, const struct pk_costs 
   for (uint32_t name = 0; name < run->functions.size; name++) {
     struct pk_cost cost = run->functions.data[name].cost;
     struct pk_str text = pk_strpool_get(run->names, name);
-    if (!run->functions.data[name].is_present || !matches(budget->pattern, text))
+    if (!run->functions.data[name].is_present || !pk_cxx_name_matches(budget->pattern, text.data))
       continue;
     bool is_p99 = budget->metric == PK_METRIC_P99;
     if ((is_p99 && !run->latencies[name].calls) ||

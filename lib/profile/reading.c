@@ -3,6 +3,7 @@
 #include "profkit/support/quantity.h"
 
 void pk_reading_cleanup(struct pk_reading *reading) {
+  pk_input_close(reading->first);
   pk_focus_cleanup(&reading->focus);
   pk_idmap_cleanup(&reading->threads.ids);
 }
@@ -29,7 +30,7 @@ struct pk_error *pk_reading_start(struct pk_reading *reading, const struct pk_st
         return pk_error_new("--thread: '%s' is not a list of thread ids", *list);
       pk_idmap_intern(&reading->threads.ids, thread);
     }
-  PK_TRY(pk_find_family(reading, &reading->family));
+  PK_TRY(pk_find_family(reading));
   if (!reading->family->play && (options->from || options->to || options->threads.size))
     return pk_error_new(
         "%s is %s, which has neither threads nor times for --thread, --from and --to",

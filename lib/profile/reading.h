@@ -4,6 +4,7 @@
 
 #include "profkit/export/timelines.h"
 #include "profkit/profile/profile.h"
+#include "profkit/support/input.h"
 
 // Starts as all zeros but for the first three, which it borrows.
 struct pk_reading {
@@ -12,6 +13,7 @@ struct pk_reading {
   struct pk_series *series; // that the paths are the next of; null for a timeline
 
   const struct pk_family *family;
+  struct pk_input *first; // opened to find the family, until its reader takes it
   struct pk_focus focus;
   struct pk_thread_filter threads;
   uint64_t from, to;
@@ -31,13 +33,10 @@ struct pk_error *pk_reading_finish(const struct pk_reading *reading);
 void pk_reading_cleanup(struct pk_reading *reading);
 
 // A folder is ROCm output.
-struct pk_error *pk_find_family(const struct pk_reading *reading, const struct pk_family **family);
+struct pk_error *pk_find_family(struct pk_reading *reading);
 
 // Makes the scene's slices, within the reading's times, add to the costs.
 struct pk_error *pk_add_up_scene(const struct pk_reading *reading, struct pk_scene *scene,
                                  struct pk_costs *costs, struct pk_cutter **cutter);
-
-// The `read_costs` of sample profiles.
-struct pk_error *pk_read_sample_costs(struct pk_reading *reading, struct pk_costs *costs);
 
 #endif

@@ -25,13 +25,13 @@ struct conversion {
   uint32_t host;
   enum pk_roc_kind domain_kind;
 
-  struct pk_roc_id_set dispatches; // whose kernel has been given
+  struct pk_id_set dispatches; // whose kernel has been given
   struct pk_idmap range_ids;
   PK_VECTOR(PK_VECTOR(struct open_range)) open_ranges;
 };
 
 static void conversion_cleanup(struct conversion *conversion) {
-  pk_roc_id_set_cleanup(&conversion->dispatches);
+  pk_id_set_cleanup(&conversion->dispatches);
   pk_idmap_cleanup(&conversion->range_ids);
   PK_FOR_EACH (stack, conversion->open_ranges)
     free(stack->data);
@@ -187,8 +187,8 @@ static struct pk_error *give_dispatch(struct conversion *conversion, const uint6
   bool is_first = true;
   if (conversion->source->content == PK_HOLDS_COUNTERS) {
     uint64_t id = pk_roc_scoped_id(conversion->event.process, row[PK_ROLE_DISPATCH]);
-    is_first = !pk_roc_id_set_has(&conversion->dispatches, id);
-    pk_roc_id_set_add(&conversion->dispatches, id);
+    is_first = !pk_id_set_has(&conversion->dispatches, id);
+    pk_id_set_add(&conversion->dispatches, id);
   }
   if (is_first)
     PK_TRY(give(conversion, PK_ROC_KERNEL, row));

@@ -6,13 +6,13 @@ struct join {
   pk_roc_launch_handler *handle;
   void *context;
   struct pk_sorter *sorter;
-  struct pk_roc_id_set wanted;
+  struct pk_id_set wanted;
   PK_VECTOR(struct pk_roc_party) calls; // that have the current key
 };
 
 static void join_cleanup(struct join *join) {
   pk_sorter_free(join->sorter);
-  pk_roc_id_set_cleanup(&join->wanted);
+  pk_id_set_cleanup(&join->wanted);
   free(join->calls.data);
 }
 
@@ -30,8 +30,8 @@ static struct pk_error *add_event(void *context, const struct pk_roc_event *even
     return is_kernel ? join->handle(join->context, &party, NULL) : NULL;
   uint64_t id = pk_roc_scoped_id(scope_of(join, event->process), event->correlation);
   if (is_kernel)
-    pk_roc_id_set_add(&join->wanted, id);
-  else if (!pk_roc_id_set_has(&join->wanted, id))
+    pk_id_set_add(&join->wanted, id);
+  else if (!pk_id_set_has(&join->wanted, id))
     return NULL;
   return PK_SORTER_ADD(join->sorter, id << 1 | is_kernel, party);
 }

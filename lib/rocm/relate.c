@@ -37,15 +37,13 @@ static void put_folder(struct pk_buffer *out, const char *path, const char *name
 }
 
 static void put_stem(struct pk_buffer *out, const char *name, bool *is_renamed) {
-  size_t size = strlen(name);
+  struct pk_str stem = pk_str_of(name);
   static const char *const extensions[] = {".gz", ".csv", ".tsv", ".txt", ".db"};
-  for (size_t i = 0; i < PK_COUNT(extensions); i++) {
-    size_t length = strlen(extensions[i]);
-    if (size > length && strncasecmp(name + size - length, extensions[i], length) == 0)
-      size -= length;
-  }
+  for (size_t i = 0; i < PK_COUNT(extensions); i++)
+    if (stem.size > strlen(extensions[i]))
+      pk_str_drop_suffix(&stem, extensions[i]);
   const char *word = NULL, *after = NULL;
-  bool is_database = strcasestr(name + size, ".db");
+  bool is_database = strcasestr(pk_str_end(stem), ".db");
   for (size_t i = 0; i < PK_COUNT(kind_words) - (word && !is_database); i++)
     for (const char *at = name; (at = strcasestr(at, kind_words[i])); at++)
       if (!word || at > word) {
@@ -54,7 +52,7 @@ static void put_stem(struct pk_buffer *out, const char *name, bool *is_renamed) 
       }
   *is_renamed = !word;
   if (!word) {
-    pk_put_bytes(out, name, size);
+    pk_put_str(out, stem);
     return;
   }
   if (word > name && word[-1] == '_')
@@ -62,7 +60,7 @@ static void put_stem(struct pk_buffer *out, const char *name, bool *is_renamed) 
   else if (*after == '_')
     after++;
   pk_put_str(out, pk_str_between(name, word));
-  pk_put_str(out, pk_str_between(after, name + size));
+  pk_put_str(out, pk_str_between(after, pk_str_end(stem)));
 }
 
 void pk_roc_file_name(struct pk_roc_file *file, struct pk_strpool *names) {

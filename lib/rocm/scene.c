@@ -35,8 +35,8 @@ struct player {
   struct pk_scene *scene;
   struct pk_sorter *sorter;
   struct pk_roc_flows flows;
-  struct pk_roc_id_set calls, kept_calls; // only where threads are filtered
-  PK_VECTOR(uint64_t) origins;            // by host
+  struct pk_id_set calls, kept_calls; // only where threads are filtered
+  PK_VECTOR(uint64_t) origins;        // by host
   PK_VECTOR(uint32_t) process_plus_one, name_plus_one;
   struct pk_strpool *group_ids;
   PK_VECTOR(struct group) groups;
@@ -48,8 +48,8 @@ struct player {
 static void player_cleanup(struct player *player) {
   pk_sorter_free(player->sorter);
   pk_roc_flows_cleanup(&player->flows);
-  pk_roc_id_set_cleanup(&player->calls);
-  pk_roc_id_set_cleanup(&player->kept_calls);
+  pk_id_set_cleanup(&player->calls);
+  pk_id_set_cleanup(&player->kept_calls);
   pk_strpool_free(player->group_ids);
   PK_FOR_EACH (group, player->groups) {
     PK_FOR_EACH (lane, group->lanes)
@@ -136,13 +136,13 @@ static bool is_on_kept_thread(struct player *player, const struct pk_roc_event *
   if (!player->threads->ids.keys.size || event->correlation == PK_ROC_NONE)
     return pk_keeps_thread(player->threads, event->thread);
   uint64_t id = launch_key(player, event);
-  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS && pk_roc_id_set_has(&player->calls, id))
-    return pk_roc_id_set_has(&player->kept_calls, id);
+  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS && pk_id_set_has(&player->calls, id))
+    return pk_id_set_has(&player->kept_calls, id);
   bool is_kept = pk_keeps_thread(player->threads, event->thread);
   if (PK_ROC_ONLY(event->kind) & PK_ROC_API_CALLS) {
-    pk_roc_id_set_add(&player->calls, id);
+    pk_id_set_add(&player->calls, id);
     if (is_kept)
-      pk_roc_id_set_add(&player->kept_calls, id);
+      pk_id_set_add(&player->kept_calls, id);
   }
   return is_kept;
 }

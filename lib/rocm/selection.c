@@ -10,7 +10,7 @@ void pk_roc_selection_cleanup(struct pk_roc_selection *selection) {
   PK_FOR_EACH (spans, selection->ranges)
     free(spans->data);
   free(selection->ranges.data);
-  pk_roc_id_set_cleanup(&selection->calls_in_range);
+  pk_id_set_cleanup(&selection->calls_in_range);
 }
 
 static bool passes_name(struct pk_roc_trace *trace, uint32_t name) {
@@ -95,7 +95,7 @@ bool pk_roc_is_in_range(struct pk_roc_trace *trace, const struct pk_roc_event *e
            lane_encloses(selection, PK_ROC_NONE, event);
   uint32_t scope = pk_roc_process(trace, event->process)->scope;
   return event->correlation != PK_ROC_NONE &&
-         pk_roc_id_set_has(&selection->calls_in_range, pk_roc_scoped_id(scope, event->correlation));
+         pk_id_set_has(&selection->calls_in_range, pk_roc_scoped_id(scope, event->correlation));
 }
 
 bool pk_roc_selects(struct pk_roc_trace *trace, const struct pk_roc_event *event,

@@ -2,11 +2,11 @@
 #ifndef PROFKIT_LIB_ROCM_SELECTION_H
 #define PROFKIT_LIB_ROCM_SELECTION_H
 
-#include "id_set.h"
 #include "lanes.h"
 #include "places.h"
 #include "profkit/support/pattern.h"
 #include "profkit/support/sort.h"
+#include "scoped_id.h"
 
 struct pk_roc_window {
   uint64_t from, to;
@@ -28,7 +28,7 @@ struct pk_roc_selection {
   uint32_t range_name;
   struct pk_roc_lanes lanes;
   PK_VECTOR(struct pk_roc_spans) ranges; // by lane
-  struct pk_roc_id_set calls_in_range;
+  struct pk_id_set calls_in_range;
 };
 
 // Scans the trace for what the filters need.

@@ -16,7 +16,7 @@ static struct pk_error *note_range(void *context, const struct pk_roc_event *eve
 static struct pk_error *note_call(void *context, const struct pk_roc_event *event) {
   struct pk_roc_trace *trace = context;
   if (event->correlation != PK_ROC_NONE && pk_roc_is_in_range(trace, event))
-    pk_roc_id_set_add(
+    pk_id_set_add(
         &trace->selection.calls_in_range,
         pk_roc_scoped_id(pk_roc_process(trace, event->process)->scope, event->correlation));
   return NULL;

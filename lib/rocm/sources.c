@@ -98,14 +98,9 @@ static struct pk_error *pass_over_foreign(const char *path, struct pk_error *err
   return NULL;
 }
 
-static bool ends_with(struct pk_str text, const char *end) {
-  size_t size = strlen(end);
-  return text.size >= size && memcmp(pk_str_end(text) - size, end, size) == 0;
-}
-
 static struct pk_str unpacked_name(const char *path) {
   struct pk_str name = pk_str_of(path);
-  name.size -= ends_with(name, ".gz") ? 3 : 0;
+  pk_str_drop_suffix(&name, ".gz");
   return name;
 }
 
@@ -122,7 +117,7 @@ static struct pk_error *add_file(struct search *search, const char *path) {
   PK_PUSH(search->sources->files, file);
   file->path = pk_strdup(path);
   pk_roc_file_name(file, search->sources->names);
-  PK_TRY(pk_input_open(path, search->sources->recover, &file->input));
+  PK_TRY(pk_input_take(search->sources->first, path, search->sources->recover, &file->input));
   PK_TRY(decode_unless_database(file->input));
   file->stamp = file->input->stamp;
   size_t count = search->sources->all.size;
@@ -141,8 +136,8 @@ static void visit(void *context, const char *path) {
   struct search *search = context;
   bool is_named = strcmp(path, search->operand) == 0;
   struct pk_str name = unpacked_name(is_named ? "" : path);
-  bool is_other_format = ends_with(name, ".json") || ends_with(name, ".pftrace") ||
-                         ends_with(name, ".tar") || ends_with(name, ".tgz");
+  bool is_other_format = pk_str_ends_with(name, ".json") || pk_str_ends_with(name, ".pftrace") ||
+                         pk_str_ends_with(name, ".tar") || pk_str_ends_with(name, ".tgz");
   if (search->error || is_other_format || !is_new(search, path))
     return;
   search->error = add_file(search, path);

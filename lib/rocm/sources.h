@@ -34,6 +34,7 @@ struct pk_roc_sources {
   struct pk_strpool *names;
   unsigned threads;
   bool recover;
+  struct pk_input **first; // as in the options
   PK_VECTOR(struct pk_roc_file *) files;
   PK_VECTOR(struct pk_roc_source) all; // by content, and then as given
 };

@@ -6,7 +6,8 @@ struct pk_error *pk_roc_open(const char *const *paths, size_t count,
                              const struct pk_roc_options *options, struct pk_roc_trace **result) {
   struct pk_roc_trace *trace = *result = PK_NEW(struct pk_roc_trace, 1);
   trace->names = trace->places.names = pk_strpool_new();
-  trace->sources = (struct pk_roc_sources){trace->names, options->threads, options->recover};
+  trace->sources =
+      (struct pk_roc_sources){trace->names, options->threads, options->recover, options->first};
   trace->truncates_kernels = options->truncates_kernels;
   PK_TRY(pk_roc_sources_find(&trace->sources, paths, count));
   PK_FOR_EACH (source, trace->sources.all)

@@ -26,7 +26,8 @@ static struct pk_error *load_file(void *context, struct pk_job *pipeline_job) {
   struct job *job = pipeline_job->scratch;
   pk_input_close(job->input);
   pk_sprof_batch_clear(&job->batch, profile->names);
-  PK_TRY(pk_input_open(loader->paths[pipeline_job->index], loader->options->recover, &job->input));
+  PK_TRY(pk_input_take(pipeline_job->index ? NULL : loader->options->first,
+                       loader->paths[pipeline_job->index], loader->options->recover, &job->input));
   PK_TRY(pk_sprof_read(job->input, loader->options, &job->batch));
   pk_sprof_fold(profile, &job->batch);
   profile->traits = job->batch.traits;

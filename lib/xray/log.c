@@ -26,10 +26,10 @@ static struct pk_error *open_binary(struct pk_xray_log *log) {
   return pk_xray_open_fdr(log);
 }
 
-struct pk_error *pk_xray_log_open_unchecked(const char *path, bool recover, unsigned threads,
-                                            struct pk_xray_log **result) {
+static struct pk_error *open_log(struct pk_input **opened, const char *path, bool recover,
+                                 unsigned threads, struct pk_xray_log **result) {
   struct pk_xray_log *log = *result = PK_NEW(struct pk_xray_log, 1);
-  PK_TRY(pk_input_open(path, recover, &log->input));
+  PK_TRY(pk_input_take(opened, path, recover, &log->input));
   const struct pk_input *input = log->input;
   bool is_binary =
       pk_xray_parse_header(pk_buffer_str(&input->head), &log->header, &log->big_endian);
@@ -50,10 +50,20 @@ struct pk_error *pk_xray_log_check(struct pk_xray_log *log, unsigned threads) {
   return pk_xray_index(log, threads);
 }
 
+struct pk_error *pk_xray_log_open_unchecked(const char *path, bool recover, unsigned threads,
+                                            struct pk_xray_log **log) {
+  return open_log(NULL, path, recover, threads, log);
+}
+
+struct pk_error *pk_xray_log_take(struct pk_input **opened, const char *path, bool recover,
+                                  unsigned threads, struct pk_xray_log **log) {
+  PK_TRY(open_log(opened, path, recover, threads, log));
+  return pk_xray_log_check(*log, threads);
+}
+
 struct pk_error *pk_xray_log_open(const char *path, bool recover, unsigned threads,
                                   struct pk_xray_log **log) {
-  PK_TRY(pk_xray_log_open_unchecked(path, recover, threads, log));
-  return pk_xray_log_check(*log, threads);
+  return pk_xray_log_take(NULL, path, recover, threads, log);
 }
 
 void pk_xray_log_close(struct pk_xray_log *log) {

@@ -27,6 +27,13 @@ struct pk_error *pk_xray_names_load(struct pk_xray_names *names) {
   return NULL;
 }
 
+struct pk_error *pk_xray_names_check(const struct pk_xray_names *names) {
+  for (size_t object = 0; object < PK_XRAY_OBJECTS; object++)
+    if (names->maps[object] && names->maps[object]->object)
+      PK_TRY(pk_input_check(names->maps[object]->input));
+  return NULL;
+}
+
 void pk_xray_names_cleanup(struct pk_xray_names *names) {
   for (size_t object = 0; object < PK_XRAY_OBJECTS; object++) {
     pk_lines_close(names->lines[object]);

@@ -65,7 +65,6 @@ def check_change(use, name, change):
 
 # Reports that share a reader differ only in the number of passes, which `summary` has most of.
 uses = [use for use in uses if use.tool != "roc-csv" or use.words[1] in ("summary", "stats")]
-uses = [use for use in uses if use.words[:2] != ["prof-convert", "-f=folded"]]
 for use in uses:
     for name in use.inputs:
         # The maps of a comparison are opened for each side, as if they had been named twice.

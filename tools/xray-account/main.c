@@ -1,6 +1,5 @@
 #include "profkit/profile/detect.h"
 #include "profkit/xray/reports.h"
-#include "profkit/xray/unchanged.h"
 
 static struct pk_error *run(int argc, char **argv) {
   static const char *const formats[] = {"text", "csv", NULL};

@@ -1,6 +1,5 @@
 #include "profkit/profile/detect.h"
 #include "profkit/xray/dump.h"
-#include "profkit/xray/unchanged.h"
 
 // llvm-xray names the file on one line, and gives the cause on the next.
 static struct pk_error *in_reference_words(struct pk_error *error, const char *path) {

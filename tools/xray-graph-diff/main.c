@@ -1,7 +1,6 @@
 #include "profkit/profile/detect.h"
 #include "profkit/support/pipe_copies.h"
 #include "profkit/xray/reports.h"
-#include "profkit/xray/unchanged.h"
 
 // What the command line says about both logs, or about one.
 struct choices {

@@ -1,6 +1,5 @@
 #include "profkit/profile/detect.h"
 #include "profkit/xray/reports.h"
-#include "profkit/xray/unchanged.h"
 
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_xray_names) names = {0};

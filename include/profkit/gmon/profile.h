@@ -56,6 +56,7 @@ struct pk_gmon_files {
   int layout;
   unsigned threads;
   bool recover;
+  struct pk_input **first; // for pk_input_take, with the first path
 };
 
 struct pk_error *pk_gmon_read(const struct pk_gmon_files *files, struct pk_gmon *profile);

@@ -16,6 +16,7 @@ struct pk_roc_options {
   bool truncates_kernels;
   unsigned threads;
   bool recover;
+  struct pk_input **first; // for pk_input_take, with the first path
 };
 
 struct pk_roc_trace;

@@ -16,6 +16,7 @@ struct pk_sprof_read_options {
   // If set, functions that pk_sprof_key_matches rejects may be left unread.
   const char *only_function;
   bool recover;
+  struct pk_input **first; // for pk_input_take, with pk_sprof_load's first path
 };
 
 #define PK_SPROF_READ_OPTIONS(options)                                                             \

@@ -27,9 +27,10 @@ struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input *
 // Opens a file for another pass. It gives the bytes that it had when it was stamped, or fails.
 struct pk_error *pk_input_reopen(const char *path, bool recover, const struct pk_stamp *stamp,
                                  struct pk_input **input);
-// Opens an input, as text if it has a byte-order mark, to look at its head. A pipe can be read only
-// once, so the next pk_input_open of the same path takes this one over.
-struct pk_error *pk_input_preview(const char *path, bool recover, const struct pk_input **input);
+// A pipe can be read only once, so a caller that has looked at an input hands it on. This takes
+// `*opened`, or opens the path if that, or `opened`, is null.
+struct pk_error *pk_input_take(struct pk_input **opened, const char *path, bool recover,
+                               struct pk_input **input);
 // Takes the spool.
 struct pk_input *pk_input_from_spool(const char *name, struct pk_spool *spool);
 void pk_input_close(struct pk_input *input);
@@ -37,6 +38,8 @@ static inline void pk_input_cleanup(struct pk_input **input) { pk_input_close(*i
 
 // Readers of text call this first. From then on the input is UTF-8 with no byte-order mark.
 struct pk_error *pk_input_decode_text(struct pk_input *input);
+// Does so if it has a byte-order mark, for a look at an input of any kind.
+struct pk_error *pk_input_decode_if_marked(struct pk_input *input);
 
 // Fails if the file has changed since it was opened. For code that reads `fd` by itself.
 struct pk_error *pk_input_check(const struct pk_input *input);

@@ -33,6 +33,18 @@ static inline bool pk_str_starts_with(struct pk_str text, struct pk_str prefix) 
   return text.size >= prefix.size && memcmp(text.data, prefix.data, prefix.size) == 0;
 }
 
+// Removes a suffix, in any letter case, and tells whether it was there.
+static inline bool pk_str_drop_suffix(struct pk_str *text, const char *suffix) {
+  size_t size = strlen(suffix);
+  bool is_there = text->size >= size && strncasecmp(pk_str_end(*text) - size, suffix, size) == 0;
+  text->size -= is_there ? size : 0;
+  return is_there;
+}
+
+static inline bool pk_str_ends_with(struct pk_str text, const char *suffix) {
+  return pk_str_drop_suffix(&text, suffix);
+}
+
 static inline bool pk_str_equal(struct pk_str a, struct pk_str b) {
   return a.size == b.size && pk_str_starts_with(a, b);
 }

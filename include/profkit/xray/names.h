@@ -34,6 +34,9 @@ struct pk_xray_names {
   }
 
 struct pk_error *pk_xray_names_load(struct pk_xray_names *names);
+// Names are read from a program as they are needed. Call this after the last use of them: it fails
+// if a program has changed in the meantime.
+struct pk_error *pk_xray_names_check(const struct pk_xray_names *names);
 void pk_xray_names_cleanup(struct pk_xray_names *names);
 
 // The name, or `@(address)` if the function has none, or `#id` if no map has the id. Returns

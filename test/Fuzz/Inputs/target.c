@@ -97,8 +97,7 @@ static void read_output(struct pk_buffer *output) {
 
 // What a new process would start with.
 static void reset_globals(void) {
-  const struct pk_input *previewed;
-  pk_error_free(pk_input_preview("", false, &previewed));
+
   pk_failure_status = 1;
   optind = 0;
 }

@@ -6,11 +6,12 @@
 #include "profkit/sprof/read.h"
 #include "profkit/support/number.h"
 
-static struct pk_error *load(const struct pk_reading *reading, const char *path,
+static struct pk_error *load(struct pk_reading *reading, const char *path,
                              struct pk_sprof *profile) {
   const struct pk_common_options *common = reading->options->common;
   struct pk_sprof_read_options options = {.discriminator_pass = PK_SPROF_LAST_PASS,
-                                          .recover = common->recover};
+                                          .recover = common->recover,
+                                          .first = &reading->first};
   PK_TRY(pk_sprof_load(&path, 1, &options, common->threads, profile));
   struct pk_series *series = reading->series;
   if (profile->traits.is_md5 || series->sources.size == 1)
@@ -26,7 +27,7 @@ static struct pk_error *load(const struct pk_reading *reading, const char *path,
 
 // Reads the inputs after `current` for their names alone. Their turn comes later, so pipes are
 // kept.
-static struct pk_error *look_ahead(const struct pk_reading *reading, const char **current) {
+static struct pk_error *look_ahead(struct pk_reading *reading, const char **current) {
   struct pk_series *series = reading->series;
   if (series->has_looked_ahead)
     return NULL;
@@ -67,7 +68,7 @@ static void add_hashed_costs(const struct pk_series *series, const struct pk_spr
   }
 }
 
-struct pk_error *pk_read_sample_costs(struct pk_reading *reading, struct pk_costs *costs) {
+static struct pk_error *read_samples(struct pk_reading *reading, struct pk_costs *costs) {
   costs->measure = "samples";
   PK_FOR_EACH (path, reading->paths) {
     PK_AUTO(pk_sprof_names) names = pk_sprof_names_start();
@@ -82,3 +83,5 @@ struct pk_error *pk_read_sample_costs(struct pk_reading *reading, struct pk_cost
   }
   return NULL;
 }
+
+const struct pk_family pk_sprof_family = {"a sample profile", pk_sprof_recognize, read_samples};
