@@ -4,7 +4,7 @@
 // tails of durations.
 static inline size_t bucket_of(uint64_t offset) {
   unsigned shift = 57 - (unsigned)__builtin_clzll(offset | 64);
-  return 64 * shift + (offset >> shift);
+  return (size_t)64 * shift + (offset >> shift);
 }
 
 static bool is_open(const struct pk_rank_window *window) { return window->low < window->high; }

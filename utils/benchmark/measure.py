@@ -55,10 +55,11 @@ def run_often(workshop: Workshop, command: Command, repeats: int) -> Cost:
     """Without GNU time in between, which takes as long to start as the command."""
     quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
     words, walls = [str(word) for word in command], []
+    environment: dict[str, str] = {}
     megabytes, cpu = run(workshop, command, NOWHERE).megabytes, children_cpu()
     for _ in range(repeats):
         start = time.perf_counter()
-        os.waitpid(os.posix_spawn(words[0], words, {}, file_actions=quiet), 0)
+        os.waitpid(os.posix_spawn(words[0], words, environment, file_actions=quiet), 0)
         walls.append(time.perf_counter() - start)
     return Cost(statistics.median(walls), (children_cpu() - cpu) / repeats, megabytes)
 
