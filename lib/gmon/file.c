@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-enum { GNU_HEADER_SIZE = 20, WINDOW_SIZE = 1 << 17, WORD_LAYOUTS = 4 };
+enum { GNU_HEADER_SIZE = 20, WINDOW_SIZE = 1 << 17, ITEMS_PER_PART = 1 << 22, WORD_LAYOUTS = 4 };
 
 void pk_gmon_file_cleanup(struct pk_gmon_file *file) {
   pk_input_close(file->input);
@@ -170,7 +170,7 @@ static struct pk_error *read_gnu_record(struct pk_gmon_file *file) {
   return NULL;
 }
 
-static struct pk_error *read_gnu(struct pk_gmon_file *file) {
+static struct pk_error *read_gnu_header(struct pk_gmon_file *file) {
   const struct pk_input *input = file->input;
   if (input->size < GNU_HEADER_SIZE)
     return pk_input_at_offset(input, 0, pk_error_new("the 20-byte header is cut short"));
@@ -179,8 +179,6 @@ static struct pk_error *read_gnu(struct pk_gmon_file *file) {
     return pk_input_at_offset(input, 4, pk_error_new("version %" PRIu32 " is not 0 or 1", version));
   file->info.version = version;
   pk_reader_skip(&file->reader, GNU_HEADER_SIZE);
-  while (pk_reader_remaining(&file->reader))
-    PK_TRY(read_gnu_record(file));
   return NULL;
 }
 
@@ -196,12 +194,12 @@ static bool has_old_bsd_header(struct pk_str head, struct pk_word_layout word, u
          bins <= high - low && high - low <= 4096 * (bins + 1);
 }
 
-static struct pk_error *read_bsd(struct pk_gmon_file *file) {
+static struct pk_error *read_bsd_histogram(struct pk_gmon_file *file) {
   const struct pk_word_layout word = file->word;
   struct pk_reader *reader = &file->reader;
   struct pk_str head = pk_buffer_str(&file->input->head);
   bool is_bsd44 = has_bsd44_mark(head, word);
-  size_t header_size = 2 * word.size + (is_bsd44 ? 24 : 4), arc_size = 3 * (size_t)word.size;
+  size_t header_size = 2 * word.size + (is_bsd44 ? 24 : 4);
   if (!is_bsd44 && !has_old_bsd_header(head, word, file->input->size))
     return pk_input_unrecognized(file->input, "not a gmon.out file");
   if (head.size < header_size)
@@ -215,24 +213,43 @@ static struct pk_error *read_bsd(struct pk_gmon_file *file) {
   record.clock = (struct pk_gmon_clock){
       is_bsd44 ? pk_load32(fields + 8, word.big_endian) : PK_GMON_OLD_BSD_RATE, "seconds", 's'};
   pk_reader_skip(reader, header_size);
-  PK_TRY(read_bins(file, record));
+  return read_bins(file, record);
+}
 
-  for (; pk_reader_remaining(reader); reader->at += arc_size) {
-    PK_TRY(pk_reader_need(reader, arc_size));
-    if (pk_reader_available(reader) < arc_size)
-      return report_cut(file, pk_reader_offset(reader), "call arc");
-    PK_PUSH(file->arcs,
-            (struct pk_gmon_arc){pk_load_word(reader->at, word),
-                                 pk_load_word(reader->at + word.size, word),
-                                 pk_load_word(reader->at + arc_size - word.size, word)});
-  }
+static struct pk_error *read_bsd_arc(struct pk_gmon_file *file) {
+  const struct pk_word_layout word = file->word;
+  const size_t size = 3 * (size_t)word.size;
+  struct pk_reader *reader = &file->reader;
+  PK_TRY(pk_reader_need(reader, size));
+  if (pk_reader_available(reader) < size)
+    return report_cut(file, pk_reader_offset(reader), "call arc");
+  PK_PUSH(file->arcs, (struct pk_gmon_arc){pk_load_word(reader->at, word),
+                                           pk_load_word(reader->at + word.size, word),
+                                           pk_load_word(reader->at + size - word.size, word)});
+  reader->at += size;
   return NULL;
 }
 
-struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const struct pk_gmon_files *options,
-                                   size_t index) {
-  pk_input_close(file->input);
+static void clear_part(struct pk_gmon_file *file) {
   file->histograms.size = file->hits.size = file->arcs.size = file->blocks.size = 0;
+}
+
+static bool part_is_full(const struct pk_gmon_file *file) {
+  return file->histograms.size + file->hits.size + file->arcs.size + file->blocks.size >=
+         ITEMS_PER_PART;
+}
+
+static struct pk_error *fill_part(struct pk_gmon_file *file) {
+  while (pk_gmon_file_has_next(file) && !part_is_full(file))
+    PK_TRY(file->is_gnu ? read_gnu_record(file) : read_bsd_arc(file));
+  file->info.records[PK_GMON_ARC_TAG] += file->arcs.size;
+  return NULL;
+}
+
+struct pk_error *pk_gmon_file_read_first(struct pk_gmon_file *file,
+                                         const struct pk_gmon_files *options, size_t index) {
+  pk_input_close(file->input);
+  clear_part(file);
   const char *path = options->paths[index];
   file->info = (struct pk_gmon_file_info){path};
   file->word = options->word;
@@ -246,12 +263,16 @@ struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const struct pk_gm
                         file->input->name, 8 * own.size, own.big_endian ? "big" : "little",
                         8 * file->word.size, file->word.big_endian ? "big" : "little");
   pk_reader_start(&file->reader, file->input, 0, file->input->size, WINDOW_SIZE);
-  bool is_gnu = pk_str_starts_with(head, PK_STR("gmon"));
-  if (options->layout != PK_GMON_ANY_LAYOUT && is_gnu != (options->layout == PK_GMON_GNU))
+  file->is_gnu = pk_str_starts_with(head, PK_STR("gmon"));
+  if (options->layout != PK_GMON_ANY_LAYOUT && file->is_gnu != (options->layout == PK_GMON_GNU))
     return pk_error_new("%s: not in the layout that -O names", file->input->name);
-  PK_TRY(is_gnu ? read_gnu(file) : read_bsd(file));
-  file->info.records[PK_GMON_ARC_TAG] = file->arcs.size;
-  return NULL;
+  PK_TRY(file->is_gnu ? read_gnu_header(file) : read_bsd_histogram(file));
+  return fill_part(file);
+}
+
+struct pk_error *pk_gmon_file_read_next(struct pk_gmon_file *file) {
+  clear_part(file);
+  return fill_part(file);
 }
 
 bool pk_gmon_fits_old_bsd(struct pk_str head, uint64_t file_size) {

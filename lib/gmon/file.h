@@ -1,4 +1,4 @@
-// One gmon.out file.
+// One gmon.out file, read in parts. Only a file with millions of records has more than one.
 #ifndef PROFKIT_LIB_GMON_FILE_H
 #define PROFKIT_LIB_GMON_FILE_H
 
@@ -24,6 +24,7 @@ struct pk_gmon_file {
   struct pk_input *input;
   struct pk_reader reader;
   struct pk_word_layout word;
+  bool is_gnu;
   PK_VECTOR(struct pk_gmon_histogram_record) histograms;
   PK_VECTOR(struct pk_gmon_hit) hits; // the bins that are not empty
   PK_VECTOR(struct pk_gmon_arc) arcs;
@@ -31,8 +32,13 @@ struct pk_gmon_file {
   struct pk_gmon_file_info info;
 };
 
-struct pk_error *pk_gmon_file_read(struct pk_gmon_file *file, const struct pk_gmon_files *options,
-                                   size_t index);
+struct pk_error *pk_gmon_file_read_first(struct pk_gmon_file *file,
+                                         const struct pk_gmon_files *options, size_t index);
+// Replaces the records of the part before.
+struct pk_error *pk_gmon_file_read_next(struct pk_gmon_file *file);
+static inline bool pk_gmon_file_has_next(const struct pk_gmon_file *file) {
+  return pk_reader_remaining(&file->reader) != 0;
+}
 void pk_gmon_file_cleanup(struct pk_gmon_file *file);
 
 #endif

@@ -103,7 +103,7 @@ static size_t find_arc(struct summer *summer, uint64_t from, uint64_t to) {
   }
 }
 
-// The only file's arcs need no adding up.
+// Arcs that are the only ones need no adding up.
 static void take_arcs(struct summer *summer, struct pk_gmon_file *file) {
   struct pk_gmon *profile = summer->profile;
   memcpy(&profile->arcs, &file->arcs, sizeof profile->arcs);
@@ -142,20 +142,29 @@ static void add_blocks(struct summer *summer, const struct pk_gmon_file *file) {
 
 static struct pk_error *read_file(void *context, struct pk_job *job) {
   const struct pk_gmon_files *files = ((const struct summer *)context)->files;
-  return pk_gmon_file_read(job->scratch, files, job->index);
+  return pk_gmon_file_read_first(job->scratch, files, job->index);
+}
+
+static struct pk_error *add_part(struct summer *summer, struct pk_gmon_file *file, bool is_all) {
+  PK_FOR_EACH (record, file->histograms)
+    PK_TRY(pk_input_at_offset(file->input, record->offset, add_histogram(summer, file, record)));
+  if (is_all)
+    take_arcs(summer, file);
+  else
+    add_arcs(summer, file);
+  add_blocks(summer, file);
+  return NULL;
 }
 
 static struct pk_error *add_file(void *context, struct pk_job *job) {
   struct summer *summer = context;
   struct pk_gmon_file *file = job->scratch;
+  PK_TRY(add_part(summer, file, summer->files->count == 1 && !pk_gmon_file_has_next(file)));
+  while (pk_gmon_file_has_next(file)) {
+    PK_TRY(pk_gmon_file_read_next(file));
+    PK_TRY(add_part(summer, file, false));
+  }
   pk_input_report_loss(file->input);
-  PK_FOR_EACH (record, file->histograms)
-    PK_TRY(pk_input_at_offset(file->input, record->offset, add_histogram(summer, file, record)));
-  if (summer->files->count == 1)
-    take_arcs(summer, file);
-  else
-    add_arcs(summer, file);
-  add_blocks(summer, file);
   PK_PUSH(summer->profile->files, file->info);
   pk_progress_advance(&summer->progress, 1);
   return NULL;
