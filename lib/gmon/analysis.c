@@ -10,8 +10,6 @@ struct pk_error *pk_gmon_analyze(const struct pk_gmon *profile, const struct pk_
   pk_gmon_assign_arcs(analysis, options->adds_static_calls);
   pk_gmon_assign_samples(analysis);
   PK_COVER(analysis->nodes, symbols->size - 1);
-  pk_callgraph_link(&analysis->graph, (uint32_t)symbols->size);
-  pk_gmon_propagate(analysis);
   return NULL;
 }
 

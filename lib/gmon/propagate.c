@@ -1,6 +1,6 @@
 // Rounding in the last bit decides ties in the reports, so sums are taken in gprof's order: arcs
 // newest first, and the members of a cycle by address.
-#include "steps.h"
+#include "profkit/gmon/analysis.h"
 
 static void number_cycles(struct pk_gmon_analysis *analysis) {
   const struct pk_callgraph *graph = &analysis->graph;
@@ -145,6 +145,7 @@ static void collect_from_callees(struct pk_gmon_analysis *analysis, uint32_t sym
 
 void pk_gmon_propagate(struct pk_gmon_analysis *analysis) {
   const struct pk_callgraph *graph = &analysis->graph;
+  pk_callgraph_link(&analysis->graph, (uint32_t)analysis->symbols.size);
   number_cycles(analysis);
   count_calls(analysis);
   PK_AUTO_FREE uint32_t *order = order_symbols(graph);

@@ -45,12 +45,7 @@ struct pk_error *pk_gmon_write_reports(struct pk_gmon_analysis *analysis,
                                        struct pk_output *output) {
   uint32_t rate = analysis->profile->clock.rate;
   PK_AUTO(pk_gmon_report) report = {analysis, options, output, rate ? rate : 1};
-  if (options->reports & (PK_GMON_FLAT_REPORT | PK_GMON_GRAPH_REPORT)) {
-    pk_gmon_prepare_names(&report);
-    if (options->reports & PK_GMON_GRAPH_REPORT ||
-        (options->traditional && analysis->graph.arcs.size))
-      pk_gmon_number_entries(&report);
-  }
+  pk_gmon_prepare(&report);
   if (options->format != PK_REPORT_TABLE)
     return pk_gmon_write_data(&report);
 

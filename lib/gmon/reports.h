@@ -30,10 +30,12 @@ struct pk_gmon_report {
   struct pk_arena reference_memory;
 };
 
-// Sets the names and their order.
-void pk_gmon_prepare_names(struct pk_gmon_report *report);
-// Sets the graph's order, numbers and references.
+// Completes the analysis, and sets those of the fields above that the chosen reports need.
+void pk_gmon_prepare(struct pk_gmon_report *report);
+// Its steps, in order.
+void pk_gmon_sort_symbols(struct pk_gmon_report *report);
 void pk_gmon_number_entries(struct pk_gmon_report *report);
+void pk_gmon_make_references(struct pk_gmon_report *report);
 
 // Puts a form feed between reports.
 void pk_gmon_start_page(struct pk_gmon_report *report);
@@ -63,6 +65,8 @@ struct pk_gmon_blocks {
 // The block counts within a symbol; none outside line mode.
 struct pk_gmon_blocks pk_gmon_find_blocks(const struct pk_gmon_report *report, size_t index);
 
+void pk_gmon_put_name(struct pk_buffer *out, const struct pk_gmon_report *report,
+                      const struct pk_gmon_symbol *symbol);
 void pk_gmon_put_file_name(struct pk_buffer *out, const struct pk_gmon_report *report,
                            const char *path);
 static inline void pk_gmon_put_reference(struct pk_buffer *out,

@@ -8,8 +8,6 @@
 void pk_gmon_assign_arcs(struct pk_gmon_analysis *analysis, bool adds_static_calls);
 // Sets the symbols' own times.
 void pk_gmon_assign_samples(struct pk_gmon_analysis *analysis);
-// Counts calls, numbers the cycles and passes time up.
-void pk_gmon_propagate(struct pk_gmon_analysis *analysis);
 
 // Whether the histogram has just as many bins as glibc gives its range.
 bool pk_gmon_is_from_glibc(const struct pk_gmon_histogram *histogram, unsigned word_size);

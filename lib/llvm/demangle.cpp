@@ -32,9 +32,11 @@ struct References {
 static References find_references(StringRef name) {
   References found;
   for (size_t end = 0; (end = name.find('_', end + 1)) != StringRef::npos;) {
-    const StringRef before = name.take_front(end).take_back(4);
-    const StringRef code =
-        before.substr(before.find_last_not_of("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") + 1);
+    size_t start = end;
+    while (start && end - start < 4 &&
+           (isDigit(name[start - 1]) || (name[start - 1] >= 'A' && name[start - 1] <= 'Z')))
+      start--;
+    const StringRef code = name.slice(start, end);
     found.has_parameter |= code.contains('T');
     found.count += code.contains('T') || code.contains('S');
   }

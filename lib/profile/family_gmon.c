@@ -21,6 +21,7 @@ static struct pk_error *read_gmon(struct pk_reading *reading, struct pk_costs *c
                                               .first = &reading->first},
                       &profile));
   PK_TRY(pk_gmon_analyze(&profile, object, &(struct pk_gmon_analysis_options){0}, &analysis));
+  pk_gmon_propagate(&analysis);
   if (!options->forces)
     PK_TRY(pk_gmon_check_fit(&analysis));
   pk_gmon_explain_gaps(&analysis);

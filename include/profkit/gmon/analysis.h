@@ -53,10 +53,13 @@ struct pk_gmon_analysis_options {
   bool adds_static_calls; // with a count of 0
 };
 
-// The profile and the object must outlive the analysis, which starts as all zeros.
+// Gives the symbols their samples and arcs. The profile and the object must outlive the analysis,
+// which starts as all zeros.
 struct pk_error *pk_gmon_analyze(const struct pk_gmon *profile, const struct pk_object *object,
                                  const struct pk_gmon_analysis_options *options,
                                  struct pk_gmon_analysis *analysis);
+// Completes it: links the graph, counts calls, numbers the cycles and passes time up.
+void pk_gmon_propagate(struct pk_gmon_analysis *analysis);
 void pk_gmon_analysis_cleanup(struct pk_gmon_analysis *analysis);
 
 // An error, with the evidence, if the profile plainly comes from another executable or address.

@@ -35,6 +35,7 @@ struct pk_gmon_report_options {
   unsigned threads;
 };
 
+// Takes the analysis as pk_gmon_analyze leaves it, and completes it.
 struct pk_error *pk_gmon_write_reports(struct pk_gmon_analysis *analysis,
                                        const struct pk_gmon_report_options *options,
                                        struct pk_output *output);

@@ -1,0 +1,78 @@
+// One thread works out the figures and their order, while the others demangle the names.
+#include "reports.h"
+
+#include "profkit/support/pipeline.h"
+
+enum { SYMBOLS_PER_JOB = 512 };
+
+struct preparation {
+  struct pk_gmon_report *report;
+  const bool *can_be_shown; // by symbol
+  bool has_entries;
+};
+
+static bool *find_showable(const struct pk_gmon_report *report) {
+  const struct pk_gmon_analysis *analysis = report->analysis;
+  bool *can_be_shown = PK_NEW(bool, analysis->symbols.size);
+  for (size_t symbol = 0; symbol < analysis->symbols.size; symbol++)
+    can_be_shown[symbol] = report->options->show_unused || analysis->nodes.data[symbol].time != 0;
+  PK_FOR_EACH (arc, analysis->graph.arcs)
+    can_be_shown[arc->caller] = can_be_shown[arc->callee] = true;
+  return can_be_shown;
+}
+
+static void work_out_figures(const struct preparation *preparation) {
+  pk_gmon_propagate(preparation->report->analysis);
+  pk_gmon_sort_symbols(preparation->report);
+  if (preparation->has_entries)
+    pk_gmon_number_entries(preparation->report);
+}
+
+static void format_names(const struct preparation *preparation, size_t block) {
+  struct pk_gmon_report *report = preparation->report;
+  const struct pk_gmon_symbols *symbols = &report->analysis->symbols;
+  size_t first = block * SYMBOLS_PER_JOB, end = PK_MIN(first + SYMBOLS_PER_JOB, symbols->size);
+  struct pk_buffer text = {0};
+  for (size_t symbol = first; symbol < end; symbol++) {
+    size_t start = text.size;
+    if (preparation->can_be_shown[symbol])
+      pk_gmon_put_name(&text, report, &symbols->data[symbol]);
+    report->names[symbol].size = text.size - start;
+  }
+  const char *next = report->name_blocks.data[block] = pk_realloc(text.data, text.size, 1);
+  for (size_t symbol = first; symbol < end; next += report->names[symbol++].size)
+    report->names[symbol].data = next;
+}
+
+static struct pk_error *run_job(void *preparation, struct pk_job *job) {
+  if (!job->index)
+    work_out_figures(preparation);
+  format_names(preparation, job->index);
+  return NULL;
+}
+
+void pk_gmon_prepare(struct pk_gmon_report *report) {
+  const struct pk_gmon_report_options *options = report->options;
+  struct pk_gmon_analysis *analysis = report->analysis;
+  if (!(options->reports & (PK_GMON_FLAT_REPORT | PK_GMON_GRAPH_REPORT))) {
+    pk_gmon_propagate(analysis);
+    return;
+  }
+  size_t count = analysis->symbols.size;
+  PK_AUTO_FREE bool *can_be_shown = find_showable(report);
+  for (size_t symbol = 0; options->shows_locations && symbol < count; symbol++)
+    if (can_be_shown[symbol])
+      pk_gmon_locate(&analysis->symbols, symbol);
+  report->names = PK_NEW(struct pk_str, count);
+  PK_COVER(report->name_blocks, (count - 1) / SYMBOLS_PER_JOB);
+  bool has_entries = options->reports & PK_GMON_GRAPH_REPORT ||
+                     (options->traditional && analysis->graph.arcs.size);
+  pk_pipeline_run(&(struct pk_pipeline){
+      .stages = {{run_job, PK_IN_PARALLEL}},
+      .context = &(struct preparation){report, can_be_shown, has_entries},
+      .job_count = report->name_blocks.size,
+      .threads = options->threads,
+  });
+  if (has_entries)
+    pk_gmon_make_references(report);
+}
