@@ -36,17 +36,23 @@ struct arc_line {
   enum arc_class class;
 };
 
-static int compare_callers(uint32_t a_index, uint32_t b_index, const void *lines) {
-  const struct arc_line *a = (const struct arc_line *)lines + a_index;
-  const struct arc_line *b = (const struct arc_line *)lines + b_index;
-  double a_time = a->share.time + a->share.child_time, b_time = b->share.time + b->share.child_time;
-  return a->class != b->class ? PK_COMPARE(a->class, b->class)
-         : a_time != b_time   ? PK_COMPARE(a_time, b_time)
-                              : PK_COMPARE(a->count, b->count);
-}
-
-static int compare_callees(uint32_t a, uint32_t b, const void *lines) {
-  return compare_callers(b, a, lines);
+// Callers go by class, then time, then count, and callees the other way round. Only the last class
+// has time.
+static struct pk_keyed *order_lines(const struct arc_line *lines, size_t count, bool are_callers) {
+  struct pk_keyed *order = pk_realloc(NULL, count, sizeof *order);
+  const uint64_t reversal = are_callers ? UINT64_MAX : 0;
+  for (size_t i = 0; i < count; i++) {
+    uint64_t by_time = pk_descending_key(lines[i].share.time + lines[i].share.child_time);
+    order[i] = (struct pk_keyed){(by_time - lines[i].class) ^ reversal, i};
+  }
+  pk_sort_keyed(order, count);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    for (uint64_t key = order[first].key; end < count && order[end].key == key; end++)
+      order[end].key = ~lines[order[end].value].count ^ reversal;
+    if (end - first > 1)
+      pk_sort_keyed(order + first, end - first);
+  }
+  return order;
 }
 
 static void put_arc_line(struct pk_buffer *out, const struct pk_gmon_report *report,
@@ -86,10 +92,9 @@ static void put_arcs(struct pk_buffer *out, const struct pk_gmon_report *report,
         .class = (enum arc_class)((other != own) + (other->unit != own->unit)),
     };
   }
-  PK_AUTO_FREE uint32_t *order =
-      pk_sorted_ids(arcs.size, are_callers ? compare_callers : compare_callees, lines);
+  PK_AUTO_FREE struct pk_keyed *order = order_lines(lines, arcs.size, are_callers);
   for (size_t i = 0; i < arcs.size; i++)
-    put_arc_line(out, report, &lines[order[i]]);
+    put_arc_line(out, report, &lines[order[i].value]);
 }
 
 // The line that an entry is about, up to the name.

@@ -1,14 +1,14 @@
-// One thread works out the figures and their order, while the others demangle the names.
+// One thread works out the figures, while the others sort and demangle the names.
 #include "reports.h"
 
 #include "profkit/support/pipeline.h"
 
 enum { SYMBOLS_PER_JOB = 512 };
+enum { FIGURES_JOB, SORTING_JOB, FIRST_NAMES_JOB };
 
 struct preparation {
   struct pk_gmon_report *report;
   const bool *can_be_shown; // by symbol
-  bool has_entries;
 };
 
 static bool *find_showable(const struct pk_gmon_report *report) {
@@ -19,13 +19,6 @@ static bool *find_showable(const struct pk_gmon_report *report) {
   PK_FOR_EACH (arc, analysis->graph.arcs)
     can_be_shown[arc->caller] = can_be_shown[arc->callee] = true;
   return can_be_shown;
-}
-
-static void work_out_figures(const struct preparation *preparation) {
-  pk_gmon_propagate(preparation->report->analysis);
-  pk_gmon_sort_symbols(preparation->report);
-  if (preparation->has_entries)
-    pk_gmon_number_entries(preparation->report);
 }
 
 static void format_names(const struct preparation *preparation, size_t block) {
@@ -44,10 +37,14 @@ static void format_names(const struct preparation *preparation, size_t block) {
     report->names[symbol].data = next;
 }
 
-static struct pk_error *run_job(void *preparation, struct pk_job *job) {
-  if (!job->index)
-    work_out_figures(preparation);
-  format_names(preparation, job->index);
+static struct pk_error *run_job(void *context, struct pk_job *job) {
+  const struct preparation *preparation = context;
+  if (job->index == FIGURES_JOB)
+    pk_gmon_propagate(preparation->report->analysis);
+  else if (job->index == SORTING_JOB)
+    pk_gmon_sort_by_name(preparation->report);
+  else
+    format_names(preparation, job->index - FIRST_NAMES_JOB);
   return NULL;
 }
 
@@ -65,14 +62,15 @@ void pk_gmon_prepare(struct pk_gmon_report *report) {
       pk_gmon_locate(&analysis->symbols, symbol);
   report->names = PK_NEW(struct pk_str, count);
   PK_COVER(report->name_blocks, (count - 1) / SYMBOLS_PER_JOB);
-  bool has_entries = options->reports & PK_GMON_GRAPH_REPORT ||
-                     (options->traditional && analysis->graph.arcs.size);
   pk_pipeline_run(&(struct pk_pipeline){
       .stages = {{run_job, PK_IN_PARALLEL}},
-      .context = &(struct preparation){report, can_be_shown, has_entries},
-      .job_count = report->name_blocks.size,
+      .context = &(struct preparation){report, can_be_shown},
+      .job_count = FIRST_NAMES_JOB + report->name_blocks.size,
       .threads = options->threads,
+      .useful_threads = (unsigned)report->name_blocks.size,
   });
-  if (has_entries)
-    pk_gmon_make_references(report);
+  pk_gmon_sort_by_calls(report);
+  if (options->reports & PK_GMON_GRAPH_REPORT ||
+      (options->traditional && analysis->graph.arcs.size))
+    pk_gmon_number_entries(report);
 }
