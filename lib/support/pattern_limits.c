@@ -117,7 +117,8 @@ struct pk_error *pk_pattern_check_limits(const char *text) {
         return pk_error_new("its repetitions make it more than %d items longer", COPY_LIMIT);
       group->last = repeated(group->last, repetition);
     } else if (*at == '\\' && at[1]) {
-      if (pk_is_digit(*++at) && *at != '0')
+      at++;
+      if (pk_is_digit(*at) && *at != '0')
         return pk_error_new("back references are not part of extended regular expressions");
       append(group, strchr("bB<>`'", *at) ? anchor : character);
     } else {
