@@ -12,7 +12,9 @@ using namespace llvm::itanium_demangle;
 namespace {
 
 class NodeAllocator {
-  llvm::BumpPtrAllocator memory;
+  // Not the default slab size: under ASan our copy of that template would replace libSupport's, and
+  // poison memory that its uninstrumented code then uses.
+  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 8192> memory;
 
 public:
   void reset() { memory.Reset(); }
