@@ -3,7 +3,7 @@ project(profkit VERSION 0.1.0 LANGUAGES C CXX)
 
 string(COMPARE EQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} is_top_level)
 option(PROFKIT_INSTALL "Add profkit's files to the install" ${is_top_level})
-option(PROFKIT_STATIC "Link libraries other than the C library into the tools" ON)
+option(PROFKIT_STATIC "Link libraries other than the C library into the tools" OFF)
 option(PROFKIT_WERROR "Treat compiler warnings as errors" OFF)
 set(PROFKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -34,6 +34,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libelf libdw)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET libzstd liblzma)
+pkg_check_modules(PCRE REQUIRED IMPORTED_TARGET libpcre2-8)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # Reports must match the references' floating-point results digit for digit.

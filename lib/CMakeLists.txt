@@ -20,12 +20,13 @@ endif()
 
 include(archives.cmake)
 # The static libSupport starts in 1 ms, where libLLVM.so takes 18. It is named by file because its
-# target would also require z3 and zstd, which profkit does not use.
+# target would also require z3, which profkit does not use.
 target_link_libraries(
   profkit PRIVATE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>
                   "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${archives}>"
                   $<TARGET_NAME_IF_EXISTS:Terminfo::terminfo> ZLIB::ZLIB PkgConfig::ELFUTILS
-                  PkgConfig::YAML PkgConfig::SQLITE Threads::Threads ${CMAKE_DL_LIBS} m resolv)
+                  PkgConfig::YAML PkgConfig::SQLITE PkgConfig::COMPRESSION PkgConfig::PCRE
+                  Threads::Threads ${CMAKE_DL_LIBS} m resolv)
 
 # The installed library. It is shared, so that its users need neither LLVM nor a C++ linker.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
