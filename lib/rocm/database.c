@@ -193,6 +193,7 @@ static struct pk_error *start_query(const struct pk_input *input, const struct p
   PK_AUTO(pk_roc_schema) schema = {0};
   pk_roc_schema_read(&titles, &schema);
   schema.content = table->content;
+  schema.columns[PK_ROLE_OPERATION] = pk_roc_find_column(&titles, "Operation");
   schema.counter_columns.size = 0;
   PK_TRY(pk_roc_schema_check(&titles, &schema));
   *plan = pk_roc_plan(&titles, &schema, consumer);

@@ -17,7 +17,7 @@ struct conversion {
   const struct pk_roc_source *source;
   const struct pk_roc_query *query;
   struct pk_roc_event event;
-  uint32_t empty_text, domains[PK_ROC_KINDS];
+  uint32_t empty_text, process_range, domains[PK_ROC_KINDS];
 
   // What was derived from the previous row, with the values that it came from.
   bool has_owner, has_domain, is_repeat;
@@ -151,6 +151,13 @@ static struct pk_error *fill_devices(struct conversion *conversion, const uint64
   return NULL;
 }
 
+// A range from roctxRangeStart carries the thread that started it, so only its operation tells.
+// `rocpd convert` writes that in place of the message.
+static bool is_process_range(const struct conversion *conversion, const uint64_t *row) {
+  return row[PK_ROLE_OPERATION] == conversion->process_range ||
+         row[PK_ROLE_NAME] == conversion->process_range;
+}
+
 // The event has its name, its times and what belongs to its kind alone.
 static inline struct pk_error *give(struct conversion *conversion, enum pk_roc_kind kind,
                                     const uint64_t *row) {
@@ -167,6 +174,8 @@ static inline struct pk_error *give(struct conversion *conversion, enum pk_roc_k
     PK_TRY(fill_devices(conversion, row));
   event->correlation = row[PK_ROLE_CORRELATION] ? row[PK_ROLE_CORRELATION] : PK_ROC_NONE;
   event->thread = row[PK_ROLE_THREAD] ? row[PK_ROLE_THREAD] : PK_ROC_NONE;
+  if (kind == PK_ROC_MARKER && is_process_range(conversion, row))
+    event->thread = PK_ROC_NONE;
   if (trace->selection.filters && !pk_roc_selects(trace, event, query->ignored_filters))
     return NULL;
   return query->take(query->context, event);
@@ -300,6 +309,7 @@ struct pk_error *pk_roc_read_events(struct pk_roc_trace *trace, const struct pk_
     query.detail = PK_ROC_EVERYTHING;
   PK_AUTO(conversion) conversion = {trace, source, &query};
   conversion.empty_text = pk_strpool_intern(trace->names, PK_STR(""));
+  conversion.process_range = pk_strpool_intern(trace->names, PK_STR("roctxProcessRangeA"));
   for (size_t kind = 0; kind < PK_ROC_KINDS; kind++)
     conversion.domains[kind] =
         pk_strpool_intern(trace->names, pk_str_of(pk_roc_kinds[kind].domain));

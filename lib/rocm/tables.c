@@ -40,8 +40,8 @@ const struct pk_roc_table pk_roc_known_tables[] = {
      "SELECT X.guid, N.hostname, X.logical_index AS Logical_Node_Id, X.type AS Agent_Type, X.name,"
      " X.product_name FROM rocpd_info_agent X" JOIN("info_node", "N", "X.nid")},
     {"rocpd_region", PK_HOLDS_CALLS,
-     "SELECT " EVENT ", C.string AS Domain, " MESSAGE_OR("S.string") " AS Function"
-     " FROM rocpd_region X" JOIN_EVENT
+     "SELECT " EVENT ", C.string AS Domain, " MESSAGE_OR("S.string") " AS Function,"
+     " S.string AS Operation FROM rocpd_region X" JOIN_EVENT
      JOIN("string", "C", "E.category_id") JOIN("string", "S", "X.name_id")},
     {"rocpd_sample", PK_HOLDS_CALLS,
      "SELECT " OWNER ", E.stack_id AS Correlation_Id, X.timestamp AS BeginNs, X.timestamp AS EndNs,"
