@@ -1,5 +1,6 @@
 #include "profkit/support/input.h"
 
+#include "decompress.h"
 #include "input_bytes.h"
 #include "profkit/support/file.h"
 #include "stream.h"
@@ -33,11 +34,24 @@ void pk_input_switch_to_spool(struct pk_input *input, struct pk_spool **spool) {
   *spool = NULL;
 }
 
+static struct pk_error *refuse_other_packing(const struct pk_input *input) {
+  const struct pk_packing *packing = pk_find_other_packing(pk_buffer_str(&input->head));
+  if (!packing)
+    return NULL;
+  PK_AUTO(pk_buffer) cause = {0};
+  pk_put_format(&cause, "this is %s; of compressed data, gzip, zstd and xz are read",
+                packing->description);
+  struct pk_error *error = pk_input_unrecognized(input, cause.data);
+  error->hint = packing->advice;
+  return error;
+}
+
 static struct pk_error *spool_stream(struct pk_input *input) {
   PK_AUTO(pk_spool) *spool = pk_spool_new();
   PK_TRY(pk_stream_copy(input, spool));
   pk_input_switch_to_spool(input, &spool);
-  return pk_input_read_head(input);
+  PK_TRY(pk_input_read_head(input));
+  return refuse_other_packing(input);
 }
 
 static struct pk_input *new_input(const char *name) {
@@ -61,7 +75,8 @@ static struct pk_error *start_file(struct pk_input *input) {
   input->is_file = true;
   input->size = input->stamp.size;
   PK_TRY(pk_input_read_head(input));
-  return pk_is_gzip(pk_buffer_str(&input->head)) ? spool_stream(input) : NULL;
+  return pk_find_decompressor(pk_buffer_str(&input->head)) ? spool_stream(input)
+                                                           : refuse_other_packing(input);
 }
 
 struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input **result) {

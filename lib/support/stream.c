@@ -1,15 +1,13 @@
 #include "stream.h"
 
+#include "decompress.h"
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/file.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 enum { BLOCK_SIZE = 1 << 17 };
 
-// Traces shrink to a tenth or a hundredth, and deflate can reach a thousandth.
-enum { MAX_EXPANSION = 500, UNLIMITED_SIZE = 128 << 20 };
+// Up to this size, data may expand any number of times.
+enum { UNLIMITED_SIZE = 128 << 20 };
 
 struct stream {
   struct pk_input *input;
@@ -18,18 +16,18 @@ struct stream {
   uint64_t taken;
   bool has_ended;
   struct pk_buffer block, unpacked;
-  z_stream inflater;
+  const struct pk_decompressor *decompressor; // null for plain data
+  void *state;
   struct pk_progress progress;
 };
 
 static void stream_cleanup(struct stream *stream) {
   pk_buffer_cleanup(&stream->block);
   pk_buffer_cleanup(&stream->unpacked);
-  inflateEnd(&stream->inflater);
+  if (stream->decompressor)
+    stream->decompressor->finish(stream->state);
   pk_progress_cleanup(&stream->progress);
 }
-
-bool pk_is_gzip(struct pk_str head) { return pk_str_starts_with(head, PK_STR("\x1f\x8b\x08")); }
 
 // Leaves `unused` empty only at the end.
 static struct pk_error *refill(struct stream *stream) {
@@ -55,35 +53,40 @@ static struct pk_error *append(struct stream *stream, struct pk_str bytes) {
   return pk_spool_append(stream->spool, bytes);
 }
 
-static struct pk_error *gzip_error(const struct stream *stream, const char *fault) {
+static struct pk_error *describe_fault(const struct stream *stream, const char *fault) {
   return pk_input_at_offset(stream->input, pk_spool_size(stream->spool),
-                            pk_error_new("gzip data is %s", fault));
+                            pk_error_new("%s data is %s", stream->decompressor->name, fault));
 }
 
-static struct pk_error *check_expansion(const struct stream *stream) {
-  uint64_t size = pk_spool_size(stream->spool);
-  if (size <= UNLIMITED_SIZE || size / MAX_EXPANSION <= stream->taken - stream->unused.size)
+static struct pk_error *check_limits(const struct stream *stream, enum pk_unpack_status status) {
+  const struct pk_decompressor *decompressor = stream->decompressor;
+  uint64_t size = pk_spool_size(stream->spool), packed_size = stream->taken - stream->unused.size;
+  struct pk_error *error;
+  if (status == PK_UNPACK_WINDOW_TOO_LARGE)
+    error = pk_error_new("%s data needs more than 256 MB to unpack", decompressor->name);
+  else if (size > UNLIMITED_SIZE && size / decompressor->max_expansion > packed_size)
+    error = pk_error_new("%s data expands to more than %u times its size", decompressor->name,
+                         decompressor->max_expansion);
+  else
     return NULL;
-  struct pk_error *error = pk_error_new("%s: gzip data expands to more than %d times its size",
-                                        stream->input->name, MAX_EXPANSION);
-  error->hint = "if you trust the file, unpack it first, or pipe it through zcat";
-  return error;
+  error->hint = decompressor->advice;
+  return pk_error_within(error, "%s", stream->input->name);
 }
 
-// Gives zlib's status.
-static struct pk_error *unpack_block(struct stream *stream, int *status) {
-  z_stream *inflater = &stream->inflater;
-  char *block = pk_buffer_reserve(&stream->unpacked, BLOCK_SIZE);
-  inflater->next_in = (const Bytef *)stream->unused.data;
-  inflater->avail_in = (uInt)stream->unused.size;
-  inflater->next_out = (Bytef *)block;
-  inflater->avail_out = BLOCK_SIZE;
-  *status = inflate(inflater, Z_NO_FLUSH);
-  if (*status == Z_MEM_ERROR)
-    pk_out_of_memory();
-  stream->unused = pk_str_skip(stream->unused, stream->unused.size - inflater->avail_in);
-  PK_TRY(append(stream, (struct pk_str){block, BLOCK_SIZE - inflater->avail_out}));
-  return check_expansion(stream);
+// The status stays PK_UNPACK_MORE if the data ends first.
+static struct pk_error *unpack_member(struct stream *stream, enum pk_unpack_status *status) {
+  bool may_go_on = true;
+  for (*status = PK_UNPACK_MORE; *status == PK_UNPACK_MORE && may_go_on;) {
+    PK_TRY(refill(stream));
+    bool has_input = stream->unused.size;
+    stream->unpacked.size = 0;
+    pk_buffer_reserve(&stream->unpacked, BLOCK_SIZE);
+    *status = stream->decompressor->unpack(stream->state, &stream->unused, &stream->unpacked);
+    PK_TRY(append(stream, pk_buffer_str(&stream->unpacked)));
+    PK_TRY(check_limits(stream, *status));
+    may_go_on = has_input || stream->unpacked.size;
+  }
+  return NULL;
 }
 
 static struct pk_error *skip_padding(struct stream *stream) {
@@ -94,23 +97,16 @@ static struct pk_error *skip_padding(struct stream *stream) {
   }
 }
 
-// Members follow each other, and zeros may follow a member. gzread is of no use here: it drops
-// any other bytes at the end in silence, and cannot say how much of a pipe it has read.
+// Members follow each other, and zeros may follow a member.
 static struct pk_error *unpack(struct stream *stream) {
-  enum { GZIP_ONLY = 16 };
-  if (inflateInit2(&stream->inflater, GZIP_ONLY + MAX_WBITS) != Z_OK)
-    pk_out_of_memory();
+  stream->state = stream->decompressor->start();
   while (stream->unused.size) {
-    int status = Z_OK;
-    while (status == Z_OK) {
-      PK_TRY(refill(stream));
-      PK_TRY(unpack_block(stream, &status));
-    }
-    if (status == Z_BUF_ERROR)
-      return pk_input_cut_short(stream->input, 0, gzip_error(stream, "cut short"));
-    if (status != Z_STREAM_END)
-      return gzip_error(stream, "damaged");
-    inflateReset(&stream->inflater);
+    enum pk_unpack_status status;
+    PK_TRY(unpack_member(stream, &status));
+    if (status == PK_UNPACK_MORE)
+      return pk_input_cut_short(stream->input, 0, describe_fault(stream, "cut short"));
+    if (status != PK_UNPACK_END)
+      return describe_fault(stream, "damaged");
     PK_TRY(skip_padding(stream));
   }
   return NULL;
@@ -119,7 +115,8 @@ static struct pk_error *unpack(struct stream *stream) {
 struct pk_error *pk_stream_copy(struct pk_input *input, struct pk_spool *spool) {
   PK_AUTO(stream) stream = {input, spool, .progress = pk_progress_start("reading", 0)};
   PK_TRY(refill(&stream));
-  if (pk_is_gzip(stream.unused))
+  stream.decompressor = pk_find_decompressor(stream.unused);
+  if (stream.decompressor)
     return unpack(&stream);
   while (stream.unused.size) {
     PK_TRY(append(&stream, stream.unused));

@@ -1,5 +1,5 @@
 // An input as bytes that any thread can read at any offset. A plain file is read in place; a pipe,
-// gzip data and UTF-16 text are first copied to a spool.
+// compressed data and UTF-16 text are first copied to a spool.
 #ifndef PROFKIT_SUPPORT_INPUT_H
 #define PROFKIT_SUPPORT_INPUT_H
 
@@ -22,7 +22,8 @@ struct pk_input {
   struct pk_error *loss; // what --recover left out
 };
 
-// "-" is standard input. `recover` is the tool's --recover flag.
+// "-" is standard input. `recover` is the tool's --recover flag. An archive, or data that is
+// compressed otherwise than by gzip, zstd or xz, gives an error as from pk_input_unrecognized.
 struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input **input);
 // Opens a file for another pass. It gives the bytes that it had when it was stamped, or fails.
 struct pk_error *pk_input_reopen(const char *path, bool recover, const struct pk_stamp *stamp,
