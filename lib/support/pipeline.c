@@ -1,7 +1,8 @@
 #include "profkit/support/pipeline.h"
 
+#include "cores.h"
+
 #include <pthread.h>
-#include <sched.h>
 
 // Readers recurse as deep as their stated nesting limits.
 enum { STACK_SIZE = 8 << 20 };
@@ -114,14 +115,13 @@ static void *work(void *argument) {
 }
 
 static size_t count_threads(const struct pk_pipeline *pipeline) {
-  size_t threads = pipeline->threads;
-  cpu_set_t cores;
-  if (!threads && sched_getaffinity(0, sizeof cores, &cores) == 0)
-    threads = (size_t)CPU_COUNT(&cores);
+  size_t useful = pipeline->job_count;
   if (pipeline->useful_threads)
-    threads = PK_MIN(threads, pipeline->useful_threads);
-  threads = PK_MIN(threads, pipeline->job_count);
-  return threads ? threads : 1;
+    useful = PK_MIN(useful, pipeline->useful_threads);
+  if (useful <= 1)
+    return 1;
+  size_t threads = pipeline->threads ? pipeline->threads : pk_count_cores();
+  return PK_MIN(threads, useful);
 }
 
 // The calling thread works too, so a thread that cannot be started only costs time.
