@@ -10,7 +10,8 @@ struct pk_error *pk_focus_start(struct pk_focus *focus, const char *const texts[
   focus->names = names;
   for (size_t i = 0; i < PK_FOCUS_PATTERNS; i++)
     if (texts[i] && *texts[i])
-      PK_TRY(pk_error_within(pk_pattern_new(texts[i], false, &focus->patterns[i]), "%s", flags[i]));
+      PK_TRY(pk_error_within(pk_pattern_new(texts[i], PK_PATTERN_PERL, &focus->patterns[i]), "%s",
+                             flags[i]));
   return NULL;
 }
 
@@ -74,8 +75,11 @@ void pk_focus_apply(struct pk_focus *focus, struct pk_costs *costs) {
   }
 }
 
-void pk_focus_report_misses(const struct pk_focus *focus) {
-  for (unsigned i = 0; i < PK_FOCUS_PATTERNS; i++)
+struct pk_error *pk_focus_finish(const struct pk_focus *focus) {
+  for (unsigned i = 0; i < PK_FOCUS_PATTERNS; i++) {
+    PK_TRY(pk_error_within(pk_pattern_check(focus->patterns[i]), "%s", flags[i]));
     if (focus->patterns[i] && !(focus->matched >> i & 1))
       pk_warn("%s matches no name", flags[i]);
+  }
+  return NULL;
 }

@@ -39,7 +39,7 @@ struct pk_error *pk_reading_start(struct pk_reading *reading, const struct pk_st
 }
 
 struct pk_error *pk_reading_finish(const struct pk_reading *reading) {
-  pk_focus_report_misses(&reading->focus);
+  PK_TRY(pk_focus_finish(&reading->focus));
   return reading->threads.ids.keys.size && !reading->threads.has_matched
              ? pk_error_new("--thread: the input has no such thread")
              : NULL;

@@ -43,6 +43,7 @@ static bool passes_device(struct pk_roc_trace *trace, const struct pk_roc_event 
 }
 
 struct pk_error *pk_roc_check_filters(struct pk_roc_trace *trace) {
+  PK_TRY(pk_error_within(pk_pattern_check(trace->selection.pattern), "--name"));
   const size_t count = trace->places.devices.size;
   PK_FOR_EACH (spelling, trace->selection.devices) {
     uint32_t device = 0;

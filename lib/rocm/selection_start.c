@@ -95,8 +95,8 @@ struct pk_error *pk_roc_selection_start(struct pk_roc_trace *trace,
                                         const struct pk_roc_options *options) {
   struct pk_roc_selection *selection = &trace->selection;
   if (options->name_pattern) {
-    PK_TRY(pk_error_within(pk_pattern_new(options->name_pattern, false, &selection->pattern),
-                           "--name"));
+    PK_TRY(pk_error_within(
+        pk_pattern_new(options->name_pattern, PK_PATTERN_PERL, &selection->pattern), "--name"));
     selection->filters |= PK_ROC_BY_NAME;
   }
   PK_FOR_EACH (list, options->devices)

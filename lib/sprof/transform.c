@@ -55,7 +55,8 @@ static struct pk_error *start_filter(const char *text, struct filter *filter) {
   if (!text || !*text)
     return NULL;
   filter->hash = pk_llvm_md5(text, strlen(text));
-  return pk_pattern_new(text, text[0] == '?', &filter->pattern);
+  return pk_pattern_new(text, text[0] == '?' ? PK_PATTERN_LITERAL : PK_PATTERN_POSIX,
+                        &filter->pattern);
 }
 
 static bool matches(const struct filter *filter, const struct pk_sprof *profile,
@@ -87,6 +88,8 @@ static struct pk_error *filter_names(struct pk_sprof *profile,
       dropped++;
     }
   }
+  PK_TRY(pk_error_within(pk_pattern_check(wanted.pattern), "--function"));
+  PK_TRY(pk_error_within(pk_pattern_check(unwanted.pattern), "--no-function"));
   pk_notify("%zu of %zu functions in the original profile are filtered.", dropped, count);
   return NULL;
 }

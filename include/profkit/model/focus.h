@@ -35,7 +35,7 @@ static inline bool pk_focus_hides(unsigned state) { return state >> PK_HIDE & 1;
 // For costs that are not finished yet.
 void pk_focus_apply(struct pk_focus *focus, struct pk_costs *costs);
 
-// Warns of each pattern that no name has matched.
-void pk_focus_report_misses(const struct pk_focus *focus);
+// Warns of each pattern that no name has matched, and fails for one that took too long.
+struct pk_error *pk_focus_finish(const struct pk_focus *focus);
 
 #endif
