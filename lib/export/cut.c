@@ -41,8 +41,10 @@ struct pk_cutter {
 
 static void put_piece_path(struct pk_buffer *out, const char *path, size_t piece) {
   const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-  const char *dot = strrchr(name, '.');
-  dot = dot && dot > name ? dot : name + strlen(name);
+  struct pk_str unpacked = pk_str_of(name);
+  pk_str_drop_suffix(&unpacked, ".gz");
+  const char *dot = memrchr(name, '.', unpacked.size);
+  dot = dot && dot > name ? dot : pk_str_end(unpacked);
   pk_put_format(out, "%.*s.%zu%s", (int)(dot - path), path, piece, dot);
 }
 
@@ -56,7 +58,8 @@ static struct pk_error *start_piece(struct pk_cutter *cutter) {
   PK_AUTO(pk_output) *previous = cutter->output;
   cutter->output = options->path ? NULL : pk_output_new_counter();
   if (options->path)
-    PK_TRY(pk_output_open(path.size ? path.data : options->path, options->kind, &cutter->output));
+    PK_TRY(pk_output_open_as_named(path.size ? path.data : options->path, options->kind,
+                                   &cutter->output));
   if (options->path && previous)
     PK_TRY(pk_output_join(cutter->output, &previous));
   cutter->writer =

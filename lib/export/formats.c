@@ -13,10 +13,13 @@ void pk_list_exports(const char **names) {
 int pk_export_for_path(const char *path) {
   int found = -1;
   size_t longest = 0;
+  struct pk_str name = pk_str_of(path), unpacked = name;
+  pk_str_drop_suffix(&unpacked, ".gz");
   for (int i = 0; i < PK_EXPORTS; i++)
     for (const char *const *extension = pk_exports[i]->extensions; *extension; extension++) {
       size_t length = strlen(*extension);
-      if (length > longest && pk_str_ends_with(pk_str_of(path), *extension)) {
+      if (length > longest &&
+          (pk_str_ends_with(name, *extension) || pk_str_ends_with(unpacked, *extension))) {
         found = i;
         longest = length;
       }

@@ -5,8 +5,6 @@
 #include "protobuf.h"
 #include "stacks.h"
 
-#include <zlib.h>
-
 enum {
   PROFILE_TYPE = 1,
   PROFILE_SAMPLE,
@@ -23,53 +21,30 @@ enum { LOCATION_MAPPING = 2, LOCATION_LINE = 4, LINE_FUNCTION = 1, FUNCTION_NAME
 
 struct writer {
   const struct pk_costs *costs;
-  struct pk_output *output;
-  struct pk_buffer message;
+  struct pk_buffer *message;
   struct pk_idmap frames;
   uint64_t strings;
-  z_stream stream;
 };
 
-static void writer_cleanup(struct writer *writer) {
-  pk_buffer_cleanup(&writer->message);
-  pk_idmap_cleanup(&writer->frames);
-  deflateEnd(&writer->stream);
-}
-
-static struct pk_error *compress_message(struct writer *writer, int flush) {
-  enum { BLOCK = 1 << 16 };
-  if (writer->message.size < BLOCK && flush == Z_NO_FLUSH)
-    return NULL;
-  struct pk_buffer *out = &writer->output->pending;
-  writer->stream.next_in = (Bytef *)writer->message.data;
-  writer->stream.avail_in = (uInt)writer->message.size;
-  do {
-    writer->stream.next_out = (Bytef *)pk_buffer_reserve(out, BLOCK);
-    writer->stream.avail_out = BLOCK;
-    deflate(&writer->stream, flush);
-    pk_buffer_commit(out, (char *)writer->stream.next_out);
-  } while (!writer->stream.avail_out);
-  writer->message.size = 0;
-  return pk_output_drain(writer->output);
-}
+static void writer_cleanup(struct writer *writer) { pk_idmap_cleanup(&writer->frames); }
 
 static uint64_t add_string(struct writer *writer, struct pk_str text) {
-  pk_proto_text(&writer->message, PROFILE_STRING, text);
+  pk_proto_text(writer->message, PROFILE_STRING, text);
   return writer->strings++;
 }
 
 static void put_type(struct writer *writer, const char *name, const char *unit) {
   uint64_t name_id = add_string(writer, pk_str_of(name)),
            unit_id = add_string(writer, pk_str_of(unit));
-  size_t type = pk_proto_begin(&writer->message, PROFILE_TYPE);
-  pk_proto_number(&writer->message, TYPE_NAME, name_id);
-  pk_proto_number(&writer->message, TYPE_UNIT, unit_id);
-  pk_proto_end(&writer->message, type);
+  size_t type = pk_proto_begin(writer->message, PROFILE_TYPE);
+  pk_proto_number(writer->message, TYPE_NAME, name_id);
+  pk_proto_number(writer->message, TYPE_UNIT, unit_id);
+  pk_proto_end(writer->message, type);
 }
 
 static void put_head(struct writer *writer) {
   const struct pk_costs *costs = writer->costs;
-  struct pk_buffer *out = &writer->message;
+  struct pk_buffer *out = writer->message;
   add_string(writer, PK_STR(""));
   if (costs->has_calls)
     put_type(writer, "calls", "count");
@@ -86,7 +61,7 @@ static void put_head(struct writer *writer) {
 
 // The id of both the function and its location.
 static uint64_t find_frame(struct writer *writer, uint32_t name) {
-  struct pk_buffer *out = &writer->message;
+  struct pk_buffer *out = writer->message;
   size_t count = writer->frames.keys.size;
   uint64_t id = pk_idmap_intern(&writer->frames, name) + UINT64_C(1);
   if (id <= count)
@@ -108,16 +83,13 @@ static uint64_t find_frame(struct writer *writer, uint32_t name) {
 }
 
 static struct pk_error *write_pprof(const struct pk_costs *costs, struct pk_output *output) {
-  enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
   PK_TRY(pk_check_stack_frames(costs, true));
   if (costs->total > INT64_MAX)
     return pk_error_new("pprof cannot hold a total of 2^63 or more");
-  PK_AUTO(writer) writer = {costs, output};
-  if (deflateInit2(&writer.stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                   Z_DEFAULT_STRATEGY) != Z_OK)
-    pk_out_of_memory();
+  PK_AUTO(writer) writer = {costs, &output->pending};
+  pk_output_compress(output);
   put_head(&writer);
-  struct pk_buffer *out = &writer.message;
+  struct pk_buffer *out = writer.message;
   PK_AUTO_VECTOR(uint64_t) path = {0};
   PK_FOR_EACH (id, costs->preorder) {
     struct pk_cost cost = costs->nodes.data[*id].cost;
@@ -134,12 +106,12 @@ static struct pk_error *write_pprof(const struct pk_costs *costs, struct pk_outp
       pk_proto_number(out, SAMPLE_VALUE, PK_MIN(cost.calls, INT64_MAX));
     pk_proto_number(out, SAMPLE_VALUE, cost.self);
     pk_proto_end(out, sample);
-    PK_TRY(compress_message(&writer, Z_NO_FLUSH));
+    PK_TRY(pk_output_drain(output));
   }
-  return compress_message(&writer, Z_FINISH);
+  return NULL;
 }
 
-const struct pk_export pk_pprof_export = {{".pprof", ".pb.gz", ".pprof.gz"},
+const struct pk_export pk_pprof_export = {{".pprof", ".pb.gz"},
                                           .write_costs = write_pprof,
                                           .kind = PK_OUTPUT_BINARY,
                                           .shows_stacks = true};

@@ -36,7 +36,7 @@ static struct pk_error *export_costs(struct pk_arguments paths,
   PK_AUTO(pk_strpool) *names = pk_strpool_new();
   PK_AUTO(pk_costs) costs = {names};
   PK_AUTO(pk_output) *output = NULL;
-  PK_TRY(pk_output_open(options->common->output, format->kind, &output));
+  PK_TRY(pk_output_open_as_named(options->common->output, format->kind, &output));
   PK_TRY(pk_profile_read_costs(paths, options, &costs));
   pk_warn_of_estimates(&costs, format->shows_stacks);
   PK_TRY(format->write_costs(&costs, output));

@@ -1,7 +1,7 @@
 #include "sources.h"
 
 #include "profkit/support/diagnostics.h"
-#include "profkit/support/file.h"
+#include "profkit/support/folder.h"
 #include "profkit/support/sort.h"
 #include "scan.h"
 
@@ -132,17 +132,18 @@ static struct pk_error *add_file(struct search *search, const char *path) {
   return error;
 }
 
-static void visit(void *context, const char *path) {
+static struct pk_error *visit(void *context, const char *path, enum pk_found found) {
   struct search *search = context;
   bool is_named = strcmp(path, search->operand) == 0;
   struct pk_str name = unpacked_name(is_named ? "" : path);
   bool is_other_format = pk_str_ends_with(name, ".json") || pk_str_ends_with(name, ".pftrace") ||
                          pk_str_ends_with(name, ".tar") || pk_str_ends_with(name, ".tgz");
-  if (search->error || is_other_format || !is_new(search, path))
-    return;
+  if (found > PK_FOUND_INSIDE || search->error || is_other_format || !is_new(search, path))
+    return NULL;
   search->error = add_file(search, path);
   if (!is_named)
     search->error = pass_over_foreign(path, search->error);
+  return NULL;
 }
 
 static int compare_contents(uint32_t a, uint32_t b, const void *context) {
@@ -165,7 +166,7 @@ struct pk_error *pk_roc_sources_find(struct pk_roc_sources *sources, const char 
   struct search search = {.sources = sources, .seen = seen};
   for (size_t i = 0; i < count && !search.error; i++) {
     search.operand = paths[i];
-    struct pk_error *error = pk_file_walk(paths[i], visit, &search);
+    struct pk_error *error = pk_folder_walk(paths[i], NULL, visit, &search);
     if (error) {
       pk_error_free(search.error);
       return error;

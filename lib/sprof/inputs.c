@@ -1,6 +1,6 @@
 #include "profkit/sprof/inputs.h"
 
-#include "profkit/support/file.h"
+#include "profkit/support/folder.h"
 #include "profkit/support/reader.h"
 
 #include <unistd.h>
@@ -10,9 +10,11 @@ void pk_sprof_inputs_cleanup(struct pk_sprof_inputs *inputs) {
   pk_arena_cleanup(&inputs->paths);
 }
 
-static void add_file(void *context, const char *path) {
+static struct pk_error *add_file(void *context, const char *path, enum pk_found found) {
   struct pk_sprof_inputs *inputs = context;
-  PK_PUSH(*inputs, (struct pk_sprof_input){pk_arena_copy(&inputs->paths, pk_str_of(path)).data});
+  if (found == PK_FOUND_NAMED || found == PK_FOUND_INSIDE)
+    PK_PUSH(*inputs, (struct pk_sprof_input){pk_arena_copy(&inputs->paths, pk_str_of(path)).data});
+  return NULL;
 }
 
 struct pk_error *pk_sprof_inputs_add(struct pk_sprof_inputs *inputs, const char *path,
@@ -20,7 +22,7 @@ struct pk_error *pk_sprof_inputs_add(struct pk_sprof_inputs *inputs, const char 
   if (strcmp(path, "-") != 0 && access(path, F_OK) != 0)
     return pk_error_from_errno("%s", path);
   size_t first = inputs->size;
-  PK_TRY(pk_file_walk(path, add_file, inputs));
+  PK_TRY(pk_folder_walk(path, NULL, add_file, inputs));
   for (size_t i = first; i < inputs->size; i++)
     inputs->data[i].weight = weight;
   return NULL;

@@ -34,23 +34,17 @@ static void print_line(const char *severity, const char *color, struct pk_str me
   fwrite(line.data, 1, line.size, stderr);
 }
 
-void pk_warn(const char *format, ...) {
-  PK_AUTO(pk_buffer) message = {0};
-  va_list arguments;
-  va_start(arguments, format);
-  pk_put_vformat(&message, format, arguments);
-  va_end(arguments);
-  print_line("warning", "1;35", pk_buffer_str(&message));
-}
+#define PRINT_FORMATTED(severity, color)                                                           \
+  PK_AUTO(pk_buffer) message = {0};                                                                \
+  va_list arguments;                                                                               \
+  va_start(arguments, format);                                                                     \
+  pk_put_vformat(&message, format, arguments);                                                     \
+  va_end(arguments);                                                                               \
+  print_line(severity, color, pk_buffer_str(&message))
 
-void pk_notify(const char *format, ...) {
-  PK_AUTO(pk_buffer) message = {0};
-  va_list arguments;
-  va_start(arguments, format);
-  pk_put_vformat(&message, format, arguments);
-  va_end(arguments);
-  print_line(NULL, NULL, pk_buffer_str(&message));
-}
+void pk_warn(const char *format, ...) { PRINT_FORMATTED("warning", "1;35"); }
+void pk_note(const char *format, ...) { PRINT_FORMATTED("note", "1"); }
+void pk_notify(const char *format, ...) { PRINT_FORMATTED(NULL, NULL); }
 
 int pk_failure_status = 1;
 

@@ -1,5 +1,7 @@
 #include "profkit/support/dispatch.h"
 
+#include "profkit/support/file.h"
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,7 +19,7 @@ struct pk_error *pk_dispatch_to_next_on_path(const char *name, char **argv) {
     pk_put_format(&path, "%.*s/%s", (int)folder.size, folder.data, name);
     if (stat(path.data, &other) != 0 || !S_ISREG(other.st_mode) || access(path.data, X_OK) != 0)
       continue;
-    bool is_self = other.st_dev == own.st_dev && other.st_ino == own.st_ino;
+    bool is_self = pk_is_same_file(&other, &own);
     if (is_self && !met_self)
       next.size = 0;
     else if (!is_self && !next.size)

@@ -1,7 +1,6 @@
 #include "profkit/support/file.h"
 
 #include <errno.h>
-#include <fts.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,29 +53,10 @@ void pk_file_make_parents(const char *path) {
   }
 }
 
-static int compare_entries(const FTSENT **a, const FTSENT **b) {
-  return strcmp((*a)->fts_name, (*b)->fts_name);
+bool pk_stat_or_stream(const char *path, int stream, struct stat *status) {
+  return (strcmp(path, "-") == 0 ? fstat(stream, status) : stat(path, status)) == 0;
 }
 
-struct pk_error *pk_file_walk(const char *path, void (*visit)(void *context, const char *path),
-                              void *context) {
-  struct stat status;
-  if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
-    visit(context, path);
-    return NULL;
-  }
-  FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, compare_entries);
-  if (!walk)
-    return pk_error_from_errno("%s", path);
-  struct pk_error *error = NULL;
-  for (FTSENT *entry; !error && (entry = fts_read(walk));) {
-    if (entry->fts_info == FTS_F)
-      visit(context, entry->fts_path);
-    else if (entry->fts_info == FTS_SLNONE)
-      error = pk_error_new("%s: a symbolic link to nothing", entry->fts_path);
-    else if (entry->fts_errno)
-      error = pk_error_new("%s: %s", entry->fts_path, strerror(entry->fts_errno));
-  }
-  fts_close(walk);
-  return error;
+bool pk_is_same_file(const struct stat *a, const struct stat *b) {
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }

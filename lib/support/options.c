@@ -4,7 +4,6 @@
 #include "process.h"
 #include "profkit/llvm/bridge.h"
 #include "profkit/support/diagnostics.h"
-#include "profkit/support/output.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -17,8 +16,14 @@ struct parser {
   PK_VECTOR(struct pk_option) options;
   struct pk_common_options *common;
   void *context;
-  struct pk_error *error; // the first one
+  struct pk_arguments input_files; // that options name
+  struct pk_error *error;          // the first one
 };
+
+static void parser_cleanup(struct parser *parser) {
+  free(parser->options.data);
+  free((void *)parser->input_files.data);
+}
 
 static struct pk_error *store_switch(const struct pk_option *option, const char *value) {
   bool on = !value || !*value || !strcasecmp(value, "true") || !strcmp(value, "1");
@@ -85,6 +90,17 @@ static struct pk_error *store(const struct pk_option *option, const char *value)
   return NULL;
 }
 
+static void note_input_file(struct parser *parser, const struct pk_option *option,
+                            const char *value) {
+  if (!value || !option->value_name || option->text == &parser->common->output)
+    return;
+  const char *sign = strchr(value, '=');
+  if (strcmp(option->value_name, "FILE") == 0)
+    PK_PUSH(parser->input_files, value);
+  else if (sign && pk_str_ends_with(pk_str_of(option->value_name), "=FILE"))
+    PK_PUSH(parser->input_files, sign + 1);
+}
+
 static void handle_argument(void *context, int id, const char *value) {
   struct parser *parser = context;
   if (value)
@@ -93,6 +109,7 @@ static void handle_argument(void *context, int id, const char *value) {
     PK_PUSH(parser->common->operands, value);
   } else if (!parser->error) {
     const struct pk_option *option = &parser->options.data[id];
+    note_input_file(parser, option, value);
     if (option->call)
       option->call(parser->context, option->letter, value);
     else
@@ -190,6 +207,11 @@ struct pk_error *pk_answer_without_subcommand(const char *flag, const char *help
   return pk_error_new("the subcommand comes first, before '%s'", flag);
 }
 
+// Distributions and cross toolchains add to these names, as in llvm-xray-22 or arm-none-eabi-gprof.
+static bool is_drop_in_name(const char *name) {
+  return strstr(name, "llvm-") || pk_str_ends_with(pk_str_of(name), "gprof");
+}
+
 struct pk_error *pk_options_parse(const struct pk_command *command, int argc, char **argv,
                                   struct pk_common_options *common) {
   static const char *const forms[] = {"man", "bash", "zsh", NULL};
@@ -203,7 +225,7 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
       {"output", 'o', "FILE", "write here instead of to standard output", .text = &common->output},
       {"recover", 0, NULL, "use the complete part of input that is cut short",
        .on = &common->recover},
-      {"num-threads", 'j', "N", "threads to use (default: one per core)",
+      {"num-threads", 'j', "N", "threads to use (default: one per core that may be used)",
        .number = &common->threads},
       {"describe", 0, "FORM", "(print the man page or a shell's completion)", .choice = &form,
        .choices = forms},
@@ -211,7 +233,8 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
       {"version", is_gnu ? 'v' : 0, NULL, "print the version", .on = &version},
   };
   common->output = "-";
-  struct parser parser = {.common = common, .context = command->context};
+  common->is_drop_in = is_drop_in_name(pk_tool_name());
+  PK_AUTO(parser) parser = {.common = common, .context = command->context};
   PK_APPEND(parser.options, command->options, command->option_count);
   PK_APPEND(parser.options, common_options, PK_COUNT(common_options));
   (is_gnu ? parse_gnu_syntax : parse_llvm_syntax)(&parser, argc, argv);
@@ -220,12 +243,13 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
                              : print_information(NULL)));
   if (form >= 0)
     exit(pk_exit_status(describe(describers[form], *command, &parser, common->output)));
-  free(parser.options.data);
   PK_TRY(parser.error);
   size_t count = common->operands.size;
   if (command->operands.demand && (count < command->operands.min || count > command->operands.max))
     return pk_error_new("%s", command->operands.demand);
-  return NULL;
+  PK_FOR_EACH (path, parser.input_files)
+    PK_TRY(pk_output_check_spares(common->output, *path));
+  return command->may_replace_operands ? NULL : pk_check_output_spares_operands(common);
 }
 
 void pk_common_options_cleanup(struct pk_common_options *common) {
@@ -233,11 +257,35 @@ void pk_common_options_cleanup(struct pk_common_options *common) {
   pk_arena_cleanup(&common->strings);
 }
 
-int pk_choice_by_extension(const char *path, const char *const *choices) {
-  const char *dot = strrchr(path, '.');
-  const char *wanted = !dot ? "" : strcasecmp(dot, ".md") == 0 ? "markdown" : dot + 1;
-  for (int choice = 0; choices[choice]; choice++)
-    if (strcasecmp(choices[choice], wanted) == 0)
+struct pk_error *pk_check_output_spares_operands(const struct pk_common_options *common) {
+  PK_FOR_EACH (operand, common->operands)
+    PK_TRY(pk_output_check_spares(common->output, *operand));
+  return NULL;
+}
+
+struct pk_error *pk_open_output(const struct pk_common_options *common, enum pk_output_kind kind,
+                                struct pk_output **output) {
+  return (common->is_drop_in ? pk_output_open : pk_output_open_as_named)(common->output, kind,
+                                                                         output);
+}
+
+bool pk_output_name_says(const struct pk_common_options *common, const char *format) {
+  static const char *const synonyms[][2] = {
+      {".md", "markdown"}, {".yml", "yaml"}, {".htm", "html"}};
+  struct pk_str name = pk_str_of(common->output);
+  if (common->is_drop_in)
+    return false;
+  pk_str_drop_suffix(&name, ".gz");
+  for (size_t i = 0; i < PK_COUNT(synonyms); i++)
+    if (pk_str_ends_with(name, synonyms[i][0]))
+      return strcmp(format, synonyms[i][1]) == 0;
+  return pk_str_drop_suffix(&name, format) && pk_str_ends_with(name, ".");
+}
+
+int pk_choose_format(const struct pk_common_options *common, int given,
+                     const char *const *choices) {
+  for (int choice = 0; given < 0 && choices[choice]; choice++)
+    if (pk_output_name_says(common, choices[choice]))
       return choice;
-  return 0;
+  return PK_MAX(given, 0);
 }

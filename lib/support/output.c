@@ -12,6 +12,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 enum { MAX_LINKS = 40 };
 
@@ -76,8 +78,7 @@ static struct pk_error *open_temporary(struct pk_output *output, const struct st
 
 static bool is_standard_output(const struct stat *file) {
   struct stat standard;
-  return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file->st_dev &&
-         standard.st_ino == file->st_ino;
+  return fstat(STDOUT_FILENO, &standard) == 0 && pk_is_same_file(&standard, file);
 }
 
 static struct pk_error *open_destination(struct pk_output *output, const char *path) {
@@ -113,7 +114,42 @@ struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
   return NULL;
 }
 
+void pk_output_compress(struct pk_output *output) {
+  enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
+  if (output->deflater)
+    return;
+  output->deflater = PK_NEW(z_stream, 1);
+  if (deflateInit2(output->deflater, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+                   Z_DEFAULT_STRATEGY) != Z_OK)
+    pk_out_of_memory();
+}
+
+struct pk_error *pk_output_open_as_named(const char *path, enum pk_output_kind kind,
+                                         struct pk_output **output) {
+  static const char *const others[] = {".zst", ".xz", ".bz2", ".lz4", ".zip", ".tgz"};
+  for (size_t i = 0; i < PK_COUNT(others); i++)
+    if (pk_str_ends_with(pk_str_of(path), others[i]))
+      return pk_error_new("%s: %s files are not written; end the name in .gz, or pipe the output "
+                          "to a compressor",
+                          path, others[i]);
+  PK_TRY(pk_output_open(path, kind, output));
+  if (pk_str_ends_with(pk_str_of(path), ".gz"))
+    pk_output_compress(*output);
+  return NULL;
+}
+
+struct pk_error *pk_output_check_spares(const char *path, const char *input) {
+  struct stat written, read;
+  if (!input || strcmp(path, "-") == 0 || stat(path, &written) != 0 || !S_ISREG(written.st_mode) ||
+      !pk_stat_or_stream(input, STDIN_FILENO, &read) || !pk_is_same_file(&written, &read))
+    return NULL;
+  return pk_error_new("%s is an input, and the output would replace it; choose another name", path);
+}
+
 static void release(struct pk_output *output) {
+  if (output->deflater)
+    deflateEnd(output->deflater);
+  free(output->deflater);
   if (output->fd >= 0)
     close(output->fd);
   if (output->temporary_path)
@@ -133,10 +169,30 @@ void pk_output_close(struct pk_output *output) {
   }
 }
 
+static struct pk_error *write_compressed(struct pk_output *output, struct pk_str bytes, int flush) {
+  enum { LARGEST_STEP = 1 << 30 };
+  z_stream *deflater = output->deflater;
+  char block[1 << 16];
+  do {
+    size_t step = PK_MIN(bytes.size, LARGEST_STEP);
+    deflater->next_in = (const Bytef *)bytes.data;
+    deflater->avail_in = (uInt)step;
+    deflater->next_out = (Bytef *)block;
+    deflater->avail_out = sizeof block;
+    deflate(deflater, flush);
+    bytes = pk_str_skip(bytes, step - deflater->avail_in);
+    struct pk_str packed = {block, sizeof block - deflater->avail_out};
+    PK_TRY(pk_error_within(pk_file_write(output->fd, packed), "%s", output->name));
+  } while (bytes.size || !deflater->avail_out);
+  return NULL;
+}
+
 static struct pk_error *write_bytes(struct pk_output *output, struct pk_str bytes) {
   output->written += bytes.size;
   if (output->fd < 0)
     return NULL;
+  if (output->deflater)
+    return write_compressed(output, bytes, Z_NO_FLUSH);
   PK_AUTO(pk_buffer) printable = {0};
   if (output->is_terminal) {
     pk_put_printable(&printable, bytes, "\n\t\f");
@@ -153,6 +209,10 @@ struct pk_error *pk_output_write(struct pk_output *output, struct pk_str bytes) 
 
 static struct pk_error *finish_writing(struct pk_output *output) {
   PK_TRY(pk_output_write(output, PK_STR("")));
+  if (output->deflater) {
+    PK_TRY(write_compressed(output, PK_STR(""), Z_FINISH));
+    deflateEnd(output->deflater);
+  }
   pk_buffer_cleanup(&output->pending);
   output->pending = (struct pk_buffer){0};
   int fd = output->fd;

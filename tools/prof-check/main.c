@@ -33,7 +33,7 @@ static struct pk_error *parse_options(int argc, char **argv, struct check *check
       {"max", 0, "NAME:METRIC=LIMIT",
        "a budget for self, total, calls, mean, p99 or share; repeatable", .list = &check->limits},
       {"budget", 0, "FILE", "a file of such lines; repeatable", .list = &check->budget_files},
-      {"baseline", 0, "OLD", "an earlier run to compare with; repeatable",
+      {"baseline", 0, "FILE", "an earlier run to compare with; repeatable",
        .list = &check->baselines},
       {"max-increase", 0, "PERCENT", "over the baseline (default: 5%)",
        .text = &check->texts.max_increase},
@@ -95,7 +95,7 @@ static struct pk_error *run(int argc, char **argv, bool *is_over) {
   PK_AUTO_FREE struct pk_verdicts verdicts = {0};
   PK_TRY(parse_options(argc, argv, &check));
   PK_TRY(read_budgets(&check));
-  PK_TRY(pk_output_open(check.common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&check.common, PK_OUTPUT_TEXT, &output));
   PK_AUTO(pk_series) series = {&check.profile};
   pk_series_add(&series, check.baselines);
   pk_series_add(&series, check.common.operands);

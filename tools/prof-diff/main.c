@@ -33,13 +33,13 @@ static struct pk_error *run(int argc, char **argv) {
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
   if (diff.format < 0)
-    diff.format = pk_choice_by_extension(common.output, pk_diff_format_names);
+    diff.format = pk_choose_format(&common, -1, pk_diff_format_names);
   if (diff.normalizes && diff.metric == PK_METRIC_MEAN)
     return pk_error_new("a mean does not depend on the length of a run; leave out --normalize");
 
   PK_AUTO(pk_series) series = {&profile};
   PK_AUTO(pk_output) *output = NULL;
-  PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   pk_series_add(&series, common.operands);
   PK_TRY(pk_series_read(&series, old_executable, &old));
   PK_TRY(pk_series_read(&series, new_executable, &new));

@@ -31,7 +31,7 @@ static struct pk_error *run(int argc, char **argv) {
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
   if (format < 0) {
-    format = pk_choice_by_extension(common.output, formats);
+    format = pk_choose_format(&common, -1, formats);
     int viewer = pk_export_for_path(common.output);
     if (format == PK_REPORT_TABLE && viewer >= 0)
       pk_warn("%s gets a table; prof-convert writes %s", common.output, pk_export_names[viewer]);
@@ -41,7 +41,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_strpool) *names = pk_strpool_new();
   PK_AUTO(pk_costs) costs = {names};
   PK_AUTO(pk_output) *output = NULL;
-  PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_profile_read_costs(common.operands, &profile, &costs));
   pk_warn_of_estimates(&costs, format == HTML || view == PK_VIEW_TREE);
   PK_TRY(format == HTML ? pk_write_html(&(struct pk_page){&costs}, output)

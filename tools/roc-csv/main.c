@@ -135,7 +135,7 @@ static struct pk_error *run(int argc, char **argv) {
     PK_TRY(pk_replay_to_plugin(trace, &settings.host));
     return pk_roc_check_filters(trace);
   }
-  PK_TRY(pk_output_open(settings.common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&settings.common, PK_OUTPUT_TEXT, &output));
   PK_TRY(report->write(trace, &settings.report, output));
   PK_TRY(pk_roc_check_filters(trace));
   return pk_output_commit(output);

@@ -40,7 +40,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
   read.recover = common.recover;
   PK_TRY(pk_sprof_load(common.operands.data, 2, &read, common.threads, pair.profiles));
-  PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_sprof_write_overlap(pair.profiles, common.operands.data, &overlap, output));
   return pk_output_commit(output);
 }

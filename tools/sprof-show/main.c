@@ -53,7 +53,7 @@ static struct pk_error *run(int argc, char **argv) {
   show.read.recover = common.recover;
   show.threads = common.threads;
   show.is_json = dump_format == JSON;
-  PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_sprof_show_file(common.operands.data[0], &show, output));
   return pk_output_commit(output);
 }

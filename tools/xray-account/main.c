@@ -33,7 +33,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
   report.common = &common;
   PK_TRY(pk_xray_names_load(&names));
-  PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_xray_write_account(common.operands.data[0], &report, &layout, output));
   PK_TRY(pk_xray_names_check(&names));
   return pk_output_commit(output);

@@ -35,7 +35,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
   const char *path = common.operands.data[0];
   PK_TRY(in_reference_words(pk_xray_map_open(path, &names.maps[0]), path));
-  PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_xray_write_map(&names, output));
   PK_TRY(pk_xray_names_check(&names));
   return pk_output_commit(output);

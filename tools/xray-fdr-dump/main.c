@@ -17,7 +17,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
-  PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   PK_TRY((verify ? pk_xray_dump_fdr_blocks : pk_xray_dump_fdr)(common.operands.data[0],
                                                                common.recover, output));
   return pk_output_commit(output);

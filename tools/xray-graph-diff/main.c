@@ -83,7 +83,7 @@ static struct pk_error *run(int argc, char **argv) {
   struct pk_xray_report_options reports[] = {{.common = &common}, {.common = &common}};
   for (size_t log = 0; log < PK_COUNT(reports); log++)
     PK_TRY(prepare_log(&settings, log, &reports[log]));
-  PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_xray_write_graph_diff(common.operands.data, reports, &layout, output));
   for (size_t log = 0; log < PK_COUNT(reports); log++)
     PK_TRY(pk_xray_names_check(reports[log].names));

@@ -48,7 +48,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(check_layout(&layout, all_stacks));
   report.common = &common;
   PK_TRY(pk_xray_names_load(&names));
-  PK_TRY(pk_output_open(common.output, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_xray_write_stacks(&common.operands, &report, &layout, output));
   PK_TRY(pk_xray_names_check(&names));
   return pk_output_commit(output);

@@ -8,6 +8,8 @@
 const char *pk_tool_name(void);
 
 void pk_warn(const char *format, ...) PK_PRINTF(1);
+// Something that the user should know, although nothing is wrong.
+void pk_note(const char *format, ...) PK_PRINTF(1);
 // Without a prefix, for lines that must read exactly as a reference tool's do.
 void pk_notify(const char *format, ...) PK_PRINTF(1);
 

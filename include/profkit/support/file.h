@@ -15,9 +15,10 @@ struct pk_error *pk_file_shrank(void);
 // Creates the folders before the last slash. A failure shows when the path is used.
 void pk_file_make_parents(const char *path);
 
-// Calls `visit` with `path`, or if that is a directory with each regular file below it, in the
-// order of their names.
-struct pk_error *pk_file_walk(const char *path, void (*visit)(void *context, const char *path),
-                              void *context);
+struct stat;
+
+// As stat, but "-" stands for the descriptor `stream`.
+bool pk_stat_or_stream(const char *path, int stream, struct stat *status);
+bool pk_is_same_file(const struct stat *a, const struct stat *b);
 
 #endif

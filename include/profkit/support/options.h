@@ -3,7 +3,7 @@
 #define PROFKIT_SUPPORT_OPTIONS_H
 
 #include "profkit/support/arena.h"
-#include "profkit/support/error.h"
+#include "profkit/support/output.h"
 
 struct pk_arguments {
   const char **data;
@@ -12,9 +12,10 @@ struct pk_arguments {
 
 // Exactly one of the destinations is set. Of repeated options the last wins, except in a list.
 struct pk_option {
-  const char *name;       // in GNU syntax, may be null
-  char letter;            // a one-letter alias, or 0
-  const char *value_name; // null for a switch
+  const char *name; // in GNU syntax, may be null
+  char letter;      // a one-letter alias, or 0
+  const char
+      *value_name; // null for a switch; FILE or KEY=FILE marks an input that the output must spare
   const char *help;
 
   bool *on;          // a switch
@@ -41,6 +42,7 @@ struct pk_common_options {
   const char *output;
   unsigned threads;
   bool recover;
+  bool is_drop_in; // the tool runs under a reference tool's name, and so keeps its defaults
   struct pk_arguments operands;
   struct pk_arena strings; // owns the text of all options and operands
 };
@@ -59,6 +61,8 @@ struct pk_command {
     size_t min, max;
     const char *demand; // the error for any other number; null to take any
   } operands;
+  // The output may take an operand's place, as a merged profile may. Otherwise that is refused.
+  bool may_replace_operands;
   void *context;
 };
 
@@ -69,8 +73,18 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
                                   struct pk_common_options *common);
 void pk_common_options_cleanup(struct pk_common_options *common);
 
-// The choice that the path's extension names, `md` being markdown; else 0.
-int pk_choice_by_extension(const char *path, const char *const *choices);
+// For a tool that may replace its operands only with some of its outputs.
+struct pk_error *pk_check_output_spares_operands(const struct pk_common_options *common);
+
+// Opens what -o names.
+struct pk_error *pk_open_output(const struct pk_common_options *common, enum pk_output_kind kind,
+                                struct pk_output **output);
+
+// Whether -o asks for this format by its extension, perhaps followed by .gz. `md` stands for
+// markdown, `yml` for yaml and `htm` for html. A drop-in never goes by the extension.
+bool pk_output_name_says(const struct pk_common_options *common, const char *format);
+// `given` if it is not negative; else the choice that -o asks for; else 0.
+int pk_choose_format(const struct pk_common_options *common, int given, const char *const *choices);
 
 // For a program of subcommands that is given none: prints the version if `flag` asks for it, and
 // the help if it asks for that or is null.

@@ -8,9 +8,10 @@
 enum pk_output_kind { PK_OUTPUT_TEXT, PK_OUTPUT_BINARY };
 
 struct pk_output {
-  struct pk_buffer pending; // writers append here, and call pk_output_drain now and then
-  int fd;                   // -1 in a counter
-  uint64_t written;
+  struct pk_buffer pending;    // writers append here, and call pk_output_drain now and then
+  int fd;                      // -1 in a counter
+  uint64_t written;            // before compression
+  struct z_stream_s *deflater; // null unless the output is compressed
   bool is_terminal;
   char *name;
   char *temporary_path, *final_path; // null unless a file is being replaced
@@ -20,6 +21,14 @@ struct pk_output {
 // "-" is standard output. Binary output to a terminal is refused.
 struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
                                 struct pk_output **output);
+// The same, but a name that ends in .gz gets gzip data.
+struct pk_error *pk_output_open_as_named(const char *path, enum pk_output_kind kind,
+                                         struct pk_output **output);
+// Makes it gzip data, if it is not yet. Call this before the first write.
+void pk_output_compress(struct pk_output *output);
+// Fails if writing `path` would replace the file `input`, which may be "-" or null.
+struct pk_error *pk_output_check_spares(const char *path, const char *input);
+
 // An output that only counts what is written to it.
 struct pk_output *pk_output_new_counter(void);
 // Discards an output that was not committed.
