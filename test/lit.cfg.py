@@ -79,6 +79,9 @@ for feature, name in PROGRAMS.items():
         config.available_features.add(feature)
         config.substitutions.append((f"%{feature}", path))
 
+if all(shutil.which(name, path=system_path) for name in ["bzip2", "xz", "zstd", "pzstd"]):
+    config.available_features.add("compressors")
+
 # Viewers that are files for another program to run. Each is a substitution for its path.
 VIEWERS = {
     "flamegraph": (Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl"), "perl"),

@@ -29,7 +29,7 @@ typedef struct profkit_input {
   const char *const *paths; // of one family, recognised by content and added up
   size_t path_count;
   const char *executable;            // names the functions of XRay and gprof data
-  const char *focus, *ignore, *hide; // POSIX extended regular expressions
+  const char *focus, *ignore, *hide; // regular expressions, as PCRE2 reads them
   unsigned threads;                  // 0 for one per core
   bool recover;                      // use the complete part of input that is cut short
 } profkit_input;
@@ -74,6 +74,7 @@ const profkit_node *profkit_call_tree(const profkit_profile *profile, size_t *co
 
 // Writes one of prof-convert's formats; a null `format` goes by the extension of `path`, and the
 // path "-" is standard output. It takes the input, not a profile, because a timeline is streamed.
+// A path that ends in .gz is compressed, and one that names an input is refused.
 // A file is replaced only on success: for that, this installs signal handlers that remove the
 // unfinished file, and ignores SIGXFSZ.
 profkit_error *profkit_export(const profkit_input *input, const char *format, const char *path);

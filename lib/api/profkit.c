@@ -168,6 +168,8 @@ static struct pk_error *export_input(const profkit_input *input, const char *nam
   PK_TRY(make_request(input, &request));
   PK_TRY(choose_format(name, path, &format));
   request.common.output = path;
+  PK_TRY(pk_check_output_spares_operands(&request.common));
+  PK_TRY(pk_output_check_spares(path, input->executable));
   return pk_profile_export(request.common.operands, &request.options, format, 0);
 }
 

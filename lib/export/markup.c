@@ -38,24 +38,3 @@ void pk_put_script_string(struct pk_buffer *out, struct pk_str text) {
       pk_put_char(out, *c);
   }
 }
-
-void pk_put_markdown_code(struct pk_buffer *out, struct pk_str name) {
-  enum { NAME_LIMIT = 120 };
-  PK_AUTO(pk_buffer) text = {0};
-  pk_put_printable(&text, pk_utf8_prefix(name, NAME_LIMIT), "");
-  pk_put(&text, name.size > NAME_LIMIT ? "..." : "");
-  size_t fence = 1;
-  for (size_t i = 0, run = 0; i < text.size; i++) {
-    run = text.data[i] == '`' ? run + 1 : 0;
-    fence = PK_MAX(fence, run + 1);
-  }
-  const char *padding = fence > 1 || !text.size ? " " : "";
-  pk_put_repeated(out, '`', fence);
-  pk_put(out, padding);
-  for (size_t i = 0; i < text.size; i++) {
-    pk_put(out, text.data[i] != '|' ? "" : i && text.data[i - 1] == '\\' ? " \\" : "\\");
-    pk_put_char(out, text.data[i]);
-  }
-  pk_put(out, padding);
-  pk_put_repeated(out, '`', fence);
-}

@@ -44,6 +44,22 @@ private:
   void *context;
 };
 
+// cl suggests the nearest flag however far it is, such as `--d=x` for `--exe=x`. It does so in a
+// line of its own, after the one that quotes the unknown flag.
+std::string drop_far_suggestions(StringRef messages) {
+  const auto quoted_flag = [](StringRef line) {
+    return line.split('\'').second.split('\'').first.split('=').first.ltrim('-');
+  };
+  std::string kept;
+  for (StringRef line, previous; !messages.empty(); previous = line) {
+    std::tie(line, messages) = messages.split('\n');
+    const StringRef typed = quoted_flag(previous), suggested = quoted_flag(line);
+    if (!line.contains("Did you mean") || typed.edit_distance(suggested) <= (typed.size() + 1) / 3)
+      kept += line.str() + '\n';
+  }
+  return kept;
+}
+
 } // namespace
 
 bool pk_llvm_parse_flags(const char *tool, int argc, char **argv, const pk_llvm_flag *flags,
@@ -72,7 +88,7 @@ bool pk_llvm_parse_flags(const char *tool, int argc, char **argv, const pk_llvm_
     messages.replace(at + 1, prefix.size(), tool);
   if (!messages.empty() && messages.rfind(prefix, 0) != 0)
     errs() << prefix << ": ";
-  errs() << messages;
+  errs() << drop_far_suggestions(messages);
   return parsed;
 }
 

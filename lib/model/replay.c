@@ -15,6 +15,13 @@ void pk_replayer_add_tracks(struct pk_replayer *replayer, size_t count) {
     PK_PUSH(replayer->stacks, (struct pk_stack){.path = PK_EMPTY_PATH});
 }
 
+void pk_replayer_drop_frames(struct pk_replayer *replayer) {
+  PK_FOR_EACH (stack, replayer->stacks)
+    *stack = (struct pk_stack){stack->data, .capacity = stack->capacity, .path = PK_EMPTY_PATH};
+  PK_FOR_EACH (open, replayer->open_frames)
+    *open = (struct pk_open_frames){0};
+}
+
 void pk_replayer_cleanup(struct pk_replayer *replayer) {
   pk_calltree_cleanup(&replayer->tree);
   PK_FOR_EACH (stack, replayer->stacks)

@@ -1,6 +1,5 @@
 #include "profkit/profile/diff.h"
 
-#include "profkit/export/markup.h"
 #include "profkit/export/pages.h"
 #include "profkit/profile/profile.h"
 #include "profkit/support/diagnostics.h"
@@ -8,10 +7,10 @@
 
 const char *const pk_diff_format_names[] = {"table", "csv", "json", "markdown",
                                             "html",  "svg", NULL};
-enum { MARKDOWN = PK_REPORT_JSON + 1, HTML, SVG };
+enum { HTML = PK_REPORT_MARKDOWN + 1, SVG };
 enum { MARKDOWN_ROWS = 25 };
 
-enum { NAME, OLD, NEW, DELTA, RATIO, STATUS, UNIT, CHANGE_SIZE, COLUMNS };
+enum { NAME, OLD, NEW, DELTA, RATIO, STATUS, UNIT, CHANGE_SIZE, CHANGE, COLUMNS };
 
 static struct pk_error *check_comparable(const struct pk_diff *diff) {
   const struct pk_costs *old = diff->old, *new = diff->new;
@@ -68,8 +67,8 @@ static void add_rows(const struct pk_diff *diff, struct pk_rows *rows) {
                  pk_cell_if(old, pk_real_cell(old ? (double)new / (double)old : 0)),
                  pk_cell_if(before.is_present != after.is_present,
                             pk_name_cell(pk_str_of(after.is_present ? "new" : "gone"))),
-                 pk_name_cell(pk_str_of(unit)),
-                 pk_number_cell(PK_MAX(old, new) - PK_MIN(old, new)));
+                 pk_name_cell(pk_str_of(unit)), pk_number_cell(PK_MAX(old, new) - PK_MIN(old, new)),
+                 {.is_missing = true});
   }
   pk_rows_sort(rows, CHANGE_SIZE);
 }
@@ -83,70 +82,46 @@ static void put_change(struct pk_buffer *out, const struct pk_cell *cells) {
 
 struct view {
   const struct pk_rows *rows;
-  struct pk_buffer *change; // for people; else null
+  struct pk_buffer *change;
 };
 
 static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
   const struct view *view = context;
-  const struct pk_cell *stored = &view->rows->cells.data[row * COLUMNS];
-  memcpy(cells, stored, (view->change ? RATIO : CHANGE_SIZE) * sizeof *cells);
-  if (!view->change)
-    return;
+  memcpy(cells, &view->rows->cells.data[row * COLUMNS], COLUMNS * sizeof *cells);
   view->change->size = 0;
-  put_change(view->change, stored);
-  cells[RATIO] = pk_name_cell(pk_buffer_str(view->change));
-}
-
-static void write_markdown(const struct pk_rows *rows, size_t top, struct pk_buffer *out) {
-  size_t count = pk_rows_count(rows);
-  pk_put(out, "| Name | Old | New | Delta | Change |\n|---|--:|--:|--:|--:|\n");
-  for (size_t row = 0; row < PK_MIN(count, top); row++) {
-    const struct pk_cell *cells = &rows->cells.data[row * COLUMNS];
-    pk_put(out, "| ");
-    pk_put_markdown_code(out, cells[NAME].name);
-    for (size_t column = OLD; column <= DELTA; column++) {
-      pk_put(out, column == DELTA && cells[DELTA].integer > 0 ? " | +" : " | ");
-      (rows->columns[OLD].type == PK_COLUMN_COUNT ? pk_put_i128
-                                                  : pk_put_duration)(out, cells[column].integer);
-    }
-    pk_put(out, " | ");
-    put_change(out, cells);
-    pk_put(out, " |\n");
-  }
-  if (count > top)
-    pk_put_format(out, "\n%zu more changed less.\n", count - top);
+  put_change(view->change, cells);
+  cells[CHANGE] = pk_name_cell(pk_buffer_str(view->change));
 }
 
 static struct pk_error *write_rows(const struct pk_diff *diff, struct pk_output *output) {
-  int format = diff->format;
-  size_t top = diff->top == UINT64_MAX && format == MARKDOWN ? MARKDOWN_ROWS
-               : diff->top                                   ? diff->top
-                                                             : SIZE_MAX;
+  bool is_markdown = diff->format == PK_REPORT_MARKDOWN;
+  size_t top = diff->top == UINT64_MAX && is_markdown ? MARKDOWN_ROWS
+               : diff->top                            ? diff->top
+                                                      : SIZE_MAX;
   enum pk_column_type type = diff->new->is_time && diff->metric != PK_METRIC_CALLS
                                  ? PK_COLUMN_NANOSECONDS
                                  : PK_COLUMN_COUNT;
-  struct pk_column columns[COLUMNS] = {
+  const struct pk_column columns[COLUMNS] = {
       {"name", "Name", PK_COLUMN_NAME},
       {"old", "Old", type},
       {"new", "New", type},
-      {"delta", "Delta", type},
-      {"ratio", "Change", PK_COLUMN_REAL},
-      {"status", NULL, PK_COLUMN_NAME},
-      {"unit", NULL, PK_COLUMN_NAME},
+      {"delta", "Delta", type, .is_change = true},
+      {"ratio", NULL, PK_COLUMN_REAL},
+      {"status", NULL, PK_COLUMN_WORDS},
+      {"unit", NULL, PK_COLUMN_WORDS},
       {NULL, NULL, PK_COLUMN_COUNT},
+      {NULL, "Change", PK_COLUMN_WORDS, .is_change = true},
   };
   PK_AUTO(pk_rows) rows = PK_ROWS(columns);
   add_rows(diff, &rows);
-  if (format == MARKDOWN) {
-    write_markdown(&rows, top, &output->pending);
-    return NULL;
-  }
+  size_t count = pk_rows_count(&rows);
   PK_AUTO(pk_buffer) change = {0};
-  struct view view = {&rows, format == PK_REPORT_TABLE ? &change : NULL};
-  columns[RATIO].type = view.change ? PK_COLUMN_NAME : PK_COLUMN_REAL;
-  struct pk_table table = {columns, view.change ? STATUS : CHANGE_SIZE,
-                           PK_MIN(pk_rows_count(&rows), top), fill_row, &view};
-  return pk_table_write(&table, format, output);
+  struct pk_table table = {columns, COLUMNS, PK_MIN(count, top), fill_row,
+                           &(struct view){&rows, &change}};
+  PK_TRY(pk_table_write(&table, diff->format, output));
+  if (is_markdown && count > top)
+    pk_put_format(&output->pending, "\n%zu more changed less.\n", count - top);
+  return NULL;
 }
 
 struct pk_error *pk_diff_write(struct pk_diff diff, struct pk_output *output) {
@@ -154,6 +129,8 @@ struct pk_error *pk_diff_write(struct pk_diff diff, struct pk_output *output) {
   diff.metric = diff.metric < 0 ? PK_METRIC_SELF : diff.metric;
   PK_TRY(check_comparable(&diff));
   bool is_page = diff.format == HTML || diff.format == SVG;
+  if (is_page && diff.top != UINT64_MAX)
+    return pk_error_new("--top is for tables; a flame graph shows every function");
   pk_warn_of_estimates(diff.old->has_estimated_stacks ? diff.old : diff.new, is_page);
   if (diff.normalizes)
     scale_costs(diff.old, diff.new->total);

@@ -52,6 +52,8 @@ struct pk_error *pk_profile_export(struct pk_arguments paths,
     pk_put_export_names(&error->message, true);
     return error;
   }
+  if (export->timeline_writer && options->clock != PK_ANY_CLOCK)
+    return pk_error_new("--clock is for costs; a timeline shows both the host and the GPU");
   if (piece_size && strcmp(options->common->output, "-") == 0)
     return pk_error_new("--split needs a name for its files; give one with -o");
   return export->timeline_writer ? export_timeline(paths, options, export, piece_size)

@@ -29,4 +29,5 @@ static struct pk_error *read_gmon(struct pk_reading *reading, struct pk_costs *c
   return pk_input_check(executable);
 }
 
-const struct pk_family pk_gmon_family = {"gprof data", pk_gmon_recognize, read_gmon};
+const struct pk_family pk_gmon_family = {"gprof data", pk_gmon_recognize, read_gmon,
+                                         .options = PK_TAKES_EXE | PK_TAKES_GMON_OPTIONS};

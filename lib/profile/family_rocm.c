@@ -48,4 +48,5 @@ static bool is_rocm(struct pk_str head) {
   return pk_roc_is_database(head) || pk_roc_recognize(head);
 }
 
-const struct pk_family pk_rocm_family = {"ROCm output", is_rocm, read_rocm, play_rocm};
+const struct pk_family pk_rocm_family = {"ROCm output", is_rocm, read_rocm, play_rocm,
+                                         PK_TAKES_CLOCK};

@@ -44,4 +44,5 @@ static struct pk_error *read_xray(struct pk_reading *reading, struct pk_costs *c
   return play_logs(reading, PK_XRAY_AS_RECORDED, &scene);
 }
 
-const struct pk_family pk_xray_family = {"an XRay log", pk_xray_recognize, read_xray, play_xray};
+const struct pk_family pk_xray_family = {"an XRay log", pk_xray_recognize, read_xray, play_xray,
+                                         PK_TAKES_EXE | PK_TAKES_DSO_MAP};

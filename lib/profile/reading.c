@@ -15,6 +15,26 @@ static struct pk_error *parse_time(const char *flag, const char *text, uint64_t 
                       text);
 }
 
+static struct pk_error *refuse_foreign_options(const struct pk_reading *reading) {
+  const struct pk_profile_options *options = reading->options;
+  const struct {
+    const char *flag;
+    bool is_given;
+    unsigned bit;
+  } all[] = {
+      {"--exe", options->executable, PK_TAKES_EXE},
+      {"--dso-map", options->dso_maps.size, PK_TAKES_DSO_MAP},
+      {"--clock", options->clock != PK_ANY_CLOCK, PK_TAKES_CLOCK},
+      {"--load-offset", options->load_offset, PK_TAKES_GMON_OPTIONS},
+      {"--force", options->forces, PK_TAKES_GMON_OPTIONS},
+  };
+  for (size_t i = 0; i < PK_COUNT(all); i++)
+    if (all[i].is_given && !(reading->family->options & all[i].bit))
+      return pk_error_new("%s is %s, to which %s does not apply; leave it out",
+                          reading->paths.data[0], reading->family->description, all[i].flag);
+  return NULL;
+}
+
 struct pk_error *pk_reading_start(struct pk_reading *reading, const struct pk_strpool *names) {
   const struct pk_profile_options *options = reading->options;
   PK_TRY(pk_focus_start(&reading->focus, options->patterns, names));
@@ -35,7 +55,7 @@ struct pk_error *pk_reading_start(struct pk_reading *reading, const struct pk_st
     return pk_error_new(
         "%s is %s, which has neither threads nor times for --thread, --from and --to",
         reading->paths.data[0], reading->family->description);
-  return NULL;
+  return refuse_foreign_options(reading);
 }
 
 struct pk_error *pk_reading_finish(const struct pk_reading *reading) {

@@ -19,11 +19,15 @@ struct pk_reading {
   uint64_t from, to;
 };
 
+// The options that only some families take.
+enum { PK_TAKES_EXE = 1, PK_TAKES_DSO_MAP = 2, PK_TAKES_CLOCK = 4, PK_TAKES_GMON_OPTIONS = 8 };
+
 struct pk_family {
   const char *description;
   bool (*recognize)(struct pk_str head);
   struct pk_error *(*read_costs)(struct pk_reading *reading, struct pk_costs *costs);
   struct pk_error *(*play)(struct pk_reading *reading, struct pk_scene *scene); // may be null
+  unsigned options;
 };
 
 // Checks the filters, and finds the family.

@@ -2,12 +2,14 @@
 #include "profkit/profile/check.h"
 
 #include "profkit/export/markup.h"
+#include "profkit/support/arena.h"
 #include "profkit/support/escape.h"
 #include "profkit/support/rows.h"
 
 #include <math.h>
 
-const char *const pk_verdict_format_names[] = {"text", "csv", "json", "markdown", "junit", NULL};
+const char *const pk_verdict_format_names[] = {"table", "csv",  "json", "markdown",
+                                               "junit", "text", NULL};
 
 size_t pk_verdicts_count_over(const struct pk_verdicts *verdicts) {
   size_t count = 0;
@@ -58,19 +60,31 @@ static void write_text(const struct pk_verdicts *verdicts, struct pk_buffer *out
   put_outcome(out, verdicts);
 }
 
-static void write_markdown(const struct pk_verdicts *verdicts, struct pk_buffer *out) {
-  put_outcome(out, verdicts);
-  pk_put(out, "\n| Status | Name | Metric | Finding |\n|---|---|---|---|\n");
+static struct pk_error *write_markdown(const struct pk_verdicts *verdicts,
+                                       struct pk_output *output) {
+  static const struct pk_column columns[] = {
+      {NULL, "Status", PK_COLUMN_WORDS},
+      {NULL, "Name", PK_COLUMN_NAME},
+      {NULL, "Metric", PK_COLUMN_WORDS},
+      {NULL, "Finding", PK_COLUMN_WORDS},
+  };
+  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_arena) findings = {0};
+  PK_AUTO(pk_buffer) finding = {0};
   for (int is_over = 1; is_over >= 0; is_over--)
     PK_FOR_EACH (verdict, *verdicts) {
       if (verdict->is_over != is_over)
         continue;
-      pk_put(out, is_over ? "| **over** | " : "| ok | ");
-      pk_put_markdown_code(out, verdict->name);
-      pk_put_format(out, " | %s | ", pk_metric_name(verdict->metric));
-      put_finding(out, verdict);
-      pk_put(out, " |\n");
+      finding.size = 0;
+      put_finding(&finding, verdict);
+      PK_ADD_ROW(&rows, pk_name_cell(pk_str_of(is_over ? "**over**" : "ok")),
+                 pk_name_cell(verdict->name),
+                 pk_name_cell(pk_str_of(pk_metric_name(verdict->metric))),
+                 pk_name_cell(pk_arena_copy(&findings, pk_buffer_str(&finding))));
     }
+  put_outcome(&output->pending, verdicts);
+  pk_put_char(&output->pending, '\n');
+  return pk_rows_write(&rows, SIZE_MAX, PK_REPORT_MARKDOWN, output);
 }
 
 static void write_junit(const struct pk_verdicts *verdicts, struct pk_buffer *out) {
@@ -106,16 +120,15 @@ static struct pk_error *write_data(const struct pk_verdicts *verdicts, int forma
                pk_real_cell(verdict->value), pk_real_cell(verdict->limit),
                pk_real_cell(verdict->baseline), pk_real_cell(verdict->p_value),
                pk_name_cell(pk_str_of(verdict->unit)));
-  return pk_rows_write(&rows, SIZE_MAX, format == PK_VERDICT_CSV ? PK_REPORT_CSV : PK_REPORT_JSON,
-                       output);
+  return pk_rows_write(&rows, SIZE_MAX, format, output);
 }
 
 struct pk_error *pk_verdicts_write(const struct pk_verdicts *verdicts, int format,
                                    struct pk_output *output) {
-  if (format == PK_VERDICT_CSV || format == PK_VERDICT_JSON)
+  if (format == PK_REPORT_CSV || format == PK_REPORT_JSON)
     return write_data(verdicts, format, output);
-  (format == PK_VERDICT_TEXT    ? write_text
-   : format == PK_VERDICT_JUNIT ? write_junit
-                                : write_markdown)(verdicts, &output->pending);
+  if (format == PK_REPORT_MARKDOWN)
+    return write_markdown(verdicts, output);
+  (format == PK_VERDICT_JUNIT ? write_junit : write_text)(verdicts, &output->pending);
   return NULL;
 }

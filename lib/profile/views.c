@@ -123,7 +123,7 @@ static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
 struct pk_error *pk_write_view(const struct pk_costs *costs, int kind, size_t top, int format,
                                struct pk_output *output) {
   PK_AUTO(pk_buffer) indented = {0};
-  struct view view = {costs, (enum pk_view)kind, format == PK_REPORT_TABLE, .indented = &indented};
+  struct view view = {costs, (enum pk_view)kind, pk_is_for_people(format), .indented = &indented};
   (kind == PK_VIEW_TOP ? list_functions : kind == PK_VIEW_TREE ? list_nodes : list_arcs)(&view);
   view.order = pk_sorted_ids(view.lines.size, compare_lines, &view);
 

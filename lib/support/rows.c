@@ -1,6 +1,7 @@
 #include "profkit/support/rows.h"
 
 #include "profkit/support/sort.h"
+#include "table_text.h"
 
 struct order {
   const struct pk_rows *rows;
@@ -14,7 +15,7 @@ static int compare_rows(uint32_t a, uint32_t b, const void *context) {
   const struct pk_cell *right = &rows->cells.data[b * rows->column_count];
   int result = PK_COMPARE(right[order->column].integer, left[order->column].integer);
   for (size_t column = 0; !result && column < rows->column_count; column++) {
-    if (rows->columns[column].type != PK_COLUMN_NAME)
+    if (!pk_is_text_column(rows->columns[column].type))
       continue;
     result = PK_COMPARE(left[column].is_missing, right[column].is_missing);
     if (!result && !left[column].is_missing)

@@ -4,14 +4,14 @@
 
 #include <math.h>
 
-const char *const pk_report_format_names[] = {"table", "csv", "json", NULL};
+const char *const pk_report_format_names[] = {"table", "csv", "json", "markdown", NULL};
 
 static void put_value(struct pk_buffer *out, enum pk_column_type type, struct pk_cell cell,
                       bool is_json) {
   bool is_real = type == PK_COLUMN_PERCENT || type == PK_COLUMN_REAL;
   if (cell.is_missing || (is_real && !isfinite(cell.real)))
     pk_put(out, is_json ? "null" : "");
-  else if (type == PK_COLUMN_NAME)
+  else if (pk_is_text_column(type))
     (is_json ? pk_put_json_string : pk_put_csv_text)(out, cell.name);
   else if (is_real)
     pk_put_shortest(out, cell.real);
@@ -19,23 +19,22 @@ static void put_value(struct pk_buffer *out, enum pk_column_type type, struct pk
     pk_put_i128(out, cell.integer);
 }
 
-static struct pk_error *write_json(const struct pk_table *table, struct pk_cell *cells,
-                                   struct pk_output *output) {
+static struct pk_error *write_json(struct pk_table_view *view, struct pk_output *output) {
   struct pk_buffer *out = &output->pending;
   pk_put_char(out, '[');
-  for (size_t row = 0; row < table->row_count; row++) {
-    pk_table_load_row(table, row, cells);
+  for (size_t row = 0; row < view->table->row_count; row++) {
+    pk_table_view_load(view, row);
     pk_put(out, row ? ",\n  {" : "\n  {");
-    for (size_t column = 0; column < table->column_count; column++) {
+    for (size_t column = 0; column < view->columns.size; column++) {
       pk_put(out, column ? ", " : "");
-      pk_put_json_string(out, pk_str_of(table->columns[column].key));
+      pk_put_json_string(out, pk_str_of(view->columns.data[column].key));
       pk_put(out, ": ");
-      put_value(out, table->columns[column].type, cells[column], true);
+      put_value(out, view->columns.data[column].type, view->cells[column], true);
     }
     pk_put_char(out, '}');
     PK_TRY(pk_output_drain(output));
   }
-  pk_put(out, table->row_count ? "\n]\n" : "]\n");
+  pk_put(out, view->table->row_count ? "\n]\n" : "]\n");
   return NULL;
 }
 
@@ -48,28 +47,51 @@ static void put_csv_key(struct pk_buffer *out, const char *key) {
     pk_put(out, key);
 }
 
-static struct pk_error *write_csv(const struct pk_table *table, struct pk_cell *cells,
-                                  struct pk_output *output) {
+static struct pk_error *write_csv(struct pk_table_view *view, struct pk_output *output) {
   struct pk_buffer *out = &output->pending;
-  for (size_t column = 0; column < table->column_count; column++) {
-    put_csv_key(out, table->columns[column].key);
-    pk_put_char(out, column + 1 < table->column_count ? ',' : '\n');
+  for (size_t column = 0; column < view->columns.size; column++) {
+    put_csv_key(out, view->columns.data[column].key);
+    pk_put_char(out, column + 1 < view->columns.size ? ',' : '\n');
   }
-  for (size_t row = 0; row < table->row_count; row++) {
-    pk_table_load_row(table, row, cells);
-    for (size_t column = 0; column < table->column_count; column++) {
-      put_value(out, table->columns[column].type, cells[column], false);
-      pk_put_char(out, column + 1 < table->column_count ? ',' : '\n');
+  for (size_t row = 0; row < view->table->row_count; row++) {
+    pk_table_view_load(view, row);
+    for (size_t column = 0; column < view->columns.size; column++) {
+      put_value(out, view->columns.data[column].type, view->cells[column], false);
+      pk_put_char(out, column + 1 < view->columns.size ? ',' : '\n');
     }
     PK_TRY(pk_output_drain(output));
   }
   return NULL;
 }
 
+void pk_table_view_load(struct pk_table_view *view, size_t row) {
+  const struct pk_table *table = view->table;
+  memset(view->cells, 0, table->column_count * sizeof *view->cells);
+  table->fill_row(table->context, row, view->cells);
+  for (size_t column = 0; column < view->columns.size; column++)
+    view->cells[column] = view->cells[view->sources.data[column]];
+}
+
+static void pk_table_view_cleanup(struct pk_table_view *view) {
+  free(view->columns.data);
+  free(view->sources.data);
+  free(view->cells);
+}
+
 struct pk_error *pk_table_write(const struct pk_table *table, int format,
                                 struct pk_output *output) {
-  if (format == PK_REPORT_TABLE)
-    return pk_table_write_text(table, output);
-  PK_AUTO_FREE struct pk_cell *cells = PK_NEW(struct pk_cell, table->column_count);
-  return (format == PK_REPORT_CSV ? write_csv : write_json)(table, cells, output);
+  static struct pk_error *(*const writers[])(struct pk_table_view *, struct pk_output *) = {
+      [PK_REPORT_TABLE] = pk_table_write_text,
+      [PK_REPORT_CSV] = write_csv,
+      [PK_REPORT_JSON] = write_json,
+      [PK_REPORT_MARKDOWN] = pk_table_write_markdown,
+  };
+  PK_AUTO(pk_table_view) view = {table, .cells = PK_NEW(struct pk_cell, table->column_count)};
+  for (size_t i = 0; i < table->column_count; i++) {
+    if (pk_is_for_people(format) ? table->columns[i].heading : table->columns[i].key) {
+      PK_PUSH(view.columns, table->columns[i]);
+      PK_PUSH(view.sources, i);
+    }
+  }
+  return writers[format](&view, output);
 }

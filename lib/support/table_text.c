@@ -26,11 +26,10 @@ void pk_put_duration(struct pk_buffer *out, __int128 nanoseconds) {
   put_scaled(out, nanoseconds, 1000, (const char *const[]){" ns", " us", " ms", " s"});
 }
 
-static void set_cell_text(struct pk_buffer *text, enum pk_column_type type, struct pk_cell cell) {
-  text->size = 0;
+void pk_put_cell_for_people(struct pk_buffer *text, enum pk_column_type type, struct pk_cell cell) {
   if (cell.is_missing) {
     pk_put_char(text, '-');
-  } else if (type == PK_COLUMN_NAME) {
+  } else if (pk_is_text_column(type)) {
     pk_put_printable(text, cell.name, "");
   } else if (type == PK_COLUMN_COUNT) {
     pk_put_i128(text, cell.integer);
@@ -78,27 +77,31 @@ static void put_name(struct pk_buffer *out, struct pk_str name, size_t width) {
 }
 
 struct layout {
-  const struct pk_table *table;
-  struct pk_cell *cells;
+  struct pk_table_view *view;
   size_t *widths;
   size_t shown; // the columns that fit
   struct pk_buffer text;
 };
 
 static void layout_cleanup(struct layout *layout) {
-  free(layout->cells);
   free(layout->widths);
   pk_buffer_cleanup(&layout->text);
 }
 
 static void set_heading_text(struct layout *layout, size_t column) {
   layout->text.size = 0;
-  pk_put_printable(&layout->text, pk_str_of(layout->table->columns[column].heading), "");
+  pk_put_printable(&layout->text, pk_str_of(layout->view->columns.data[column].heading), "");
+}
+
+static void set_cell_text(struct layout *layout, size_t column) {
+  layout->text.size = 0;
+  pk_put_cell_for_people(&layout->text, layout->view->columns.data[column].type,
+                         layout->view->cells[column]);
 }
 
 static void put_cell(struct pk_buffer *out, const struct layout *layout, size_t column) {
   struct pk_str text = pk_buffer_str(&layout->text);
-  if (layout->table->columns[column].type == PK_COLUMN_NAME) {
+  if (pk_is_text_column(layout->view->columns.data[column].type)) {
     put_name(out, text, layout->widths[column]);
   } else {
     pk_put_repeated(out, ' ', layout->widths[column] - text_width(text));
@@ -123,15 +126,15 @@ static size_t terminal_width(const struct pk_output *output) {
 }
 
 static void measure_columns(struct layout *layout) {
-  const struct pk_table *table = layout->table;
-  for (size_t column = 0; column < table->column_count; column++) {
+  struct pk_table_view *view = layout->view;
+  for (size_t column = 0; column < view->columns.size; column++) {
     set_heading_text(layout, column);
     layout->widths[column] = text_width(pk_buffer_str(&layout->text));
   }
-  for (size_t row = 0; row < table->row_count; row++) {
-    pk_table_load_row(table, row, layout->cells);
-    for (size_t column = 0; column < table->column_count; column++) {
-      set_cell_text(&layout->text, table->columns[column].type, layout->cells[column]);
+  for (size_t row = 0; row < view->table->row_count; row++) {
+    pk_table_view_load(view, row);
+    for (size_t column = 0; column < view->columns.size; column++) {
+      set_cell_text(layout, column);
       size_t width = text_width(pk_buffer_str(&layout->text));
       layout->widths[column] = PK_MAX(layout->widths[column], width);
     }
@@ -141,7 +144,7 @@ static void measure_columns(struct layout *layout) {
 static size_t measure_row(const struct layout *layout, size_t name_limit) {
   size_t width = 0;
   for (size_t column = 0; column < layout->shown; column++) {
-    bool is_name = layout->table->columns[column].type == PK_COLUMN_NAME;
+    bool is_name = pk_is_text_column(layout->view->columns.data[column].type);
     width +=
         PK_MIN(layout->widths[column], is_name ? name_limit : SIZE_MAX) + (column ? COLUMN_GAP : 0);
   }
@@ -157,23 +160,23 @@ static void fit_columns(struct layout *layout, size_t terminal) {
   while (name_limit < available && measure_row(layout, name_limit + 1) <= available)
     name_limit++;
   for (size_t column = 0; column < layout->shown; column++)
-    if (layout->table->columns[column].type == PK_COLUMN_NAME)
+    if (pk_is_text_column(layout->view->columns.data[column].type))
       layout->widths[column] = PK_MIN(layout->widths[column], name_limit);
 }
 
-struct pk_error *pk_table_write_text(const struct pk_table *table, struct pk_output *output) {
-  size_t count = table->column_count;
-  PK_AUTO(layout) layout = {table, PK_NEW(struct pk_cell, count), PK_NEW(size_t, count), count};
+struct pk_error *pk_table_write_text(struct pk_table_view *view, struct pk_output *output) {
+  size_t count = view->columns.size;
+  PK_AUTO(layout) layout = {view, PK_NEW(size_t, count), count};
   measure_columns(&layout);
   fit_columns(&layout, terminal_width(output));
   for (size_t column = 0; column < layout.shown; column++) {
     set_heading_text(&layout, column);
     put_cell(&output->pending, &layout, column);
   }
-  for (size_t row = 0; row < table->row_count; row++) {
-    pk_table_load_row(table, row, layout.cells);
+  for (size_t row = 0; row < view->table->row_count; row++) {
+    pk_table_view_load(view, row);
     for (size_t column = 0; column < layout.shown; column++) {
-      set_cell_text(&layout.text, table->columns[column].type, layout.cells[column]);
+      set_cell_text(&layout, column);
       put_cell(&output->pending, &layout, column);
     }
     PK_TRY(pk_output_drain(output));

@@ -4,6 +4,7 @@
 
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/escape.h"
+#include "profkit/support/rows.h"
 #include "profkit/support/sort.h"
 
 #include <inttypes.h>
@@ -22,7 +23,6 @@ struct account {
   struct pk_latency *by_name;
   PK_VECTOR(struct row) rows;
   struct pk_arena names;
-  uint64_t frequency;
 };
 
 static void account_cleanup(struct account *account) {
@@ -60,7 +60,10 @@ static struct pk_error *report_stray(const struct pk_xray_calls *calls,
   pk_xray_print_stacks(calls, "  ");
   if (calls->options->keep_going)
     return NULL;
-  return pk_error_verbatim("Failed accounting function calls in file '%s'.", path);
+  struct pk_error *error =
+      pk_error_verbatim("Failed accounting function calls in file '%s'.", path);
+  error->hint = pk_xray_advise_on_stray(calls);
+  return error;
 }
 
 static struct pk_error *list_rows(struct account *account) {
@@ -98,7 +101,7 @@ static void put_text_row(struct pk_buffer *out, const struct account *account,
   pk_put_format(out, "%9" PRId32 " %10" PRIu64, row->id, row->latency->calls);
   for (int statistic = PK_XRAY_MIN; statistic <= PK_XRAY_SUM; statistic++) {
     pk_put(out, statistic == PK_XRAY_MIN ? " [" : statistic == PK_XRAY_SUM ? "] " : ", ");
-    pk_put_fixed(out, pk_xray_statistic(row->latency, statistic, account->frequency), 9, 6);
+    pk_put_fixed(out, pk_xray_statistic(row->latency, statistic, account->calls.frequency), 9, 6);
   }
   pk_put(out, "  ");
   pk_put_printable(out, location, "");
@@ -110,7 +113,7 @@ static void put_csv_row(struct pk_buffer *out, const struct account *account, co
                         struct pk_str location) {
   pk_put_format(out, "%" PRId32 ",%" PRIu64 ",", row->id, row->latency->calls);
   for (int statistic = PK_XRAY_MIN; statistic <= PK_XRAY_SUM; statistic++)
-    pk_put_format(out, "%e,", pk_xray_statistic(row->latency, statistic, account->frequency));
+    pk_put_format(out, "%e,", pk_xray_statistic(row->latency, statistic, account->calls.frequency));
   pk_put_csv_text(out, location);
   pk_put_char(out, ',');
   if (row->is_from_input)
@@ -119,43 +122,77 @@ static void put_csv_row(struct pk_buffer *out, const struct account *account, co
     pk_put_format(out, "\"%s\"", row->name.data);
 }
 
-static struct pk_error *write_rows(const struct account *account, struct pk_output *output) {
-  const struct pk_xray_account_layout *layout = account->layout;
+static struct pk_error *write_rows(const struct account *account, const uint32_t *order,
+                                   size_t count, struct pk_output *output) {
+  bool is_csv = account->layout->format == PK_REPORT_CSV;
   struct pk_buffer *out = &output->pending;
-  size_t count = account->rows.size;
-  if (layout->is_csv)
+  if (is_csv)
     pk_put(out, "funcid,count,min,median,90%ile,99%ile,max,sum,debug,function\n");
   else
     pk_put_format(out,
                   "Functions with latencies: %zu\n   funcid      count [      min,       med,"
                   "       90p,       99p,       max]       sum  function    \n",
-                  count);
-  PK_AUTO_FREE uint32_t *order = pk_sorted_ids(count, compare_rows, account);
+                  account->rows.size);
   PK_AUTO(pk_buffer) location = {0};
-  for (size_t i = 0; i < count && (layout->top <= 0 || i < (size_t)layout->top); i++) {
+  for (size_t i = 0; i < count; i++) {
     const struct row *row = &account->rows.data[order[i]];
     location.size = 0;
     pk_xray_put_location(&location, account->calls.options->names, row->id);
-    (layout->is_csv ? put_csv_row : put_text_row)(out, account, row, pk_buffer_str(&location));
+    (is_csv ? put_csv_row : put_text_row)(out, account, row, pk_buffer_str(&location));
     pk_put_char(out, '\n');
     PK_TRY(pk_output_drain(output));
   }
   return NULL;
 }
 
-struct pk_error *pk_xray_write_account(const char *path,
+// A log that does not say how long a tick is counts it as a nanosecond.
+static struct pk_cell duration_cell(const struct account *account, const struct row *row,
+                                    int statistic) {
+  pk_u128 ticks = pk_xray_exact_statistic(row->latency, statistic);
+  uint64_t frequency = account->calls.frequency;
+  return pk_number_cell(frequency ? pk_divide_rounded(ticks * 1000000000, frequency) : ticks);
+}
+
+static struct pk_error *write_table(const struct account *account, const uint32_t *order,
+                                    size_t count, struct pk_output *output) {
+  static const struct pk_column columns[] = {
+      {"name", "Name", PK_COLUMN_NAME},
+      {"id", "Id", PK_COLUMN_COUNT},
+      {"calls", "Calls", PK_COLUMN_COUNT},
+      {"min_ns", "Min", PK_COLUMN_NANOSECONDS},
+      {"median_ns", "Median", PK_COLUMN_NANOSECONDS},
+      {"p90_ns", "p90", PK_COLUMN_NANOSECONDS},
+      {"p99_ns", "p99", PK_COLUMN_NANOSECONDS},
+      {"max_ns", "Max", PK_COLUMN_NANOSECONDS},
+      {"total_ns", "Total", PK_COLUMN_NANOSECONDS},
+      {"location", NULL, PK_COLUMN_NAME},
+  };
+  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_arena) locations = {0};
+  PK_AUTO(pk_buffer) location = {0};
+  for (size_t i = 0; i < count; i++) {
+    const struct row *row = &account->rows.data[order[i]];
+    location.size = 0;
+    pk_xray_put_location(&location, account->calls.options->names, row->id);
+    PK_ADD_ROW(&rows, pk_name_cell(row->name), {.integer = row->id},
+               pk_number_cell(row->latency->calls), duration_cell(account, row, PK_XRAY_MIN),
+               duration_cell(account, row, PK_XRAY_MEDIAN),
+               duration_cell(account, row, PK_XRAY_90TH), duration_cell(account, row, PK_XRAY_99TH),
+               duration_cell(account, row, PK_XRAY_MAX), duration_cell(account, row, PK_XRAY_SUM),
+               pk_name_cell(pk_arena_copy(&locations, pk_buffer_str(&location))));
+  }
+  return pk_rows_write(&rows, SIZE_MAX, account->layout->format, output);
+}
+
+struct pk_error *pk_xray_write_account(struct pk_arguments paths,
                                        const struct pk_xray_report_options *options,
                                        const struct pk_xray_account_layout *layout,
                                        struct pk_output *output) {
-  PK_AUTO(pk_xray_log) *log = NULL;
-  PK_TRY(
-      pk_xray_log_open_unchecked(path, options->common->recover, options->common->threads, &log));
   PK_AUTO(account) account = {
       .layout = layout,
       .calls = {options, .take = take_calls, .forget = forget_calls, .context = &account,
                 .report_stray = report_stray},
       .latencies.keeps_percentiles = true,
-      .frequency = pk_xray_log_header(log)->frequency,
   };
   account.calls.shortcut = layout->recursive_calls_only ? NULL : &account.latencies;
   account.calls.replayer.rules = (struct pk_replay_rules){
@@ -163,8 +200,12 @@ struct pk_error *pk_xray_write_account(const char *path,
       .finds_recursion = layout->recursive_calls_only,
       .rejects_early_events = true,
   };
-  PK_TRY(pk_xray_replay_log(&account.calls, log, PK_XRAY_AS_RECORDED));
-  pk_xray_finish_replay(&account.calls, pk_xray_log_name(log));
+  PK_TRY(pk_xray_replay_runs(&account.calls, paths, PK_XRAY_AS_RECORDED));
   PK_TRY(list_rows(&account));
-  return write_rows(&account, output);
+  PK_AUTO_FREE uint32_t *order = pk_sorted_ids(account.rows.size, compare_rows, &account);
+  size_t count =
+      layout->top > 0 ? PK_MIN(account.rows.size, (size_t)layout->top) : account.rows.size;
+  bool is_reference_layout =
+      layout->format != PK_REPORT_JSON && layout->format != PK_REPORT_MARKDOWN;
+  return (is_reference_layout ? write_rows : write_table)(&account, order, count, output);
 }

@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { STRAYS_SHOWN = 10, SERIAL_STAGES = 3, PAIRING_THREADS = 8 };
+enum { STRAYS_SHOWN = 10, FRAMES_SHOWN = 8, SERIAL_STAGES = 3, PAIRING_THREADS = 8 };
 
 struct replay {
   struct pk_xray_calls *calls;
@@ -102,8 +102,15 @@ static struct pk_error *replay_batch(void *context, struct pk_job *pipeline_job)
 }
 
 static struct pk_error *hand_over(void *context, struct pk_job *pipeline_job) {
-  const struct pk_xray_calls *calls = ((const struct replay *)context)->calls;
+  const struct replay *replay = context;
+  const struct pk_xray_calls *calls = replay->calls;
   const struct job *job = pipeline_job->scratch;
+  uint64_t frequency = pk_xray_log_header(replay->log)->frequency;
+  if (calls->frequency && frequency != calls->frequency)
+    PK_FOR_EACH (call, job->calls) {
+      pk_u128 ticks = pk_divide_rounded((pk_u128)call->duration * calls->frequency, frequency);
+      call->duration = (uint64_t)PK_MIN(ticks, UINT64_MAX);
+    }
   return calls->take(calls->context, job->calls.data, job->calls.size);
 }
 
@@ -174,6 +181,26 @@ struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, struct pk_xray_
   return replay_once(calls, log, order, false);
 }
 
+struct pk_error *pk_xray_replay_runs(struct pk_xray_calls *calls, struct pk_arguments paths,
+                                     enum pk_xray_order order) {
+  const struct pk_common_options *common = calls->options->common;
+  PK_FOR_EACH (path, paths) {
+    PK_AUTO(pk_xray_log) *log = NULL;
+    PK_TRY(pk_xray_log_open_unchecked(*path, common->recover, common->threads, &log));
+    uint64_t frequency = pk_xray_log_header(log)->frequency;
+    if (path == paths.data)
+      calls->frequency = frequency;
+    if (!frequency != !calls->frequency)
+      return pk_error_new("%s and %s cannot be added up: only one says how long a tick is",
+                          paths.data[0], *path);
+    pk_replayer_drop_frames(&calls->replayer);
+    calls->strays = 0;
+    PK_TRY(pk_xray_replay_log(calls, log, order));
+    pk_xray_finish_replay(calls, pk_xray_log_name(log));
+  }
+  return NULL;
+}
+
 void pk_xray_finish_replay(const struct pk_xray_calls *calls, const char *path) {
   if (calls->strays > STRAYS_SHOWN)
     pk_warn("%s: %" PRIu64 " records fit no call; the first %d are shown", path, calls->strays,
@@ -204,10 +231,20 @@ void pk_xray_print_stacks(const struct pk_xray_calls *calls, const char *indent)
     if (!stack->size && *indent)
       pk_notify("%s(empty stack)", indent);
     for (size_t depth = stack->size; depth; depth--) {
+      if (stack->size - depth == FRAMES_SHOWN && !calls->options->common->is_drop_in) {
+        pk_notify("%s(%zu more frame%s)", indent, depth, pk_plural(depth));
+        break;
+      }
       name.size = 0;
       pk_xray_put_name(&name, calls->options->names,
                        pk_xray_function_id(&calls->timeline, stack->data[depth - 1].name));
       pk_notify("%s#%zu\t%.*s", indent, depth, (int)name.size, name.data);
     }
   }
+}
+
+const char *pk_xray_advise_on_stray(const struct pk_xray_calls *calls) {
+  if (calls->options->deduce_sibling_calls)
+    return "-k skips the records that fit no call";
+  return "a throw or a longjmp leaves calls without an exit; -d lets a later exit close them";
 }

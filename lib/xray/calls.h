@@ -27,16 +27,25 @@ struct pk_xray_calls {
 
   struct pk_xray_timeline timeline;
   uint64_t strays;
+  uint64_t frequency; // of the ticks that `take` gets; set by pk_xray_replay_runs
 };
 
 // The log need not be checked. A hasty attempt is made only at a first log, read as recorded.
 struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, struct pk_xray_log *log,
                                     enum pk_xray_order order);
+// Adds up logs of separate runs: each starts with empty stacks, and has its ticks scaled to those
+// of the first. It includes pk_xray_finish_replay.
+struct pk_error *pk_xray_replay_runs(struct pk_xray_calls *calls, struct pk_arguments paths,
+                                     enum pk_xray_order order);
 // After the last log: warns of calls that never ended, and of strays that were not shown.
 void pk_xray_finish_replay(const struct pk_xray_calls *calls, const char *path);
 void pk_xray_calls_cleanup(struct pk_xray_calls *calls);
 
-// Prints every thread's stack on stderr, each frame after `indent`.
+// Prints every thread's stack on stderr, each frame after `indent`. Only the drop-in prints all of
+// a deep one.
 void pk_xray_print_stacks(const struct pk_xray_calls *calls, const char *indent);
+
+// What to try after a record that fits no call.
+const char *pk_xray_advise_on_stray(const struct pk_xray_calls *calls);
 
 #endif

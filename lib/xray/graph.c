@@ -24,15 +24,13 @@ static struct pk_error *report_stray(const struct pk_xray_calls *calls,
   }
   struct pk_error *error = pk_error_verbatim("Error encountered generating the call graph.");
   pk_put_format(&error->cause, "%s", cause);
+  error->hint = pk_xray_advise_on_stray(calls);
   return error;
 }
 
-struct pk_error *pk_xray_graph_read(struct pk_xray_graph *graph, const char *path,
+struct pk_error *pk_xray_graph_read(struct pk_xray_graph *graph, struct pk_arguments paths,
                                     const struct pk_xray_report_options *options,
                                     const struct pk_xray_graph_layout *layout) {
-  PK_AUTO(pk_xray_log) *log = NULL;
-  PK_TRY(pk_xray_log_open(path, options->common->recover, options->common->threads, &log));
-  graph->frequency = pk_xray_log_header(log)->frequency;
   graph->latencies.keeps_percentiles =
       pk_xray_is_percentile(layout->edge_label) || pk_xray_is_percentile(layout->edge_color) ||
       pk_xray_is_percentile(layout->vertex_label) || pk_xray_is_percentile(layout->vertex_color);
@@ -44,12 +42,15 @@ struct pk_error *pk_xray_graph_read(struct pk_xray_graph *graph, const char *pat
       .context = graph,
       .report_stray = report_stray,
   };
-  PK_TRY(pk_xray_replay_log(&graph->calls, log, PK_XRAY_BY_TIME));
-  pk_xray_finish_replay(&graph->calls, pk_xray_log_name(log));
+  PK_TRY(pk_xray_replay_runs(&graph->calls, paths, PK_XRAY_BY_TIME));
 
   graph->was_entered = PK_NEW(bool, graph->calls.timeline.names.keys.size);
   PK_FOR_EACH (arc, graph->arcs.keys)
     graph->was_entered[(uint32_t)*arc] = true;
+  // A caller that never returned in an earlier log is no longer on a stack.
+  PK_FOR_EACH (arc, graph->arcs.keys)
+    if (*arc >> 32 != PK_NO_ID)
+      graph->was_entered[*arc >> 32] = true;
   PK_FOR_EACH (stack, graph->calls.replayer.stacks)
     PK_FOR_EACH (frame, *stack)
       graph->was_entered[frame->name] = true;

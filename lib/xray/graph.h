@@ -11,14 +11,13 @@ struct pk_xray_graph {
   struct pk_xray_calls calls;
   struct pk_idmap arcs; // keyed by the names of caller, or PK_NO_ID, and callee
   struct pk_latencies latencies;
-  uint64_t frequency;
   bool *was_entered; // by name
 
   // Set by pk_xray_graph_summarize.
   struct pk_latency *vertices, *edges;
 };
 
-struct pk_error *pk_xray_graph_read(struct pk_xray_graph *graph, const char *path,
+struct pk_error *pk_xray_graph_read(struct pk_xray_graph *graph, struct pk_arguments paths,
                                     const struct pk_xray_report_options *options,
                                     const struct pk_xray_graph_layout *layout);
 

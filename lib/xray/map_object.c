@@ -103,10 +103,20 @@ static void name_functions(const struct map_reader *reader) {
         find_name(object, by_place.data, by_place.size, reader->places.data[i]);
 }
 
+// clang leaves the section out if no function reaches its threshold, but still links the runtime.
+static const char *explain_missing_map(const struct pk_object *object) {
+  PK_FOR_EACH (symbol, object->symbols)
+    if (pk_str_ends_with(pk_str_of(symbol->name), "__xray_init"))
+      return "the program has XRay's runtime, but no function reached the threshold; compile with "
+             "-fxray-instrument -fxray-instruction-threshold=1";
+  return "build the program with -fxray-instrument, and with -fxray-instruction-threshold=1 if its "
+         "functions are small";
+}
+
 struct pk_error *pk_xray_map_read_object(struct pk_xray_map *map) {
   PK_TRY(pk_object_open(map->input, &map->object));
   PK_AUTO(map_reader) reader = {map};
-  const char *hint = "build the program with -fxray-instrument";
+  const char *hint = NULL;
   size_t count = 0;
   PK_FOR_EACH (section, map->object->sections) {
     if (strcmp(section->name, "xray_instr_map") != 0)
@@ -126,7 +136,7 @@ struct pk_error *pk_xray_map_read_object(struct pk_xray_map *map) {
   if (!reader.section) {
     struct pk_error *error =
         pk_error_new("%s: Failed to find XRay instrumentation map.", map->input->name);
-    error->hint = hint;
+    error->hint = hint ? hint : explain_missing_map(map->object);
     return error;
   }
   name_functions(&reader);

@@ -38,21 +38,22 @@ static void put_statistic(struct pk_buffer *out, const struct drawing *drawing,
   if (statistic == PK_XRAY_COUNT)
     pk_put_u64(out, latency->calls);
   else if (statistic)
-    pk_put_format(out, "%e", pk_xray_statistic(latency, statistic, drawing->graph.frequency));
+    pk_put_format(out, "%e", pk_xray_statistic(latency, statistic, drawing->graph.calls.frequency));
 }
 
 static double find_largest(const struct drawing *drawing, const struct pk_latency *latencies,
                            size_t count, int statistic) {
   double largest = 0;
   for (size_t i = 0; i < count; i++)
-    largest = fmax(largest, pk_xray_statistic(&latencies[i], statistic, drawing->graph.frequency));
+    largest =
+        fmax(largest, pk_xray_statistic(&latencies[i], statistic, drawing->graph.calls.frequency));
   return largest;
 }
 
 static void end_statement(struct pk_buffer *out, const struct drawing *drawing,
                           const struct pk_latency *latency, int statistic, double largest) {
   if (statistic) {
-    double value = pk_xray_statistic(latency, statistic, drawing->graph.frequency);
+    double value = pk_xray_statistic(latency, statistic, drawing->graph.calls.frequency);
     pk_put(out, "\" color=\"");
     pk_xray_put_heat_color(out, largest > 0 ? sqrt(value / largest) : 0);
   }
@@ -104,11 +105,12 @@ static struct pk_error *write_vertices(const struct drawing *drawing, struct pk_
   return NULL;
 }
 
-struct pk_error *pk_xray_write_graph(const char *path, const struct pk_xray_report_options *options,
+struct pk_error *pk_xray_write_graph(struct pk_arguments paths,
+                                     const struct pk_xray_report_options *options,
                                      const struct pk_xray_graph_layout *layout,
                                      struct pk_output *output) {
   PK_AUTO(drawing) drawing = {layout};
-  PK_TRY(pk_xray_graph_read(&drawing.graph, path, options, layout));
+  PK_TRY(pk_xray_graph_read(&drawing.graph, paths, options, layout));
   const struct pk_idmap *names = &drawing.graph.calls.timeline.names;
   for (uint32_t name = 0; name < names->keys.size; name++)
     if (drawing.graph.was_entered[name])

@@ -85,8 +85,8 @@ struct pair {
 static double find_change(const struct diff *diff, struct pair pair, int statistic) {
   if (!statistic || !pair.before || !pair.after)
     return NAN;
-  double before = pk_xray_statistic(pair.before, statistic, diff->sides[0].graph.frequency);
-  double after = pk_xray_statistic(pair.after, statistic, diff->sides[1].graph.frequency);
+  double before = pk_xray_statistic(pair.before, statistic, diff->sides[0].graph.calls.frequency);
+  double after = pk_xray_statistic(pair.after, statistic, diff->sides[1].graph.calls.frequency);
   return before == after ? 0 : after / before - 1;
 }
 
@@ -156,7 +156,9 @@ struct pk_error *pk_xray_write_graph_diff(const char *const paths[2],
                                           struct pk_output *output) {
   PK_AUTO(diff) diff = {layout, .names = pk_strpool_new()};
   for (size_t i = 0; i < 2; i++)
-    PK_TRY(pk_xray_graph_read(&diff.sides[i].graph, paths[i], &options[i], layout));
+    PK_TRY(pk_xray_graph_read(&diff.sides[i].graph,
+                              (struct pk_arguments){(const char **)&paths[i], 1}, &options[i],
+                              layout));
   PK_TRY(join(&diff));
 
   struct pk_buffer *out = &output->pending;

@@ -19,6 +19,8 @@ from xml.etree import ElementTree
 from every_tool import ODD_NAME, is_text, prepare, reader_of
 from tools import assert_same, attempt, run
 
+WRITES_ITS_INPUT_FORMAT = r"^sprof-merge|profdata merge|xray.convert -f=(raw|yaml)|gprof-report -s"
+
 compiler, drop_ins = sys.argv[1:]
 uses = prepare(compiler, drop_ins)
 
@@ -106,8 +108,13 @@ def check_output(use, want):
     assert_same(run(*use.words, "-o", "/dev/stdout"), want, use)
     name = use.inputs[-1]
     shutil.copy(name, "original")
-    run(*use.words, "-o", name)
-    assert_same(Path(name).read_bytes(), want, use)
+    done = attempt(*use.words, "-o", name)
+    if re.search(WRITES_ITS_INPUT_FORMAT, " ".join(use.words)):
+        assert done.returncode == 0, done
+        assert_same(Path(name).read_bytes(), want, use)
+    else:
+        use.assert_fails(done, "is an input")
+        assert_same(Path(name).read_bytes(), Path("original").read_bytes(), use)
     os.rename("original", name)
 
 

@@ -43,8 +43,8 @@ static struct pk_error *parse_options(int argc, char **argv, struct check *check
        .choice = &check->comparison.metric, .choices = pk_metric_names},
       {"alpha", 0, "P", "with several runs, the accepted risk of a false alarm (default: 0.01)",
        .text = &check->texts.alpha},
-      {"format", 'f', "FORMAT", "(default: text)", .choice = &check->format,
-       .choices = pk_verdict_format_names},
+      {"format", 'f', "FORMAT", "(default: by the output's extension, or table)",
+       .choice = &check->format, .choices = pk_verdict_format_names},
       {"old-exe", 0, "FILE", "--exe for the baseline alone", .text = &check->old_executable},
       PK_PROFILE_OPTIONS(check->profile),
   };
@@ -62,8 +62,14 @@ static struct pk_error *parse_options(int argc, char **argv, struct check *check
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &check->common));
   struct pk_comparison_texts texts = check->texts;
-  if (!check->baselines.size && (texts.max_increase || texts.floor || texts.alpha))
-    return pk_error_new("--max-increase, --floor and --alpha need a --baseline");
+  if (!check->baselines.size && (texts.max_increase || texts.floor || texts.alpha ||
+                                 check->comparison.metric >= 0 || check->old_executable))
+    return pk_error_new(
+        "--max-increase, --floor, --alpha, --metric and --old-exe need a --baseline");
+  check->comparison.metric = PK_MAX(check->comparison.metric, PK_METRIC_SELF);
+  if (check->format < 0 && pk_output_name_says(&check->common, "xml"))
+    check->format = PK_VERDICT_JUNIT;
+  check->format = pk_choose_format(&check->common, check->format, pk_verdict_format_names);
   return pk_comparison_start(&check->comparison, texts);
 }
 
@@ -90,7 +96,10 @@ static struct pk_error *add_next_run(struct check *check, struct pk_series *seri
 }
 
 static struct pk_error *run(int argc, char **argv, bool *is_over) {
-  PK_AUTO(check) check = {.profile.common = &check.common, .names = pk_strpool_new()};
+  PK_AUTO(check) check = {.profile.common = &check.common,
+                          .format = -1,
+                          .comparison.metric = -1,
+                          .names = pk_strpool_new()};
   PK_AUTO(pk_output) *output = NULL;
   PK_AUTO_FREE struct pk_verdicts verdicts = {0};
   PK_TRY(parse_options(argc, argv, &check));

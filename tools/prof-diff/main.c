@@ -32,8 +32,7 @@ static struct pk_error *run(int argc, char **argv) {
       .operands = {2, 2, "name the old profile and the new one"},
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
-  if (diff.format < 0)
-    diff.format = pk_choose_format(&common, -1, pk_diff_format_names);
+  diff.format = pk_choose_format(&common, diff.format, pk_diff_format_names);
   if (diff.normalizes && diff.metric == PK_METRIC_MEAN)
     return pk_error_new("a mean does not depend on the length of a run; leave out --normalize");
 

@@ -5,13 +5,13 @@
 #include "profkit/profile/views.h"
 #include "profkit/support/table.h"
 
-enum { HTML = PK_REPORT_JSON + 1 };
-static const char *const formats[] = {"table", "csv", "json", "html", NULL};
+enum { HTML = PK_REPORT_MARKDOWN + 1 };
+static const char *const formats[] = {"table", "csv", "json", "markdown", "html", NULL};
 
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_profile_options) profile = {.common = &common};
-  int format = -1, view = PK_VIEW_TOP;
+  int format = -1, view = -1;
   uint64_t top = 0;
   const struct pk_option options[] = {
       {"view", 0, "VIEW", "(default: top)", .choice = &view, .choices = pk_view_names},
@@ -34,8 +34,12 @@ static struct pk_error *run(int argc, char **argv) {
     format = pk_choose_format(&common, -1, formats);
     int viewer = pk_export_for_path(common.output);
     if (format == PK_REPORT_TABLE && viewer >= 0)
-      pk_warn("%s gets a table; prof-convert writes %s", common.output, pk_export_names[viewer]);
+      return pk_error_new("%s would get a table; prof-convert writes %s", common.output,
+                          pk_export_names[viewer]);
   }
+  if (format == HTML && (view >= 0 || top))
+    return pk_error_new("--view and --top are for tables; the page has every view and function");
+  view = PK_MAX(view, PK_VIEW_TOP);
   profile.wants_utilization = format == HTML;
 
   PK_AUTO(pk_strpool) *names = pk_strpool_new();

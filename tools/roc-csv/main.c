@@ -45,8 +45,8 @@ static struct pk_error *parse_options(int argc, char **argv, struct settings *se
   for (size_t kind = 0; kind < PK_ROC_DOMAINS; kind++)
     kinds[kind] = pk_roc_kinds[kind].name;
   const struct pk_option options[] = {
-      {"format", 'f', "FORMAT", "(default: table)", .choice = &report->format,
-       .choices = pk_report_format_names},
+      {"format", 'f', "FORMAT", "(default: by the output's extension, or table)",
+       .choice = &report->format, .choices = pk_report_format_names},
       {"kind", 0, "KIND", "for stats", .choice = &report->kind, .choices = kinds},
       {"percentiles", 0, NULL, "add the median, p90 and p99 to stats",
        .on = &report->adds_percentiles},
@@ -114,9 +114,12 @@ static struct pk_error *fit_plugin_options(bool is_replay, struct settings *sett
 }
 
 static struct pk_error *run(int argc, char **argv) {
-  PK_AUTO(settings) settings = {
-      .report = {.kind = PK_ROC_EACH_KIND, .grouping = -1}, .top = UINT64_MAX, .record_size = -1};
+  PK_AUTO(settings) settings = {.report = {.kind = PK_ROC_EACH_KIND, .grouping = -1, .format = -1},
+                                .top = UINT64_MAX,
+                                .record_size = -1};
   PK_TRY(parse_options(argc, argv, &settings));
+  settings.report.format =
+      pk_choose_format(&settings.common, settings.report.format, pk_report_format_names);
   settings.report.top = settings.top;
   settings.trace.threads = settings.common.threads;
   settings.trace.recover = settings.common.recover;

@@ -15,11 +15,11 @@ static struct pk_error *run(int argc, char **argv) {
       PK_XRAY_STATISTIC_OPTION("color-vertices", 'b', layout.vertex_color),
   };
   const struct pk_command command = {
-      .usage = "[options] LOG",
+      .usage = "[options] LOG...",
       .summary = "Prints the call graph for Graphviz, labelled and coloured by counts or seconds.",
       .examples = "  xray-graph -m ./app -e count -v sum -b sum LOG | dot -Tsvg -o calls.svg\n",
       PK_OPTIONS(options),
-      .operands = {1, 1, "give one log, or - for standard input"},
+      .operands = {1, SIZE_MAX, "give a log, or - for standard input"},
   };
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_output) *output = NULL;
@@ -27,7 +27,7 @@ static struct pk_error *run(int argc, char **argv) {
   report.common = &common;
   PK_TRY(pk_xray_names_load(&names));
   PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
-  PK_TRY(pk_xray_write_graph(common.operands.data[0], &report, &layout, output));
+  PK_TRY(pk_xray_write_graph(common.operands, &report, &layout, output));
   PK_TRY(pk_xray_names_check(&names));
   return pk_output_commit(output);
 }

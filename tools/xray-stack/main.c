@@ -46,6 +46,8 @@ static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
   PK_TRY(check_layout(&layout, all_stacks));
+  if (layout.counts_calls && !layout.is_flame && !common.is_drop_in)
+    return pk_error_new("--aggregation-type is for --all-stacks --stack-format=flame");
   report.common = &common;
   PK_TRY(pk_xray_names_load(&names));
   PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));

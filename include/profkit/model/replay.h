@@ -55,6 +55,8 @@ struct pk_replayer {
 
 // Adds empty stacks until there are `count`. Every event's track must have one.
 void pk_replayer_add_tracks(struct pk_replayer *replayer, size_t count);
+// Forgets the open frames, so that every track begins anew. Not for stacks that were given a root.
+void pk_replayer_drop_frames(struct pk_replayer *replayer);
 void pk_replayer_cleanup(struct pk_replayer *replayer);
 
 // A frame opens or closes.

@@ -3,7 +3,7 @@
 #define PROFKIT_PROFILE_CHECK_H
 
 #include "profkit/model/metric.h"
-#include "profkit/support/output.h"
+#include "profkit/support/table.h"
 
 enum pk_amount_unit { PK_PLAIN_AMOUNT, PK_TIME_AMOUNT, PK_PERCENT_AMOUNT };
 
@@ -87,13 +87,8 @@ struct pk_error *pk_comparison_judge(const struct pk_comparison *comparison,
                                      const struct pk_strpool *names, struct pk_verdicts *verdicts);
 void pk_comparison_cleanup(struct pk_comparison *comparison);
 
-enum pk_verdict_format {
-  PK_VERDICT_TEXT,
-  PK_VERDICT_CSV,
-  PK_VERDICT_JSON,
-  PK_VERDICT_MARKDOWN,
-  PK_VERDICT_JUNIT
-};
+// The formats are those of a table, then this one, and then `text`, which means `table`.
+enum { PK_VERDICT_JUNIT = PK_REPORT_MARKDOWN + 1 };
 extern const char *const pk_verdict_format_names[];
 
 size_t pk_verdicts_count_over(const struct pk_verdicts *verdicts);

@@ -1,14 +1,19 @@
-// A report's rows, written as a table for people, as CSV or as JSON.
+// A report's rows, written for people as a table or as Markdown, or for programs as CSV or JSON.
 #ifndef PROFKIT_SUPPORT_TABLE_H
 #define PROFKIT_SUPPORT_TABLE_H
 
 #include "profkit/support/output.h"
 
-enum pk_report_format { PK_REPORT_TABLE, PK_REPORT_CSV, PK_REPORT_JSON };
+enum pk_report_format { PK_REPORT_TABLE, PK_REPORT_CSV, PK_REPORT_JSON, PK_REPORT_MARKDOWN };
 extern const char *const pk_report_format_names[];
 
+static inline bool pk_is_for_people(int format) {
+  return format == PK_REPORT_TABLE || format == PK_REPORT_MARKDOWN;
+}
+
 enum pk_column_type {
-  PK_COLUMN_NAME,
+  PK_COLUMN_NAME,  // text from the input
+  PK_COLUMN_WORDS, // our own text, which Markdown need not protect
   PK_COLUMN_COUNT,
   PK_COLUMN_NANOSECONDS,
   PK_COLUMN_BYTES,
@@ -16,9 +21,11 @@ enum pk_column_type {
   PK_COLUMN_REAL,
 };
 
+// People see the columns that have a heading, and programs those that have a key.
 struct pk_column {
   const char *key, *heading;
   enum pk_column_type type;
+  bool is_change; // Markdown then shows a plus sign too
 };
 
 struct pk_cell {

@@ -23,7 +23,7 @@ struct pk_xray_names {
 #define PK_XRAY_MAP_OPTIONS(names)                                                                 \
   {"instr_map", 'm', "FILE", "the instrumented program, or its map in YAML",                       \
    .text = &(names).map_path},                                                                     \
-  {                                                                                                \
+      {"exe", 0, "FILE", "the same as -m", .text = &(names).map_path}, {                           \
     "dso-map", 0, "ID=FILE", "the same for the shared library with that number; repeatable",       \
         .list = &(names).dso_maps                                                                  \
   }

@@ -45,14 +45,14 @@ enum { PK_XRAY_BY_ID = PK_XRAY_NO_STATISTIC, PK_XRAY_BY_NAME = PK_XRAY_STATISTIC
 
 // The choices are ints, as the option table stores them.
 struct pk_xray_account_layout {
-
   int sort; // one of those two, or a statistic
-  int is_descending, is_csv;
-  int top; // 0 or less for all
+  int is_descending;
+  int format; // a pk_report_format; any other is a table
+  int top;    // 0 or less for all
   bool recursive_calls_only;
 };
 
-struct pk_error *pk_xray_write_account(const char *path,
+struct pk_error *pk_xray_write_account(struct pk_arguments paths,
                                        const struct pk_xray_report_options *options,
                                        const struct pk_xray_account_layout *layout,
                                        struct pk_output *output);
@@ -75,7 +75,8 @@ struct pk_xray_graph_layout {
   int name_limit; // in bytes
 };
 
-struct pk_error *pk_xray_write_graph(const char *path, const struct pk_xray_report_options *options,
+struct pk_error *pk_xray_write_graph(struct pk_arguments paths,
+                                     const struct pk_xray_report_options *options,
                                      const struct pk_xray_graph_layout *layout,
                                      struct pk_output *output);
 
