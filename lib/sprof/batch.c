@@ -2,17 +2,36 @@
 
 #include "profkit/support/diagnostics.h"
 
+struct pk_error *pk_sprof_unite_traits(struct pk_sprof_traits *sum,
+                                       const struct pk_sprof_traits *added) {
+  if (sum->is_probe_based != added->is_probe_based)
+    return pk_error_new("cannot merge probe-based profile with non-probe-based profile");
+  if (sum->is_context_sensitive != added->is_context_sensitive)
+    return pk_error_new("cannot merge CS profile with non-CS profile");
+  sum->is_partly_flow_sensitive |=
+      added->is_partly_flow_sensitive || sum->is_flow_sensitive != added->is_flow_sensitive;
+  sum->is_flow_sensitive |= added->is_flow_sensitive;
+  sum->is_preinlined |= added->is_preinlined;
+  sum->is_partial |= added->is_partial;
+  sum->has_unique_suffix |= added->is_md5 && added->has_unique_suffix;
+  sum->has_source_files |= added->has_source_files;
+  return NULL;
+}
+
 void pk_sprof_batch_clear(struct pk_sprof_batch *batch, const struct pk_sprof_names *names) {
   batch->names = names;
   batch->traits = (struct pk_sprof_traits){0};
   batch->has_stored_traits = false;
   batch->stored_summary.cutoff_count = 0;
   batch->entries.size = batch->functions.size = batch->symbol_list.size = 0;
+  batch->timestamps.size = batch->condensed_size = 0;
+  batch->mismatches = (struct pk_sprof_mismatches){0};
 }
 
 void pk_sprof_batch_cleanup(struct pk_sprof_batch *batch) {
   free(batch->entries.data);
   free(batch->functions.data);
+  free(batch->timestamps.data);
   pk_buffer_cleanup(&batch->symbol_list);
 }
 
@@ -25,9 +44,23 @@ struct pk_sprof_entry *pk_sprof_batch_add(struct pk_sprof_batch *batch,
   return copy;
 }
 
+void pk_sprof_batch_append(struct pk_sprof_batch *batch, const struct pk_sprof_batch *added) {
+  PK_FOR_EACH (function, added->functions) {
+    const struct pk_sprof_entry *frame = pk_sprof_batch_frame(added, function);
+    pk_sprof_batch_add(batch, frame, (uint32_t)frame->key);
+    PK_LAST(batch->functions).trouble = function->trouble;
+  }
+  PK_FOR_EACH (timestamp, added->timestamps)
+    PK_PUSH(batch->timestamps, *timestamp);
+  pk_put_str(&batch->symbol_list, pk_buffer_str(&added->symbol_list));
+  pk_sprof_add_mismatches(&batch->mismatches, added->mismatches);
+}
+
 void pk_sprof_batch_rename(struct pk_sprof_batch *batch,
                            uint32_t (*rename)(void *context, uint32_t name), void *context) {
   PK_AUTO_VECTOR(struct pk_sprof_call) calls = {0};
+  PK_FOR_EACH (timestamp, batch->timestamps)
+    timestamp->name = rename(context, timestamp->name);
   PK_FOR_EACH (function, batch->functions) {
     struct pk_sprof_entry *frame = pk_sprof_batch_frame(batch, function);
     frame->name = rename(context, frame->name);
@@ -78,7 +111,7 @@ static uint32_t name_as_hash(void *context, uint32_t name) {
 void pk_sprof_batch_hash_names(struct pk_sprof_batch *batch, struct pk_sprof_hasher *hasher) {
   hasher->batch = batch;
   batch->traits.is_md5 = true;
-  batch->traits.has_unique_suffix = false;
+  batch->traits.has_unique_suffix = batch->traits.has_source_files = false;
   pk_sprof_batch_rename(batch, name_as_hash, hasher);
   pk_sprof_batch_normalize(batch, PK_SPROF_FIRST_ATTRIBUTES);
 }

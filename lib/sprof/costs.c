@@ -1,7 +1,5 @@
 #include "profkit/sprof/costs.h"
 
-#include "profkit/llvm/bridge.h"
-
 struct adder {
   const struct pk_sprof_names *names;
   struct pk_costs *costs;
@@ -12,11 +10,9 @@ static uint32_t find_child(struct adder *adder, uint32_t parent, uint32_t name) 
   PK_COVER(adder->shown_plus_one, name);
   uint32_t *shown = &adder->shown_plus_one.data[name];
   if (!*shown) {
-    PK_AUTO(pk_buffer) symbol = {0};
-    pk_sprof_put_name(&symbol, adder->names, name);
-    pk_put_char(&symbol, 0);
-    PK_AUTO_FREE char *text = pk_llvm_demangle(symbol.data);
-    *shown = pk_strpool_intern(adder->costs->names, pk_str_of(text)) + 1;
+    PK_AUTO(pk_buffer) text = {0};
+    pk_sprof_put_demangled(&text, adder->names, name);
+    *shown = pk_strpool_intern(adder->costs->names, pk_buffer_str(&text)) + 1;
   }
   return pk_costs_child(adder->costs, parent, *shown - 1);
 }

@@ -313,7 +313,7 @@ void pk_sprof_decode_section(struct pk_sprof_decoder *decoder, uint64_t type, ui
   case PK_SPROF_FRAMES:
     if (decoder->reads_all)
       find_all(decoder);
-    while (pk_cursor_left(in))
+    while (decoder->has_next_function ? decoder->has_next_function(decoder) : pk_cursor_left(in))
       read_function(decoder);
     break;
   case PK_SPROF_METADATA:

@@ -18,6 +18,8 @@ struct pk_sprof_decoder {
   struct pk_sprof_batch *batch;
   struct pk_cursor in;
   bool reads_all; // of the functions
+  // For a list of functions that may end before the cursor does; else null.
+  bool (*has_next_function)(const struct pk_sprof_decoder *decoder);
   bool has_vtables;
   const char *too_deep; // what was, if that is the fault
   uint64_t name_flags;

@@ -13,6 +13,7 @@ struct folder {
   PK_VECTOR(struct insertion) insertions;
   bool keeps_rivals, overflow;
   enum pk_sprof_trouble trouble;
+  struct pk_sprof_mismatches *mismatches;
 };
 
 static void folder_cleanup(struct folder *folder) { free(folder->insertions.data); }
@@ -36,6 +37,7 @@ static size_t fold_frame(struct folder *folder, struct pk_sprof_entry *sum,
   if (details->checksum && details->checksum != PK_SPROF_DETAILS(frame).checksum) {
     if (!folder->trouble && !folder->overflow)
       folder->trouble = PK_SPROF_CHECKSUM_MISMATCH;
+    pk_sprof_count_mismatch(folder->mismatches, frame);
     return 0;
   }
   details->checksum = PK_SPROF_DETAILS(frame).checksum;
@@ -112,7 +114,9 @@ static void fetch_ahead(const struct pk_sprof *profile, const struct pk_sprof_ba
 }
 
 void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
-  PK_AUTO(folder) folder = {.names = profile->names, .keeps_rivals = profile->keeps_rivals};
+  PK_AUTO(folder) folder = {.names = profile->names,
+                            .keeps_rivals = profile->keeps_rivals,
+                            .mismatches = &profile->mismatches};
   PK_FOR_EACH (function, batch->functions) {
     if (&PK_LAST(batch->functions) - function >= 4)
       fetch_ahead(profile, batch, function + 1);
@@ -131,6 +135,12 @@ void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
     if (gained)
       *sum = apply_insertions(&folder, *sum, gained);
     function->trouble = !folder.trouble && folder.overflow ? PK_SPROF_OVERFLOW : folder.trouble;
+  }
+  pk_sprof_add_mismatches(&profile->mismatches, batch->mismatches);
+  PK_FOR_EACH (timestamp, batch->timestamps) {
+    PK_COVER(profile->timestamps, timestamp->name);
+    uint64_t *earliest = &profile->timestamps.data[timestamp->name];
+    *earliest = *earliest ? PK_MIN(*earliest, timestamp->time) : timestamp->time;
   }
   for (struct pk_str list = pk_buffer_str(&batch->symbol_list); list.size;)
     pk_sprof_add_symbol(profile, pk_str_take_until(&list, '\0'));

@@ -1,5 +1,6 @@
 #include "profkit/sprof/inputs.h"
 
+#include "profkit/support/diagnostics.h"
 #include "profkit/support/folder.h"
 #include "profkit/support/reader.h"
 
@@ -12,8 +13,13 @@ void pk_sprof_inputs_cleanup(struct pk_sprof_inputs *inputs) {
 
 static struct pk_error *add_file(void *context, const char *path, enum pk_found found) {
   struct pk_sprof_inputs *inputs = context;
-  if (found == PK_FOUND_NAMED || found == PK_FOUND_INSIDE)
-    PK_PUSH(*inputs, (struct pk_sprof_input){pk_arena_copy(&inputs->paths, pk_str_of(path)).data});
+  path = pk_arena_copy(&inputs->paths, pk_str_of(path)).data;
+  if (found == PK_FOUND_OUTPUT)
+    inputs->skipped_output = path;
+  else if (found != PK_FOUND_BACKUP)
+    PK_PUSH(*inputs, (struct pk_sprof_input){path});
+  else if (!inputs->backups++)
+    inputs->first_backup = path;
   return NULL;
 }
 
@@ -22,7 +28,9 @@ struct pk_error *pk_sprof_inputs_add(struct pk_sprof_inputs *inputs, const char 
   if (strcmp(path, "-") != 0 && access(path, F_OK) != 0)
     return pk_error_from_errno("%s", path);
   size_t first = inputs->size;
-  PK_TRY(pk_folder_walk(path, NULL, add_file, inputs));
+  PK_TRY(pk_folder_walk(path, inputs->output, add_file, inputs));
+  if (inputs->size == first)
+    pk_warn("%s: the folder has no files to merge", path);
   for (size_t i = first; i < inputs->size; i++)
     inputs->data[i].weight = weight;
   return NULL;
@@ -52,5 +60,21 @@ static struct pk_error *add_line(void *context, struct pk_str line) {
 }
 
 struct pk_error *pk_sprof_inputs_add_list(struct pk_sprof_inputs *inputs, const char *path) {
-  return pk_read_lines(path, add_line, inputs);
+  size_t first = inputs->size;
+  PK_TRY(pk_read_lines(path, add_line, inputs));
+  if (inputs->size == first)
+    pk_warn("%s: the list names no files to merge", path);
+  return NULL;
+}
+
+void pk_sprof_inputs_report_skipped(const struct pk_sprof_inputs *inputs) {
+  PK_AUTO(pk_buffer) list = {0};
+  if (inputs->skipped_output)
+    pk_put_format(&list, "%s, which is the output%s", inputs->skipped_output,
+                  inputs->backups ? ", and " : "");
+  if (inputs->backups)
+    pk_put_format(&list, "%zu backup%s, such as %s", inputs->backups, pk_plural(inputs->backups),
+                  inputs->first_backup);
+  if (list.size)
+    pk_note("left out %s; name a file to merge it too", list.data);
 }

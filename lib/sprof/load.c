@@ -1,6 +1,7 @@
 // Reads several files at once, each into a profile of its own.
 #include "profkit/sprof/read.h"
 
+#include "profkit/support/diagnostics.h"
 #include "profkit/support/pipeline.h"
 
 struct loader {
@@ -37,10 +38,16 @@ static struct pk_error *load_file(void *context, struct pk_job *pipeline_job) {
 }
 
 static struct pk_error *report_on_file(void *context, struct pk_job *pipeline_job) {
-  (void)context;
+  const struct loader *loader = context;
+  const struct pk_sprof *profile = &loader->profiles[pipeline_job->index];
   const struct job *job = pipeline_job->scratch;
-  pk_input_report_loss(job->input);
+  pk_sprof_report_reading(job->input, &job->batch, loader->options);
   pk_sprof_batch_report_trouble(&job->batch, job->input->name);
+  if (pk_sprof_count_mismatched(profile)) {
+    PK_AUTO(pk_buffer) message = {0};
+    pk_sprof_describe_mismatches(profile, pk_sprof_count_samples(profile), &message);
+    pk_warn("%s: %s", job->input->name, message.data);
+  }
   return NULL;
 }
 
@@ -60,5 +67,8 @@ struct pk_error *pk_sprof_load(const char *const *paths, size_t count,
     any_md5 |= profiles[i].traits.is_md5;
   for (size_t i = 0; i < count && any_md5; i++)
     pk_sprof_hash_names(&profiles[i]);
+  for (size_t i = 0; i < count; i++)
+    if (profiles[i].traits.has_source_files)
+      pk_sprof_settle_source_files(&profiles[i], PK_SPROF_NEEDED_FILES);
   return NULL;
 }

@@ -113,6 +113,9 @@ static inline uint64_t scale_count(uint64_t count, struct scale scale, bool *ove
 }
 
 static void scale_batch(struct pk_sprof_batch *batch, struct scale scale) {
+  bool is_capped = false;
+  batch->mismatches.functions = scale_count(batch->mismatches.functions, scale, &is_capped);
+  batch->mismatches.inlinees = scale_count(batch->mismatches.inlinees, scale, &is_capped);
   PK_FOR_EACH (function, batch->functions) {
     struct pk_sprof_entry *frame = pk_sprof_batch_frame(batch, function);
     bool overflow = false;
@@ -144,20 +147,15 @@ static struct pk_error *prepare_input(void *context, struct pk_job *pipeline_job
 static struct pk_error *unite_traits(struct merger *merger, const struct pk_sprof_traits *added,
                                      const char *path) {
   struct pk_sprof_traits *traits = &merger->profile->traits;
-  const char *conflict = NULL;
-  if (merger->folded && traits->is_probe_based != added->is_probe_based)
-    conflict = "probe-based profile with non-probe-based";
-  else if (merger->folded && traits->is_context_sensitive != added->is_context_sensitive)
-    conflict = "CS profile with non-CS";
-  if (conflict)
-    return pk_error_new("cannot merge %s profile: %s differs from the inputs before it", conflict,
-                        path);
-  traits->is_context_sensitive = added->is_context_sensitive;
-  traits->is_probe_based = added->is_probe_based;
-  traits->is_flow_sensitive |= added->is_flow_sensitive;
-  traits->is_preinlined |= added->is_preinlined;
-  traits->is_partial |= added->is_partial;
-  traits->has_unique_suffix |= added->is_md5 && added->has_unique_suffix;
+  if (!merger->folded) {
+    traits->is_context_sensitive = added->is_context_sensitive;
+    traits->is_probe_based = added->is_probe_based;
+  }
+  struct pk_error *error = pk_sprof_unite_traits(traits, added);
+  if (error) {
+    pk_put_format(&error->message, ": %s differs from the inputs before it", path);
+    return error;
+  }
   const char **example =
       added->is_flow_sensitive ? &merger->flow_sensitive_input : &merger->flow_insensitive_input;
   *example = *example ? *example : path;
@@ -187,7 +185,12 @@ static struct pk_error *fold_input(void *context, struct pk_job *pipeline_job) {
     return NULL;
   }
   merger->readable++;
-  pk_input_report_loss(job->input);
+  pk_sprof_report_reading(job->input, batch, &merger->options->read);
+  if (merger->options->is_strict && batch->traits.is_md5 &&
+      merger->remapping.new_name_plus_one.size)
+    return pk_error_new("%s has MD5 names, which --remapping-file cannot rename; remap the other "
+                        "inputs in a merge of their own",
+                        job->input->name);
   // A profile without frames fits any other, but on its own it keeps its flags.
   if (batch->functions.size || merger->inputs->size == 1) {
     // Names can only meet hashes as hashes.
@@ -246,9 +249,29 @@ struct pk_error *pk_sprof_merge(const struct pk_sprof_inputs *inputs,
 
   if (!merger.readable && options->failure_mode == PK_SPROF_FAIL_ON_ALL)
     return pk_error_new("no profile can be merged");
+  if (options->is_strict && merger.folded)
+    PK_TRY(pk_sprof_check_read_options(&options->read, profile->traits.is_flow_sensitive));
   pk_sprof_choose_among_rivals(profile);
+  if (profile->traits.has_source_files)
+    pk_sprof_settle_source_files(profile, PK_SPROF_COMPLETE_FILES);
   if (merger.flow_sensitive_input && merger.flow_insensitive_input)
     pk_warn("%s has flow-sensitive (FS) discriminators and %s does not; the result is marked FS",
             merger.flow_sensitive_input, merger.flow_insensitive_input);
+  return NULL;
+}
+
+struct pk_error *pk_sprof_judge_mismatches(const struct pk_sprof *profile, uint64_t samples,
+                                           int rule) {
+  uint64_t mismatched = pk_sprof_count_mismatched(profile);
+  if (!mismatched)
+    return NULL;
+  PK_AUTO(pk_buffer) message = {0};
+  pk_sprof_describe_mismatches(profile, samples, &message);
+  if (rule == PK_SPROF_REFUSE_MISMATCH)
+    return pk_error_new("%s", message.data);
+  if (rule == PK_SPROF_KEEP_FIRST_IF_FEW && mismatched > samples / 10)
+    return pk_error_new(
+        "%s; choose which to keep with --on-mismatch=first or --on-mismatch=hottest", message.data);
+  pk_warn("%s", message.data);
   return NULL;
 }

@@ -11,6 +11,18 @@ void pk_sprof_names_cleanup(struct pk_sprof_names *names) {
   pk_strpool_free(names->contexts);
 }
 
+uint32_t pk_sprof_intern_name(const struct pk_sprof_names *names, struct pk_str symbol,
+                              struct pk_str file) {
+  if (!symbol.size || !file.size)
+    return pk_strpool_intern(names->symbols, symbol);
+  PK_AUTO(pk_buffer) name = {0};
+  pk_put_str(&name, symbol);
+  pk_put_char(&name, '\0');
+  pk_put_str(&name, file);
+  pk_put_char(&name, '\0');
+  return pk_strpool_intern(names->symbols, pk_buffer_str(&name));
+}
+
 uint32_t pk_sprof_intern_hash(const struct pk_sprof_names *names, uint64_t md5) {
   char text[9] = {0};
   pk_store_le64(text + 1, __builtin_bswap64(md5));
@@ -18,7 +30,7 @@ uint32_t pk_sprof_intern_hash(const struct pk_sprof_names *names, uint64_t md5) 
 }
 
 uint64_t pk_sprof_hash(const struct pk_sprof_names *names, uint32_t name) {
-  struct pk_str text = pk_sprof_name(names, name);
+  struct pk_str text = pk_sprof_symbol(pk_sprof_name(names, name));
   return pk_sprof_is_hash(text) ? pk_load64(text.data + 1, true)
                                 : pk_llvm_md5(text.data, text.size);
 }
@@ -54,12 +66,30 @@ int pk_sprof_compare_contexts(uint32_t a_id, uint32_t b_id, const void *names) {
   return PK_COMPARE(a.size, b.size);
 }
 
+static void put_source_file(struct pk_buffer *out, struct pk_str name) {
+  if (PK_UNLIKELY(pk_sprof_has_source_file(name)))
+    pk_put_format(out, " (%s)", pk_sprof_source_file(name).data);
+}
+
 void pk_sprof_put_name(struct pk_buffer *out, const struct pk_sprof_names *names, uint32_t name) {
   struct pk_str text = pk_sprof_name(names, name);
   if (pk_sprof_is_hash(text))
     pk_put_u64(out, pk_sprof_hash(names, name));
   else
-    pk_put_str(out, text);
+    pk_put_str(out, pk_sprof_symbol(text));
+  put_source_file(out, text);
+}
+
+void pk_sprof_put_demangled(struct pk_buffer *out, const struct pk_sprof_names *names,
+                            uint32_t name) {
+  struct pk_str text = pk_sprof_name(names, name);
+  if (pk_sprof_is_hash(text)) {
+    pk_sprof_put_name(out, names, name);
+    return;
+  }
+  PK_AUTO_FREE char *demangled = pk_llvm_demangle(text.data);
+  pk_put(out, demangled);
+  put_source_file(out, text);
 }
 
 void pk_sprof_put_location(struct pk_buffer *out, uint64_t location) {

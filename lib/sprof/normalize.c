@@ -12,6 +12,7 @@ struct combiner {
   PK_VECTOR(uint32_t) pending; // indexes in `source`: a stack of the children of each open frame
   struct pk_sprof_entries result;
   enum pk_sprof_trouble trouble;
+  struct pk_sprof_mismatches *mismatches;
 };
 
 static void combiner_cleanup(struct combiner *combiner) {
@@ -37,6 +38,7 @@ static bool take_frame(struct combiner *combiner, struct pk_sprof_entry *sum,
   struct pk_sprof_details *details = &PK_SPROF_DETAILS(sum), added = PK_SPROF_DETAILS(frame);
   if (details->checksum && added.checksum && details->checksum != added.checksum) {
     combiner->trouble = combiner->trouble ? combiner->trouble : PK_SPROF_CHECKSUM_MISMATCH;
+    pk_sprof_count_mismatch(combiner->mismatches, frame);
     return false;
   }
   details->checksum |= added.checksum;
@@ -134,8 +136,10 @@ void pk_sprof_batch_normalize(struct pk_sprof_batch *batch, enum pk_sprof_attrib
     pk_sort_keyed(groups, count);
 
   // A group's number is never above the index of any of its functions, so they move down in place.
-  PK_AUTO(combiner) combiner = {
-      .names = batch->names, .rule = rule, .prefers_hottest = batch->prefers_hottest};
+  PK_AUTO(combiner) combiner = {.names = batch->names,
+                                .rule = rule,
+                                .prefers_hottest = batch->prefers_hottest,
+                                .mismatches = &batch->mismatches};
   for (size_t i = 0; i < count;) {
     size_t group = groups[i].key;
     struct pk_sprof_function function = batch->functions.data[groups[i].value];
@@ -152,12 +156,18 @@ void pk_sprof_batch_normalize(struct pk_sprof_batch *batch, enum pk_sprof_attrib
 }
 
 void pk_sprof_batch_condense(struct pk_sprof_batch *batch, enum pk_sprof_attribute_rule rule) {
+  enum { MANY_ENTRIES = 1 << 20 };
+  // The hottest checksum is known only at the end.
+  if (batch->entries.size < 2 * batch->condensed_size + MANY_ENTRIES || batch->prefers_hottest)
+    return;
   pk_sprof_batch_normalize(batch, rule);
+  batch->condensed_size = batch->entries.size;
   size_t needed = 0;
   PK_FOR_EACH (function, batch->functions)
     needed += pk_sprof_batch_frame(batch, function)->span;
   if (2 * needed > batch->entries.size)
     return;
+  batch->condensed_size = needed;
   PK_AUTO_FREE struct pk_sprof_entry *old = batch->entries.data;
   batch->entries = (struct pk_sprof_entries){0};
   PK_FOR_EACH (function, batch->functions) {

@@ -4,6 +4,7 @@
 #include "profkit/sprof/query.h"
 #include "profkit/sprof/read.h"
 #include "profkit/support/sort.h"
+#include "profkit/support/table.h"
 #include "view.h"
 
 #include <inttypes.h>
@@ -38,6 +39,7 @@ struct comparison {
   double similarity;
   struct census functions, hot_functions, hot_blocks;
   PK_VECTOR(struct row) rows;
+  PK_VECTOR(struct pk_keyed) order; // indexes of rows, by base weight descending
   struct pk_buffer key;
 
   // Of the function at hand.
@@ -47,6 +49,7 @@ struct comparison {
 
 static void comparison_cleanup(struct comparison *comparison) {
   free(comparison->rows.data);
+  free(comparison->order.data);
   pk_buffer_cleanup(&comparison->key);
 }
 
@@ -164,8 +167,7 @@ static void put_program_level(struct pk_buffer *out, const struct comparison *co
                 "  Whole program sample overlap: %.3f%%\n"
                 "    percentage of samples unique in base profile: %.3f%%\n"
                 "    percentage of samples unique in test profile: %.3f%%\n",
-                fabs(comparison->similarity - 1) < EPSILON ? 100 : 100 * comparison->similarity,
-                100 * ratio(all->shared, all->either),
+                100 * comparison->similarity, 100 * ratio(all->shared, all->either),
                 100 * ratio(all->unique[BASE], all->total[BASE]),
                 100 * ratio(all->unique[TEST], all->total[TEST]));
   for (size_t side = 0; side < SIDES; side++) {
@@ -178,11 +180,12 @@ static void put_program_level(struct pk_buffer *out, const struct comparison *co
   put_census(out, "Hot-block", "hot blocks", comparison->hot_blocks);
 }
 
-static void put_row(struct pk_buffer *out, const struct comparison *comparison,
-                    const struct row *row) {
-  static const size_t columns[] = {15, 30, 43, 53, 67, 81, 96, 111};
+enum { SHARE_COUNT = 6 };
+
+static void compute_percentages(const struct comparison *comparison, const struct row *row,
+                                double percentages[SHARE_COUNT]) {
   const struct samples *own = &row->samples, *all = &comparison->samples;
-  const double shares[] = {
+  const double shares[SHARE_COUNT] = {
       ratio(own->total[BASE], all->total[BASE]),
       ratio(own->total[TEST], all->total[TEST]),
       row->similarity,
@@ -190,33 +193,85 @@ static void put_row(struct pk_buffer *out, const struct comparison *comparison,
       ratio(own->unique[BASE], own->total[BASE]),
       ratio(own->unique[TEST], own->total[TEST]),
   };
-  size_t start = out->size;
-  for (size_t i = 0; i < PK_COUNT(columns); i++) {
-    if (i < PK_COUNT(shares))
-      pk_put_format(out, "%.2f%%", 100 * shares[i]);
-    else
-      pk_put_u128(out, own->total[i - PK_COUNT(shares)]);
-    pk_pad_to_column(out, start, columns[i]);
-  }
+  for (size_t i = 0; i < SHARE_COUNT; i++)
+    percentages[i] = 100 * shares[i];
+}
+
+static void put_function(struct pk_buffer *out, const struct comparison *comparison,
+                         const struct row *row) {
   const struct pk_sprof *profile = &comparison->profiles[TEST];
   pk_sprof_put_key(out, profile->names, profile->traits.is_context_sensitive, row->frame->key);
+}
+
+static void put_row(struct pk_buffer *out, const struct comparison *comparison,
+                    const struct row *row) {
+  static const size_t columns[] = {15, 30, 43, 53, 67, 81, 96, 111};
+  double percentages[SHARE_COUNT];
+  compute_percentages(comparison, row, percentages);
+  size_t start = out->size;
+  for (size_t i = 0; i < PK_COUNT(columns); i++) {
+    if (i < SHARE_COUNT)
+      pk_put_format(out, "%.2f%%", percentages[i]);
+    else
+      pk_put_u128(out, row->samples.total[i - SHARE_COUNT]);
+    pk_pad_to_column(out, start, columns[i]);
+  }
+  put_function(out, comparison, row);
   pk_put_char(out, '\n');
 }
 
 static struct pk_error *write_rows(const struct comparison *comparison, struct pk_output *output) {
-  PK_AUTO_VECTOR(struct pk_keyed) order = {0};
-  for (size_t i = 0; i < comparison->rows.size; i++)
-    PK_PUSH(order, (struct pk_keyed){~(uint64_t)comparison->rows.data[i].samples.total[BASE], i});
-  pk_sort_keyed(order.data, order.size);
-  if (order.size)
+  if (comparison->order.size)
     pk_put(&output->pending,
            "Function-level details:\nBase weight    Test weight    Similarity   Overlap   Base "
            "unique   Test unique   Base samples   Test samples   Function name\n");
-  PK_FOR_EACH (entry, order) {
+  PK_FOR_EACH (entry, comparison->order) {
     put_row(&output->pending, comparison, &comparison->rows.data[entry->value]);
     PK_TRY(pk_output_drain(output));
   }
   return NULL;
+}
+
+struct table_context {
+  const struct comparison *comparison;
+  struct pk_buffer *name;
+};
+
+static void fill_row(const void *context, size_t index, struct pk_cell *cells) {
+  const struct table_context *table = context;
+  const struct comparison *comparison = table->comparison;
+  struct row row = {.samples = comparison->samples, .similarity = comparison->similarity};
+  table->name->size = 0;
+  if (index) {
+    row = comparison->rows.data[comparison->order.data[index - 1].value];
+    put_function(table->name, comparison, &row);
+  }
+  cells[0] = (struct pk_cell){.name = pk_buffer_str(table->name), .is_missing = !index};
+  double percentages[SHARE_COUNT];
+  compute_percentages(comparison, &row, percentages);
+  for (size_t i = 0; i < SHARE_COUNT; i++)
+    cells[1 + i].real = percentages[i];
+  for (size_t side = 0; side < SIDES; side++)
+    cells[1 + SHARE_COUNT + side].integer = (__int128)row.samples.total[side];
+}
+
+static struct pk_error *write_table(const struct comparison *comparison, struct pk_output *output) {
+  static const struct pk_column columns[] = {
+      {"name", "Function", PK_COLUMN_NAME},
+      {"base_weight", "Base weight", PK_COLUMN_PERCENT},
+      {"test_weight", "Test weight", PK_COLUMN_PERCENT},
+      {"similarity", "Similarity", PK_COLUMN_PERCENT},
+      {"overlap", "Overlap", PK_COLUMN_PERCENT},
+      {"base_unique", "Base unique", PK_COLUMN_PERCENT},
+      {"test_unique", "Test unique", PK_COLUMN_PERCENT},
+      {"base_samples", "Base samples", PK_COLUMN_COUNT},
+      {"test_samples", "Test samples", PK_COLUMN_COUNT},
+  };
+  PK_AUTO(pk_buffer) name = {0};
+  struct table_context context = {comparison, &name};
+  return pk_table_write(&(struct pk_table){columns, PK_COUNT(columns), 1 + comparison->order.size,
+                                           fill_row, &context},
+                        comparison->options->format, output);
 }
 
 static struct pk_error *measure_side(struct comparison *comparison, size_t side,
@@ -242,6 +297,8 @@ struct pk_error *pk_sprof_write_overlap(const struct pk_sprof profiles[2],
   PK_AUTO(pk_sprof_frames) test = pk_sprof_rank(&profiles[TEST]);
   for (size_t side = 0; side < SIDES; side++) {
     PK_TRY(measure_side(&comparison, side, side == BASE ? &base : &test));
+    if (!comparison.samples.total[side] && options->format != PK_REPORT_TABLE)
+      return pk_error_new("%s has no samples to compare", paths[side]);
     if (!comparison.samples.total[side]) {
       pk_put_format(&output->pending, "Sum of sample counts for profile %s is 0.\n", paths[side]);
       return NULL;
@@ -252,7 +309,15 @@ struct pk_error *pk_sprof_write_overlap(const struct pk_sprof profiles[2],
   PK_FOR_EACH (frame, base)
     if (!pk_sprof_find(&profiles[TEST], (*frame)->key))
       compare_functions(&comparison, *frame, NULL);
+  if (fabs(comparison.similarity - 1) < EPSILON)
+    comparison.similarity = 1;
+  for (size_t i = 0; i < comparison.rows.size; i++)
+    PK_PUSH(comparison.order,
+            (struct pk_keyed){~(uint64_t)comparison.rows.data[i].samples.total[BASE], i});
+  pk_sort_keyed(comparison.order.data, comparison.order.size);
 
+  if (options->format != PK_REPORT_TABLE)
+    return write_table(&comparison, output);
   pk_put_format(&output->pending,
                 "Profile overlap information for base_profile: %s and test_profile: %s\n",
                 paths[BASE], paths[TEST]);

@@ -1,5 +1,7 @@
 #include "profkit/sprof/profile.h"
 
+#include <inttypes.h>
+
 static void release_rivals(struct pk_sprof *profile) {
   PK_FOR_EACH (frame, profile->rivals)
     free(*frame);
@@ -15,6 +17,7 @@ void pk_sprof_cleanup(struct pk_sprof *profile) {
     free(*frame);
   free((void *)profile->by_key.data);
   pk_strpool_free(profile->symbol_list);
+  free(profile->timestamps.data);
   release_rivals(profile);
 }
 
@@ -34,6 +37,10 @@ void pk_sprof_unfold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
     free(profile->by_key.data[key]);
   }
   profile->by_key.size = 0;
+  for (uint32_t name = 0; name < profile->timestamps.size; name++)
+    if (profile->timestamps.data[name])
+      PK_PUSH(batch->timestamps, (struct pk_sprof_timestamp){name, profile->timestamps.data[name]});
+  profile->timestamps.size = 0;
   PK_FOR_EACH (frame, profile->rivals)
     pk_sprof_batch_add(batch, *frame, (uint32_t)(*frame)->key);
   release_rivals(profile);
@@ -57,6 +64,23 @@ void pk_sprof_hash_names(struct pk_sprof *profile) {
   pk_sprof_batch_hash_names(&batch, &hasher);
   profile->traits = batch.traits;
   pk_sprof_fold(profile, &batch);
+}
+
+uint64_t pk_sprof_count_samples(const struct pk_sprof *profile) {
+  uint64_t samples = profile->mismatches.functions;
+  PK_FOR_EACH (frame, profile->by_key)
+    samples = pk_add_capped(samples, *frame ? (*frame)->count : 0);
+  return samples;
+}
+
+void pk_sprof_describe_mismatches(const struct pk_sprof *profile, uint64_t samples,
+                                  struct pk_buffer *out) {
+  uint64_t mismatched = pk_sprof_count_mismatched(profile);
+  samples = PK_MAX(samples, mismatched);
+  pk_put_format(out,
+                "hash mismatches leave out %" PRIu64 " of %" PRIu64 " samples (%.1f%%), as the "
+                "profiles come from different builds",
+                mismatched, samples, 100 * (double)mismatched / (double)samples);
 }
 
 // Each mismatch was reported when its input was folded in.

@@ -3,6 +3,7 @@
 
 #include "decoder.h"
 #include "profkit/support/expansion.h"
+#include "sections.h"
 
 #include <inttypes.h>
 #include <zlib.h>
@@ -13,7 +14,9 @@ enum { MAX_EXPANSION = 1032 };
 
 struct file {
   struct pk_input *input;
-  struct pk_buffer bytes; // only the parts that are needed are read into it
+  struct pk_sprof_source *source;
+  struct pk_str bytes; // from this profile's start to the input's end
+  uint64_t size;       // of this profile, as far as is known
   PK_VECTOR(char *) unpacked;
   uint64_t unpacked_size;
   struct pk_sprof_decoder decoder;
@@ -23,7 +26,6 @@ struct file {
 };
 
 static void file_cleanup(struct file *file) {
-  pk_buffer_cleanup(&file->bytes);
   PK_FOR_EACH (content, file->unpacked)
     free(*content);
   free((void *)file->unpacked.data);
@@ -36,32 +38,12 @@ bool pk_sprof_is_binary(struct pk_str head) {
   return (pk_cursor_uleb(&in) & ~UINT64_C(0xff)) == PK_SPROF_MAGIC;
 }
 
-static const char *describe(uint64_t type) {
-  switch (type) {
-  case PK_SPROF_SUMMARY:
-    return "the summary";
-  case PK_SPROF_NAMES:
-    return "the name table";
-  case PK_SPROF_SYMBOL_LIST:
-    return "the symbol list";
-  case PK_SPROF_OFFSETS:
-    return "the offset table";
-  case PK_SPROF_METADATA:
-    return "the function metadata";
-  case PK_SPROF_CONTEXTS:
-    return "the context table";
-  case PK_SPROF_FRAMES:
-    return "the list of functions";
-  default:
-    return "a section";
-  }
-}
-
 static struct pk_error *report_cut(struct file *file, uint64_t type) {
   struct pk_input *input = file->input;
   return pk_input_cut_short(
       input, 0,
-      pk_input_at_offset(input, input->size, pk_error_new("%s is cut short", describe(type))));
+      pk_input_at_offset(input, input->size,
+                         pk_error_new("%s is cut short", pk_sprof_describe_section(type))));
 }
 
 static struct pk_error *report_fault(const struct file *file, uint64_t type, uint64_t offset) {
@@ -71,26 +53,39 @@ static struct pk_error *report_fault(const struct file *file, uint64_t type, uin
   const char *fault = decoder->in.fault == PK_CURSOR_OVERRUN ? "it runs past its end"
                       : decoder->in.fault ? "an index, line or count is out of range"
                                           : "it is shorter than its section";
-  return pk_input_at_offset(file->input, offset,
-                            pk_error_new("%s is damaged: %s", describe(type), fault));
+  return pk_input_at_offset(
+      file->input, offset,
+      pk_error_new("%s is damaged: %s", pk_sprof_describe_section(type), fault));
 }
 
-static struct pk_error *load(struct file *file, struct pk_str part) {
-  return pk_input_read(file->input, (uint64_t)(part.data - file->bytes.data), (char *)part.data,
-                       part.size);
+static uint64_t offset_in_input(const struct file *file, const char *at) {
+  return (uint64_t)(at - file->source->bytes.data);
+}
+
+// Nothing marks the end of the functions but what follows them. Text is looked for only after as
+// many as the summary counts.
+static bool has_next_function(const struct pk_sprof_decoder *decoder) {
+  struct pk_str rest = pk_str_between(decoder->in.at, decoder->in.end);
+  const struct pk_sprof_batch *batch = decoder->batch;
+  return rest.size && !pk_sprof_has_magic(rest) &&
+         !(batch->functions.size == batch->stored_summary.functions &&
+           pk_sprof_is_text(rest, '\n'));
 }
 
 static struct pk_error *read_plain(struct file *file) {
-  PK_TRY(load(file, pk_buffer_str(&file->bytes)));
+  PK_TRY(pk_sprof_source_load(file->source, pk_sprof_source_bytes(file->source)));
   static const uint64_t parts[] = {PK_SPROF_SUMMARY, PK_SPROF_NAMES, PK_SPROF_FRAMES};
   const struct pk_cursor *in = &file->decoder.in;
+  file->decoder.has_next_function = has_next_function;
+  file->size = file->bytes.size;
   for (size_t i = 0; i < PK_COUNT(parts); i++) {
     pk_sprof_decode_section(&file->decoder, parts[i], 0);
     if (in->fault == PK_CURSOR_OVERRUN)
       return report_cut(file, parts[i]);
     if (in->fault)
-      return report_fault(file, parts[i], (uint64_t)(in->at - file->bytes.data));
+      return report_fault(file, parts[i], offset_in_input(file, in->at));
   }
+  file->size -= pk_cursor_left(in);
   return NULL;
 }
 
@@ -109,7 +104,7 @@ static struct pk_error *unpack(struct file *file, uint64_t type, bool is_cut) {
   *in = pk_cursor_start((struct pk_str){content, produced});
   if (is_cut || (is_whole && status == Z_OK && produced == size))
     return NULL;
-  return pk_error_new("%s is damaged: it does not unpack", describe(type));
+  return pk_error_new("%s is damaged: it does not unpack", pk_sprof_describe_section(type));
 }
 
 // Decodes the functions that were picked from the offset table.
@@ -122,7 +117,7 @@ static struct pk_error *read_ranges(struct file *file, bool is_loaded) {
     struct pk_str part = pk_str_between(section.data + PK_MIN(range.key, section.size),
                                         section.data + PK_MIN(range.value, section.size));
     if (!is_loaded)
-      PK_TRY(load(file, part));
+      PK_TRY(pk_sprof_source_load(file->source, part));
     *in = pk_cursor_start(part);
     pk_sprof_decode_section(&file->decoder, PK_SPROF_FRAMES, 0);
   }
@@ -136,9 +131,12 @@ static struct pk_error *read_section(struct file *file, struct pk_cursor *table,
   uint64_t offset = pk_cursor_le64(table), size = pk_cursor_le64(table);
   bool is_selective = type == PK_SPROF_FRAMES && file->has_ranges;
   file->has_ranges = type == PK_SPROF_OFFSETS && file->only_function && size;
+  struct pk_str bytes = pk_str_skip(file->bytes, PK_MIN(offset, file->bytes.size));
+  file->size = PK_MAX(file->size, PK_MIN(pk_add_capped(offset, size), file->bytes.size));
+  offset = offset_in_input(file, bytes.data);
+  PK_TRY(pk_input_at_offset(file->input, offset, pk_sprof_check_section_flags(type, flags)));
   if (!size)
     return NULL;
-  struct pk_str bytes = pk_str_skip(pk_buffer_str(&file->bytes), PK_MIN(offset, file->bytes.size));
   bool is_cut = size > bytes.size, is_packed = flags & PK_SPROF_COMPRESSED;
   bytes.size = PK_MIN(bytes.size, size);
   if (is_cut && (!*cut_type || bytes.size))
@@ -147,7 +145,7 @@ static struct pk_error *read_section(struct file *file, struct pk_cursor *table,
   struct pk_cursor *in = &file->decoder.in;
   *in = pk_cursor_start(bytes);
   if (is_packed || !is_selective)
-    PK_TRY(load(file, bytes));
+    PK_TRY(pk_sprof_source_load(file->source, bytes));
   if (is_packed)
     PK_TRY(pk_input_at_offset(file->input, offset, unpack(file, type, is_cut)));
   if (is_selective)
@@ -159,7 +157,7 @@ static struct pk_error *read_section(struct file *file, struct pk_cursor *table,
   file->has_ranges &= !is_cut;
   if (is_cut || (!in->fault && !pk_cursor_left(in)))
     return NULL;
-  return report_fault(file, type, is_packed ? offset : (uint64_t)(in->at - file->bytes.data));
+  return report_fault(file, type, is_packed ? offset : offset_in_input(file, in->at));
 }
 
 static struct pk_error *read_sections(struct file *file) {
@@ -173,18 +171,20 @@ static struct pk_error *read_sections(struct file *file) {
   file->decoder.batch->has_stored_traits = true;
   for (uint64_t i = 0; i < count; i++)
     PK_TRY(read_section(file, &table, &cut_type));
+  file->size = PK_MAX(file->size, (uint64_t)(table.at - file->bytes.data));
   return cut_type ? report_cut(file, cut_type) : NULL;
 }
 
-struct pk_error *pk_sprof_read_binary(struct pk_input *input, const char *only_function,
+struct pk_error *pk_sprof_read_binary(struct pk_sprof_source *source, const char *only_function,
                                       struct pk_sprof_batch *batch) {
+  struct pk_input *input = source->input;
   PK_AUTO(file) file = {.input = input,
+                        .source = source,
+                        .bytes = pk_str_skip(pk_sprof_source_bytes(source), source->offset),
                         .decoder = {batch, .reads_all = !only_function},
                         .only_function = only_function};
-  pk_copy(pk_buffer_reserve(&file.bytes, input->size), pk_buffer_str(&input->head));
-  file.bytes.size = input->size;
   struct pk_cursor *in = &file.decoder.in;
-  *in = pk_cursor_start(pk_buffer_str(&file.bytes));
+  *in = pk_cursor_start(file.bytes);
   uint64_t tag = pk_cursor_uleb(in) & 0xff, version = pk_cursor_uleb(in);
   if (tag != PK_SPROF_BINARY_TAG && tag != PK_SPROF_EXTBINARY_TAG) {
     struct pk_error *error =
@@ -197,7 +197,9 @@ struct pk_error *pk_sprof_read_binary(struct pk_input *input, const char *only_f
     return pk_input_at_offset(input, input->size, pk_error_new("the header is cut short"));
   if (version != PK_SPROF_VERSION)
     return pk_error_new("%s: Unsupported sample profile format version %" PRIu64
-                        "; only %d is read",
+                        "; only %d is read, so have the LLVM that wrote it convert it to text",
                         input->name, version, PK_SPROF_VERSION);
-  return tag == PK_SPROF_BINARY_TAG ? read_plain(&file) : read_sections(&file);
+  PK_TRY(tag == PK_SPROF_BINARY_TAG ? read_plain(&file) : read_sections(&file));
+  source->offset += file.size;
+  return NULL;
 }

@@ -8,15 +8,14 @@
 
 struct file {
   struct pk_sprof_batch *batch;
-  struct pk_buffer bytes;
   struct pk_cursor in;
+  uint32_t version;
   PK_VECTOR(uint32_t) names;
   struct pk_idmap counted; // the functions that have samples so far
-  bool is_too_deep;
+  bool has_timestamps, is_too_deep;
 };
 
 static void file_cleanup(struct file *file) {
-  pk_buffer_cleanup(&file->bytes);
   free(file->names.data);
   pk_idmap_cleanup(&file->counted);
 }
@@ -31,11 +30,49 @@ static void expect(struct file *file, bool condition) {
     pk_cursor_fail(&file->in, PK_CURSOR_NUMBER_TOO_LARGE);
 }
 
+static bool is_at_tag(struct pk_cursor in, uint32_t tag) { return pk_cursor_le32(&in) == tag; }
+
 // Returns the section's number of items.
 static uint32_t enter_section(struct file *file, uint32_t tag) {
   expect(file, pk_cursor_le32(&file->in) == tag);
   pk_cursor_le32(&file->in);
   return pk_cursor_le32(&file->in);
+}
+
+// It follows from the functions.
+static void skip_summary(struct pk_cursor *in) {
+  enum { TAG_AND_FIELDS_SIZE = 4 + 5 * 8, ROW_SIZE = 4 + 2 * 8 };
+  pk_cursor_take(in, TAG_AND_FIELDS_SIZE);
+  uint64_t rows = pk_cursor_le64(in);
+  pk_cursor_take(in, PK_MIN(rows, UINT32_MAX) * ROW_SIZE);
+}
+
+static struct pk_str read_string(struct file *file) {
+  uint64_t size = pk_cursor_le32(&file->in);
+  struct pk_str text =
+      pk_cursor_take(&file->in, pk_gcc_pads_strings(file->version) ? 4 * size : size);
+  return pk_str_take_until(&text, '\0');
+}
+
+static void read_names(struct file *file) {
+  struct pk_cursor *in = &file->in;
+  PK_AUTO_VECTOR(struct pk_str) source_files = {0};
+  uint32_t left = enter_section(file, PK_GCC_NAMES_TAG);
+  if (file->version == 3) {
+    for (; left && !in->fault; left--)
+      PK_PUSH(source_files, read_string(file));
+    left = pk_cursor_le32(in);
+  }
+  for (; left && !in->fault; left--) {
+    struct pk_str symbol = read_string(file);
+    uint32_t index = file->version == 3 ? pk_cursor_le32(in) : PK_GCC_NO_FILE;
+    bool has_file = index < source_files.size;
+    expect(file, has_file || index == PK_GCC_NO_FILE);
+    file->batch->traits.has_source_files |= has_file;
+    uint32_t name = pk_sprof_intern_name(file->batch->names, symbol,
+                                         has_file ? source_files.data[index] : PK_STR(""));
+    PK_PUSH(file->names, name);
+  }
 }
 
 static uint32_t find_name(struct file *file, uint64_t index) {
@@ -78,12 +115,16 @@ static uint64_t read_frame(struct file *file, uint64_t key, unsigned depth) {
 static void read_function(struct file *file) {
   struct pk_sprof_batch *batch = file->batch;
   size_t index = batch->entries.size;
-  uint64_t head = pk_cursor_le64(&file->in), total = read_frame(file, 0, 0);
+  uint64_t head = pk_cursor_le64(&file->in);
+  uint64_t time = file->has_timestamps ? pk_cursor_le64(&file->in) : 0;
+  uint64_t total = read_frame(file, 0, 0);
   if (file->in.fault)
     return;
   struct pk_sprof_entry *frame = &batch->entries.data[index];
   PK_SPROF_DETAILS(frame).head = head;
   PK_PUSH(batch->functions, (struct pk_sprof_function){index, .is_disordered = true});
+  if (time)
+    PK_PUSH(batch->timestamps, (struct pk_sprof_timestamp){frame->name, time});
   // A function is listed again for each of its aliases, with the same samples.
   if (pk_idmap_find(&file->counted, frame->name) != PK_NO_ID) {
     frame->count = 0;
@@ -93,29 +134,74 @@ static void read_function(struct file *file) {
   }
 }
 
-struct pk_error *pk_sprof_read_gcc(struct pk_input *input, struct pk_sprof_batch *batch) {
-  PK_AUTO(file) file = {batch};
-  PK_TRY(pk_input_read_all(input, &file.bytes));
-  uint32_t version = pk_le32(file.bytes.data + 4);
-  if (version != PK_GCC_VERSION_704 && version != PK_GCC_VERSION_2)
-    return pk_error_new("%s: Unsupported sample profile format version 0x%" PRIx32
-                        "; of GCC's, *704 and 2 are read",
-                        input->name, version);
-  struct pk_cursor *in = &file.in;
-  *in = pk_cursor_start(pk_str_skip(pk_buffer_str(&file.bytes), 12));
-  for (uint32_t left = enter_section(&file, PK_GCC_NAMES_TAG); left && !in->fault; left--) {
-    uint64_t size = pk_cursor_le32(in) * (uint64_t)(version == PK_GCC_VERSION_2 ? 1 : 4);
-    struct pk_str name = pk_cursor_take(in, size);
-    uint32_t id = pk_strpool_intern(batch->names->symbols, pk_str_take_until(&name, '\0'));
-    PK_PUSH(file.names, id);
+// Reads the section that starts at `start`, in place of any earlier reading of it. Returns how well
+// it fits the layout: SIZE_MAX if the next section follows it, else its number of named functions.
+static size_t read_functions(struct file *file, struct pk_cursor start, bool has_timestamps) {
+  struct pk_sprof_batch *batch = file->batch;
+  batch->entries.size = batch->functions.size = batch->timestamps.size = 0;
+  pk_idmap_cleanup(&file->counted);
+  file->counted = (struct pk_idmap){0};
+  file->in = start;
+  file->has_timestamps = has_timestamps;
+  file->is_too_deep = false;
+  for (uint32_t left = enter_section(file, PK_GCC_FUNCTIONS_TAG); left && !file->in.fault; left--)
+    read_function(file);
+  if (is_at_tag(file->in, PK_GCC_MODULES_TAG))
+    return SIZE_MAX;
+  size_t named = 0;
+  PK_FOR_EACH (function, batch->functions)
+    named += pk_sprof_name(batch->names, pk_sprof_batch_frame(batch, function)->name).size != 0;
+  return named;
+}
+
+// Nothing says whether a file of version 3 has timestamps, so the reading that fits better counts.
+static void read_functions_of_version_3(struct file *file) {
+  struct pk_cursor start = file->in;
+  size_t fit = read_functions(file, start, true);
+  if (fit != SIZE_MAX && read_functions(file, start, false) <= fit)
+    read_functions(file, start, true);
+}
+
+// The last two sections hold no samples, so they may be missing or cut.
+static void skip_trailer(struct pk_cursor *in) {
+  if (is_at_tag(*in, PK_GCC_MODULES_TAG)) {
+    pk_cursor_le64(in);
+    bool has_modules = pk_cursor_le32(in);
+    while (has_modules && pk_cursor_left(in) && !is_at_tag(*in, PK_GCC_WORKING_SET_TAG))
+      in->at++;
   }
-  for (uint32_t left = enter_section(&file, PK_GCC_FUNCTIONS_TAG); left && !in->fault; left--)
-    read_function(&file);
-  if (!in->fault)
+  if (is_at_tag(*in, PK_GCC_WORKING_SET_TAG))
+    pk_cursor_take(in, 8 + 4 * PK_GCC_WORKING_SET_WORDS);
+}
+
+struct pk_error *pk_sprof_read_gcc(struct pk_sprof_source *source, struct pk_sprof_batch *batch) {
+  struct pk_input *input = source->input;
+  struct pk_str bytes = pk_sprof_source_bytes(source);
+  PK_TRY(pk_sprof_source_load(source, bytes));
+  uint32_t version = pk_le32(bytes.data + source->offset + 4);
+  if (version != PK_GCC_VERSION_704 && version != PK_GCC_VERSION_604 &&
+      (version < 1 || version > 3))
+    return pk_error_new("%s: Unsupported sample profile format version 0x%" PRIx32
+                        "; of GCC's, *704, 1, 2 and 3 are read",
+                        input->name, version);
+  PK_AUTO(file) file = {batch, pk_cursor_start(pk_str_skip(bytes, source->offset + 12)), version};
+  struct pk_cursor *in = &file.in;
+  if (version == 3 && is_at_tag(*in, PK_GCC_SUMMARY_TAG))
+    skip_summary(in);
+  read_names(&file);
+  if (version == 3)
+    read_functions_of_version_3(&file);
+  else
+    read_functions(&file, *in, false);
+  if (!in->fault) {
+    skip_trailer(in);
+    source->offset = in->fault ? bytes.size : (uint64_t)(in->at - bytes.data);
     return NULL;
+  }
+  source->offset = bytes.size;
   bool is_cut = in->fault == PK_CURSOR_OVERRUN;
   struct pk_error *error = pk_input_at_offset(
-      input, (uint64_t)(in->at - file.bytes.data),
+      input, (uint64_t)(in->at - bytes.data),
       file.is_too_deep ? pk_sprof_too_deep("inlining")
       : is_cut         ? pk_error_new("the profile is cut short")
                        : pk_error_new("the profile is damaged: a tag or an index is out of range"));

@@ -8,7 +8,7 @@
 #include "profkit/support/reader.h"
 #include "text_syntax.h"
 
-enum { WINDOW_SIZE = 1 << 17, MANY_ENTRIES = 1 << 20 };
+enum { WINDOW_SIZE = 1 << 17 };
 
 struct open_frame {
   size_t index;
@@ -23,7 +23,6 @@ struct parser {
   PK_VECTOR(struct pk_sprof_call) calls;
   struct pk_reader reader;
   struct pk_buffer line_copy;
-  size_t condensed_size; // of the entries
   char indent_character; // of the function at hand, or 0
   bool has_plain_name, has_wide_hash;
 };
@@ -73,34 +72,15 @@ static bool split_header(struct pk_str line, struct pk_str *key, uint64_t *total
   return pk_sprof_take_last_count(key, head) && pk_sprof_take_last_count(key, total);
 }
 
-static const char *find_call_separator(struct pk_str text) {
-  const char *end = pk_str_end(text);
-  for (const char *at = text.data; (at = memchr(at, '@', (size_t)(end - at))); at++)
-    if (at > text.data && at + 1 < end && at[-1] == ' ' && at[1] == ' ')
-      return at - 1;
-  return NULL;
-}
-
-// Removes `:LOCATION` from the end of the text.
-static bool take_call_location(struct pk_str *text, uint64_t *location) {
-  const char *end = pk_str_end(*text), *start = end;
-  while (start > text->data && (pk_is_digit(start[-1]) || start[-1] == '.'))
-    start--;
-  if (start == text->data || start[-1] != ':' || pk_sprof_scan_location(start, location) != end)
-    return false;
-  *text = pk_str_between(text->data, start - 1);
-  return true;
-}
-
 static bool parse_context(struct parser *parser, struct pk_str text) {
   if (text.data[text.size - 1] != ']')
     return false;
   text = (struct pk_str){text.data + 1, text.size - 2};
   parser->calls.size = 0;
   uint64_t location = 0;
-  for (const char *separator; (separator = find_call_separator(text));) {
+  for (const char *separator; (separator = pk_sprof_find_call_separator(text));) {
     struct pk_str caller = pk_str_trim(pk_str_between(text.data, separator));
-    if (!take_call_location(&caller, &location))
+    if (!pk_sprof_take_call_location(&caller, &location))
       return false;
     uint32_t name = intern(parser, caller);
     PK_PUSH(parser->calls, (struct pk_sprof_call){name, pk_sprof_line(location),
@@ -108,21 +88,11 @@ static bool parse_context(struct parser *parser, struct pk_str text) {
     text = pk_str_between(separator + 3, pk_str_end(text));
   }
   text = pk_str_trim(text);
-  if ((take_call_location(&text, &location) && location) || !text.size)
+  if (!pk_sprof_take_call_location(&text, &location) || !text.size)
     return false;
   uint32_t leaf = intern(parser, text);
   PK_PUSH(parser->calls, (struct pk_sprof_call){.name = leaf});
   return true;
-}
-
-// Profiles that were joined with `cat` repeat their functions. The hottest checksum is known only
-// at the end, though.
-static void add_up_repeats(struct parser *parser) {
-  struct pk_sprof_batch *batch = parser->batch;
-  if (batch->entries.size < 2 * parser->condensed_size + MANY_ENTRIES || batch->prefers_hottest)
-    return;
-  pk_sprof_batch_condense(batch, PK_SPROF_LAST_GIVEN_ATTRIBUTES);
-  parser->condensed_size = batch->entries.size;
 }
 
 static struct pk_error *parse_header(struct parser *parser, struct pk_str line) {
@@ -145,7 +115,7 @@ static struct pk_error *parse_header(struct parser *parser, struct pk_str line) 
                     ? pk_sprof_intern_context(batch->names, parser->calls.data, parser->calls.size)
                     : name;
   close_frames(parser, 0);
-  add_up_repeats(parser);
+  pk_sprof_batch_condense(batch, PK_SPROF_LAST_GIVEN_ATTRIBUTES);
   size_t frame = pk_sprof_open_frame(&batch->entries, id, name, total);
   PK_SPROF_DETAILS(&batch->entries.data[frame]).head = head;
   PK_PUSH(batch->functions, (struct pk_sprof_function){.frame = frame});
@@ -268,6 +238,9 @@ static struct pk_error *parse_inlinee(struct parser *parser, const char *line, s
 static struct pk_error *parse_any_line(struct parser *parser, const char *line, const char **next) {
   const char *end = rawmemchr(line, '\n');
   *next = end + 1;
+  // Files that were joined with `cat` keep their byte-order marks.
+  if (PK_UNLIKELY(pk_str_starts_with(pk_str_between(line, end), PK_STR("\xef\xbb\xbf"))))
+    line += 3;
   struct pk_str text = pk_str_trim(pk_str_between(line, end));
   size_t indent = (size_t)(text.data - line);
   if (!text.size || text.data[0] == '#')
@@ -347,14 +320,18 @@ static struct pk_error *parse_copied_line(struct parser *parser) {
   return parse_lines(parser, &line, copy->data + copy->size);
 }
 
-static struct pk_error *parse_file(struct parser *parser, struct pk_input *input) {
+// Reads up to the input's end, or to a binary profile that follows.
+static struct pk_error *parse_file(struct parser *parser, struct pk_sprof_source *source) {
+  struct pk_input *input = source->input;
   struct pk_reader *reader = &parser->reader;
-  pk_reader_start(reader, input, 0, input->size, WINDOW_SIZE);
+  pk_reader_start(reader, input, source->offset, input->size, WINDOW_SIZE);
+  bool is_text = source->offset || pk_sprof_is_text(pk_buffer_str(&input->head), input->newline);
+  source->offset = input->size;
   while (pk_reader_remaining(reader)) {
     struct pk_str lines;
     PK_TRY(pk_reader_peek_lines(reader, &lines));
     char last = lines.data[lines.size - 1];
-    uint64_t offset = pk_reader_offset(reader);
+    uint64_t start = pk_reader_offset(reader), offset = start;
     struct pk_error *error;
     if (last == '\n') {
       error = parse_lines(parser, &reader->at, pk_str_end(lines));
@@ -364,8 +341,9 @@ static struct pk_error *parse_file(struct parser *parser, struct pk_input *input
     }
     if (!error)
       continue;
-    if (!parser->batch->functions.size &&
-        !pk_sprof_is_text(pk_buffer_str(&input->head), input->newline)) {
+    bool is_next = pk_sprof_has_magic(pk_str_skip(lines, offset - start));
+    if (is_next || (!is_text && !parser->batch->functions.size)) {
+      source->offset = offset;
       pk_error_free(error);
       break;
     }
@@ -393,12 +371,12 @@ static uint32_t name_as_hash(void *names, uint32_t name) {
   return pk_sprof_intern_hash(names, hash);
 }
 
-struct pk_error *pk_sprof_read_text(struct pk_input *input, struct pk_sprof_batch *batch) {
+struct pk_error *pk_sprof_read_text(struct pk_sprof_source *source, struct pk_sprof_batch *batch) {
   PK_AUTO(parser) parser = {.batch = batch};
-  PK_TRY(parse_file(&parser, input));
+  PK_TRY(parse_file(&parser, source));
   close_frames(&parser, 0);
   if (!batch->functions.size)
-    return pk_input_unrecognized(input, "Unrecognized sample profile encoding format");
+    return pk_sprof_unrecognized(source->input);
   // No symbol is a number, so a profile of nothing but numbers is the text of an MD5 profile.
   batch->traits.is_md5 = !parser.has_plain_name && parser.has_wide_hash;
   if (batch->traits.is_md5)

@@ -39,9 +39,16 @@ void pk_sprof_remapping_cleanup(struct pk_sprof_remapping *remapping) {
 
 static uint32_t find_new_name(void *context, uint32_t name) {
   const struct pk_sprof_remapping *remapping = context;
-  bool has_rule =
-      name < remapping->new_name_plus_one.size && remapping->new_name_plus_one.data[name];
-  return has_rule ? remapping->new_name_plus_one.data[name] - 1 : name;
+  struct pk_str text = pk_sprof_name(remapping->names, name);
+  bool has_file = pk_sprof_has_source_file(text);
+  uint32_t old =
+      has_file ? pk_strpool_intern(remapping->names->symbols, pk_sprof_symbol(text)) : name;
+  if (old >= remapping->new_name_plus_one.size || !remapping->new_name_plus_one.data[old])
+    return name;
+  uint32_t renamed = remapping->new_name_plus_one.data[old] - 1;
+  return has_file ? pk_sprof_intern_name(remapping->names, pk_sprof_name(remapping->names, renamed),
+                                         pk_sprof_source_file(text))
+                  : renamed;
 }
 
 void pk_sprof_remap(const struct pk_sprof_remapping *remapping, struct pk_sprof_batch *batch) {

@@ -2,17 +2,10 @@
 #include "view.h"
 
 #include "lines.h"
-#include "profkit/llvm/bridge.h"
 
 void pk_sprof_view_put_name(struct pk_buffer *out, const struct pk_sprof_view *view,
                             uint32_t name) {
-  struct pk_str text = pk_sprof_name(view->profile->names, name);
-  if (!view->demangle || pk_sprof_is_hash(text)) {
-    pk_sprof_put_name(out, view->profile->names, name);
-    return;
-  }
-  PK_AUTO_FREE char *demangled = pk_llvm_demangle(text.data);
-  pk_put(out, demangled);
+  (view->demangle ? pk_sprof_put_demangled : pk_sprof_put_name)(out, view->profile->names, name);
 }
 
 void pk_sprof_view_put_key(struct pk_buffer *out, const struct pk_sprof_view *view,

@@ -142,3 +142,20 @@ uint64_t pk_sprof_estimate_entries(const struct pk_sprof_entry *frame, bool is_c
       count = pk_add_capped(count, pk_sprof_estimate_entries(next, false));
   return count ? count : frame->count > 0;
 }
+
+static struct pk_error *refuse_threshold(struct pk_sprof_threshold given,
+                                         struct pk_sprof_threshold usual, const char *kind,
+                                         const char *user) {
+  if (user && given.cutoff != usual.cutoff)
+    return pk_error_new("--profile-summary-cutoff-%s only applies to %s", kind, user);
+  if (user && given.count != usual.count)
+    return pk_error_new("--profile-summary-%s-count only applies to %s", kind, user);
+  return NULL;
+}
+
+struct pk_error *pk_sprof_refuse_unused_thresholds(const struct pk_sprof_summary_options *options,
+                                                   const char *hot_user, const char *cold_user) {
+  const struct pk_sprof_summary_options usual = PK_SPROF_DEFAULT_SUMMARY;
+  PK_TRY(refuse_threshold(options->hot, usual.hot, "hot", hot_user));
+  return refuse_threshold(options->cold, usual.cold, "cold", cold_user);
+}

@@ -17,6 +17,28 @@ static inline const char *pk_sprof_scan_location(const char *at, uint64_t *locat
   return at;
 }
 
+// The first ` @ ` of a context, or null.
+static inline const char *pk_sprof_find_call_separator(struct pk_str text) {
+  const char *end = pk_str_end(text);
+  for (const char *at = text.data; (at = memchr(at, '@', (size_t)(end - at))); at++)
+    if (at > text.data && at + 1 < end && at[-1] == ' ' && at[1] == ' ')
+      return at - 1;
+  return NULL;
+}
+
+// Removes `:LOCATION` from the end of a context's frame; without one, the location is 0. Fails for
+// one that is malformed or out of range, which would otherwise become part of the name.
+static inline bool pk_sprof_take_call_location(struct pk_str *text, uint64_t *location) {
+  const char *end = pk_str_end(*text), *start = end;
+  while (start > text->data && (pk_is_digit(start[-1]) || start[-1] == '.' || start[-1] == '-'))
+    start--;
+  *location = 0;
+  if (start == text->data || start[-1] != ':' || start == end)
+    return text->size;
+  *text = pk_str_between(text->data, start - 1);
+  return pk_sprof_scan_location(start, location) == end;
+}
+
 // Removes `:NUMBER` from the end of the text.
 static inline bool pk_sprof_take_last_count(struct pk_str *text, uint64_t *count) {
   const char *end = pk_str_end(*text), *digits = end;

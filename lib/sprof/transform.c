@@ -82,8 +82,10 @@ static struct pk_error *filter_names(struct pk_sprof *profile,
     key.size = 0;
     pk_sprof_put_key(&key, profile->names, profile->traits.is_context_sensitive, (*frame)->key);
     pk_put_char(&key, '\0');
-    if ((unwanted.pattern && matches(&unwanted, profile, *frame, key.data)) ||
-        (wanted.pattern && !matches(&wanted, profile, *frame, key.data))) {
+    struct pk_str name = pk_sprof_name(profile->names, (*frame)->name);
+    const char *text = pk_sprof_has_source_file(name) ? name.data : key.data;
+    if ((unwanted.pattern && matches(&unwanted, profile, *frame, text)) ||
+        (wanted.pattern && !matches(&wanted, profile, *frame, text))) {
       remove_frame(profile, (*frame)->key);
       dropped++;
     }
@@ -124,6 +126,15 @@ struct pk_error *pk_sprof_check_transforms(const struct pk_sprof_transforms *tra
 struct pk_error *pk_sprof_transform(struct pk_sprof *profile,
                                     const struct pk_sprof_transforms *transforms) {
   bool has_contexts = profile->traits.is_context_sensitive;
+  const char *needs_contexts = transforms->merge_cold_contexts  ? "--sample-merge-cold-context"
+                               : transforms->trim_cold_contexts ? "--sample-trim-cold-context"
+                               : transforms->layout == PK_SPROF_NEST
+                                   ? "--convert-sample-profile-layout=nest"
+                                   : NULL;
+  if (transforms->is_strict && needs_contexts && !has_contexts && profile->by_key.size)
+    return pk_error_new(
+        "%s needs a context-sensitive profile, and the inputs are not; leave it out",
+        needs_contexts);
   if (has_contexts && (transforms->merge_cold_contexts || transforms->trim_cold_contexts))
     PK_TRY(reduce_cold_contexts(profile, transforms));
   if (has_contexts && transforms->layout == PK_SPROF_NEST)

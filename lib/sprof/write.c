@@ -68,6 +68,10 @@ static bool has_derived_totals(const struct pk_sprof_entry *frame) {
   return sum == frame->count;
 }
 
+static bool holds_source_files(const struct pk_sprof_write_options *options) {
+  return options->format == PK_SPROF_GCC && options->gcc_version == 3;
+}
+
 static void report_losses(const struct pk_sprof_content *content, bool has_cut_discriminators) {
   struct pk_sprof_traits traits = content->profile->traits;
   int format = content->options->format;
@@ -98,11 +102,16 @@ static void report_losses(const struct pk_sprof_content *content, bool has_cut_d
   if (list.size)
     pk_warn("%s cannot hold %s; %s can", formats[format].name, list.data,
             has_no_flags ? "extbinary" : "text");
+  if (!holds_source_files(content->options) &&
+      (traits.has_source_files || content->profile->timestamps.size))
+    pk_warn("only --gcc --gcc-version=3 keeps the source files and timestamps of functions; static "
+            "functions of one name are added up");
   if (has_no_flags && content->profile->symbol_list)
     pk_warn("Profile Symbol list is not empty but the output format is not ExtBinary format. The "
             "list will be lost in the output.");
-  if (format == PK_SPROF_TEXT && !content->frames.size)
-    pk_warn("no function is left, and an empty text file is not a profile");
+  if (!content->frames.size)
+    pk_warn("the output has no functions%s",
+            format == PK_SPROF_TEXT ? ", and an empty text file is not a profile" : "");
 }
 
 static struct pk_error *check_format(const struct pk_sprof *profile,
@@ -115,7 +124,7 @@ static struct pk_error *check_format(const struct pk_sprof *profile,
   if (kind && (options->format == PK_SPROF_BINARY || options->format == PK_SPROF_GCC))
     return pk_error_new(
         "Profile encoding format unsupported for writing operations: %s cannot hold "
-        "%s profiles",
+        "%s profiles; write extbinary",
         formats[options->format].name, kind);
   if (options->format == PK_SPROF_EXTBINARY && options->split_layout && traits.is_context_sensitive)
     return pk_error_new("--split-layout has no room for contexts; nest or flatten the profile with "
@@ -133,7 +142,10 @@ static struct pk_error *meet_size_limit(const struct pk_sprof *profile,
     PK_AUTO(pk_sprof_content) content = survey(profile, options, frames, count);
     PK_AUTO(pk_output) *counter = pk_output_new_counter();
     PK_TRY(formats[options->format].write(&content, counter));
-    *(counter->written <= options->size_limit ? fitting : &too_many) = count;
+    if (counter->written <= options->size_limit)
+      *fitting = count;
+    else
+      too_many = count;
   }
   if (!*fitting && frames.size)
     return pk_error_new("Too much profile data: not one function fits in %" PRIu64 " bytes",
@@ -156,6 +168,8 @@ struct pk_error *pk_sprof_write(struct pk_sprof *profile,
                                 const struct pk_sprof_write_options *options,
                                 struct pk_output *output) {
   PK_TRY(check_format(profile, options));
+  if (profile->traits.has_source_files && !holds_source_files(options))
+    pk_sprof_settle_source_files(profile, PK_SPROF_DROP_FILES);
   bool has_cut_discriminators = options->format == PK_SPROF_GCC && cut_discriminators(profile);
   PK_AUTO(pk_sprof_frames) frames = pk_sprof_rank(profile);
   size_t count = frames.size;

@@ -157,7 +157,10 @@ BINARY = [
         (f"sprof-binary/{form}", SPROF, samples, nowhere)
         for form in "extbinary contexts nested md5 split compressed".split()
     ],
-    ("sprof-binary/gcc-2", SPROF, samples, gcc_trailer),
+    *[
+        (f"sprof-binary/gcc-{form}", SPROF, samples, gcc_trailer)
+        for form in "1 2 3 3-files 3-early".split()
+    ],
     ("gmon/chain.gmon", GPROF, arcs, gmon_record_ends),
     ("gmon/bsd", GPROF, arcs, steps(20 + 64, 24)),
     ("gmon/4.4bsd", GPROF, arcs, steps(40 + 64, 24)),

@@ -1,6 +1,10 @@
-"""Takes extbinary sample profiles apart."""
+"""Takes extbinary sample profiles apart.
+
+python -m extbinary TYPE BIT copies one from standard input, with that flag set on that section.
+"""
 
 import struct
+import sys
 import zlib
 
 METADATA = 5
@@ -27,3 +31,15 @@ def sections(data):
 def without_metadata_order(data):
     """llvm-profdata writes that section's entries in hash order."""
     return [(t, f, sorted(c) if t == METADATA else c) for t, f, c in sections(data)]
+
+
+def with_flag(data, section_type, bit):
+    data = bytearray(data)
+    for index, (kind, flags, _) in enumerate(list(sections(data))):
+        if kind == section_type:
+            struct.pack_into("<Q", data, 18 + 32 * index + 8, flags | 1 << bit)
+    return data
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(with_flag(sys.stdin.buffer.read(), *map(int, sys.argv[1:])))

@@ -12,11 +12,8 @@ else()
 endif()
 
 # Optimise with two days' sample profiles, of which the newer counts three times.
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-  set(format FORMAT gcc OPTIONS --gcc-version=2)
-endif()
 profkit_merge_profiles(OUTPUT search.afdo INPUTS profiles/monday.prof profiles/tuesday.prof
-                       WEIGHTS 1 3 ${format})
+                       WEIGHTS 1 3)
 add_executable(search search.c)
 target_compile_options(search PRIVATE -O2)
 profkit_use_sample_profile(search search.afdo)

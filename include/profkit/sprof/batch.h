@@ -4,12 +4,43 @@
 
 #include "profkit/sprof/cutoffs.h"
 #include "profkit/sprof/names.h"
+#include "profkit/support/error.h"
 
 // Properties of a whole profile.
 struct pk_sprof_traits {
   bool is_context_sensitive, is_probe_based, is_flow_sensitive, is_preinlined, is_partial;
   bool is_md5;
   bool has_unique_suffix; // recorded because hashes do not show `.__uniq.`
+  bool has_source_files;
+  bool is_partly_flow_sensitive; // it is a sum of profiles with and without that flag
+};
+
+// Gives `sum` the traits of both, or fails if such profiles do not mix. MD5 is left to the caller.
+struct pk_error *pk_sprof_unite_traits(struct pk_sprof_traits *sum,
+                                       const struct pk_sprof_traits *added);
+
+// The totals of the frames that were left out for their checksums.
+struct pk_sprof_mismatches {
+  uint64_t functions;
+  uint64_t inlinees; // their callers' totals still hold these
+};
+
+static inline void pk_sprof_count_mismatch(struct pk_sprof_mismatches *mismatches,
+                                           const struct pk_sprof_entry *frame) {
+  uint64_t *sum = frame->key & PK_SPROF_INLINEE ? &mismatches->inlinees : &mismatches->functions;
+  *sum = pk_add_capped(*sum, frame->count);
+}
+
+static inline void pk_sprof_add_mismatches(struct pk_sprof_mismatches *sum,
+                                           struct pk_sprof_mismatches added) {
+  sum->functions = pk_add_capped(sum->functions, added.functions);
+  sum->inlinees = pk_add_capped(sum->inlinees, added.inlinees);
+}
+
+// When a function first ran, from GCC's version 3.
+struct pk_sprof_timestamp {
+  uint32_t name;
+  uint64_t time;
 };
 
 // The first thing that went wrong while adding up a function.
@@ -27,7 +58,10 @@ struct pk_sprof_batch {
   struct pk_sprof_entries entries;
   PK_VECTOR(struct pk_sprof_function) functions;
   struct pk_buffer symbol_list; // names that each end in a NUL
+  PK_VECTOR(struct pk_sprof_timestamp) timestamps;
+  struct pk_sprof_mismatches mismatches;
   struct pk_sprof_summary stored_summary;
+  size_t condensed_size;  // of the entries
   bool has_stored_traits; // the file's format has flags for them
   bool prefers_hottest;   // of frames with different checksums; this outlasts clearing
 };
@@ -45,13 +79,17 @@ pk_sprof_batch_frame(const struct pk_sprof_batch *batch, const struct pk_sprof_f
 struct pk_sprof_entry *pk_sprof_batch_add(struct pk_sprof_batch *batch,
                                           const struct pk_sprof_entry *frame, uint32_t key);
 
+// Adds copies of all that `added` holds but its traits. The batch must be normalized afterwards.
+void pk_sprof_batch_append(struct pk_sprof_batch *batch, const struct pk_sprof_batch *added);
+
 enum pk_sprof_attribute_rule { PK_SPROF_FIRST_ATTRIBUTES, PK_SPROF_LAST_GIVEN_ATTRIBUTES };
 
 // Sorts what is disordered, and adds up functions with one key and children with one key and name.
 // Of frames whose checksums differ, only those with the first or the hottest one count.
 void pk_sprof_batch_normalize(struct pk_sprof_batch *batch, enum pk_sprof_attribute_rule rule);
 
-// Normalizes the batch, and gives back the room of repeated functions if that is most of it.
+// For profiles joined with `cat`, which repeat their functions: whenever the batch has grown much,
+// normalizes it and gives back the room of the repeats.
 void pk_sprof_batch_condense(struct pk_sprof_batch *batch, enum pk_sprof_attribute_rule rule);
 
 // Changes every name, in contexts too. The batch must be normalized afterwards.

@@ -8,6 +8,7 @@
 
 struct pk_sprof_names {
   // A name known only by its MD5 is a NUL and the hash, big-endian, so that bytes sort as numbers.
+  // One with a source file is the symbol and the file, each followed by a NUL.
   struct pk_strpool *symbols;
   struct pk_strpool *contexts; // arrays of calls
 };
@@ -20,6 +21,23 @@ static inline struct pk_str pk_sprof_name(const struct pk_sprof_names *names, ui
 }
 
 static inline bool pk_sprof_is_hash(struct pk_str name) { return name.size && !name.data[0]; }
+
+static inline bool pk_sprof_has_source_file(struct pk_str name) {
+  return name.size && name.data[0] && !name.data[name.size - 1];
+}
+
+static inline struct pk_str pk_sprof_symbol(struct pk_str name) {
+  return pk_sprof_has_source_file(name) ? pk_str_of(name.data) : name;
+}
+
+// Empty if the name has none.
+static inline struct pk_str pk_sprof_source_file(struct pk_str name) {
+  return pk_sprof_has_source_file(name) ? pk_str_of(name.data + strlen(name.data) + 1) : PK_STR("");
+}
+
+// `file` may be empty.
+uint32_t pk_sprof_intern_name(const struct pk_sprof_names *names, struct pk_str symbol,
+                              struct pk_str file);
 
 static inline bool pk_sprof_has_unique_suffix(struct pk_str name) {
   return pk_str_contains(name, PK_STR(".__uniq."));
@@ -56,8 +74,10 @@ static inline int pk_sprof_compare_entries(const struct pk_sprof_names *names,
   return pk_sprof_compare_names(a->name, b->name, names);
 }
 
-// A hash is shown in decimal, and a context as `main:3.1 @ leaf`.
+// A hash is shown in decimal, a source file as `init (a.c)`, and a context as `main:3.1 @ leaf`.
 void pk_sprof_put_name(struct pk_buffer *out, const struct pk_sprof_names *names, uint32_t name);
+void pk_sprof_put_demangled(struct pk_buffer *out, const struct pk_sprof_names *names,
+                            uint32_t name);
 void pk_sprof_put_location(struct pk_buffer *out, uint64_t location);
 void pk_sprof_put_call_site(struct pk_buffer *out, const struct pk_sprof_call *call); // `:3.1 @ `
 void pk_sprof_put_key(struct pk_buffer *out, const struct pk_sprof_names *names, bool is_context,

@@ -11,6 +11,7 @@ struct pk_sprof_overlap_options {
   uint64_t similarity_cutoff; // its similarity is below this many millionths
   const char *function;       // its key holds this text
   const struct pk_sprof_summary_options *summary;
+  int format; // any but a table has only rows, of which the first is the whole program's
 };
 
 // The base profile comes first. The two share their names.

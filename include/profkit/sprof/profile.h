@@ -11,6 +11,8 @@ struct pk_sprof {
   PK_VECTOR(struct pk_sprof_entry *) by_key; // null where a key has no frame
   struct pk_strpool *symbol_list;            // null if there is none
   struct pk_sprof_summary stored_summary;    // if it was loaded from one file that had one
+  PK_VECTOR(uint64_t) timestamps;            // by name: the earliest, or 0
+  struct pk_sprof_mismatches mismatches;
 
   // While this is set, frames with different checksums are added up apart: inlinees side by side,
   // and top-level frames after the first in `rivals`.
@@ -42,6 +44,25 @@ void pk_sprof_refold(struct pk_sprof *profile, struct pk_sprof_batch *batch);
 void pk_sprof_hash_names(struct pk_sprof *profile);
 // Of rivals, keeps the one with the largest total.
 void pk_sprof_choose_among_rivals(struct pk_sprof *profile);
+
+enum pk_sprof_file_rule {
+  PK_SPROF_COMPLETE_FILES, // a name without a source file gets that of its symbol, if it has only
+                           // one
+  PK_SPROF_NEEDED_FILES,   // only symbols that are in several files keep them
+  PK_SPROF_DROP_FILES,
+};
+
+// Functions whose names become equal add up. All profiles that share the names count.
+void pk_sprof_settle_source_files(struct pk_sprof *profile, enum pk_sprof_file_rule rule);
+
+// The sum of the top-level totals, with those of the functions that mismatches left out.
+uint64_t pk_sprof_count_samples(const struct pk_sprof *profile);
+// Says what share of that many samples was left out for mismatches.
+void pk_sprof_describe_mismatches(const struct pk_sprof *profile, uint64_t samples,
+                                  struct pk_buffer *out);
+static inline uint64_t pk_sprof_count_mismatched(const struct pk_sprof *profile) {
+  return pk_add_capped(profile->mismatches.functions, profile->mismatches.inlinees);
+}
 
 struct pk_sprof_frames {
   const struct pk_sprof_entry **data;

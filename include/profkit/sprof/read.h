@@ -31,8 +31,16 @@ struct pk_sprof_read_options {
 struct pk_error *pk_sprof_read(struct pk_input *input, const struct pk_sprof_read_options *options,
                                struct pk_sprof_batch *batch);
 
+// Warns of what reading left out or found odd. Unlike pk_sprof_read, this is called in input order.
+void pk_sprof_report_reading(const struct pk_input *input, const struct pk_sprof_batch *batch,
+                             const struct pk_sprof_read_options *options);
+
+// Fails if an option could not apply to what was read.
+struct pk_error *pk_sprof_check_read_options(const struct pk_sprof_read_options *options,
+                                             bool is_any_flow_sensitive);
+
 // Reads each file into its own profile, which starts empty but for the names that all share. If any
-// has MD5 names, all get them.
+// has MD5 names, all get them. Names keep their source files only where those tell functions apart.
 struct pk_error *pk_sprof_load(const char *const *paths, size_t count,
                                const struct pk_sprof_read_options *options, unsigned threads,
                                struct pk_sprof *profiles);

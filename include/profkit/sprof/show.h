@@ -20,8 +20,9 @@ struct pk_error *pk_sprof_show_frames(const struct pk_sprof_view *view);
 struct pk_error *pk_sprof_show_symbol_list(const struct pk_sprof_view *view);
 void pk_sprof_show_cutoffs(const struct pk_sprof_view *view);
 struct pk_error *pk_sprof_show_hot_functions(const struct pk_sprof_view *view, uint64_t top);
-// Prints only a warning for a format that has no sections.
-struct pk_error *pk_sprof_show_sections(struct pk_input *input, struct pk_output *output);
+// A format that has no sections is an error if `is_strict`, and else gets only a warning.
+struct pk_error *pk_sprof_show_sections(struct pk_input *input, bool is_strict,
+                                        struct pk_output *output);
 
 // llvm-profdata's JSON, with contexts, checksums, attributes and vtables where there are any.
 struct pk_error *pk_sprof_show_json(const struct pk_sprof_view *view);

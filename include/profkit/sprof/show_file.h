@@ -9,12 +9,13 @@ struct pk_sprof_show_options {
   struct pk_sprof_read_options read;
   struct pk_sprof_summary_options summary;
   const char *function; // the only one to dump, or null
-  bool is_json, demangle;
+  bool demangle;
   bool symbol_list, cutoffs, hot_functions;
-  bool sections; // instead of all else
-  bool overview; // instead of the dump of all functions
-  int overview_format;
-  uint64_t top; // rows of the overview, or else of the hot functions; 0 for the default
+  bool sections;  // instead of all else
+  bool overview;  // instead of the dump of all functions
+  int format;     // of the overview; the dump is JSON or text
+  uint64_t top;   // rows of the overview, or else of the hot functions; 0 for the default
+  bool is_strict; // an option that cannot apply to the profile is an error
   unsigned threads;
 };
 

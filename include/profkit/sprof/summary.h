@@ -31,6 +31,11 @@ struct pk_sprof_summary_options {
         .on = &(options).adds_up_contexts                                                          \
   }
 
+// Fails if a threshold was given that nothing will use. For each, the argument is null if it is
+// used, and else says what does use it.
+struct pk_error *pk_sprof_refuse_unused_thresholds(const struct pk_sprof_summary_options *options,
+                                                   const char *hot_user, const char *cold_user);
+
 struct pk_sprof_summary pk_sprof_summarize(const struct pk_sprof *profile,
                                            const struct pk_sprof_frames *frames,
                                            const struct pk_sprof_summary_options *options);

@@ -17,6 +17,8 @@ struct pk_sprof_transforms {
   const char *wanted_names, *unwanted_names; // regular expressions; null or empty for none
   uint64_t top;                              // 0 for all
   bool drop_call_targets;
+
+  bool is_strict; // one that cannot apply to the profile is an error
 };
 
 // Refuses options that make no sense, before any work is done.

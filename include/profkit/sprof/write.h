@@ -6,10 +6,10 @@
 #include "profkit/support/output.h"
 
 enum pk_sprof_format { PK_SPROF_EXTBINARY, PK_SPROF_TEXT, PK_SPROF_BINARY, PK_SPROF_GCC };
-enum pk_sprof_gcc_version { PK_SPROF_GCC_704, PK_SPROF_GCC_2 };
 
 struct pk_sprof_write_options {
-  int format, gcc_version;
+  int format;
+  unsigned gcc_version;                                      // 1, 2 or 3; 0 stands for *704
   bool compress, use_md5, marks_partial, always_has_vtables; // for extbinary
   bool split_layout;                                         // for extbinary and text
   uint64_t size_limit; // in bytes, or 0; the coldest functions are left out to meet it
@@ -17,7 +17,8 @@ struct pk_sprof_write_options {
   unsigned threads;
 };
 
-// Warns of anything that the format cannot hold. For GCC's it shortens the discriminators.
+// Warns of anything that the format cannot hold. It takes from the profile the discriminator bits
+// and source files that the format has no room for.
 struct pk_error *pk_sprof_write(struct pk_sprof *profile,
                                 const struct pk_sprof_write_options *options,
                                 struct pk_output *output);

@@ -10,6 +10,7 @@ import struct
 import sys
 from pathlib import Path
 
+import gcc_profile
 import xray_logs
 import xray_random
 from synthetic import elf, gmon
@@ -110,10 +111,18 @@ def sample_profiles():
         "compressed": ["monday.prof", "--compress-all-sections"],
         "binary": ["monday.prof", "--binary"],
         "gcc": ["monday.prof", "--gcc"],
+        "gcc-1": ["monday.prof", "--gcc", "--gcc-version=1"],
         "gcc-2": ["monday.prof", "--gcc", "--gcc-version=2"],
+        "gcc-3": ["monday.prof", "--gcc", "--gcc-version=3"],
     }
     for name, arguments in forms.items():
         write(f"sprof-binary/{name}", run("sprof-merge", *arguments))
+    write("sprof-binary/gcc-3-files", gcc_profile.profile(3))
+    write("sprof-binary/gcc-3-early", gcc_profile.profile(3, timestamps=False))
+    parts = "binary", "gcc-3-files", "extbinary"
+    joined = b"".join(Path("sprof-binary", name).read_bytes() for name in parts)
+    write("sprof-binary/joined", joined + Path("monday.prof").read_bytes())
+    write("sprof-text/ranges", b"1\n1000-1010:5\n0\n1\n1010->1020:5\n")
 
 
 def gprof():
