@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-extern const struct pk_family pk_gmon_family, pk_rocm_family, pk_sprof_family, pk_xray_family;
+extern const struct pk_family pk_gmon_family, pk_sprof_family, pk_xray_family;
 
 // In the order in which they are tried: the surest marks first.
 static const struct pk_family *const families[] = {&pk_gmon_family, &pk_rocm_family,

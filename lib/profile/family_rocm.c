@@ -8,6 +8,7 @@ static struct pk_error *open_rocm(struct pk_reading *reading, bool needs_period,
   const struct pk_common_options *common = reading->options->common;
   struct pk_roc_options options = {.from = needs_period ? reading->options->from : NULL,
                                    .to = needs_period ? reading->options->to : NULL,
+                                   .keeps_to_own_thread = reading->options->keeps_to_own_thread,
                                    .threads = common->threads,
                                    .recover = common->recover,
                                    .first = &reading->first};
@@ -17,7 +18,14 @@ static struct pk_error *open_rocm(struct pk_reading *reading, bool needs_period,
   return error;
 }
 
+static struct pk_error *refuse_own_thread(const struct pk_reading *reading, const char *result) {
+  if (!reading->options->keeps_to_own_thread)
+    return NULL;
+  return pk_error_new("--own-thread is for stacks of GPU time, not for %s; leave it out", result);
+}
+
 static struct pk_error *play_rocm(struct pk_reading *reading, struct pk_scene *scene) {
+  PK_TRY(refuse_own_thread(reading, "a timeline"));
   PK_AUTO(pk_roc_trace) *trace = NULL;
   PK_TRY(open_rocm(reading, false, &trace));
   return pk_roc_play(trace, PK_ROC_TIMED_KINDS, &reading->threads, scene);
@@ -36,6 +44,7 @@ static struct pk_error *read_rocm(struct pk_reading *reading, struct pk_costs *c
     costs->is_time = costs->has_calls = true;
     return pk_roc_add_kernel_costs(trace, &reading->threads, costs);
   }
+  PK_TRY(refuse_own_thread(reading, "those of CPU time"));
   PK_AUTO(pk_scene) scene = {costs->names};
   PK_AUTO(pk_cutter) *cutter = NULL;
   PK_TRY(pk_add_up_scene(reading, &scene, costs, &cutter));

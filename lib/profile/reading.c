@@ -51,6 +51,9 @@ struct pk_error *pk_reading_start(struct pk_reading *reading, const struct pk_st
       pk_idmap_intern(&reading->threads.ids, thread);
     }
   PK_TRY(pk_find_family(reading));
+  if (options->keeps_to_own_thread && reading->family != &pk_rocm_family)
+    return pk_error_new("%s is %s, and --own-thread is for ROCm output; leave it out",
+                        reading->paths.data[0], reading->family->description);
   if (!reading->family->play && (options->from || options->to || options->threads.size))
     return pk_error_new(
         "%s is %s, which has neither threads nor times for --thread, --from and --to",

@@ -36,6 +36,8 @@ struct pk_error *pk_reading_start(struct pk_reading *reading, const struct pk_st
 struct pk_error *pk_reading_finish(const struct pk_reading *reading);
 void pk_reading_cleanup(struct pk_reading *reading);
 
+extern const struct pk_family pk_rocm_family;
+
 // A folder is ROCm output.
 struct pk_error *pk_find_family(struct pk_reading *reading);
 

@@ -1,5 +1,4 @@
-// A kernel belongs to the roctx ranges that enclose its launching call, on that thread or of the
-// whole process.
+// Gives each kernel with the roctx ranges that it belongs to, by the rule of range_rule.h.
 #ifndef PROFKIT_LIB_ROCM_ATTRIBUTION_H
 #define PROFKIT_LIB_ROCM_ATTRIBUTION_H
 
@@ -8,7 +7,8 @@
 struct pk_roc_range {
   uint64_t start, end;
   uint32_t name;
-  uint32_t is_selected; // by the trace's filters
+  uint32_t lane : 31;       // a number for its thread, or for its whole process
+  uint32_t is_selected : 1; // by the trace's filters
 };
 
 struct pk_roc_launch {
@@ -16,6 +16,8 @@ struct pk_roc_launch {
   uint64_t duration, thread, call_start;
   const struct pk_roc_range *ranges; // outermost first
   size_t range_count;
+  uint32_t lane;        // of the launching thread
+  uint32_t helped_lane; // whose ranges it has as a helper's launch, or PK_NO_ID
 };
 
 struct pk_roc_attribution {
@@ -23,6 +25,7 @@ struct pk_roc_attribution {
   void (*take_range)(void *context, const struct pk_roc_range *range); // may be null
   void (*take_launch)(void *context, const struct pk_roc_launch *launch);
   void *context;
+  bool needs_ranges; // a trace that cannot give kernels to ranges is an error
 };
 
 // Gives all ranges, but no instants, and then all kernels.

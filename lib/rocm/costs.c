@@ -8,7 +8,7 @@ struct adder {
   struct pk_thread_filter *threads;
   struct pk_costs *costs;
   PK_VECTOR(uint32_t) shown_plus_one; // by name
-  struct pk_roc_lanes visitors;       // by node and thread
+  struct pk_idmap visitors;           // by node and lane
   PK_VECTOR(uint64_t) latest_starts;  // by visitor, plus one
 };
 
@@ -20,11 +20,11 @@ static uint32_t find_child(struct adder *adder, uint32_t parent, uint32_t name) 
   return pk_costs_child(adder->costs, parent, *shown - 1);
 }
 
-// A range or call counts once, however many kernels it has. Those of a thread come in a row.
-static uint32_t enter(struct adder *adder, uint32_t parent, uint32_t name, uint64_t thread,
+// A range or call counts once, however many kernels it has. Those of a lane come in a row.
+static uint32_t enter(struct adder *adder, uint32_t parent, uint32_t name, uint32_t lane,
                       uint64_t start) {
   uint32_t node = find_child(adder, parent, name);
-  uint32_t id = pk_roc_lane(&adder->visitors, node, thread);
+  uint32_t id = pk_idmap_intern(&adder->visitors, pk_pair(node, lane));
   PK_COVER(adder->latest_starts, id);
   pk_costs_add(adder->costs, node, 0, adder->latest_starts.data[id] != start + 1);
   adder->latest_starts.data[id] = start + 1;
@@ -37,9 +37,10 @@ static void add_launch(void *context, const struct pk_roc_launch *launch) {
     return;
   uint32_t node = PK_NO_ID;
   for (size_t i = 0; i < launch->range_count; i++)
-    node = enter(adder, node, launch->ranges[i].name, launch->thread, launch->ranges[i].start);
+    node =
+        enter(adder, node, launch->ranges[i].name, launch->ranges[i].lane, launch->ranges[i].start);
   if (launch->call != PK_NO_ID)
-    node = enter(adder, node, launch->call, launch->thread, launch->call_start);
+    node = enter(adder, node, launch->call, launch->lane, launch->call_start);
   node = find_child(adder, node, launch->kernel);
   pk_costs_add(adder->costs, node, launch->duration, 1);
   pk_costs_add_duration(adder->costs, node, launch->duration);
@@ -48,11 +49,13 @@ static void add_launch(void *context, const struct pk_roc_launch *launch) {
 struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
                                          struct pk_thread_filter *threads, struct pk_costs *costs) {
   struct adder adder = {trace, threads, costs};
-  struct pk_error *error =
-      pk_roc_attribute(trace, &(struct pk_roc_attribution){0, NULL, add_launch, &adder});
+  struct pk_roc_attribution attribution = {.take_launch = add_launch,
+                                           .context = &adder,
+                                           .needs_ranges = trace->selection.keeps_to_own_thread};
+  struct pk_error *error = pk_roc_attribute(trace, &attribution);
   free(adder.shown_plus_one.data);
   free(adder.latest_starts.data);
-  pk_roc_lanes_cleanup(&adder.visitors);
+  pk_idmap_cleanup(&adder.visitors);
   return error;
 }
 

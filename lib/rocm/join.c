@@ -3,6 +3,7 @@
 
 struct join {
   struct pk_roc_trace *trace;
+  struct pk_roc_origins *origins;
   pk_roc_launch_handler *handle;
   void *context;
   struct pk_sorter *sorter;
@@ -26,6 +27,8 @@ static struct pk_error *add_event(void *context, const struct pk_roc_event *even
   bool is_kernel = event->kind == PK_ROC_KERNEL;
   struct pk_roc_party party = {event->start, event->end,     event->correlation, event->thread,
                                event->name,  event->process, event->kind};
+  if (!is_kernel && join->origins)
+    pk_roc_origins_add_call(join->origins, event);
   if (event->correlation == PK_ROC_NONE)
     return is_kernel ? join->handle(join->context, &party, NULL) : NULL;
   uint64_t id = pk_roc_scoped_id(scope_of(join, event->process), event->correlation);
@@ -75,8 +78,9 @@ static struct pk_error *pair_up(struct join *join) {
 }
 
 struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace, unsigned ignored_filters,
-                                      pk_roc_launch_handler *handle, void *context) {
-  PK_AUTO(join) join = {trace, handle, context, pk_sorter_new()};
+                                      struct pk_roc_origins *origins, pk_roc_launch_handler *handle,
+                                      void *context) {
+  PK_AUTO(join) join = {trace, origins, handle, context, pk_sorter_new()};
   struct pk_roc_query query = {PK_ROC_ONLY(PK_ROC_KERNEL), PK_ROC_LINKS, ignored_filters, add_event,
                                &join};
   PK_TRY(pk_roc_scan(trace, &query));

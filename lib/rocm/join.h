@@ -2,6 +2,7 @@
 #ifndef PROFKIT_LIB_ROCM_JOIN_H
 #define PROFKIT_LIB_ROCM_JOIN_H
 
+#include "origins.h"
 #include "report.h"
 
 struct pk_roc_party {
@@ -14,8 +15,10 @@ struct pk_roc_party {
 typedef struct pk_error *pk_roc_launch_handler(void *context, const struct pk_roc_party *kernel,
                                                const struct pk_roc_party *call);
 
-// Filters apply to the kernels. It is an error if the input has none.
+// Filters apply to the kernels. It is an error if the input has none. `origins`, which may be null,
+// is told of every call.
 struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace, unsigned ignored_filters,
-                                      pk_roc_launch_handler *handle, void *context);
+                                      struct pk_roc_origins *origins, pk_roc_launch_handler *handle,
+                                      void *context);
 
 #endif

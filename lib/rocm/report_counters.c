@@ -1,5 +1,6 @@
 // A column per counter. Each pass is a run of its own, so its dispatches are matched to those of
 // the other passes by device, dispatch id and kernel name.
+#include "counter_kind.h"
 #include "report.h"
 
 enum { COUNTER_LIMIT = 20000 };
@@ -7,7 +8,8 @@ enum { COUNTER_LIMIT = 20000 };
 struct value {
   long double sum;
   uint32_t counter, dispatches;
-  uint32_t process; // the first to give it; a later pass's repeat is left out
+  uint32_t process;   // the first to give it; a later pass's repeat is left out
+  uint32_t instances; // of one dispatch, such as a row per XCC
 };
 
 struct values {
@@ -19,7 +21,7 @@ struct row {
   uint32_t name, device;
   uint64_t dispatch, dispatches, workgroups;
   pk_u128 duration;
-  bool is_timed;
+  bool is_timed, is_in_range;
   struct values values;
 };
 
@@ -36,6 +38,7 @@ struct counters {
   struct pk_idmap given, passes;       // by process and counter; by set of counters
   PK_VECTOR(uint64_t) pass_by_process;
   PK_VECTOR(uint32_t) rank_by_user, ranks_by_pass_device;
+  PK_VECTOR(bool) is_rate; // by counter
   struct pk_strpool *row_ids;
   struct rows rows;
   uint32_t *counter_order, *row_order;
@@ -56,6 +59,7 @@ static void counters_cleanup(struct counters *counters) {
   free(counters->pass_by_process.data);
   free(counters->rank_by_user.data);
   free(counters->ranks_by_pass_device.data);
+  free(counters->is_rate.data);
   pk_strpool_free(counters->row_ids);
   rows_cleanup(&counters->rows);
   free(counters->counter_order);
@@ -133,12 +137,42 @@ static struct pk_error *add_counter(void *context, const struct pk_roc_event *ev
   uint32_t counter = pk_idmap_intern(&counters->counter_ids, event->counter);
   if (counter == COUNTER_LIMIT)
     return pk_error_new("there are more than %d different counters", COUNTER_LIMIT);
-  struct value *value = find_value(&counters->rows.data[id].values, counter);
+  if (counter == counters->is_rate.size)
+    PK_PUSH(counters->is_rate,
+            pk_roc_counter_is_rate(pk_roc_text(counters->trace, event->counter)));
+  // Only the first pass has its ranges and calls read, so it decides for the others.
+  struct row *row = &counters->rows.data[id];
+  if (!row->is_in_range)
+    row->is_in_range = pk_roc_selects(counters->trace, event, PK_ROC_ALL_FILTERS - PK_ROC_BY_RANGE);
+  struct value *value = find_value(&row->values, counter);
   if (!value->dispatches)
     *value = (struct value){.counter = counter, .dispatches = 1, .process = event->process};
-  if (value->process == event->process)
+  if (value->process == event->process) {
     value->sum += event->value;
+    value->instances++;
+  }
   return NULL;
+}
+
+// Drops the dispatches outside --range, and averages the instances of each rate.
+static void finish_dispatches(struct counters *counters) {
+  size_t kept = 0;
+  PK_FOR_EACH (row, counters->rows) {
+    if (!row->is_in_range) {
+      free(row->values.data);
+      continue;
+    }
+    PK_FOR_EACH (value, row->values)
+      if (counters->is_rate.data[value->counter])
+        value->sum /= value->instances;
+    counters->rows.data[kept++] = *row;
+  }
+  counters->rows.size = kept;
+}
+
+static bool is_averaged(const struct counters *counters, uint32_t counter) {
+  return counters->options->averages_counters ||
+         (!counters->options->adds_counters && counters->is_rate.data[counter]);
 }
 
 static void group_by_kernel(struct counters *counters) {
@@ -192,6 +226,18 @@ static const struct pk_column last_dispatch_columns[] = {
     {"workgroups", "Workgroups", PK_COLUMN_COUNT},
 };
 
+// By kernel, the heading says how the dispatches' values were combined.
+static struct pk_column column_of(const struct counters *counters, uint32_t counter) {
+  struct pk_roc_trace *trace = counters->trace;
+  const char *name = pk_roc_text(trace, (uint32_t)counters->counter_ids.keys.data[counter]).data;
+  if (counters->options->grouping == PK_ROC_BY_DISPATCH)
+    return (struct pk_column){name, name, PK_COLUMN_REAL};
+  PK_AUTO(pk_buffer) heading = {0};
+  pk_put_format(&heading, "%s (%s)", name, is_averaged(counters, counter) ? "mean" : "sum");
+  uint32_t text = pk_strpool_intern(trace->names, pk_buffer_str(&heading));
+  return (struct pk_column){name, pk_roc_text(trace, text).data, PK_COLUMN_REAL};
+}
+
 static void fill_row(const void *context, size_t place, struct pk_cell *cells) {
   const struct counters *counters = context;
   const struct row *row = &counters->rows.data[counters->row_order[place]];
@@ -201,7 +247,7 @@ static void fill_row(const void *context, size_t place, struct pk_cell *cells) {
   *cells++ = pk_cell_if(row->is_timed, pk_number_cell(row->duration));
   for (size_t i = 0; i < counters->counter_ids.keys.size; i++) {
     struct value value = get_value(&row->values, counters->counter_order[i]);
-    if (value.dispatches && counters->options->averages_counters)
+    if (value.dispatches && is_averaged(counters, value.counter))
       value.sum /= value.dispatches;
     *cells++ = pk_cell_if(value.dispatches, pk_real_cell((double)value.sum));
   }
@@ -218,8 +264,9 @@ struct pk_error *pk_roc_report_counters(struct pk_roc_trace *trace,
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_COUNTER), PK_ROC_EVERYTHING,
                                                    PK_ROC_ALL_FILTERS, note_pass, &counters}));
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_COUNTER), PK_ROC_EVERYTHING,
-                                                   0, add_counter, &counters}));
+                                                   PK_ROC_BY_RANGE, add_counter, &counters}));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_COUNTER)));
+  finish_dispatches(&counters);
   bool by_dispatch = options->grouping == PK_ROC_BY_DISPATCH;
   if (!by_dispatch)
     group_by_kernel(&counters);
@@ -229,11 +276,8 @@ struct pk_error *pk_roc_report_counters(struct pk_roc_trace *trace,
 
   PK_AUTO_VECTOR(struct pk_column) columns = {0};
   PK_APPEND(columns, by_dispatch ? dispatch_columns : kernel_columns, PK_COUNT(kernel_columns));
-  for (size_t i = 0; i < count; i++) {
-    uint32_t name = (uint32_t)counters.counter_ids.keys.data[counters.counter_order[i]];
-    const char *title = pk_roc_text(trace, name).data;
-    PK_PUSH(columns, (struct pk_column){title, title, PK_COLUMN_REAL});
-  }
+  for (size_t i = 0; i < count; i++)
+    PK_PUSH(columns, column_of(&counters, counters.counter_order[i]));
   PK_APPEND(columns, last_dispatch_columns, by_dispatch ? PK_COUNT(last_dispatch_columns) : 0);
   struct pk_table table = {columns.data, columns.size, PK_MIN(counters.rows.size, options->top),
                            fill_row, &counters};

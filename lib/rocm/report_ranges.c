@@ -6,15 +6,20 @@
 #include <inttypes.h>
 
 static const struct pk_column columns[] = {
-    {"name", "Name", PK_COLUMN_NAME},         {"calls", "Calls", PK_COLUMN_COUNT},
-    {"cpu_ns", "CPU", PK_COLUMN_NANOSECONDS}, {"kernels", "Kernels", PK_COLUMN_COUNT},
-    {"gpu_ns", "GPU", PK_COLUMN_NANOSECONDS}, {"self_gpu_ns", "Self GPU", PK_COLUMN_NANOSECONDS},
+    {"name", "Name", PK_COLUMN_NAME},
+    {"calls", "Calls", PK_COLUMN_COUNT},
+    {"cpu_ns", "CPU", PK_COLUMN_NANOSECONDS},
+    {"kernels", "Kernels", PK_COLUMN_COUNT},
+    {"gpu_ns", "GPU", PK_COLUMN_NANOSECONDS},
+    {"self_gpu_ns", "Self GPU", PK_COLUMN_NANOSECONDS},
+    {"other_threads_ns", "Other threads", PK_COLUMN_NANOSECONDS},
 };
 
 struct range_total {
   uint64_t calls, kernels;
-  uint64_t last_launch; // so that a range inside one of its own name adds nothing
+  uint64_t last_launch, last_own_launch; // so that a range inside one of its name adds nothing
   pk_u128 cpu, gpu, self_gpu;
+  pk_u128 own_gpu; // without the launches of helper threads
 };
 
 struct ranges {
@@ -52,6 +57,11 @@ static void add_launch(void *context, const struct pk_roc_launch *launch) {
       total->kernels++;
       total->gpu += launch->duration;
     }
+    if (launch->ranges[i].lane != launch->helped_lane &&
+        total->last_own_launch != ranges->launches) {
+      total->last_own_launch = ranges->launches;
+      total->own_gpu += launch->duration;
+    }
   }
 }
 
@@ -59,17 +69,24 @@ struct pk_error *pk_roc_report_ranges(struct pk_roc_trace *trace,
                                       const struct pk_roc_report_options *options,
                                       struct pk_output *output) {
   PK_AUTO(ranges) ranges = {0};
-  PK_TRY(pk_roc_attribute(trace, &(struct pk_roc_attribution){PK_ROC_BY_NAME | PK_ROC_BY_TIME,
-                                                              add_range, add_launch, &ranges}));
-  PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_MARKER)));
-  PK_TRY(pk_roc_require(trace, PK_ROC_API_CALLS));
+  struct pk_roc_attribution attribution = {.ignored_filters = PK_ROC_BY_NAME | PK_ROC_BY_TIME,
+                                           .take_range = add_range,
+                                           .take_launch = add_launch,
+                                           .context = &ranges,
+                                           .needs_ranges = true};
+  PK_TRY(pk_roc_attribute(trace, &attribution));
+  bool has_helpers = false;
+  PK_FOR_EACH (total, ranges.by_name)
+    has_helpers |= total->gpu != total->own_gpu;
   PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  rows.column_count -= options->format == PK_REPORT_TABLE && !has_helpers;
   for (uint32_t name = 0; name < ranges.by_name.size; name++) {
     const struct range_total *total = &ranges.by_name.data[name];
     if (total->calls)
       PK_ADD_ROW(&rows, pk_roc_text_cell(trace, name), pk_number_cell(total->calls),
                  pk_number_cell(total->cpu), pk_number_cell(total->kernels),
-                 pk_number_cell(total->gpu), pk_number_cell(total->self_gpu));
+                 pk_number_cell(total->gpu), pk_number_cell(total->self_gpu),
+                 pk_number_cell(total->gpu - total->own_gpu));
   }
   pk_rows_sort(&rows, 4);
   PK_TRY(pk_rows_write(&rows, options->top, options->format, output));

@@ -35,8 +35,9 @@ struct player {
   struct pk_scene *scene;
   struct pk_sorter *sorter;
   struct pk_roc_flows flows;
-  struct pk_id_set calls, kept_calls; // only where threads are filtered
-  PK_VECTOR(uint64_t) origins;        // by host
+  struct pk_id_set calls;
+  struct pk_id_set launchers, kept_launchers; // only where threads are filtered
+  PK_VECTOR(uint64_t) origins;                // by host
   PK_VECTOR(uint32_t) process_plus_one, name_plus_one;
   struct pk_strpool *group_ids;
   PK_VECTOR(struct group) groups;
@@ -49,7 +50,8 @@ static void player_cleanup(struct player *player) {
   pk_sorter_free(player->sorter);
   pk_roc_flows_cleanup(&player->flows);
   pk_id_set_cleanup(&player->calls);
-  pk_id_set_cleanup(&player->kept_calls);
+  pk_id_set_cleanup(&player->launchers);
+  pk_id_set_cleanup(&player->kept_launchers);
   pk_strpool_free(player->group_ids);
   PK_FOR_EACH (group, player->groups) {
     PK_FOR_EACH (lane, group->lanes)
@@ -74,9 +76,19 @@ static struct pk_error *survey(void *context, const struct pk_roc_event *event) 
   while (player->origins.size <= host)
     PK_PUSH(player->origins, UINT64_MAX);
   player->origins.data[host] = PK_MIN(player->origins.data[host], event->start);
-  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS && event->correlation != PK_ROC_NONE)
+  if (event->correlation == PK_ROC_NONE)
+    return NULL;
+  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS)
     pk_roc_flows_add_target(&player->flows, launch_key(player, event));
+  else if (PK_ROC_ONLY(event->kind) & PK_ROC_API_CALLS)
+    pk_id_set_add(&player->calls, launch_key(player, event));
   return NULL;
+}
+
+// Work that has no call carries the id of the range in which it was launched.
+static bool can_launch(const struct player *player, enum pk_roc_kind kind, uint64_t id) {
+  return PK_ROC_ONLY(kind) & PK_ROC_API_CALLS ||
+         (kind == PK_ROC_MARKER && !pk_id_set_has(&player->calls, id));
 }
 
 static void put_group_name(struct pk_buffer *out, const struct pk_roc_trace *trace,
@@ -131,18 +143,19 @@ static uint32_t find_group(struct player *player, const struct pk_roc_event *eve
   return id;
 }
 
-// A kernel or copy goes with the thread of its call, which is met first.
+// A kernel or copy goes with the thread of its call or range, which is met first.
 static bool is_on_kept_thread(struct player *player, const struct pk_roc_event *event) {
   if (!player->threads->ids.keys.size || event->correlation == PK_ROC_NONE)
     return pk_keeps_thread(player->threads, event->thread);
   uint64_t id = launch_key(player, event);
-  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS && pk_id_set_has(&player->calls, id))
-    return pk_id_set_has(&player->kept_calls, id);
+  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS && pk_id_set_has(&player->launchers, id))
+    return pk_id_set_has(&player->kept_launchers, id);
   bool is_kept = pk_keeps_thread(player->threads, event->thread);
-  if (PK_ROC_ONLY(event->kind) & PK_ROC_API_CALLS) {
-    pk_id_set_add(&player->calls, id);
+  bool is_process_wide = event->kind == PK_ROC_MARKER && event->thread == PK_ROC_NONE;
+  if (can_launch(player, event->kind, id) && !is_process_wide) {
+    pk_id_set_add(&player->launchers, id);
     if (is_kept)
-      pk_id_set_add(&player->kept_calls, id);
+      pk_id_set_add(&player->kept_launchers, id);
   }
   return is_kept;
 }
@@ -197,7 +210,7 @@ static void gather_notes(struct player *player, const struct slice *slice) {
   uint64_t id = pk_roc_scoped_id(slice->scope, slice->correlation);
   if (PK_ROC_ONLY(slice->kind) & FLOW_TARGETS)
     pk_roc_flows_begin_target(&player->flows, id, &player->notes);
-  else if (PK_ROC_ONLY(slice->kind) & PK_ROC_API_CALLS)
+  else if (can_launch(player, slice->kind, id))
     pk_roc_flows_begin_call(&player->flows, id, &player->notes);
 }
 

@@ -1,16 +1,14 @@
 #include "state.h"
 
+#include "profkit/support/diagnostics.h"
+
 void pk_roc_selection_cleanup(struct pk_roc_selection *selection) {
   pk_pattern_free(selection->pattern);
   free(selection->name_verdicts.data);
   free(selection->device_verdicts.data);
   free(selection->devices.data);
   free(selection->windows.data);
-  pk_roc_lanes_cleanup(&selection->lanes);
-  PK_FOR_EACH (spans, selection->ranges)
-    free(spans->data);
-  free(selection->ranges.data);
-  pk_id_set_cleanup(&selection->calls_in_range);
+  pk_roc_range_filter_cleanup(&selection->range);
 }
 
 static bool passes_name(struct pk_roc_trace *trace, uint32_t name) {
@@ -38,11 +36,12 @@ static bool is_chosen_device(struct pk_roc_trace *trace, uint32_t device) {
 }
 
 static bool passes_device(struct pk_roc_trace *trace, const struct pk_roc_event *event) {
+  trace->selection.has_met_device |= event->device != PK_NO_ID;
   return event->device == PK_NO_ID || is_chosen_device(trace, event->device) ||
          is_chosen_device(trace, event->source_device);
 }
 
-struct pk_error *pk_roc_check_filters(struct pk_roc_trace *trace) {
+static struct pk_error *check_devices(struct pk_roc_trace *trace) {
   PK_TRY(pk_error_within(pk_pattern_check(trace->selection.pattern), "--name"));
   const size_t count = trace->places.devices.size;
   PK_FOR_EACH (spelling, trace->selection.devices) {
@@ -58,6 +57,27 @@ struct pk_error *pk_roc_check_filters(struct pk_roc_trace *trace) {
                     pk_roc_device_label(trace, device).data);
     return error;
   }
+  if (trace->selection.tried & PK_ROC_BY_DEVICE && !trace->selection.has_met_device)
+    return pk_error_new("--device: the records of this report name no device; leave it out");
+  return NULL;
+}
+
+struct pk_error *pk_roc_check_filters(struct pk_roc_trace *trace) {
+  static const struct {
+    enum pk_roc_filter filter;
+    const char *warning;
+  } misses[] = {
+      {PK_ROC_BY_DEVICE, "--device keeps nothing; `roc-csv busy` lists the devices that did work"},
+      {PK_ROC_BY_NAME, "--name keeps nothing; the report without it lists the names"},
+      {PK_ROC_BY_TIME, "--from and --to keep nothing; `roc-csv summary` gives the elapsed time"},
+      {PK_ROC_BY_RANGE, "--range keeps nothing; `roc-csv ranges` shows what each range has"},
+  };
+  const struct pk_roc_selection *selection = &trace->selection;
+  PK_TRY(check_devices(trace));
+  pk_roc_warn_of_origins(&selection->range.origins);
+  for (size_t i = 0; i < PK_COUNT(misses); i++)
+    if (selection->tried & ~selection->passed & misses[i].filter)
+      pk_warn("%s", misses[i].warning);
   return NULL;
 }
 
@@ -79,31 +99,23 @@ struct pk_roc_window pk_roc_clip(const struct pk_roc_trace *trace,
   return (struct pk_roc_window){PK_MAX(window.from, event->start), PK_MIN(window.to, event->end)};
 }
 
-static bool lane_encloses(struct pk_roc_selection *selection, uint64_t thread,
-                          const struct pk_roc_event *event) {
-  uint32_t lane = pk_roc_lane(&selection->lanes, event->process, thread);
-  if (lane >= selection->ranges.size)
-    return false;
-  const struct pk_roc_spans *spans = &selection->ranges.data[lane];
-  size_t begun = pk_count_keys_up_to(spans->data, spans->size, event->start);
-  return begun && spans->data[begun - 1].value >= event->end;
-}
-
-bool pk_roc_is_in_range(struct pk_roc_trace *trace, const struct pk_roc_event *event) {
-  struct pk_roc_selection *selection = &trace->selection;
-  if (PK_ROC_ONLY(event->kind) & (PK_ROC_HOST_KINDS | PK_ROC_ONLY(PK_ROC_SCRATCH)))
-    return lane_encloses(selection, event->thread, event) ||
-           lane_encloses(selection, PK_ROC_NONE, event);
-  uint32_t scope = pk_roc_process(trace, event->process)->scope;
-  return event->correlation != PK_ROC_NONE &&
-         pk_id_set_has(&selection->calls_in_range, pk_roc_scoped_id(scope, event->correlation));
+static bool note_verdict(struct pk_roc_selection *selection, enum pk_roc_filter filter,
+                         bool has_passed) {
+  selection->tried |= filter;
+  selection->passed |= has_passed ? filter : 0;
+  return has_passed;
 }
 
 bool pk_roc_selects(struct pk_roc_trace *trace, const struct pk_roc_event *event,
                     unsigned ignored_filters) {
-  unsigned filters = trace->selection.filters & ~ignored_filters;
-  return (!(filters & PK_ROC_BY_NAME) || passes_name(trace, event->name)) &&
-         (!(filters & PK_ROC_BY_DEVICE) || passes_device(trace, event)) &&
-         (!(filters & PK_ROC_BY_TIME) || passes_time(trace, event)) &&
-         (!(filters & PK_ROC_BY_RANGE) || pk_roc_is_in_range(trace, event));
+  struct pk_roc_selection *selection = &trace->selection;
+  unsigned filters = selection->filters & ~ignored_filters;
+  return (!(filters & PK_ROC_BY_DEVICE) ||
+          note_verdict(selection, PK_ROC_BY_DEVICE, passes_device(trace, event))) &&
+         (!(filters & PK_ROC_BY_NAME) ||
+          note_verdict(selection, PK_ROC_BY_NAME, passes_name(trace, event->name))) &&
+         (!(filters & PK_ROC_BY_TIME) ||
+          note_verdict(selection, PK_ROC_BY_TIME, passes_time(trace, event))) &&
+         (!(filters & PK_ROC_BY_RANGE) ||
+          note_verdict(selection, PK_ROC_BY_RANGE, pk_roc_is_in_range(trace, event)));
 }

@@ -2,20 +2,13 @@
 #ifndef PROFKIT_LIB_ROCM_SELECTION_H
 #define PROFKIT_LIB_ROCM_SELECTION_H
 
-#include "lanes.h"
 #include "places.h"
 #include "profkit/support/pattern.h"
-#include "profkit/support/sort.h"
+#include "range_filter.h"
 #include "scoped_id.h"
 
 struct pk_roc_window {
   uint64_t from, to;
-};
-
-// By start; each value is the latest end so far.
-struct pk_roc_spans {
-  struct pk_keyed *data;
-  size_t size, capacity;
 };
 
 struct pk_roc_selection {
@@ -24,11 +17,12 @@ struct pk_roc_selection {
   PK_VECTOR(int8_t) name_verdicts, device_verdicts; // 0 until known, then 1 or -1
   PK_VECTOR(struct pk_str) devices;
   PK_VECTOR(struct pk_roc_window) windows; // by host
+  struct pk_roc_range_filter range;
+  bool keeps_to_own_thread;
 
-  uint32_t range_name;
-  struct pk_roc_lanes lanes;
-  PK_VECTOR(struct pk_roc_spans) ranges; // by lane
-  struct pk_id_set calls_in_range;
+  // The filters that were asked about some event, and those that some event passed.
+  unsigned tried, passed;
+  bool has_met_device; // whether one of the events that were tried by device had any
 };
 
 // Scans the trace for what the filters need.
@@ -39,8 +33,6 @@ void pk_roc_selection_cleanup(struct pk_roc_selection *selection);
 bool pk_roc_selects(struct pk_roc_trace *trace, const struct pk_roc_event *event,
                     unsigned ignored_filters);
 
-// The filter by range alone.
-bool pk_roc_is_in_range(struct pk_roc_trace *trace, const struct pk_roc_event *event);
 // The part of the event that lies between --from and --to.
 struct pk_roc_window pk_roc_clip(const struct pk_roc_trace *trace,
                                  const struct pk_roc_event *event);

@@ -3,45 +3,6 @@
 
 #include "profkit/support/quantity.h"
 
-static struct pk_error *note_range(void *context, const struct pk_roc_event *event) {
-  struct pk_roc_selection *selection = &((struct pk_roc_trace *)context)->selection;
-  if (event->name != selection->range_name)
-    return NULL;
-  uint32_t lane = pk_roc_lane(&selection->lanes, event->process, event->thread);
-  PK_COVER(selection->ranges, lane);
-  PK_PUSH(selection->ranges.data[lane], (struct pk_keyed){event->start, event->end});
-  return NULL;
-}
-
-static struct pk_error *note_call(void *context, const struct pk_roc_event *event) {
-  struct pk_roc_trace *trace = context;
-  if (event->correlation != PK_ROC_NONE && pk_roc_is_in_range(trace, event))
-    pk_id_set_add(
-        &trace->selection.calls_in_range,
-        pk_roc_scoped_id(pk_roc_process(trace, event->process)->scope, event->correlation));
-  return NULL;
-}
-
-static struct pk_error *find_range(struct pk_roc_trace *trace, const char *name) {
-  struct pk_roc_selection *selection = &trace->selection;
-  selection->range_name = pk_strpool_intern(trace->names, pk_str_of(name));
-  struct pk_roc_query query = {PK_ROC_ONLY(PK_ROC_MARKER), PK_ROC_LINKS, PK_ROC_ALL_FILTERS,
-                               note_range, trace};
-  PK_TRY(pk_roc_scan(trace, &query));
-  PK_TRY(pk_roc_require(trace, query.kinds));
-  if (!selection->ranges.size)
-    return pk_error_new("no range is named '%s'; `roc-csv stats --kind=marker` lists them", name);
-  PK_FOR_EACH (spans, selection->ranges) {
-    pk_sort_keyed(spans->data, spans->size);
-    for (size_t i = 1; i < spans->size; i++)
-      spans->data[i].value = PK_MAX(spans->data[i].value, spans->data[i - 1].value);
-  }
-  query.kinds = PK_ROC_API_CALLS;
-  query.take = note_call;
-  PK_TRY(pk_roc_scan(trace, &query));
-  return pk_roc_require(trace, query.kinds);
-}
-
 struct bound {
   uint64_t nanoseconds;
   bool has_unit;
@@ -67,7 +28,7 @@ static struct pk_error *note_origin(void *context, const struct pk_roc_event *ev
   struct pk_roc_trace *trace = context;
   uint32_t host = pk_roc_process(trace, event->process)->host;
   if (event->start == PK_ROC_NONE)
-    return pk_error_new("--from and --to need times, which these counters lack");
+    return pk_error_new("--from and --to need times, which these counters lack; leave them out");
   while (trace->selection.windows.size <= host)
     PK_PUSH(trace->selection.windows, (struct pk_roc_window){UINT64_MAX});
   uint64_t *origin = &trace->selection.windows.data[host].from;
@@ -86,7 +47,7 @@ static struct pk_error *find_windows(struct pk_roc_trace *trace,
     *window =
         (struct pk_roc_window){resolve_bound(from, window->from), resolve_bound(to, window->from)};
     if (window->to < window->from)
-      return pk_error_new("--to lies before --from");
+      return pk_error_new("--to lies before --from; swap them");
   }
   return NULL;
 }
@@ -94,22 +55,25 @@ static struct pk_error *find_windows(struct pk_roc_trace *trace,
 struct pk_error *pk_roc_selection_start(struct pk_roc_trace *trace,
                                         const struct pk_roc_options *options) {
   struct pk_roc_selection *selection = &trace->selection;
+  selection->keeps_to_own_thread = options->keeps_to_own_thread;
   if (options->name_pattern) {
     PK_TRY(pk_error_within(
         pk_pattern_new(options->name_pattern, PK_PATTERN_PERL, &selection->pattern), "--name"));
     selection->filters |= PK_ROC_BY_NAME;
   }
-  PK_FOR_EACH (list, options->devices)
-    for (struct pk_str rest = pk_str_of(*list); rest.size;) {
+  PK_FOR_EACH (list, options->devices) {
+    if (!**list)
+      return pk_error_new("--device needs a device, such as 2 or 'GPU 0'");
+    for (struct pk_str rest = pk_str_of(*list); rest.size;)
       PK_PUSH(selection->devices, pk_str_trim(pk_str_take_until(&rest, ',')));
-      selection->filters |= PK_ROC_BY_DEVICE;
-    }
+    selection->filters |= PK_ROC_BY_DEVICE;
+  }
   if (options->from || options->to) {
     PK_TRY(find_windows(trace, options));
     selection->filters |= PK_ROC_BY_TIME;
   }
   if (options->range) {
-    PK_TRY(pk_error_within(find_range(trace, options->range), "--range"));
+    PK_TRY(pk_error_within(pk_roc_range_filter_start(trace, options->range), "--range"));
     selection->filters |= PK_ROC_BY_RANGE;
   }
   return NULL;

@@ -95,6 +95,8 @@ for name, kernels, regions in [
     expect(total("stats", path, "calls total_ns", "--kind=hip"), regions)
     expect(total("launches", path, "kernels unattributed"), (kernels[0], 0))
 EDITED = "not-permissive/rocpd/ck_gemm_edited_results.db"
+own = rows("ranges", "handmade/ranges", "name gpu_ns", "--own-thread")
+expect(own, [("step", 1500), ("fwd", 1000)])
 ranges = rows("ranges", EDITED, "name kernels gpu_ns")
 expect(ranges, [("steady", 100, 1706850), ('warm "up", 1', 50, 873521)])
 expect([(r["bytes"], r["duration_ns"]) for r in events(EDITED, "copy")], [("1000000", "100000")])
@@ -106,7 +108,7 @@ for case, report, keys, want in [
     ("queue-overlap", "busy", BUSY, [(4, 3330, 3000, 6000, 1, 3000)]),
     ("queue-overlap", "busy", "copy_overlap_ns busy_with_copies_ns", [(500, 4000)]),
     ("graph-launch", "launches", "kernels min_ns", [(2, 500), (1, 1000), (1, -100)]),
-    ("ranges", "ranges", "name gpu_ns self_gpu_ns", [("step", 1500, 500), ("fwd", 1000, 1000)]),
+    ("ranges", "ranges", "name gpu_ns self_gpu_ns", [("step", 1570, 500), ("fwd", 1070, 1070)]),
     ("two-ranks", "ranks", "total_ns compute_ns imbalance", [(3100, 3000, 1.5), (3100, 1000, 0.5)]),
     (
         "raw-quotes",

@@ -1,9 +1,11 @@
 # On random traces of several processes, stats, busy, launches and ranges agree with plain SQL.
+# Ranges also agree with --range and with folded stacks, with an API trace and without one.
 # RUN: rm -rf %t && %python %s %t
 import json
 import random
 import sqlite3
 import sys
+from itertools import count
 from pathlib import Path
 
 from synthetic import rocm
@@ -17,9 +19,15 @@ CREATE TABLE range (pid, tid, name, id, start, stop);
 CREATE VIEW launch AS SELECT k.rowid AS kernel, k.name, k.stop - k.start AS gpu,
   k.start - c.stop AS delay, c.pid, c.tid, c.start, c.stop
   FROM kernel k LEFT JOIN call c ON c.pid = k.pid AND c.id = k.id AND k.id != 0;
-CREATE VIEW inside AS SELECT l.kernel, l.gpu, r.name, row_number() OVER (
-    PARTITION BY l.kernel ORDER BY r.start DESC, r.stop) AS depth
-  FROM launch l JOIN range r ON r.pid = l.pid AND r.tid IN (0, l.tid)
+CREATE VIEW helped AS SELECT l.kernel, min(r.tid) AS tid
+  FROM launch l JOIN range r ON r.pid = l.pid AND r.tid != 0
+  AND r.start <= l.start AND l.start < r.stop
+  WHERE (l.pid, l.tid) NOT IN (SELECT pid, tid FROM range)
+  GROUP BY l.kernel HAVING count(DISTINCT r.tid) = 1;
+CREATE VIEW inside AS SELECT l.kernel, l.gpu, r.name, r.tid IN (0, l.tid) AS own,
+  row_number() OVER (PARTITION BY l.kernel ORDER BY r.start DESC, r.stop) AS depth
+  FROM launch l LEFT JOIN helped h USING (kernel)
+  JOIN range r ON r.pid = l.pid AND r.tid IN (0, l.tid, h.tid)
   AND r.start <= l.start AND l.stop <= r.stop;
 """
 QUERIES = {
@@ -52,11 +60,13 @@ QUERIES = {
         GROUP BY name""",
     (
         "ranges",
-        "name calls cpu_ns kernels gpu_ns self_gpu_ns",
+        "name calls cpu_ns kernels gpu_ns self_gpu_ns other_threads_ns",
     ): """
-        SELECT name, calls, cpu, count(kernel), coalesce(sum(gpu), 0), coalesce(sum(gpu * self), 0)
+        SELECT name, calls, cpu, count(kernel), coalesce(sum(gpu), 0), coalesce(sum(gpu * self), 0),
+          coalesce(sum(gpu * (1 - own)), 0)
         FROM (SELECT name, count(*) AS calls, sum(stop - start) AS cpu FROM range GROUP BY name)
-        LEFT JOIN (SELECT name, kernel, gpu, min(depth) = 1 AS self FROM inside GROUP BY 1, 2)
+        LEFT JOIN (SELECT name, kernel, gpu, min(depth) = 1 AS self, max(own) AS own
+          FROM inside GROUP BY 1, 2)
         USING (name) GROUP BY name""",
     (
         "stats --kind=kernel --range=r0",
@@ -64,6 +74,19 @@ QUERIES = {
     ): """
         SELECT name, count(*) FROM launch
         WHERE kernel IN (SELECT kernel FROM inside WHERE name = 'r0') GROUP BY name""",
+    (
+        "stats --kind=kernel --range=r0 --own-thread",
+        "name calls",
+    ): """
+        SELECT name, count(*) FROM launch
+        WHERE kernel IN (SELECT kernel FROM inside WHERE name = 'r0' AND own) GROUP BY name""",
+    (
+        "ranges --own-thread",
+        "name gpu_ns other_threads_ns",
+    ): """
+        SELECT name, coalesce(sum(gpu), 0), 0 FROM (SELECT DISTINCT name FROM range)
+        LEFT JOIN (SELECT DISTINCT name, kernel, gpu FROM inside WHERE own) USING (name)
+        GROUP BY name""",
 }
 
 
@@ -77,8 +100,9 @@ def make_process(rng, database, folder, pid, unit):
         start = rocm.BOOT_TIME + rng.randrange(100_000) * unit
         return start, start + rng.randint(1, longest) * unit
 
-    threads = [pid, pid + 100]
-    calls = [(pid, rng.choice(threads), "hipLaunch", n, *span(300)) for n in range(300)]
+    threads = [pid + 100 * n for n in range(rng.randint(1, 3))]
+    launchers = [*threads, pid + 1000, pid + 1100]
+    calls = [(pid, rng.choice(launchers), "hipLaunch", n, *span(300)) for n in range(300)]
     ranges = [
         (pid, rng.choice([0, *threads * 3]), f"r{n % 6}", 1000 + n, *span(rng.choice([900, 30000])))
         for n in range(40)
@@ -102,6 +126,40 @@ def make_process(rng, database, folder, pid, unit):
         write(folder / f"{pid}_{kind}_api_trace.csv", rocm.API_COLUMNS, rows)
 
 
+def check_stacks(folder):
+    """A range's time is that of the stacks that hold it, and that of the kernels that it keeps."""
+    lines = run("prof-convert", "-f", "folded", folder).decode().splitlines()
+    stacks = [(stack.split(";"), int(time)) for stack, time in map(str.split, lines)]
+    for row in json.loads(run("roc-csv", "ranges", "--format=json", folder)):
+        name = row["name"]
+        kept = run("roc-csv", "stats", "--kind=kernel", f"--range={name}", "--format=json", folder)
+        assert row["gpu_ns"] == sum(time for stack, time in stacks if name in stack), (folder, name)
+        assert row["gpu_ns"] == sum(kernel["total_ns"] for kernel in json.loads(kept)), name
+
+
+def record_program(rng, folder):
+    """Plays a program under a profiler without API tracing, and gives each kernel's true ranges."""
+    now, ids, stack, ranges, kernels, truth = rocm.BOOT_TIME, count(1), [], [], [], {}
+    for step in count():
+        now += rng.randint(1, 50)
+        action = rng.choice(["push", "pop", "launch", "help"]) if step < 600 else "pop"
+        if action == "push":
+            stack.append((f"r{rng.randrange(6)}", 10, 10, next(ids), now))
+        elif action == "pop" and stack:
+            ranges.append(("MARKER_API", *stack.pop(), now))
+        elif step >= 600:
+            break
+        elif action != "pop":
+            name, start = f"{action}{step}", now + rng.choice([1, 500])
+            thread = 10 if action == "launch" else 11
+            correlation = stack[-1][3] if stack and thread == 10 else next(ids)
+            kernels.append(("K_D", "Agent 2", thread, name, correlation, start, start + 7))
+            truth[name] = [opened[0] for opened in stack]
+    write(folder / "10_kernel_trace.csv", KERNEL_COLUMNS, kernels)
+    write(folder / "10_marker_api_trace.csv", rocm.API_COLUMNS, ranges)
+    return truth
+
+
 for seed in range(6):
     rng, database = random.Random(seed), sqlite3.connect(":memory:")
     folder = Path(sys.argv[1]) / str(seed)
@@ -113,3 +171,17 @@ for seed in range(6):
         found = json.loads(run("roc-csv", *report.split(), "--format=json", folder))
         rows = sorted(tuple(row[key] for key in keys.split()) for row in found)
         assert rows and rows == sorted(database.execute(query)), (seed, report)
+    check_stacks(folder)
+
+# A helper's launch is then known only roughly: it may lack inner ranges, but never has a wrong one.
+for seed in range(3):
+    folder = Path(sys.argv[1]) / f"no-calls-{seed}"
+    folder.mkdir()
+    truth, helped = record_program(random.Random(seed), folder), 0
+    for line in run("prof-convert", "-f", "folded", folder).decode().splitlines():
+        *ranges, kernel = line.split()[0].split(";")
+        expected = truth.pop(kernel)
+        assert ranges == (expected[: len(ranges)] if "help" in kernel else expected), line
+        helped += "help" in kernel and bool(ranges)
+    assert not truth and helped > 50, (seed, helped)
+    check_stacks(folder)

@@ -52,13 +52,17 @@ static struct pk_error *parse_options(int argc, char **argv, struct settings *se
        .on = &report->adds_percentiles},
       {"by", 0, "GROUP", "for a row to stand for", .choice = &report->grouping,
        .choices = pk_roc_grouping_names},
-      {"mean", 0, NULL, "average counters by kernel rather than add them",
+      {"mean", 0, NULL, "average all counters by kernel, not only percentages and rates",
        .on = &report->averages_counters},
+      {"sum", 0, NULL, "add all counters up by kernel, not only counts",
+       .on = &report->adds_counters},
       {"truncate-kernels", 0, NULL, "group kernels by their bare names",
        .on = &trace->truncates_kernels},
       {"name", 0, "REGEX", "keep events whose name matches", .text = &trace->name_pattern},
       {"range", 0, "NAME", "keep what was called or launched in this roctx range",
        .text = &trace->range},
+      {"own-thread", 0, NULL, "give a range no launches of helper threads",
+       .on = &trace->keeps_to_own_thread},
       {"device", 0, "DEVICES", "keep work on these, such as 2,3 or 'GPU 0'",
        .list = &trace->devices},
       {"from", 0, "TIME", "keep what runs after this: 1.5s from the start, or a timestamp",
@@ -108,8 +112,48 @@ static struct pk_error *fit_plugin_options(bool is_replay, struct settings *sett
     return pk_error_new("replay needs --plugin=FILE.so");
   if (!is_replay && (host->plugin || host->threads || settings->record_size >= 0))
     return pk_error_new("--plugin, --record-size and --host-threads are for replay");
+  if (is_replay && (settings->top != UINT64_MAX || settings->report.format != PK_REPORT_TABLE))
+    return pk_error_new("replay writes no report; leave out --top and --format");
   host->has_old_records = settings->record_size == 0;
   host->folder = strcmp(settings->common.output, "-") != 0 ? settings->common.output : NULL;
+  return NULL;
+}
+
+static struct pk_error *fit_counter_options(const struct pk_roc_report_entry *report,
+                                            struct pk_roc_report_options *options) {
+  if (options->adds_counters && report->write != pk_roc_report_counters)
+    return pk_error_new("--sum is for counters");
+  if (options->adds_counters && options->averages_counters)
+    return pk_error_new(
+        "give either --mean or --sum; without both, each counter gets what suits it");
+  if (options->grouping == PK_ROC_BY_DISPATCH &&
+      (options->adds_counters || options->averages_counters))
+    return pk_error_new("--mean and --sum combine a kernel's dispatches; leave out --by=dispatch");
+  if (options->adds_counters && options->grouping < 0)
+    options->grouping = PK_ROC_BY_KERNEL;
+  return NULL;
+}
+
+static bool uses_kernel_names(const struct pk_roc_report_entry *report,
+                              const struct settings *settings) {
+  pk_roc_report *write = report->write;
+  if (write == pk_roc_report_stats)
+    return settings->report.kind == PK_ROC_KERNEL || settings->report.kind == PK_ROC_EACH_KIND ||
+           (settings->report.kind == PK_ROC_DOMAINS && settings->trace.name_pattern);
+  if (write == pk_roc_report_busy ||
+      (write == pk_roc_report_ranks && settings->report.grouping == PK_ROC_BY_PROCESS))
+    return settings->trace.name_pattern;
+  return write != pk_roc_report_ranges && write != pk_roc_report_memory &&
+         write != pk_roc_report_samples && write != pk_roc_report_sampled_code;
+}
+
+static struct pk_error *check_trace_options(const struct pk_roc_report_entry *report,
+                                            const struct settings *settings) {
+  const struct pk_roc_options *trace = &settings->trace;
+  if (trace->keeps_to_own_thread && !trace->range && report->write != pk_roc_report_ranges)
+    return pk_error_new("--own-thread is for ranges and --range");
+  if (trace->truncates_kernels && !uses_kernel_names(report, settings))
+    return pk_error_new("--truncate-kernels: this report names no kernels; leave it out");
   return NULL;
 }
 
@@ -127,13 +171,18 @@ static struct pk_error *run(int argc, char **argv) {
   const struct pk_roc_report_entry *report;
   PK_TRY(choose_report(&paths, &report));
   PK_TRY(fit_plugin_options(report == &replay, &settings));
+  PK_TRY(fit_counter_options(report, &settings.report));
   PK_TRY(pk_roc_fit_options(&report, &settings.report));
+  PK_TRY(check_trace_options(report, &settings));
   if (!paths.size)
     return pk_error_new("name a trace or a folder of them, or - for standard input");
 
   PK_AUTO(pk_roc_trace) *trace = NULL;
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_roc_open(paths.data, paths.size, &settings.trace, &trace));
+  const unsigned kernels = PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_ONLY(PK_ROC_COUNTER);
+  if (settings.trace.truncates_kernels && !(pk_roc_kinds_offered(trace) & kernels))
+    return pk_error_new("--truncate-kernels: the input has no kernels; leave it out");
   if (report == &replay) {
     PK_TRY(pk_replay_to_plugin(trace, &settings.host));
     return pk_roc_check_filters(trace);

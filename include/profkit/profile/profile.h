@@ -18,6 +18,7 @@ struct pk_profile_options {
   uint64_t load_offset;
   int clock;
   bool forces, keeps_mangled, wants_utilization, wants_latencies;
+  bool keeps_to_own_thread;
   bool reads_only_xray; // for a tool that lacks the flags of the other families
   const struct pk_common_options *common;
 };
@@ -42,6 +43,8 @@ void pk_profile_options_cleanup(struct pk_profile_options *options);
   {"to", 0, "TIME", "end this long after it", .text = &(options).to},                              \
   {"clock", 0, "CLOCK", "time in ROCm stacks; auto is the GPU's if there are kernels",             \
    .choice = &(options).clock, .choices = pk_clock_names},                                         \
+  {"own-thread", 0, NULL, "in ROCm stacks, give a range no kernels of helper threads",             \
+   .on = &(options).keeps_to_own_thread},                                                          \
   {"load-offset", 0, "ADDRESS", "for gprof data, how far the program was moved when it was loaded",\
    .address = &(options).load_offset},                                                             \
   {"force", 0, NULL, "read gprof data even if it does not fit the program", .on = &(options).forces}

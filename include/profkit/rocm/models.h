@@ -7,11 +7,12 @@
 #include "profkit/rocm/trace.h"
 
 // Each host's time starts at 0. Work that overlaps without nesting goes to further lanes, and a
-// flow leads from each call to each of its kernels and copies.
+// flow leads from each call to each of its kernels and copies, or without the call from their
+// range.
 struct pk_error *pk_roc_play(struct pk_roc_trace *trace, unsigned kinds,
                              struct pk_thread_filter *threads, struct pk_scene *scene);
 
-// Adds each kernel's time, below its launching call and the ranges around that.
+// Adds each kernel's time, below its launching call and the ranges that it belongs to.
 struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
                                          struct pk_thread_filter *threads, struct pk_costs *costs);
 

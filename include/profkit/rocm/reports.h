@@ -23,8 +23,8 @@ struct pk_roc_report_options {
   int kind;
   int grouping;
   bool adds_percentiles;
-  bool averages_counters;
-  const char *code_object; // for sampled addresses
+  bool averages_counters, adds_counters; // all of them, whatever their names say
+  const char *code_object;               // for sampled addresses
   uint64_t load_base;
 };
 

@@ -14,6 +14,7 @@ struct pk_roc_options {
   const char *name_pattern, *range, *from, *to;
   struct pk_arguments devices;
   bool truncates_kernels;
+  bool keeps_to_own_thread; // no range gets the launches of helper threads
   unsigned threads;
   bool recover;
   struct pk_input **first; // for pk_input_take, with the first path
@@ -56,7 +57,8 @@ unsigned pk_roc_kinds_offered(const struct pk_roc_trace *trace);
 // After a scan for `kinds`: an error that names the flag to record them, if the input has none.
 struct pk_error *pk_roc_require(const struct pk_roc_trace *trace, unsigned kinds);
 
-// After the last scan: an error if the device filter names one that the input lacks.
+// After the last scan: an error for a filter that cannot apply to the input, and a warning for
+// one that keeps nothing.
 struct pk_error *pk_roc_check_filters(struct pk_roc_trace *trace);
 
 // Followed by a NUL.
