@@ -7,13 +7,9 @@ target_compile_definitions(profkit PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64
                                    PRIVATE PK_VERSION="${PROJECT_VERSION}")
 # The ROCprofiler plugin links it too. Hidden symbols keep calls as direct as in an executable.
 set_target_properties(profkit PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-# An LLVM that was built without its shared library leaves the decoder to report that.
-set(llvm_soname libLLVM.so)
-if(TARGET LLVM)
-  set(llvm_soname $<TARGET_SONAME_FILE_NAME:LLVM>)
-endif()
-set_property(SOURCE amdgpu/disassembler.c PROPERTY COMPILE_DEFINITIONS
-             PK_LLVM_SONAME="${llvm_soname}" PK_LLVM_FOLDER="${LLVM_LIBRARY_DIR}")
+# The decoder looks for libLLVM at run time, and this is one of the places.
+set_property(SOURCE amdgpu/llvm_library.c PROPERTY COMPILE_DEFINITIONS
+             PK_LLVM_FOLDER="${LLVM_LIBRARY_DIR}")
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(profkit PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
 endif()

@@ -1,10 +1,7 @@
 #include "disassembler.h"
 
 #include "fault.h"
-
-#include <dlfcn.h>
-#include <llvm-c/Disassembler.h>
-#include <pthread.h>
+#include "llvm_library.h"
 
 // By the low byte of e_flags.
 static const char *const processors[256] = {
@@ -24,64 +21,28 @@ static const char *const processors[256] = {
     [0x5a] = "gfx1251",         [0x5f] = "gfx9-4-generic",
 };
 
-// LLVM ends the process when it is given a processor that it does not know, and its C API has no
-// way to ask. This is llvm::AMDGPU::parseArchAMDGCN, whose StringRef is laid out as a pk_str.
-#define FIND_PROCESSOR "_ZN4llvm6AMDGPU15parseArchAMDGCNENS_9StringRefE"
-
-static struct {
-  uint32_t (*find_processor)(struct pk_str name); // 0 if unknown
-  __typeof__(&LLVMCreateDisasmCPU) create;
-  __typeof__(&LLVMDisasmInstruction) decode;
-  __typeof__(&LLVMDisasmDispose) dispose;
-  char failure[512];
-} llvm;
-
-static bool find_function(void *library, const char *name, void *function_pointer) {
-  void *address = dlsym(library, name);
-  memcpy(function_pointer, (const void *)&address, sizeof address);
-  return address;
-}
-
-static bool call_function(void *library, const char *name) {
-  void (*function)(void);
-  if (!find_function(library, name, (void *)&function))
-    return false;
-  function();
-  return true;
-}
-
-static void load_llvm(void) {
-  void *library = dlopen(PK_LLVM_SONAME, RTLD_LAZY | RTLD_LOCAL);
-  if (!library)
-    library = dlopen(PK_LLVM_FOLDER "/" PK_LLVM_SONAME, RTLD_LAZY | RTLD_LOCAL);
-  if (library && find_function(library, FIND_PROCESSOR, (void *)&llvm.find_processor) &&
-      find_function(library, "LLVMCreateDisasmCPU", (void *)&llvm.create) &&
-      find_function(library, "LLVMDisasmInstruction", (void *)&llvm.decode) &&
-      find_function(library, "LLVMDisasmDispose", (void *)&llvm.dispose) &&
-      call_function(library, "LLVMInitializeAMDGPUTargetInfo") &&
-      call_function(library, "LLVMInitializeAMDGPUTargetMC") &&
-      call_function(library, "LLVMInitializeAMDGPUDisassembler"))
-    return;
-  const char *cause = dlerror();
-  strncpy(llvm.failure, cause ? cause : PK_LLVM_SONAME, sizeof llvm.failure - 1);
-}
+struct pk_disassembler {
+  const struct pk_llvm_library *llvm;
+  LLVMDisasmContextRef context;
+};
 
 struct pk_error *pk_disassembler_open(uint32_t elf_flags, struct pk_disassembler **disassembler) {
   const char *processor = processors[elf_flags & 0xff];
   if (!processor)
     return pk_error_new("processor 0x%02x is unknown, or older than gfx900", elf_flags & 0xff);
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, load_llvm);
-  if (llvm.failure[0])
-    return pk_error_new("cannot load LLVM's AMDGPU disassembler: %s", llvm.failure);
-  if (llvm.find_processor(pk_str_of(processor)))
-    *disassembler = llvm.create("amdgcn-amd-amdhsa", processor, NULL, 0, NULL, NULL);
-  return *disassembler ? NULL : pk_error_new(PK_LLVM_SONAME " cannot decode %s", processor);
+  const struct pk_llvm_library *llvm;
+  PK_TRY(pk_llvm_library_for(processor, &llvm));
+  struct pk_disassembler *opened = *disassembler = PK_NEW(struct pk_disassembler, 1);
+  opened->llvm = llvm;
+  opened->context = llvm->create("amdgcn-amd-amdhsa", processor, NULL, 0, NULL, NULL);
+  return opened->context ? NULL
+                         : pk_error_new("LLVM %u cannot decode %s", llvm->version, processor);
 }
 
 void pk_disassembler_close(struct pk_disassembler *disassembler) {
-  if (disassembler)
-    llvm.dispose(disassembler);
+  if (disassembler && disassembler->context)
+    disassembler->llvm->dispose(disassembler->context);
+  free(disassembler);
 }
 
 // An SDWA instruction selects parts 0 to 6 of a register, and LLVM uses a 7 as a jump table's
@@ -108,8 +69,9 @@ struct decoding {
 
 static void decode(void *context) {
   struct decoding *job = context;
-  job->size = llvm.decode(job->disassembler, (uint8_t *)job->bytes.data, job->bytes.size,
-                          job->address, job->text, job->room);
+  job->size =
+      job->disassembler->llvm->decode(job->disassembler->context, (uint8_t *)job->bytes.data,
+                                      job->bytes.size, job->address, job->text, job->room);
 }
 
 size_t pk_disassemble(struct pk_disassembler *disassembler, struct pk_str bytes, uint64_t address,

@@ -1,4 +1,4 @@
-// LLVM's AMDGPU disassembler, from a libLLVM that is loaded on first use and then stays.
+// LLVM's AMDGPU disassembler, from the newest libLLVM that knows the processor.
 #ifndef PROFKIT_LIB_AMDGPU_DISASSEMBLER_H
 #define PROFKIT_LIB_AMDGPU_DISASSEMBLER_H
 

@@ -15,7 +15,8 @@ static int find_name(uint64_t number, const char **name) {
   return SUCCESS;
 }
 
-// As in rocprofv2, a PC sample takes the room of a tracer record.
+// As in rocprofv2, this steps over a PC sample as over a tracer record, which is too far: samples
+// are packed. A plugin that trusts it there fails here as it would on a GPU.
 int rocprofiler_next_record(const struct pk_rp_header *record, const struct pk_rp_header **next,
                             uint64_t session, uint64_t buffer) {
   (void)session, (void)buffer;

@@ -148,7 +148,5 @@ struct pk_error *pk_host_send_traced(struct pk_host *host, struct pk_rp_tracer_r
 
 struct pk_error *pk_host_send_sample(struct pk_host *host, struct pk_rp_sample_record record) {
   record.header = (struct pk_rp_header){PK_RP_PC_SAMPLE, ++host->sent};
-  char padded[sizeof(struct pk_rp_tracer_record)] = {0};
-  memcpy(padded, &record, sizeof record);
-  return append(host, padded, sizeof padded);
+  return append(host, &record, sizeof record);
 }

@@ -18,6 +18,7 @@ struct pk_recorder {
   uint64_t unknown_records, reversed_records;
   // The host reports some work through two channels, with nothing to match it by.
   bool has_dispatches, has_hip_kernels, has_hip_copies, has_hsa_copies;
+  bool has_linked_dispatches, has_hip_calls;
 };
 
 struct pk_recorder *pk_recorder_new(void) {
@@ -71,6 +72,7 @@ static struct pk_error *take_dispatch(struct pk_recorder *recorder, const char *
   if (!kernel.is_wanted)
     return NULL;
   recorder->has_dispatches = true;
+  recorder->has_linked_dispatches |= dispatch.launch.correlation != 0;
   bool is_per_xcc = recorder->has_record_per_xcc && size == sizeof dispatch;
   if (!accept_times(recorder, dispatch.begin, dispatch.end))
     dispatch.begin = dispatch.end = 0;
@@ -131,6 +133,7 @@ static struct pk_error *take_traced(struct pk_recorder *recorder,
   uint32_t domain = record->domain;
   if (domain == PK_RP_ROCTX && record->operation <= PK_RP_STOP)
     return take_roctx(recorder, record);
+  recorder->has_hip_calls |= domain == PK_RP_HIP_API;
   if (domain > PK_RP_HIP_API)
     recorder->unknown_records++;
   else if (!accept_times(recorder, record->begin, record->end))
@@ -152,7 +155,10 @@ struct pk_error *pk_recorder_take_buffer(struct pk_recorder *recorder,
   if (!recorder->next_record)
     return pk_error_new("the host has no rocprofiler_next_record");
   for (const struct pk_rp_header *record = begin, *next = NULL; record < end; record = next) {
-    if (recorder->next_record(record, &next, session, buffer) != 0 || next <= record)
+    // The host packs PC samples, but its own function steps over one as over a tracer record.
+    if (record->kind == PK_RP_PC_SAMPLE)
+      next = (const void *)((const struct pk_rp_sample_record *)record + 1);
+    else if (recorder->next_record(record, &next, session, buffer) != 0 || next <= record)
       return pk_error_new("the host cannot step past a record of kind %u", record->kind);
     size_t size = (size_t)((const char *)PK_MIN(next, end) - (const char *)record);
     if (record->kind == PK_RP_PROFILER)
@@ -200,6 +206,10 @@ static void warn_of_losses(const struct pk_recorder *recorder) {
   if (recorder->has_dispatches && recorder->has_hip_kernels)
     pk_notify(PK_PLUGIN_PREFIX "warning: kernels were traced both as dispatches and as HIP "
                                "activity, and may have two rows each");
+  if (recorder->has_dispatches && recorder->has_hip_calls && !recorder->has_linked_dispatches &&
+      !recorder->has_hip_kernels)
+    pk_notify(PK_PLUGIN_PREFIX "warning: no kernel is linked to its HIP call; give rocprofv2 "
+                               "--hip-trace in place of --kernel-trace and --hip-api");
   if (recorder->has_hip_copies && recorder->has_hsa_copies)
     pk_notify(PK_PLUGIN_PREFIX "warning: copies were traced both as HIP and as HSA activity, and "
                                "may have two rows each");

@@ -1,14 +1,16 @@
 # For each processor from gfx900 on, and for v4 to v6, every instruction is llvm-objdump's and its
-# line is llvm-dwarfdump's. The tools are those of the LLVM that the plugin was built with.
+# line is llvm-dwarfdump's. Like the plugin, the tools are of the newest LLVM, which is clang's.
 # REQUIRES: clang, lld
 # RUN: %python %s %clang %scripted-host %t.out
 import re
 import sys
+from pathlib import Path
 
 from code_objects import SOURCE, ask, compile_kernels, list_instructions
 from tools import attempt, run
 
 clang, host, plugin, path = sys.argv[1:]
+LLVM = Path(clang).resolve().parent
 BASE = 0x7F0000000000
 
 
@@ -25,9 +27,9 @@ def expected_source(rows, address):
 
 def check(processor, version):
     compile_kernels(clang, processor, path, f"-mcode-object-version={version}")
-    instructions, functions = list_instructions("llvm-objdump", path)
+    instructions, functions = list_instructions(LLVM / "llvm-objdump", path)
     assert len(instructions) > 80 and len(functions) >= 3, processor
-    table = run("llvm-dwarfdump", "--debug-line", path).decode()
+    table = run(LLVM / "llvm-dwarfdump", "--debug-line", path).decode()
     found = re.findall(r"^0x([0-9a-f]{16}) +(\d+) (.*)", table, re.M)
     rows = [(int(at, 16), line) for at, line, rest in found if line != "0" and "end_" not in rest]
     last = int(found[-1][0], 16)
@@ -47,7 +49,7 @@ def check(processor, version):
             assert source == expected_source(rows, address), context
 
 
-known = processors_of("llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=help")
+known = processors_of(LLVM / "llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=help")
 known &= processors_of(clang, "-target", "amdgcn-amd-amdhsa", "--print-supported-cpus")
 assert len(known) >= 18, known
 for number, processor in enumerate(sorted(known)):

@@ -138,6 +138,7 @@ PK_RP_OFFSET(pk_rp_profiler_record, counter_count, 64);
 PK_RP_OFFSET(pk_rp_profiler_record, xcc, 72);
 PK_RP_OFFSET(pk_rp_profiler_record, launch, 80);
 
+// The next record follows at once, and not where rocprofiler_next_record says.
 struct pk_rp_sample_record {
   struct pk_rp_header header;
   uint64_t dispatch;

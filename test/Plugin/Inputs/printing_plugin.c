@@ -70,7 +70,8 @@ int rocprofiler_plugin_write_buffer_records(const char *record, const char *end,
     else if (U32(record, 0) == 1)
       print_traced(record);
     else
-      printf("sample at %#lx\n", U64(record, 32));
+      printf("sample at %#lx, step %ld\n", U64(record, 32), (long)(next - record));
+    next = U32(record, 0) == 3 ? record + 56 : next;
   }
   return STATUS;
 }

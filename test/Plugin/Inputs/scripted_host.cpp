@@ -73,6 +73,7 @@ static u64 read_name(std::istream &in) {
 static const char *text_of(u64 name) { return name ? names.at(name - 1).c_str() : nullptr; }
 
 // NOLINTBEGIN(misc-use-internal-linkage)
+// Like rocprofv2's, it steps too far after a PC sample.
 extern "C" int rocprofiler_next_record(const char *record, const char **next, u64, u64) {
   *next = record + (*record == 0 ? profiler_size : 96);
   return 0;
@@ -96,7 +97,7 @@ extern "C" int rocprofiler_query_counter_info(u64, u32, u64 counter, const char 
 }
 // NOLINTEND(misc-use-internal-linkage)
 
-// ID XCC BEGIN END NAME. The launch's twelve numbers are 101 to 112.
+// ID XCC BEGIN END NAME. The launch's twelve numbers are 101 to 112, the correlation id.
 static void add_dispatch(std::istream &in) {
   std::string record(profiler_size, 0);
   put(record, 8, read_number(in));
@@ -146,6 +147,8 @@ static bool build_record(const std::string &command, std::istream &in) {
     counters.back().push_back({read_name(in), value});
   } else if (command == "dispatch") {
     add_dispatch(in);
+  } else if (command == "unlink") { // takes the last dispatch's correlation id away
+    put<u64>(buffer, buffer.size() - 8, 0);
   } else if (command == "call" || command == "hip-kernel") { // DOMAIN THREAD BEGIN END NAME
     std::string record = start_traced(u32(read_number(in)), in);
     put(record, 56, read_number(in));
@@ -169,9 +172,10 @@ static bool build_record(const std::string &command, std::istream &in) {
     put(record, 32, data.data());
     write_single(record);
   } else if (command == "record") { // KIND, and the words from offset 16 on
-    std::string record(96, 0);
-    put(record, 0, read_number(in));
-    for (size_t offset = 16; offset < 96; offset += 8)
+    const u64 kind = read_number(in);
+    std::string record(kind == 3 ? 56 : 96, 0);
+    put(record, 0, kind);
+    for (size_t offset = 16; offset < record.size(); offset += 8)
       put(record, offset, read_number(in));
     buffer += record;
   } else {
