@@ -12,7 +12,7 @@ PAGES = {
     "budgets.md": ("prof-check", ""),
     "gprof.md": ("gprof-report", ""),
     "rocm.md": ("roc-csv", ""),
-    "rocprofiler-plugin.md": ("roc-csv", "--basenames --kernel-trace"),
+    "rocprofiler-plugin.md": ("roc-csv", "--basenames --hip-api --hip-trace --kernel-trace"),
     "sample-profiles.md": ("sprof-*", "--sshloginfile --workdir --transferfile --return"),
     "xray.md": ("xray-*", ""),
 }
