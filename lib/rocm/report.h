@@ -16,6 +16,13 @@ static inline struct pk_cell pk_roc_number_cell(uint64_t number) {
   return pk_cell_if(number != PK_ROC_NONE, pk_number_cell(number));
 }
 
+// Markdown would take a line right below a table for one of its rows.
+static inline void pk_roc_start_footnote(const struct pk_roc_report_options *options,
+                                         struct pk_output *output) {
+  if (options->format == PK_REPORT_MARKDOWN)
+    pk_put_char(&output->pending, '\n');
+}
+
 // All devices, by host and number, for the caller to free.
 uint32_t *pk_roc_devices_in_order(const struct pk_roc_trace *trace);
 

@@ -79,7 +79,7 @@ struct pk_error *pk_roc_report_ranges(struct pk_roc_trace *trace,
   PK_FOR_EACH (total, ranges.by_name)
     has_helpers |= total->gpu != total->own_gpu;
   PK_AUTO(pk_rows) rows = PK_ROWS(columns);
-  rows.column_count -= options->format == PK_REPORT_TABLE && !has_helpers;
+  rows.column_count -= pk_is_for_people(options->format) && !has_helpers;
   for (uint32_t name = 0; name < ranges.by_name.size; name++) {
     const struct range_total *total = &ranges.by_name.data[name];
     if (total->calls)
@@ -90,7 +90,8 @@ struct pk_error *pk_roc_report_ranges(struct pk_roc_trace *trace,
   }
   pk_rows_sort(&rows, 4);
   PK_TRY(pk_rows_write(&rows, options->top, options->format, output));
-  if (options->format == PK_REPORT_TABLE && ranges.outside.kernels) {
+  if (pk_is_for_people(options->format) && ranges.outside.kernels) {
+    pk_roc_start_footnote(options, output);
     pk_put_format(&output->pending, "(in no range: %" PRIu64 " kernel%s, ", ranges.outside.kernels,
                   pk_plural(ranges.outside.kernels));
     pk_put_duration(&output->pending, (__int128)ranges.outside.gpu);

@@ -112,10 +112,21 @@ static struct pk_error *fit_plugin_options(bool is_replay, struct settings *sett
     return pk_error_new("replay needs --plugin=FILE.so");
   if (!is_replay && (host->plugin || host->threads || settings->record_size >= 0))
     return pk_error_new("--plugin, --record-size and --host-threads are for replay");
-  if (is_replay && (settings->top != UINT64_MAX || settings->report.format != PK_REPORT_TABLE))
+  if (is_replay && (settings->top != UINT64_MAX || settings->report.format >= 0))
     return pk_error_new("replay writes no report; leave out --top and --format");
   host->has_old_records = settings->record_size == 0;
   host->folder = strcmp(settings->common.output, "-") != 0 ? settings->common.output : NULL;
+  return NULL;
+}
+
+static struct pk_error *choose_format(const struct pk_roc_report_entry *report,
+                                      struct settings *settings) {
+  int *format = &settings->report.format;
+  bool is_given = *format >= 0;
+  *format = pk_choose_format(&settings->common, *format, pk_report_format_names);
+  if (report->write == pk_roc_report_export && *format != PK_REPORT_CSV &&
+      (is_given || *format != PK_REPORT_TABLE))
+    return pk_error_new("export writes only CSV; give --format=csv, or an output named *.csv");
   return NULL;
 }
 
@@ -162,8 +173,6 @@ static struct pk_error *run(int argc, char **argv) {
                                 .top = UINT64_MAX,
                                 .record_size = -1};
   PK_TRY(parse_options(argc, argv, &settings));
-  settings.report.format =
-      pk_choose_format(&settings.common, settings.report.format, pk_report_format_names);
   settings.report.top = settings.top;
   settings.trace.threads = settings.common.threads;
   settings.trace.recover = settings.common.recover;
@@ -171,6 +180,7 @@ static struct pk_error *run(int argc, char **argv) {
   const struct pk_roc_report_entry *report;
   PK_TRY(choose_report(&paths, &report));
   PK_TRY(fit_plugin_options(report == &replay, &settings));
+  PK_TRY(choose_format(report, &settings));
   PK_TRY(fit_counter_options(report, &settings.report));
   PK_TRY(pk_roc_fit_options(&report, &settings.report));
   PK_TRY(check_trace_options(report, &settings));
