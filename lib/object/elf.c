@@ -1,8 +1,8 @@
 #include "formats.h"
 
 #include "mapping.h"
-#include "profkit/support/expansion.h"
 
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <gelf.h>
 
@@ -13,25 +13,13 @@ static struct pk_error *damaged(const struct pk_object *object, const char *part
                       object->input->name, part);
 }
 
-// What libdw will allocate for a compressed section; 0 for any other.
-static uint64_t unpacked_size(const struct pk_object *object, const struct pk_section *section,
-                              const GElf_Shdr *header) {
-  struct pk_str bytes = section->bytes;
-  size_t word = object->word.size;
-  if (header->sh_flags & SHF_COMPRESSED && bytes.size >= 2 * word)
-    return pk_load_word(bytes.data + word, object->word);
-  bool is_gnu = bytes.size >= 12 && pk_str_starts_with(bytes, PK_STR("ZLIB")) &&
-                strncmp(section->name, ".z", 2) == 0;
-  return is_gnu ? pk_load64(bytes.data + 4, true) : 0;
-}
-
 static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr *file_header) {
   size_t count, names, file_size;
   const char *file = elf_rawfile(object->elf, &file_size);
   if (elf_getshdrnum(object->elf, &count) || (file_header->e_shoff && !count) || !file ||
       elf_getshdrstrndx(object->elf, &names))
     return damaged(object, "section table");
-  uint64_t stored = 0, unpacked = 0;
+  uint64_t stored = 0;
   for (size_t index = 0; index < count; index++) {
     GElf_Shdr header;
     if (!gelf_getshdr(elf_getscn(object->elf, index), &header))
@@ -43,6 +31,7 @@ static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr 
         .size = header.sh_size,
         .bytes = PK_STR(""),
         .is_code = header.sh_flags & SHF_EXECINSTR,
+        .is_compressed = header.sh_flags & SHF_COMPRESSED,
     };
     if (header.sh_type != SHT_NOBITS && header.sh_type != SHT_NULL) {
       if (header.sh_offset > file_size || header.sh_size > file_size - header.sh_offset)
@@ -52,9 +41,6 @@ static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr 
     PK_TRY(pk_object_count_name(object, strlen(section.name)));
     if ((stored += section.bytes.size) > file_size)
       return pk_error_new("%s: the ELF file is damaged: its sections overlap", object->input->name);
-    unpacked = pk_add_capped(unpacked, unpacked_size(object, &section, &header));
-    if (unpacked > pk_unpacked_size_limit(file_size))
-      return pk_error_new("%s: " PK_SECTIONS_EXPAND_TOO_FAR, object->input->name);
     PK_PUSH(object->sections, section);
   }
   for (uint32_t index = 0; index < count; index++) {
@@ -168,5 +154,9 @@ struct pk_error *pk_elf_read(struct pk_object *object) {
   PK_TRY(read_sections(object, &header));
   PK_TRY(read_symbols(object));
   pk_elf_follow_descriptors(object);
+  const void *id;
+  ssize_t id_size = dwelf_elf_gnu_build_id(object->elf, &id);
+  if (id_size > 0)
+    object->build_id = (struct pk_str){id, (size_t)id_size};
   return pk_input_check(input);
 }

@@ -5,10 +5,15 @@
 #include "profkit/object/object.h"
 
 bool pk_is_macho(struct pk_str head);
+bool pk_is_pe(struct pk_str head);
+
+// Reads a file of any format, without looking for its debug file.
+struct pk_error *pk_object_read(const struct pk_input *input, struct pk_object **object);
 
 // These fill in an object that has its input.
 struct pk_error *pk_elf_read(struct pk_object *object);
 struct pk_error *pk_macho_read(struct pk_object *object);
+struct pk_error *pk_pe_read(struct pk_object *object);
 
 // Names may share their bytes, so their number and length could multiply.
 struct pk_error *pk_object_count_name(struct pk_object *object, size_t size);
@@ -19,7 +24,18 @@ void pk_elf_follow_descriptors(struct pk_object *object);
 void pk_elf_read_relocations(const struct pk_object *object, const struct pk_section *section,
                              struct pk_relocations *relocations);
 
-// Looks for the separate debug file of an ELF file, and opens it if it belongs.
+// False if no regular file in one of the formats is there.
+bool pk_companion_open(struct pk_companion *companion, const char *path);
+void pk_companion_close(struct pk_companion *companion);
+
+// The folder that really holds the file, for the caller to free; null for a pipe.
+char *pk_object_folder(const struct pk_object *object);
+
+// Reports go on without debug information that cannot be read. This prints and frees the error, and
+// says whether there was one.
+bool pk_warn_of(struct pk_error *error);
+
+// Looks for the separate debug file, and opens it if it belongs.
 void pk_object_attach_debug_file(struct pk_object *object);
 
 #endif

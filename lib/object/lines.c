@@ -1,10 +1,11 @@
 #include "profkit/object/lines.h"
 
+#include "profkit/object/source_path.h"
 #include "profkit/support/sort.h"
 #include "profkit/support/strpool.h"
+#include "split_dwarf.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <errno.h>
 
 enum { MAX_SCOPE_DEPTH = 1000 };
@@ -15,6 +16,7 @@ struct die_range {
 };
 
 struct die_ranges {
+  const struct pk_split_unit *split; // that the entries are in, or null
   PK_VECTOR(struct die_range) ranges;
   PK_VECTOR(struct pk_keyed) by_start;
 };
@@ -26,7 +28,11 @@ static void die_ranges_cleanup(struct die_ranges *list) {
 
 static void add_ranges(struct die_ranges *list, Dwarf_Die *die) {
   Dwarf_Addr base, start, end;
-  for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+  for (ptrdiff_t next = 0;;) {
+    next = list->split ? pk_split_unit_ranges(list->split, die, next, &base, &start, &end)
+                       : dwarf_ranges(die, next, &base, &start, &end);
+    if (next <= 0)
+      return;
     if (start >= end)
       continue;
     PK_PUSH(list->by_start, (struct pk_keyed){start, list->ranges.size});
@@ -35,48 +41,36 @@ static void add_ranges(struct die_ranges *list, Dwarf_Die *die) {
 }
 
 struct pk_lines {
-  Dwarf *dwarf;
+  const struct pk_object *object;
+  struct pk_debug_info info;
   PK_VECTOR(Dwarf_Die) units;
   struct die_ranges unit_ranges;
-  struct pk_strpool *paths;
-  struct pk_idmap raw_paths; // libdw's strings, by their address
+  struct pk_strpool *strings; // paths, and the names of inlined functions
+  struct pk_idmap raw_paths;  // libdw's strings, by their address
   PK_VECTOR(const char *) full_paths;
 };
-
-// libdw's type for a handler has this attribute, which _Noreturn does not give.
-__attribute__((noreturn)) static void give_up(void) { pk_out_of_memory(); }
-
-// libdw reports a lack of memory as it does a lack of debug information.
-static void check_memory(void) {
-  if (errno == ENOMEM)
-    pk_out_of_memory();
-}
 
 static bool read_rows(Dwarf_Die *unit, Dwarf_Lines **rows, size_t *count) {
   errno = 0;
   if (dwarf_getsrclines(unit, rows, count) == 0)
     return true;
-  check_memory();
+  pk_check_libdw_memory();
   return false;
 }
 
 // The units are asked for their ranges, because clang writes no .debug_aranges.
 struct pk_lines *pk_lines_open(const struct pk_object *object) {
   struct pk_lines *lines = PK_NEW(struct pk_lines, 1);
-  lines->paths = pk_strpool_new();
-  Elf *elf = (object->debug_file ? object->debug_file : object)->elf;
-  if (!elf || !object->has_section_addresses)
+  lines->object = object;
+  lines->strings = pk_strpool_new();
+  const struct pk_object *file = object->debug_file.object;
+  if (!file || !pk_has_debug_info(file))
+    file = object;
+  if (!object->has_section_addresses || pk_warn_of(pk_debug_info_open(&lines->info, file)))
     return lines;
-  errno = 0;
-  lines->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-  if (!lines->dwarf) {
-    check_memory();
-    return lines;
-  }
-  dwarf_new_oom_handler(lines->dwarf, give_up);
   Dwarf_Die die;
   for (Dwarf_CU *unit = NULL;
-       dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
+       dwarf_get_units(lines->info.dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
     size_t known = lines->unit_ranges.ranges.size;
     add_ranges(&lines->unit_ranges, &die);
     if (lines->unit_ranges.ranges.size > known)
@@ -89,18 +83,29 @@ struct pk_lines *pk_lines_open(const struct pk_object *object) {
 void pk_lines_close(struct pk_lines *lines) {
   if (!lines)
     return;
-  dwarf_end(lines->dwarf);
+  pk_debug_info_cleanup(&lines->info);
   free(lines->units.data);
   die_ranges_cleanup(&lines->unit_ranges);
-  pk_strpool_free(lines->paths);
+  pk_strpool_free(lines->strings);
   pk_idmap_cleanup(&lines->raw_paths);
   free((void *)lines->full_paths.data);
   free(lines);
 }
 
-static const char *read_string(Dwarf_Die *die, unsigned name) {
-  Dwarf_Attribute attribute;
-  return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+static const char *keep_string(struct pk_lines *lines, struct pk_str text) {
+  return pk_strpool_get(lines->strings, pk_strpool_intern(lines->strings, text)).data;
+}
+
+// The folder that the unit was compiled in, or null if libdw has already put it before the path.
+// From DWARF 5 on, gprof repeats a folder that is just a dot.
+static const char *find_missing_folder(Dwarf_Die *unit, const char *path) {
+  const char *folder = pk_die_string(unit, DW_AT_comp_dir);
+  Dwarf_Half version = 0;
+  dwarf_cu_info(unit->cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
+  if (!folder || (version >= 5 && strcmp(folder, ".") == 0))
+    return folder;
+  size_t size = strlen(folder);
+  return strncmp(path, folder, size) == 0 && path[size] == '/' ? NULL : folder;
 }
 
 static struct pk_source_location locate(struct pk_lines *lines, Dwarf_Die *unit, Dwarf_Line *row) {
@@ -110,11 +115,9 @@ static struct pk_source_location locate(struct pk_lines *lines, Dwarf_Die *unit,
     return (struct pk_source_location){0};
   uint32_t id = pk_idmap_intern(&lines->raw_paths, (uintptr_t)path);
   if (id == lines->full_paths.size) {
-    const char *folder = path[0] == '/' ? NULL : read_string(unit, DW_AT_comp_dir);
     PK_AUTO(pk_buffer) full = {0};
-    pk_put_format(&full, "%s%s%s", folder ? folder : "", folder ? "/" : "", path);
-    uint32_t interned = pk_strpool_intern(lines->paths, pk_buffer_str(&full));
-    PK_PUSH(lines->full_paths, pk_strpool_get(lines->paths, interned).data);
+    pk_put_source_path(&full, find_missing_folder(unit, path), path);
+    PK_PUSH(lines->full_paths, keep_string(lines, pk_buffer_str(&full)));
   }
   return (struct pk_source_location){lines->full_paths.data[id], (unsigned)line, (unsigned)column};
 }
@@ -203,13 +206,24 @@ struct line_starts {
   size_t size, capacity;
 };
 
-static void list_unit(struct pk_lines *lines, Dwarf_Die *unit, struct line_starts *starts) {
+// A copy, because a split unit is closed once it is listed.
+static const char *name_function(struct pk_lines *lines, Dwarf_Die *die) {
+  const char *name = pk_die_string(die, DW_AT_linkage_name);
+  if (!name)
+    name = dwarf_diename(die);
+  return name ? keep_string(lines, pk_str_of(name)) : NULL;
+}
+
+static void list_unit(struct pk_lines *lines, struct pk_split_dwarf *split_dwarf, Dwarf_Die *unit,
+                      struct line_starts *starts) {
   Dwarf_Lines *rows;
   size_t count, next = 0, first = starts->size;
   if (!read_rows(unit, &rows, &count))
     return;
-  PK_AUTO(die_ranges) inlined = {0};
-  find_inlined_code(&inlined, unit, 0);
+  PK_AUTO(pk_split_unit) split = {0};
+  bool is_split = pk_split_unit_open(split_dwarf, unit, &split);
+  PK_AUTO(die_ranges) inlined = {.split = is_split ? &split : NULL};
+  find_inlined_code(&inlined, is_split ? &split.die : unit, 0);
   pk_sort_keyed(inlined.by_start.data, inlined.by_start.size);
   PK_AUTO_VECTOR(struct open_range) open = {0};
   for (size_t i = 0; i < count; i++) {
@@ -220,8 +234,7 @@ static void list_unit(struct pk_lines *lines, Dwarf_Die *unit, struct line_start
       continue;
     for (; next < inlined.by_start.size && inlined.by_start.data[next].key <= address; next++) {
       struct die_range *range = &inlined.ranges.data[inlined.by_start.data[next].value];
-      const char *name = read_string(&range->die, DW_AT_linkage_name);
-      PK_PUSH(open, (struct open_range){range->end, name ? name : dwarf_diename(&range->die)});
+      PK_PUSH(open, (struct open_range){range->end, name_function(lines, &range->die)});
     }
     while (open.size && PK_LAST(open).end <= address)
       open.size--;
@@ -234,8 +247,9 @@ static void list_unit(struct pk_lines *lines, Dwarf_Die *unit, struct line_start
 
 struct pk_line_start *pk_lines_list(struct pk_lines *lines, size_t *count) {
   PK_AUTO_FREE struct line_starts starts = {0};
+  PK_AUTO(pk_split_dwarf) split_dwarf = {.program = lines->object, .skeletons = &lines->info};
   PK_FOR_EACH (unit, lines->units)
-    list_unit(lines, unit, &starts);
+    list_unit(lines, &split_dwarf, unit, &starts);
   PK_AUTO_FREE struct pk_keyed *order = PK_NEW(struct pk_keyed, starts.size);
   for (size_t i = 0; i < starts.size; i++)
     order[i] = (struct pk_keyed){starts.data[i].address, i};

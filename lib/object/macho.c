@@ -2,6 +2,7 @@
 //   segment  name:16 address size offset file_size:u64 protection:2 u32 sections:u32 flags:u32
 //   section  name:16 segment:16 address size:u64 offset align relocations count flags:u32 12 spare
 //   symbols  offset count strings strings_size:u32
+//   uuid     16 bytes
 //   symbol   name:u32 type:u8 section:u8 description:u16 value:u64
 //   relocation  offset:u32, then symbol:24 pc_relative:1 length:2 is_external:1 type:4
 #include "formats.h"
@@ -11,7 +12,7 @@
 #include <elf.h>
 
 enum { HEADER_SIZE = 32, SEGMENT_SIZE = 72, SECTION_SIZE = 80, SYMBOL_SIZE = 16 };
-enum { SYMBOLS_COMMAND = 2, SEGMENT_COMMAND = 0x19, ARM64_CPU = 0x0100000c };
+enum { SYMBOLS_COMMAND = 2, SEGMENT_COMMAND = 0x19, UUID_COMMAND = 0x1b, ARM64_CPU = 0x0100000c };
 enum { ZERO_FILL = 1, HAS_INSTRUCTIONS = 0x400, DEBUG_OR_TYPE_BITS = 0xee, IN_SECTION = 0x0e };
 
 #define MACHO_64 PK_STR("\xcf\xfa\xed\xfe")
@@ -109,6 +110,7 @@ struct pk_error *pk_macho_read(struct pk_object *object) {
                         input->name);
   PK_TRY(pk_input_read_all(input, &object->image));
   bool is_arm = pk_le32(object->image.data + 4) == ARM64_CPU;
+  object->format = PK_OBJECT_MACHO;
   object->word.size = 8;
   object->machine = is_arm ? EM_AARCH64 : EM_X86_64;
   object->has_section_addresses = true;
@@ -125,6 +127,8 @@ struct pk_error *pk_macho_read(struct pk_object *object) {
       break;
     if (pk_le32(at) == SEGMENT_COMMAND) {
       read_segment(&macho, (struct pk_str){at, size});
+    } else if (pk_le32(at) == UUID_COMMAND) {
+      object->build_id = (struct pk_str){at + 8, size - 8};
     } else if (pk_le32(at) == SYMBOLS_COMMAND && size >= 24) {
       macho.symbols = slice(&macho, pk_le32(at + 8), SYMBOL_SIZE * (uint64_t)pk_le32(at + 12));
       strings = slice(&macho, pk_le32(at + 16), pk_le32(at + 20));

@@ -1,11 +1,12 @@
 #include "formats.h"
 
+#include "compression.h"
 #include "mapping.h"
 
 #include <libelf.h>
 
 bool pk_object_recognize(struct pk_str head) {
-  return pk_str_starts_with(head, PK_STR(ELFMAG)) || pk_is_macho(head);
+  return pk_str_starts_with(head, PK_STR(ELFMAG)) || pk_is_macho(head) || pk_is_pe(head);
 }
 
 enum { NAME_BYTES_PER_FILE_BYTE = 100 };
@@ -18,23 +19,30 @@ struct pk_error *pk_object_count_name(struct pk_object *object, size_t size) {
                       object->input->name, NAME_BYTES_PER_FILE_BYTE);
 }
 
-struct pk_error *pk_object_open(const struct pk_input *input, struct pk_object **result) {
+struct pk_error *pk_object_read(const struct pk_input *input, struct pk_object **result) {
   struct pk_object *object = *result = PK_NEW(struct pk_object, 1);
+  struct pk_str head = pk_buffer_str(&input->head);
   object->input = input;
-  if (!pk_object_recognize(pk_buffer_str(&input->head)))
-    return pk_input_unrecognized(input, "not an ELF file");
-  if (pk_is_macho(pk_buffer_str(&input->head)))
-    return pk_macho_read(object);
-  PK_TRY(pk_elf_read(object));
-  pk_object_attach_debug_file(object);
+  object->build_id = PK_STR("");
+  if (!pk_object_recognize(head))
+    return pk_input_unrecognized(input, "not an ELF file, nor PE or Mach-O");
+  if (pk_is_macho(head))
+    PK_TRY(pk_macho_read(object));
+  else
+    PK_TRY(pk_is_pe(head) ? pk_pe_read(object) : pk_elf_read(object));
+  return pk_check_unpacked_size(object);
+}
+
+struct pk_error *pk_object_open(const struct pk_input *input, struct pk_object **object) {
+  PK_TRY(pk_object_read(input, object));
+  pk_object_attach_debug_file(*object);
   return NULL;
 }
 
 void pk_object_close(struct pk_object *object) {
   if (!object)
     return;
-  pk_object_close(object->debug_file);
-  pk_input_close(object->debug_input);
+  pk_companion_close(&object->debug_file);
   pk_mapping_forget(object->mapping);
   elf_end(object->elf);
   pk_buffer_cleanup(&object->image);

@@ -1,4 +1,5 @@
-// An executable, library or object file, in ELF or Mach-O: its sections, symbols and relocations.
+// An executable, library or object file, in ELF, PE or Mach-O: its sections, symbols and
+// relocations.
 #ifndef PROFKIT_OBJECT_OBJECT_H
 #define PROFKIT_OBJECT_OBJECT_H
 
@@ -11,6 +12,7 @@ struct pk_section {
   uint64_t address, size;
   struct pk_str bytes; // empty if the file does not hold them
   bool is_code;
+  bool is_compressed;        // it has ELF's flag for that
   uint32_t relocation_table; // in an ELF object file, the index of that section
 };
 
@@ -26,22 +28,32 @@ struct pk_symbol {
   enum pk_symbol_type type : 8;
 };
 
+enum pk_object_format { PK_OBJECT_ELF, PK_OBJECT_PE, PK_OBJECT_MACHO };
+
+// Another file that belongs to a program. Both are null if there is none.
+struct pk_companion {
+  struct pk_object *object;
+  struct pk_input *input;
+};
+
 // Everything in it lives until it is closed.
 struct pk_object {
   const struct pk_input *input;
+  enum pk_object_format format;
   struct pk_word_layout word;
   unsigned machine;           // ELF's EM_ number
   bool has_section_addresses; // false in an ELF object file
   PK_VECTOR(struct pk_section) sections;
   // Those defined in a section, in table order, without the markers that tell code from data.
   PK_VECTOR(struct pk_symbol) symbols;
-  bool is_stripped; // the symbols are then only the exported ones
+  bool is_stripped;       // the symbols are then only the exported ones
+  bool has_underscores;   // names from the source have one before them, as on 32-bit Windows
+  struct pk_str build_id; // or Mach-O's UUID; may be empty
 
   // The separate debug file, if one was found. A stripped object then has its symbols.
-  struct pk_object *debug_file;
-  struct pk_input *debug_input;
+  struct pk_companion debug_file;
 
-  struct Elf *elf;    // null for Mach-O
+  struct Elf *elf;    // null for the other formats
   void *wide_indexes; // libelf's data of SHT_SYMTAB_SHNDX
   struct pk_mapping *mapping;
   struct pk_buffer image; // the file's bytes, if they are not mapped
@@ -57,6 +69,15 @@ void pk_object_close(struct pk_object *object);
 static inline void pk_object_cleanup(struct pk_object **object) { pk_object_close(*object); }
 
 const struct pk_section *pk_object_find_section(const struct pk_object *object, const char *name);
+
+// A symbol without the underscore that the format put before it.
+static inline const char *pk_object_source_name(const struct pk_object *object, const char *name) {
+  return name + (object->has_underscores && name[0] == '_');
+}
+
+// MinGW's linker keeps the names of its input sections, and labels such as `__fu0_errno` where it
+// has to patch an instruction. Neither starts a function.
+bool pk_is_pe_marker(struct pk_str name);
 
 // The code section that holds the address, or null.
 const struct pk_section *pk_object_find_code(const struct pk_object *object, uint64_t address);

@@ -1,0 +1,72 @@
+// A section with ELF's flag starts with type:u32, and has size:W as the second of three words.
+// In GNU's older way its name starts with ".z", and its bytes with "ZLIB" and a big-endian
+// size:u64.
+#include "compression.h"
+
+#include "profkit/support/expansion.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <zlib.h>
+#include <zstd.h>
+
+enum { GNU_HEADER_SIZE = 12 };
+
+struct pk_compression pk_section_compression(const struct pk_object *object,
+                                             const struct pk_section *section) {
+  struct pk_str bytes = section->bytes;
+  size_t word = object->word.size;
+  if (section->is_compressed && bytes.size >= 3 * word)
+    return (struct pk_compression){
+        .type = pk_load32(bytes.data, object->word.big_endian),
+        .size = pk_load_word(bytes.data + word, object->word),
+        .data = pk_str_skip(bytes, 3 * word),
+    };
+  if (strncmp(section->name, ".z", 2) == 0 && bytes.size >= GNU_HEADER_SIZE &&
+      pk_str_starts_with(bytes, PK_STR("ZLIB")))
+    return (struct pk_compression){
+        .type = PK_ZLIB_SECTION,
+        .size = pk_load64(bytes.data + 4, true),
+        .data = pk_str_skip(bytes, GNU_HEADER_SIZE),
+    };
+  return (struct pk_compression){.type = PK_UNCOMPRESSED};
+}
+
+struct pk_error *pk_check_unpacked_size(const struct pk_object *object) {
+  uint64_t size = 0;
+  PK_FOR_EACH (section, object->sections)
+    size = pk_add_capped(size, pk_section_compression(object, section).size);
+  if (size > pk_unpacked_size_limit(object->input->size))
+    return pk_error_new("%s: " PK_SECTIONS_EXPAND_TOO_FAR, object->input->name);
+  return NULL;
+}
+
+static bool unpack(struct pk_compression packed, char *into) {
+  if (packed.type == PK_ZSTD_SECTION)
+    return ZSTD_decompress(into, packed.size, packed.data.data, packed.data.size) == packed.size;
+  uLongf size = packed.size;
+  int status = uncompress((Bytef *)into, &size, (const Bytef *)packed.data.data, packed.data.size);
+  return status == Z_OK && size == packed.size;
+}
+
+struct pk_error *pk_section_unpack(const struct pk_object *object, const struct pk_section *section,
+                                   struct pk_arena *memory, struct pk_str *bytes) {
+  struct pk_compression packed = pk_section_compression(object, section);
+  if (packed.type == PK_UNCOMPRESSED) {
+    *bytes = section->bytes;
+    return NULL;
+  }
+  if (packed.type > PK_ZSTD_SECTION)
+    return pk_error_new("%s: %s has compression type %" PRIu32 ", which is neither zlib nor zstd",
+                        object->input->name, section->name, packed.type);
+  char *into = pk_arena_alloc(memory, packed.size);
+  errno = 0;
+  if (unpack(packed, into)) {
+    *bytes = (struct pk_str){into, packed.size};
+    return NULL;
+  }
+  if (errno == ENOMEM)
+    pk_out_of_memory();
+  return pk_error_new("%s: %s is damaged and cannot be unpacked", object->input->name,
+                      section->name);
+}

@@ -1,0 +1,26 @@
+#include "profkit/object/source_path.h"
+
+#include <ctype.h>
+
+static bool is_windows_root(const char *path) {
+  return (isalpha((unsigned char)path[0]) && path[1] == ':' && pk_is_path_separator(path[2])) ||
+         (path[0] == '\\' && path[1] == '\\');
+}
+
+bool pk_is_windows_path(const char *path) { return is_windows_root(path) || strchr(path, '\\'); }
+
+const char *pk_source_base_name(const char *path) {
+  const char *name = path + strlen(path);
+  while (name > path && !pk_is_path_separator(name[-1]))
+    name--;
+  return name;
+}
+
+void pk_put_source_path(struct pk_buffer *out, const char *folder, const char *path) {
+  for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+    if (is_windows_root(slash + 1))
+      path = slash + 1;
+  if (folder && path[0] != '/' && !is_windows_root(path))
+    pk_put_format(out, "%s/", folder);
+  pk_put(out, path);
+}
