@@ -95,16 +95,6 @@ static void add_static_calls(struct pk_gmon_analysis *analysis) {
   }
 }
 
-// A callee's address is the return address of its call to mcount.
-static bool is_implausible(const struct resolver *resolver, uint64_t to, uint32_t holder) {
-  const struct pk_gmon_symbols *symbols = resolver->symbols;
-  uint64_t target;
-  return resolver->can_read_calls && holder != PK_NO_ID &&
-         to - symbols->data[resolver->functions[holder]].address > 16 &&
-         symbols->object->sections.data[symbols->data[holder].section].bytes.size &&
-         find_call(symbols, holder, to, &target) == PK_NO_CALL;
-}
-
 void pk_gmon_assign_arcs(struct pk_gmon_analysis *analysis, bool adds_static_calls) {
   const struct pk_gmon *profile = analysis->profile;
   struct pk_gmon_symbols *symbols = &analysis->symbols;
@@ -113,7 +103,7 @@ void pk_gmon_assign_arcs(struct pk_gmon_analysis *analysis, bool adds_static_cal
       .symbols = symbols,
       .functions = find_enclosing_functions(symbols),
       .window = 2 * (uint64_t)word_size,
-      .can_read_calls = pk_can_find_calls(symbols->object) && profile->histograms.size == 1 &&
+      .can_read_calls = pk_can_find_calls(symbols->object) && profile->histograms.size &&
                         pk_gmon_is_from_glibc(profile->histograms.data, word_size),
   };
   analysis->is_arc_dropped = PK_NEW(bool, profile->arcs.size);
@@ -131,7 +121,6 @@ void pk_gmon_assign_arcs(struct pk_gmon_analysis *analysis, bool adds_static_cal
     uint32_t callee = holder == PK_NO_ID ? pk_gmon_unnamed_code(symbols, arc->to, arc->to + 1)
                                          : resolver.functions[holder];
     uint32_t caller = find_caller(&resolver, arc->from, callee);
-    analysis->strays.implausible_arcs += is_implausible(&resolver, arc->to, holder);
     if (caller == PK_NO_ID || callee == PK_NO_ID)
       analysis->strays.arcs++;
     else if (pk_gmon_is_arc_selected(&analysis->selection, caller, callee))

@@ -53,7 +53,8 @@ static void add_functions(struct estimate *estimate) {
         !pk_id_list(&analysis->graph.incoming, symbol).size)
       continue;
     const char *raw = analysis->symbols.data[symbol].name;
-    PK_AUTO_FREE char *demangled = pk_gmon_demangle(raw, PK_DEMANGLE_AUTO);
+    PK_AUTO_FREE char *demangled =
+        pk_gmon_display_name(analysis->symbols.object, raw, PK_DEMANGLE_AUTO);
     uint32_t name = estimate->names[symbol] =
         pk_strpool_intern(costs->names, pk_str_of(demangled ? demangled : raw));
     // Rounding the running sum keeps the total exact.
@@ -164,15 +165,15 @@ static void place_unit(struct estimate *estimate, struct pk_ids members) {
 }
 
 void pk_gmon_costs(const struct pk_gmon_analysis *analysis, struct pk_costs *costs) {
-  const struct pk_gmon_clock *clock = &analysis->profile->clock;
-  costs->is_time = !clock->rate || clock->abbreviation == 's';
+  const struct pk_gmon_clock *clock = &analysis->clock;
+  costs->is_time = clock->unit.abbreviation == 's';
   costs->measure = costs->is_time ? "time" : "samples";
-  costs->has_calls = costs->has_estimated_stacks = true;
+  costs->has_calls = costs->has_estimated_stacks = analysis->profile->arcs.size != 0;
   PK_AUTO_FREE uint32_t *names = PK_NEW(uint32_t, analysis->symbols.size);
   PK_AUTO_FREE uint64_t *selves = PK_NEW(uint64_t, analysis->symbols.size);
   PK_AUTO_FREE struct paths *paths = PK_NEW(struct paths, analysis->nodes.size);
-  struct estimate estimate = {
-      analysis, costs, costs->is_time && clock->rate ? 1e9 / clock->rate : 1, names, selves, paths};
+  struct estimate estimate = {analysis, costs,  costs->is_time ? 1e9 / clock->rate : 1,
+                              names,    selves, paths};
   add_functions(&estimate);
   add_arcs(&estimate);
   for (uint32_t component = analysis->graph.component_count; component--;) {

@@ -50,8 +50,12 @@ static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
   cells[CHILDREN].integer = nanoseconds(report, share.child_time);
   cells[CYCLE] = (struct pk_cell){.integer = node->cycle, .is_missing = !node->cycle};
   cells[ADDRESS].integer = analysis->symbols.data[symbol].address;
+  bool has_samples = analysis->profile->histograms.size, has_calls = analysis->profile->arcs.size;
   cells[CALLER].is_missing = !is_arc;
-  cells[SELF_CALLS].is_missing = cells[PERCENTAGE].is_missing = is_arc;
+  cells[CALLS].is_missing = !is_arc && (!has_calls || analysis->symbols.data[symbol].is_joint);
+  cells[SELF_CALLS].is_missing = is_arc || cells[CALLS].is_missing;
+  cells[SELF].is_missing = cells[CHILDREN].is_missing = !has_samples || analysis->clock.lacks_rate;
+  cells[PERCENTAGE].is_missing = is_arc || !has_samples;
   if (is_arc) {
     cells[CALLER].name = report->names[analysis->graph.arcs.data[id].caller];
   } else {
@@ -62,8 +66,8 @@ static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
 
 struct pk_error *pk_gmon_write_data(struct pk_gmon_report *report) {
   const struct pk_gmon_analysis *analysis = report->analysis;
-  const char *unit = analysis->profile->clock.unit;
-  if (*unit && strcmp(unit, "seconds") != 0)
+  const char *unit = analysis->clock.unit.name;
+  if (!analysis->clock.lacks_rate && *unit && strcmp(unit, "seconds") != 0)
     return pk_error_new("the profile counts %s, not time; only the text reports can show that",
                         unit);
   PK_AUTO(data) data = {report};

@@ -45,9 +45,9 @@ static bool tidy_rust_path(char *path) {
   return true;
 }
 
-char *pk_gmon_demangle(const char *name, int style) {
+static char *demangle(const char *name, int style) {
   bool takes_rust = style == PK_DEMANGLE_AUTO || style == PK_DEMANGLE_RUST;
-  if (name[0] != '_' || style == PK_DEMANGLE_NONE)
+  if (name[0] != '_')
     return NULL;
   if (name[1] == 'R' || name[1] == 'D')
     return (name[1] == 'R' ? takes_rust : style == PK_DEMANGLE_AUTO || style == PK_DEMANGLE_D)
@@ -58,4 +58,15 @@ char *pk_gmon_demangle(const char *name, int style) {
     return text;
   free(text);
   return NULL;
+}
+
+char *pk_gmon_display_name(const struct pk_object *program, const char *symbol, int style) {
+  if (style == PK_DEMANGLE_NONE)
+    return NULL;
+  const char *name = pk_object_source_name(program, symbol);
+  char *text = demangle(name, style);
+  if (text || name == symbol)
+    return text;
+  size_t size = strlen(name) + 1;
+  return memcpy(pk_alloc(size, 1), name, size);
 }

@@ -11,6 +11,7 @@
 #include <inttypes.h>
 
 enum { GNU_HEADER_SIZE = 20, WINDOW_SIZE = 1 << 17, ITEMS_PER_PART = 1 << 22, WORD_LAYOUTS = 4 };
+enum { LD_PROFILE_VERSION = 0x1ffff };
 
 void pk_gmon_file_cleanup(struct pk_gmon_file *file) {
   pk_input_close(file->input);
@@ -89,9 +90,6 @@ static struct pk_error *read_bins(struct pk_gmon_file *file,
                               pk_error_new("the histogram's range, 0x%" PRIx64 " to 0x%" PRIx64
                                            ", is empty",
                                            record.range.low, record.range.high));
-  if (!record.clock.rate)
-    return pk_input_at_offset(file->input, record.offset,
-                              pk_error_new("the histogram's sampling rate is 0"));
   for (uint32_t done = 0, count; done < bin_count; done += count) {
     PK_TRY(pk_reader_need(reader, 2));
     count = (uint32_t)PK_MIN(bin_count - done, pk_reader_available(reader) / 2);
@@ -117,9 +115,9 @@ static struct pk_error *read_gnu_histogram(struct pk_gmon_file *file) {
   struct pk_gmon_histogram_record record = start_histogram(file, file->reader.at + 1);
   const char *at = file->reader.at + 1 + 2 * (size_t)file->word.size;
   record.range.bin_count = pk_load32(at, file->word.big_endian);
-  record.clock.rate = pk_load32(at + 4, file->word.big_endian);
-  memcpy(record.clock.unit, at + 8, strnlen(at + 8, 15));
-  record.clock.abbreviation = at[23];
+  record.range.rate = pk_load32(at + 4, file->word.big_endian);
+  memcpy(record.unit.name, at + 8, strnlen(at + 8, 15));
+  record.unit.abbreviation = at[23];
   file->reader.at = at + 24;
   return read_bins(file, record);
 }
@@ -175,6 +173,9 @@ static struct pk_error *read_gnu_header(struct pk_gmon_file *file) {
   if (input->size < GNU_HEADER_SIZE)
     return pk_input_at_offset(input, 0, pk_error_new("the 20-byte header is cut short"));
   uint32_t version = pk_load32(input->head.data + 4, file->word.big_endian);
+  if (version == LD_PROFILE_VERSION)
+    return pk_error_new("%s: LD_PROFILE wrote this for a shared library; glibc's sprof reads it",
+                        input->name);
   if (version > 1)
     return pk_input_at_offset(input, 4, pk_error_new("version %" PRIu32 " is not 0 or 1", version));
   file->info.version = version;
@@ -200,6 +201,14 @@ static struct pk_error *read_bsd_histogram(struct pk_gmon_file *file) {
   struct pk_str head = pk_buffer_str(&file->input->head);
   bool is_bsd44 = has_bsd44_mark(head, word);
   size_t header_size = 2 * word.size + (is_bsd44 ? 24 : 4);
+  // A number close to the mark is another version of it, and not the old layout's first two bins.
+  size_t mark_offset = 2 * (size_t)word.size + 4;
+  uint32_t mark =
+      head.size < mark_offset + 4 ? 0 : pk_load32(head.data + mark_offset, word.big_endian);
+  if (!is_bsd44 && mark >> 8 == PK_GMON_BSD44_MARK >> 8)
+    return pk_input_at_offset(
+        file->input, mark_offset,
+        pk_error_new("version 0x%" PRIx32 " is not 4.4BSD's, 0x%x", mark, PK_GMON_BSD44_MARK));
   if (!is_bsd44 && !has_old_bsd_header(head, word, file->input->size))
     return pk_input_unrecognized(file->input, "not a gmon.out file");
   if (head.size < header_size)
@@ -210,8 +219,8 @@ static struct pk_error *read_bsd_histogram(struct pk_gmon_file *file) {
   if (size < header_size || size % 2)
     return pk_input_unrecognized(file->input, "not a gmon.out file");
   record.range.bin_count = (uint32_t)((size - header_size) / 2);
-  record.clock = (struct pk_gmon_clock){
-      is_bsd44 ? pk_load32(fields + 8, word.big_endian) : PK_GMON_OLD_BSD_RATE, "seconds", 's'};
+  record.range.rate = is_bsd44 ? pk_load32(fields + 8, word.big_endian) : PK_GMON_OLD_BSD_RATE;
+  record.unit = (struct pk_gmon_unit){"seconds", 's'};
   pk_reader_skip(reader, header_size);
   return read_bins(file, record);
 }
@@ -223,9 +232,10 @@ static struct pk_error *read_bsd_arc(struct pk_gmon_file *file) {
   PK_TRY(pk_reader_need(reader, size));
   if (pk_reader_available(reader) < size)
     return report_cut(file, pk_reader_offset(reader), "call arc");
-  PK_PUSH(file->arcs, (struct pk_gmon_arc){pk_load_word(reader->at, word),
-                                           pk_load_word(reader->at + word.size, word),
-                                           pk_load_word(reader->at + size - word.size, word)});
+  PK_PUSH(file->arcs,
+          (struct pk_gmon_arc){pk_load_word(reader->at, word),
+                               pk_load_word(reader->at + word.size, word),
+                               pk_load_word(reader->at + size - word.size, file->bsd_count)});
   reader->at += size;
   return NULL;
 }
@@ -241,7 +251,7 @@ static bool part_is_full(const struct pk_gmon_file *file) {
 
 static struct pk_error *fill_part(struct pk_gmon_file *file) {
   while (pk_gmon_file_has_next(file) && !part_is_full(file))
-    PK_TRY(file->is_gnu ? read_gnu_record(file) : read_bsd_arc(file));
+    PK_TRY(file->info.is_gnu ? read_gnu_record(file) : read_bsd_arc(file));
   file->info.records[PK_GMON_ARC_TAG] += file->arcs.size;
   return NULL;
 }
@@ -252,7 +262,9 @@ struct pk_error *pk_gmon_file_read_first(struct pk_gmon_file *file,
   clear_part(file);
   const char *path = options->paths[index];
   file->info = (struct pk_gmon_file_info){path};
-  file->word = options->word;
+  file->word = options->program->word;
+  file->bsd_count =
+      (struct pk_word_layout){pk_gmon_bsd_count_size(options->program), file->word.big_endian};
   PK_TRY(pk_input_take(index ? NULL : options->first, path, options->recover, &file->input));
   struct pk_str head = pk_buffer_str(&file->input->head);
   struct pk_word_layout own;
@@ -263,10 +275,10 @@ struct pk_error *pk_gmon_file_read_first(struct pk_gmon_file *file,
                         file->input->name, 8 * own.size, own.big_endian ? "big" : "little",
                         8 * file->word.size, file->word.big_endian ? "big" : "little");
   pk_reader_start(&file->reader, file->input, 0, file->input->size, WINDOW_SIZE);
-  file->is_gnu = pk_str_starts_with(head, PK_STR("gmon"));
-  if (options->layout != PK_GMON_ANY_LAYOUT && file->is_gnu != (options->layout == PK_GMON_GNU))
-    return pk_error_new("%s: not in the layout that -O names", file->input->name);
-  PK_TRY(file->is_gnu ? read_gnu_header(file) : read_bsd_histogram(file));
+  bool is_gnu = file->info.is_gnu = pk_str_starts_with(head, PK_STR("gmon"));
+  if (options->layout != PK_GMON_ANY_LAYOUT && is_gnu != (options->layout == PK_GMON_GNU))
+    return pk_error_new("%s: not in the layout that -O names; leave that out", file->input->name);
+  PK_TRY(is_gnu ? read_gnu_header(file) : read_bsd_histogram(file));
   return fill_part(file);
 }
 

@@ -14,7 +14,7 @@ struct pk_gmon_hit {
 
 struct pk_gmon_histogram_record {
   struct pk_gmon_histogram range; // without bins
-  struct pk_gmon_clock clock;
+  struct pk_gmon_unit unit;
   uint64_t offset;
   size_t hits_end; // its hits follow those of the record before
 };
@@ -24,13 +24,18 @@ struct pk_gmon_file {
   struct pk_input *input;
   struct pk_reader reader;
   struct pk_word_layout word;
-  bool is_gnu;
+  struct pk_word_layout bsd_count; // of a call arc
   PK_VECTOR(struct pk_gmon_histogram_record) histograms;
   PK_VECTOR(struct pk_gmon_hit) hits; // the bins that are not empty
   PK_VECTOR(struct pk_gmon_arc) arcs;
   PK_VECTOR(struct pk_keyed) blocks;
   struct pk_gmon_file_info info;
 };
+
+// An arc's count is a C long, which has 32 bits on Windows. Padding fills the rest of the word.
+static inline unsigned pk_gmon_bsd_count_size(const struct pk_object *program) {
+  return program->format == PK_OBJECT_PE ? 4 : program->word.size;
+}
 
 struct pk_error *pk_gmon_file_read_first(struct pk_gmon_file *file,
                                          const struct pk_gmon_files *options, size_t index);

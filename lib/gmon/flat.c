@@ -91,10 +91,9 @@ static void put_row(const void *context, size_t item, struct pk_buffer *out) {
 
 static void put_heading(const struct flat_profile *flat, struct pk_buffer *out) {
   const struct pk_gmon_analysis *analysis = flat->report->analysis;
-  const struct pk_gmon_clock *clock = &analysis->profile->clock;
-  const char *unit = clock->rate ? clock->unit : "seconds";
+  const char *unit = analysis->clock.unit.name;
   const char per_call[] = {
-      flat->prefix->letter, clock->rate ? clock->abbreviation : 's', '/', 'c', 'a', 'l', 'l', 0};
+      flat->prefix->letter, analysis->clock.unit.abbreviation, '/', 'c', 'a', 'l', 'l', 0};
   double total = analysis->total_time, rate = flat->report->rate;
   if (!flat->report->options->traditional)
     pk_put_format(out, "Flat profile:\n\nEach sample counts as %g %s.\n", 1 / rate, unit);

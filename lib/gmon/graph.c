@@ -214,8 +214,8 @@ struct pk_error *pk_gmon_write_graph(struct pk_gmon_report *report) {
   pk_put_format(out, "\ngranularity: each sample hit covers %.0f byte(s)",
                 round(analysis->bin_width));
   if (analysis->graph_total_time > 0)
-    pk_put_format(out, " for %.2f%% of %.2f seconds\n\n", 100 / analysis->graph_total_time,
-                  analysis->graph_total_time / report->rate);
+    pk_put_format(out, " for %.2f%% of %.2f %s\n\n", 100 / analysis->graph_total_time,
+                  analysis->graph_total_time / report->rate, analysis->clock.unit.name);
   else
     pk_put(out, " no time propagated\n\n");
   pk_put(out, is_bsd ? "                                  called/total       parents \n"

@@ -48,6 +48,16 @@ static struct pk_error *run_job(void *context, struct pk_job *job) {
   return NULL;
 }
 
+static void locate_symbols(struct pk_gmon_analysis *analysis, const bool *can_be_shown,
+                           bool has_warned) {
+  bool has_any = false;
+  for (size_t symbol = 0; symbol < analysis->symbols.size; symbol++)
+    if (can_be_shown[symbol])
+      has_any |= pk_gmon_locate(&analysis->symbols, symbol)->path != NULL;
+  if (!has_any && !has_warned)
+    pk_warn("no function in the report has a source file; build the program with -g");
+}
+
 void pk_gmon_prepare(struct pk_gmon_report *report) {
   const struct pk_gmon_report_options *options = report->options;
   struct pk_gmon_analysis *analysis = report->analysis;
@@ -57,9 +67,8 @@ void pk_gmon_prepare(struct pk_gmon_report *report) {
   }
   size_t count = analysis->symbols.size;
   PK_AUTO_FREE bool *can_be_shown = find_showable(report);
-  for (size_t symbol = 0; options->shows_locations && symbol < count; symbol++)
-    if (can_be_shown[symbol])
-      pk_gmon_locate(&analysis->symbols, symbol);
+  if (options->shows_locations)
+    locate_symbols(analysis, can_be_shown, options->by_line);
   report->names = PK_NEW(struct pk_str, count);
   PK_COVER(report->name_blocks, (count - 1) / SYMBOLS_PER_JOB);
   pk_pipeline_run(&(struct pk_pipeline){

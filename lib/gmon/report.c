@@ -43,8 +43,7 @@ struct step {
 struct pk_error *pk_gmon_write_reports(struct pk_gmon_analysis *analysis,
                                        const struct pk_gmon_report_options *options,
                                        struct pk_output *output) {
-  uint32_t rate = analysis->profile->clock.rate;
-  PK_AUTO(pk_gmon_report) report = {analysis, options, output, rate ? rate : 1};
+  PK_AUTO(pk_gmon_report) report = {analysis, options, output, analysis->clock.rate};
   pk_gmon_prepare(&report);
   if (options->format != PK_REPORT_TABLE)
     return pk_gmon_write_data(&report);

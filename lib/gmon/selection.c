@@ -1,6 +1,7 @@
 #include "profkit/gmon/selection.h"
 
 #include "profkit/gmon/demangle.h"
+#include "profkit/object/source_path.h"
 #include "profkit/support/diagnostics.h"
 
 struct matcher {
@@ -22,7 +23,8 @@ static void demangle_all(struct matcher *matcher) {
       matcher->demangled[i] = matcher->demangled[i - 1];
       continue;
     }
-    PK_AUTO_FREE char *text = pk_gmon_demangle(symbols->data[i].name, PK_DEMANGLE_AUTO);
+    PK_AUTO_FREE char *text =
+        pk_gmon_display_name(symbols->object, symbols->data[i].name, PK_DEMANGLE_AUTO);
     matcher->demangled[i] = text ? pk_arena_copy(&matcher->names, pk_str_of(text)) : PK_STR("");
   }
 }
@@ -51,8 +53,14 @@ static bool matches_name(struct matcher *matcher, size_t symbol, struct pk_str n
 
 static bool matches_file(const char *path, struct pk_str file) {
   size_t size = path ? strlen(path) : 0;
-  return size >= file.size && pk_str_equal(pk_str_of(path + size - file.size), file) &&
-         (size == file.size || path[size - file.size - 1] == '/');
+  if (size < file.size || (size > file.size && !pk_is_path_separator(path[size - file.size - 1])))
+    return false;
+  for (size_t i = 0; i < file.size; i++) {
+    char own = path[size - file.size + i];
+    if (own != file.data[i] && !(pk_is_path_separator(own) && pk_is_path_separator(file.data[i])))
+      return false;
+  }
+  return true;
 }
 
 // Each part may be empty.
@@ -75,9 +83,11 @@ static bool mark_matches(struct matcher *matcher, struct pk_str file, struct pk_
 static bool find_matches(struct matcher *matcher, struct pk_str text, bool *matches) {
   if (mark_matches(matcher, PK_STR(""), text, matches))
     return true;
+  // The colon of a drive has a separator after it.
   for (size_t i = text.size; i--;)
     if (text.data[i] == ':' && (!i || text.data[i - 1] != ':') &&
-        (i + 1 == text.size || text.data[i + 1] != ':'))
+        (i + 1 == text.size ||
+         (text.data[i + 1] != ':' && !pk_is_path_separator(text.data[i + 1]))))
       return mark_matches(matcher, (struct pk_str){text.data, i}, pk_str_skip(text, i + 1),
                           matches);
   return pk_str_contains(text, PK_STR(".")) && mark_matches(matcher, text, PK_STR(""), matches);
@@ -132,7 +142,7 @@ struct pk_error *pk_gmon_select(struct pk_gmon_symbols *symbols, const struct pk
   selection->symbol_count = symbols->size;
   selection->marks = PK_NEW(struct pk_gmon_marks, symbols->size);
   for (size_t i = 0; i < symbols->size; i++)
-    if (is_profiler_routine(symbols->data[i].name))
+    if (is_profiler_routine(pk_object_source_name(symbols->object, symbols->data[i].name)))
       selection->marks[i].excluded = 1 << PK_GMON_FLAT | 1 << PK_GMON_GRAPH | 1 << PK_GMON_TIME;
   PK_AUTO(matcher) matcher = {symbols};
   PK_FOR_EACH (spec, *specs) {

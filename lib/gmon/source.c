@@ -1,6 +1,7 @@
 // Source files with call counts in the margin.
 #include "reports.h"
 
+#include "profkit/object/source_path.h"
 #include "profkit/support/reader.h"
 
 #include <inttypes.h>
@@ -159,21 +160,40 @@ static bool try_path(struct pk_buffer *path, struct pk_str folder, const char *n
   return stat(path->data, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-// By its full name and then by its base name: here, in the given folders, and in GPROF_PATH.
+// Here, in the given folders, and in GPROF_PATH.
+static bool search_folders(const struct pk_arguments *folders, const char *name,
+                           struct pk_buffer *path) {
+  const char *from_environment = getenv("GPROF_PATH");
+  if (try_path(path, PK_STR(""), name))
+    return true;
+  for (size_t list = 0; list < folders->size + (from_environment != NULL); list++)
+    for (struct pk_str rest =
+             pk_str_of(list < folders->size ? folders->data[list] : from_environment);
+         rest.size;)
+      if (try_path(path, pk_str_take_until(&rest, ':'), name))
+        return true;
+  return false;
+}
+
+// A Windows path cannot exist here as it is, so ever shorter ends of it are tried.
+static bool find_windows_source(const struct pk_arguments *folders, const char *name,
+                                struct pk_buffer *path) {
+  PK_AUTO(pk_buffer) converted = {0};
+  pk_put_format(&converted, "/%s", name);
+  for (char *slash = converted.data; (slash = strchr(slash, '\\'));)
+    *slash = '/';
+  for (const char *slash = converted.data; slash; slash = strchr(slash + 1, '/'))
+    if (search_folders(folders, slash + 1, path))
+      return true;
+  return false;
+}
+
+// By its full name and then by its base name.
 static bool find_source(const struct pk_arguments *folders, const char *name,
                         struct pk_buffer *path) {
-  const char *names[] = {name, basename(name)}, *from_environment = getenv("GPROF_PATH");
-  for (size_t i = 0; i < PK_COUNT(names); i++) {
-    if (try_path(path, PK_STR(""), names[i]))
-      return true;
-    for (size_t list = 0; list < folders->size + (from_environment != NULL); list++)
-      for (struct pk_str rest =
-               pk_str_of(list < folders->size ? folders->data[list] : from_environment);
-           rest.size;)
-        if (try_path(path, pk_str_take_until(&rest, ':'), names[i]))
-          return true;
-  }
-  return false;
+  return search_folders(folders, name, path) ||
+         (pk_is_windows_path(name) ? find_windows_source(folders, name, path)
+                                   : search_folders(folders, pk_source_base_name(name), path));
 }
 
 static struct pk_error *write_file(struct listing *listing, struct file *file,
@@ -193,11 +213,11 @@ static struct pk_error *write_file(struct listing *listing, struct file *file,
   }
   // Files of different folders may share a name.
   PK_AUTO(pk_buffer) name = {0};
-  pk_put_format(&name, "%s-ann", basename(file->path));
+  pk_put_format(&name, "%s-ann", pk_source_base_name(file->path));
   uint32_t taken = pk_strpool_size(written_names);
   for (unsigned copy = 2; pk_strpool_intern(written_names, pk_buffer_str(&name)) < taken; copy++) {
     name.size = 0;
-    pk_put_format(&name, "%s-ann.%u", basename(file->path), copy);
+    pk_put_format(&name, "%s-ann.%u", pk_source_base_name(file->path), copy);
   }
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_output_open(name.data, PK_OUTPUT_TEXT, &output));

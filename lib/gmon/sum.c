@@ -3,6 +3,7 @@
 #include "profkit/gmon/report.h"
 
 #include "file.h"
+#include "regroup.h"
 
 // Beyond this many further records for the counts of calls and blocks, the input cannot be from
 // real runs.
@@ -12,6 +13,7 @@ struct writer {
   const struct pk_gmon_analysis *analysis;
   struct pk_word_layout word;
   struct pk_output *output;
+  const struct pk_gmon_regrouped *regrouped;
   uint64_t repeats;
 };
 
@@ -43,7 +45,7 @@ static struct pk_error *write_bins(const struct writer *writer,
   return NULL;
 }
 
-// `tag` is negative for none.
+// `tag` is negative in the BSD layouts, which have none and pad the count to a word.
 static struct pk_error *write_counted(struct writer *writer, int tag, struct pk_gmon_arc arc,
                                       unsigned count_size) {
   uint64_t most = UINT64_MAX >> (64 - 8 * count_size);
@@ -60,7 +62,7 @@ static struct pk_error *write_counted(struct writer *writer, int tag, struct pk_
     } else {
       put_addresses(writer, arc.from, arc.to);
     }
-    put_number(writer, PK_MIN(arc.count, most), count_size);
+    put_number(writer, PK_MIN(arc.count, most), tag < 0 ? writer->word.size : count_size);
     arc.count -= PK_MIN(arc.count, most);
   } while (arc.count);
   return pk_output_drain(writer->output);
@@ -80,15 +82,15 @@ static struct pk_error *write_gnu(struct writer *writer) {
   pk_put(out, "gmon");
   put_number(writer, 1, 4);
   pk_put_repeated(out, 0, 12);
-  PK_FOR_EACH (histogram, profile->histograms) {
+  PK_FOR_EACH (histogram, writer->regrouped->histograms) {
     uint64_t largest = find_largest_bin(histogram);
     for (uint64_t written = 0; !written || written < largest; written += UINT16_MAX) {
       pk_put_char(out, PK_GMON_HISTOGRAM_TAG);
       put_addresses(writer, histogram->low, histogram->high);
       put_number(writer, histogram->bin_count, 4);
-      put_number(writer, profile->clock.rate, 4);
-      pk_put_bytes(out, profile->clock.unit, 15);
-      pk_put_char(out, profile->clock.abbreviation);
+      put_number(writer, histogram->rate, 4);
+      pk_put_bytes(out, profile->unit.name, 15);
+      pk_put_char(out, profile->unit.abbreviation);
       PK_TRY(write_bins(writer, histogram, written));
     }
   }
@@ -100,26 +102,26 @@ static struct pk_error *write_gnu(struct writer *writer) {
 }
 
 static struct pk_error *write_bsd(struct writer *writer, bool is_bsd44) {
-  const struct pk_gmon *profile = writer->analysis->profile;
-  const struct pk_gmon_histogram *histogram = profile->histograms.data;
-  if (profile->histograms.size != 1 || find_largest_bin(histogram) > UINT16_MAX)
+  const struct pk_gmon_histogram *histogram = writer->regrouped->histograms.data;
+  if (writer->regrouped->histograms.size != 1 || find_largest_bin(histogram) > UINT16_MAX)
     return pk_error_new("the BSD layouts hold one histogram, with at most 65,535 samples in a bin; "
                         "leave out -O to write GNU's");
-  is_bsd44 |= profile->clock.rate != PK_GMON_OLD_BSD_RATE;
+  is_bsd44 |= histogram->rate != PK_GMON_OLD_BSD_RATE;
   put_addresses(writer, histogram->low, histogram->high);
   put_number(writer, 2 * ((uint64_t)writer->word.size + histogram->bin_count) + (is_bsd44 ? 24 : 4),
              4);
   if (is_bsd44) {
     put_number(writer, PK_GMON_BSD44_MARK, 4);
-    put_number(writer, profile->clock.rate, 4);
+    put_number(writer, histogram->rate, 4);
     pk_put_repeated(&writer->output->pending, 0, 12);
   }
   PK_TRY(write_bins(writer, histogram, 0));
-  return write_arcs(writer, -1, writer->word.size);
+  return write_arcs(writer, -1, pk_gmon_bsd_count_size(writer->analysis->symbols.object));
 }
 
 struct pk_error *pk_gmon_write_sum(const struct pk_gmon_analysis *analysis, int layout,
                                    struct pk_output *output) {
-  struct writer writer = {analysis, analysis->symbols.object->word, output};
+  PK_AUTO(pk_gmon_regrouped) regrouped = pk_gmon_regroup(analysis->profile);
+  struct writer writer = {analysis, analysis->symbols.object->word, output, &regrouped};
   return layout >= PK_GMON_BSD ? write_bsd(&writer, layout == PK_GMON_BSD44) : write_gnu(&writer);
 }

@@ -32,7 +32,8 @@ static void add_external_symbol(void *context, const struct pk_nm_entry *entry) 
   struct candidates *candidates = context;
   const struct pk_object *object = candidates->symbols->object;
   const struct pk_section *code = pk_object_find_code(object, entry->address);
-  if (entry->name.data[0] == '$')
+  if (entry->name.data[0] == '$' ||
+      (object->format == PK_OBJECT_PE && pk_is_pe_marker(entry->name)))
     return;
   PK_PUSH(candidates->by_address, (struct pk_keyed){entry->address, candidates->external.size});
   PK_PUSH(candidates->external,
@@ -173,16 +174,17 @@ struct pk_error *pk_gmon_symbols_read(const struct pk_object *object,
                                       const struct pk_gmon_symbol_options *options,
                                       struct pk_gmon_symbols *symbols) {
   symbols->object = object;
-  if (!object->elf || !object->has_section_addresses || !object->sections.size)
-    return pk_error_new("%s: not a linked ELF program with sections", object->input->name);
+  symbols->demangling = options->demangling;
+  symbols->by_line = options->by_line;
+  if (object->format == PK_OBJECT_MACHO || !object->has_section_addresses || !object->sections.size)
+    return pk_error_new("%s: not a linked ELF or PE program with sections", object->input->name);
   PK_AUTO(candidates) candidates = {symbols};
   PK_TRY(list_candidates(&candidates, options->table_path));
   pk_sort_keyed(candidates.by_address.data, candidates.by_address.size);
   choose_symbols(&candidates, options);
   if (!symbols->size) {
     struct pk_error *error = pk_error_new("%s: no symbols", object->input->name);
-    error->hint = "if it was stripped, give the file from before, its separate debug file, or the "
-                  "output of nm with -S";
+    error->hint = "if it was stripped, give the file from before, or its separate debug file";
     return error;
   }
   if (options->by_line)
@@ -195,7 +197,7 @@ void pk_gmon_symbols_cleanup(struct pk_gmon_symbols *symbols) {
   free(symbols->data);
   free(symbols->addresses);
   free(symbols->slice_starts);
-  pk_idmap_cleanup(&symbols->unnamed_sections);
+  pk_idmap_cleanup(&symbols->added_rows);
   pk_arena_cleanup(&symbols->names);
   pk_lines_close(symbols->lines);
 }
@@ -213,24 +215,30 @@ const struct pk_gmon_symbol *pk_gmon_locate(struct pk_gmon_symbols *symbols, siz
   return symbol;
 }
 
+uint32_t pk_gmon_add_row(struct pk_gmon_symbols *symbols, struct pk_str name, uint32_t section,
+                         uint64_t address) {
+  PK_PUSH(*symbols, (struct pk_gmon_symbol){
+                        .name = pk_arena_copy(&symbols->names, name).data,
+                        .address = address,
+                        .end = address,
+                        .section = section,
+                        .is_function = true,
+                        .is_located = true,
+                    });
+  return (uint32_t)symbols->size - 1;
+}
+
 uint32_t pk_gmon_unnamed_code(struct pk_gmon_symbols *symbols, uint64_t begin, uint64_t end) {
   const struct pk_object *object = symbols->object;
   for (uint32_t index = 0; index < object->sections.size; index++) {
     const struct pk_section *section = &object->sections.data[index];
     if (!section->is_code || section->address >= end || section->address + section->size <= begin)
       continue;
-    size_t row = symbols->sorted_count + pk_idmap_intern(&symbols->unnamed_sections, index);
+    size_t row = symbols->sorted_count + pk_idmap_intern(&symbols->added_rows, index);
     if (row == symbols->size) {
       PK_AUTO(pk_buffer) name = {0};
       pk_put_format(&name, "<%s>", section->name);
-      PK_PUSH(*symbols, (struct pk_gmon_symbol){
-                            .name = pk_arena_copy(&symbols->names, pk_buffer_str(&name)).data,
-                            .address = section->address,
-                            .end = section->address,
-                            .section = index,
-                            .is_function = true,
-                            .is_located = true,
-                        });
+      pk_gmon_add_row(symbols, pk_buffer_str(&name), index, section->address);
     }
     return (uint32_t)row;
   }

@@ -14,8 +14,8 @@ static struct pk_error *read_gmon(struct pk_reading *reading, struct pk_costs *c
   PK_AUTO(pk_gmon_analysis) analysis = {0};
   PK_TRY(pk_input_open(options->executable, false, &executable));
   PK_TRY(pk_object_open(executable, &object));
-  PK_TRY(pk_gmon_read(&(struct pk_gmon_files){reading->paths.data, reading->paths.size,
-                                              object->word, .load_offset = options->load_offset,
+  PK_TRY(pk_gmon_read(&(struct pk_gmon_files){reading->paths.data, reading->paths.size, object,
+                                              .load_offset = options->load_offset,
                                               .threads = options->common->threads,
                                               .recover = options->common->recover,
                                               .first = &reading->first},

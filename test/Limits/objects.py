@@ -44,11 +44,20 @@ def standard(size):
     return b".debug_line", COMPRESSED, header + zlib.compress(bytes(size))
 
 
+def zstd(size):
+    """A frame of blocks that each repeat one byte."""
+    block = 1 << 17
+    blocks = [(block << 3 | 2).to_bytes(3, "little") + b"\0"] * (size // block)
+    frame = b"\x28\xb5\x2f\xfd\x00\x50" + b"".join(blocks) + b"\1\0\0"
+    padding = b"\x50\x2a\x4d\x18" + struct.pack("<I", 38_000) + bytes(38_000)
+    return b".debug_line", COMPRESSED, struct.pack("<QQQ", 2, size, 1) + frame + padding
+
+
 def gnu(size):
     return b".zdebug_line", 0, b"ZLIB" + struct.pack(">Q", size) + zlib.compress(bytes(size))
 
 
-for section in standard, gnu:
+for section in standard, gnu, zstd:
     assert b" f" in works(
         "gprof-report", "-bp", "--inline-file-names", program(section(39 * MB)), "a.gmon"
     )
@@ -106,8 +115,14 @@ def histograms(count):
     return write("b.gmon", gmon.HEADER, *ranges)
 
 
-assert b"10000 histogram records" in works("gprof-report", "-i", "a.elf", histograms(10_000))
-refused("more than 10000 address ranges", "gprof-report", "a.elf", histograms(10_001))
+assert b"300000 histogram records" in works("gprof-report", "-i", "a.elf", histograms(300_000))
+
+# Many histograms, each at its own rate and with one bin over many functions.
+functions = [elf.Symbol(f"f{n}", 0x1000 + 16 * n, 16) for n in range(50_000)]
+write("many.elf", elf.executable(functions, 0x1000, 0x1000 + 16 * 50_000))
+ranges = (gmon.histogram(0x1000, 0x1000 + 8 * n, 1, {0: 1}, n) for n in range(1, 100_000))
+write("b.gmon", gmon.HEADER, *ranges)
+assert b"| ... | f49999>" in works("gprof-report", "-sbp", "many.elf", "b.gmon")
 
 
 def wide_counts(repeats):

@@ -43,16 +43,40 @@ static void choose_symbols(void *settings, char letter, const char *spec) {
   {name, letter, "SPEC", help, .call = choose_report, .is_optional = true}
 #define SYMBOLS(name, letter, value, help) {name, letter, value, help, .call = choose_symbols}
 
+static void add_default_operands(struct pk_arguments *operands) {
+  if (operands->size == 0)
+    PK_PUSH(*operands, "a.out");
+  if (operands->size == 1)
+    PK_PUSH(*operands, "gmon.out");
+}
+
+// Only a sum may take the place of a profile.
+static struct pk_error *check_output(const struct settings *settings) {
+  const struct pk_common_options *common = &settings->common;
+  PK_TRY(pk_output_check_spares(common->output, settings->report.function_map));
+  if (settings->writes_sum && !settings->report.reports && !settings->report.function_map)
+    return pk_output_check_spares(common->output, common->operands.data[0]);
+  return pk_check_output_spares_operands(common);
+}
+
 static struct pk_error *finish(struct settings *settings) {
   struct pk_gmon_report_options *report = &settings->report;
   if (report->reports & PK_GMON_FUNCTION_ORDER && report->function_map)
     return pk_error_new("Only one of --function-ordering and --file-ordering may be specified.");
   report->reports |= report->function_map ? PK_GMON_FILE_ORDER : 0;
-  if (report->format != PK_REPORT_TABLE &&
-      report->reports & ~(unsigned)(PK_GMON_FLAT_REPORT | PK_GMON_GRAPH_REPORT))
+  bool has_other_reports =
+      report->reports & ~(unsigned)(PK_GMON_FLAT_REPORT | PK_GMON_GRAPH_REPORT);
+  bool writes_only_sum = settings->writes_sum && !report->reports;
+  if (report->format < 0 && (has_other_reports || writes_only_sum))
+    report->format = PK_REPORT_TABLE;
+  report->format = pk_choose_format(&settings->common, report->format, pk_report_format_names);
+  if (report->format != PK_REPORT_TABLE && has_other_reports)
     return pk_error_new("--format gives only the flat profile and the arcs");
+  if (report->format != PK_REPORT_TABLE && writes_only_sum)
+    return pk_error_new("--format does not apply to the sum; add -p or -q for a report");
   if (report->traditional)
     report->demangling = PK_DEMANGLE_NONE;
+  settings->analysis.symbols.demangling = report->demangling;
   report->by_line = settings->analysis.symbols.by_line;
   settings->files.threads = report->threads = settings->common.threads;
   settings->files.recover = settings->common.recover;
@@ -63,7 +87,8 @@ struct pk_error *settings_parse(struct settings *settings, int argc, char **argv
   static const char *const layouts[] = {"auto", "magic", "bsd", "4.4bsd", NULL};
   struct pk_gmon_report_options *report = &settings->report;
   struct pk_gmon_symbol_options *symbols = &settings->analysis.symbols;
-  *report = (struct pk_gmon_report_options){.index_width = 80, .min_count = 1, .table_length = 10};
+  *report = (struct pk_gmon_report_options){
+      .format = -1, .index_width = 80, .min_count = 1, .table_length = 10};
   const char *ignored;
   bool shows_files = false, orders_functions = false;
   const struct pk_option options[] = {
@@ -141,10 +166,13 @@ struct pk_error *settings_parse(struct settings *settings, int argc, char **argv
                   "  gprof-report -l -p --format=csv ./app gmon.out\n",
       .syntax = PK_SYNTAX_GNU,
       PK_OPTIONS(options),
+      .may_replace_operands = true,
       .context = settings,
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &settings->common));
   report->reports |=
       (shows_files ? PK_GMON_FILE_INFO : 0U) | (orders_functions ? PK_GMON_FUNCTION_ORDER : 0U);
+  add_default_operands(&settings->common.operands);
+  PK_TRY(check_output(settings));
   return finish(settings);
 }

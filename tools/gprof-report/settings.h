@@ -6,7 +6,7 @@
 
 struct settings {
   struct pk_common_options common;
-  struct pk_gmon_files files; // without its paths and word layout
+  struct pk_gmon_files files; // without its paths and program
   struct pk_gmon_analysis_options analysis;
   struct pk_gmon_report_options report;
   unsigned mentioned_reports; // turned on or off by an option

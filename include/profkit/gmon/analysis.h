@@ -1,5 +1,5 @@
 // A profile's samples and calls by symbol, with time passed up from callees to their callers.
-// Times are counted in samples.
+// Times are counted in samples at the clock's rate.
 #ifndef PROFKIT_GMON_ANALYSIS_H
 #define PROFKIT_GMON_ANALYSIS_H
 
@@ -30,7 +30,20 @@ struct pk_gmon_share {
 struct pk_gmon_strays {
   uint64_t samples, all_samples;
   uint64_t arcs;
-  uint64_t implausible_arcs; // inside it, but not where a function calls mcount
+};
+
+// What a sample stands for. Where the rate is unknown, the unit is the sample itself.
+struct pk_gmon_clock {
+  double rate; // samples per unit; the mean, if the histograms differ in it
+  struct pk_gmon_unit unit;
+  bool lacks_rate;
+};
+
+// The samples in wide bins that several symbols share.
+struct pk_gmon_blur {
+  uint64_t joint_samples, joint_symbols; // in rows that name the symbols together
+  uint64_t divided_samples;              // shared out by size
+  uint64_t joint_width, divided_width;   // of the widest such bin, in bytes
 };
 
 struct pk_gmon_analysis {
@@ -44,6 +57,9 @@ struct pk_gmon_analysis {
   struct pk_gmon_share *shares;         // by arc
   double total_time, graph_total_time;
   double bin_width; // in bytes, of the first histogram
+  struct pk_gmon_clock clock;
+  struct pk_gmon_blur blur;
+  uint64_t full_bins; // that stand at the highest count which a file can hold
   struct pk_gmon_strays strays;
 };
 
@@ -64,7 +80,6 @@ void pk_gmon_analysis_cleanup(struct pk_gmon_analysis *analysis);
 
 // An error, with the evidence, if the profile plainly comes from another executable or address.
 struct pk_error *pk_gmon_check_fit(const struct pk_gmon_analysis *analysis);
-bool pk_gmon_is_linked_for_profiling(const struct pk_object *object);
 
 #define PK_GMON_WHY_NO_ARCS                                                                        \
   "calls are counted only between functions of the program that were compiled with -pg and not "   \

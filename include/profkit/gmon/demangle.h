@@ -3,7 +3,7 @@
 #ifndef PROFKIT_GMON_DEMANGLE_H
 #define PROFKIT_GMON_DEMANGLE_H
 
-#include "profkit/support/buffer.h"
+#include "profkit/object/object.h"
 
 enum pk_demangling {
   PK_DEMANGLE_AUTO,
@@ -14,7 +14,8 @@ enum pk_demangling {
 };
 extern const char *const pk_demangling_names[];
 
-// For the caller to free; null if the name is not mangled in that style.
-char *pk_gmon_demangle(const char *name, int style);
+// The symbol demangled, and without the underscore that the program's format adds. For the caller
+// to free; null if the symbol is shown as it is.
+char *pk_gmon_display_name(const struct pk_object *program, const char *symbol, int style);
 
 #endif

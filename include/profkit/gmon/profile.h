@@ -2,14 +2,15 @@
 #ifndef PROFKIT_GMON_PROFILE_H
 #define PROFKIT_GMON_PROFILE_H
 
-#include "profkit/support/error.h"
-#include "profkit/support/idmap.h"
+#include "profkit/object/object.h"
 #include "profkit/support/sort.h"
 
 // Samples of the program counter, in bins that divide [low, high).
 struct pk_gmon_histogram {
   uint64_t low, high;
   uint32_t bin_count;
+  uint32_t rate;    // samples per unit; 0 if the profiler did not know
+  uint64_t samples; // in all bins
   uint64_t *bins;
 };
 
@@ -18,21 +19,24 @@ struct pk_gmon_arc {
   uint64_t from, to, count;
 };
 
-struct pk_gmon_clock {
-  uint32_t rate; // samples per unit
-  char unit[16], abbreviation;
+// What a rate counts samples per, such as "seconds" and 's'.
+struct pk_gmon_unit {
+  char name[16], abbreviation;
 };
 
 struct pk_gmon_file_info {
   const char *path;
   uint32_t version;    // 0 for the BSD layouts
   uint64_t records[3]; // histograms, arcs and block counts
+  bool is_gnu;
+  // From its lowest histogram to its highest. `bin_count` is 0 unless all have that one shape.
+  struct pk_gmon_histogram span;
 };
 
 // All zeros is empty.
 struct pk_gmon {
-  struct pk_gmon_clock clock;
-  PK_VECTOR(struct pk_gmon_histogram) histograms; // disjoint, by address
+  struct pk_gmon_unit unit;
+  PK_VECTOR(struct pk_gmon_histogram) histograms; // one per shape and rate, by address
   PK_VECTOR(struct pk_gmon_arc) arcs;             // in order of first appearance; they may repeat
   PK_VECTOR(struct pk_keyed) blocks;              // address and count, by address
   PK_VECTOR(struct pk_gmon_file_info) files;
@@ -51,8 +55,8 @@ enum pk_gmon_layout { PK_GMON_ANY_LAYOUT, PK_GMON_GNU, PK_GMON_BSD, PK_GMON_BSD4
 struct pk_gmon_files {
   const char *const *paths;
   size_t count;
-  struct pk_word_layout word; // the executable's; a profile does not say
-  uint64_t load_offset;       // taken off every address
+  const struct pk_object *program; // a profile does not give its word size and byte order
+  uint64_t load_offset;            // taken off every address; for Windows, 0 means to find it
   int layout;
   unsigned threads;
   bool recover;

@@ -12,16 +12,19 @@ struct pk_gmon_symbol {
   uint32_t line;
   uint32_t section, table_index;
   bool is_local, is_function, is_located;
+  bool is_joint; // it stands for all the symbols in a wide bin
 };
 
 struct pk_gmon_symbol_options {
   bool by_line, drops_locals, drops_local_labels;
+  int demangling;         // for joint rows
   const char *table_path; // nm's output, to use instead of the executable's symbols; may be null
 };
 
 struct pk_gmon_symbols {
   const struct pk_object *object;
-  // Disjoint and by address. After `sorted_count` come the rows added for code without a symbol.
+  // Disjoint and by address. After `sorted_count` come the rows added for code without a symbol
+  // and for wide bins.
   struct pk_gmon_symbol *data;
   size_t size, capacity;
   size_t sorted_count;
@@ -29,7 +32,9 @@ struct pk_gmon_symbols {
   // The symbols' span is cut into slices of 2^slice_bits bytes; this counts those before each.
   uint32_t *slice_starts;
   unsigned slice_bits;
-  struct pk_idmap unnamed_sections;
+  struct pk_idmap added_rows; // by section, or by first symbol plus one and last symbol
+  int demangling;
+  bool by_line;
   struct pk_arena names;
   struct pk_lines *lines; // opened on first use
 };
@@ -62,5 +67,12 @@ static inline uint32_t pk_gmon_symbol_at(const struct pk_gmon_symbols *symbols, 
 // The row for code in [begin, end) that no symbol holds, such as `<.plt>`, added on first use.
 // PK_NO_ID if there is no code.
 uint32_t pk_gmon_unnamed_code(struct pk_gmon_symbols *symbols, uint64_t begin, uint64_t end);
+
+// The row for the symbols from `first` to `last` together, added on first use.
+uint32_t pk_gmon_joint_row(struct pk_gmon_symbols *symbols, uint32_t first, uint32_t last);
+
+// For those two: adds a row that holds no address.
+uint32_t pk_gmon_add_row(struct pk_gmon_symbols *symbols, struct pk_str name, uint32_t section,
+                         uint64_t address);
 
 #endif

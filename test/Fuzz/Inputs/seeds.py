@@ -137,6 +137,9 @@ def gprof():
     write("gmon/bsd", struct.pack("<QQI", 0x1000, 0x1100, 20 + 64) + bins + records)
     header = struct.pack("<QQIII12x", 0x1000, 0x1100, 40 + 64, 0x51879, 100)
     write("gmon/4.4bsd", header + bins + records)
+    probe = gmon.histogram(0x1008, 0x1048, 32, {0: 5, 30: 7}, 1013)
+    write("gmon/probe", gmon.HEADER + probe + gmon.histogram(0x1004, 0x1010, 6, {1: 2}, 990))
+    write("gmon/wide", gmon.HEADER + gmon.histogram(0x1000, 0x1100, 2, {0: 9}, 0))
     copy("gmon", "chain.gmon")
     copy("object", "chain.elf")
 
@@ -166,6 +169,34 @@ def databases():
     write_database("rocpd/v1", tables)
 
 
+def link_to_input(name):
+    Path(name).unlink(missing_ok=True)
+    Path(name).symlink_to("/dev/stdin")
+
+
+def debug_layouts(flags, linked, small):
+    Path("inlined.dwo").unlink(missing_ok=True)
+    elf_target = "--target=x86_64-linux-gnu"
+    run(CLANG, elf_target, *linked, small, "-gz=zstd", "code.o", "-o", "object/zstd")
+    for machine in "x86_64", "i686":
+        windows = [f"--target={machine}-w64-mingw32", "-O1", "-Wl,--entry=work,--image-base=0"]
+        run(CLANG, *windows, *linked, "inlined.c", "-o", f"object/{machine}.exe")
+    apple = ["--target=arm64-apple-macos11", "-g", "-gdwarf-5"]
+    run(CLANG, *apple, *flags, "-c", "-o", "object/dwarf.macho")
+    # A program finds these files by their names, so those lead to the fuzzer's input.
+    for name, version in ("split4", 4), ("split5", 5):
+        split = ["-O2", f"-gdwarf-{version}", "-gsplit-dwarf", "-fPIC"]
+        run(CLANG, elf_target, *split, "-c", "code.c", "inlined.c")
+        run(CLANG, elf_target, *linked, small, "code.o", "inlined.o", "-o", name)
+        run(Path(CLANG).resolve().with_name("llvm-dwp"), "code.dwo", "inlined.dwo", "-o", "package")
+        write(f"split-dwarf/{name}.dwp", Path("package").read_bytes())
+        write(f"split-dwarf/{name}.dwo", Path("inlined.dwo").read_bytes())
+        copy("object", name)
+        shutil.copy(name, f"{name}-packaged")
+        link_to_input(f"{name}-packaged.dwp")
+    link_to_input("inlined.dwo")
+
+
 def objects():
     flags = ["-O1", "-fPIC", "-fxray-instrument", "-fxray-instruction-threshold=1", "code.c"]
     linked = ["-g", "-shared", "-nostdlib", "-fuse-ld=lld", "-fno-xray-instrument"]
@@ -174,6 +205,7 @@ def objects():
     small = "-Wl,-N,--image-base=0,-Ttext=0x1000"
     run(CLANG, "--target=x86_64-linux-gnu", *flags, "-g", "-c", "-o", "code.o")
     run(CLANG, "--target=x86_64-linux-gnu", *linked, small, "code.o", "-o", "object/linked")
+    debug_layouts(flags, linked, small)
     Path("code-object").mkdir(exist_ok=True)
     gpu = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-g", "-Wl,-N,-Ttext=0x2000"]
     run(CLANG, *gpu, "kernel.s", "-o", "kernelo")
