@@ -7,16 +7,16 @@
 
 enum { KIND, NAME, CALLER, CALLS, SELF_CALLS, SELF, CHILDREN, PERCENTAGE, CYCLE, ADDRESS };
 static const struct pk_column columns[] = {
-    [KIND] = {"kind", "", PK_COLUMN_NAME},
-    [NAME] = {"name", "", PK_COLUMN_NAME},
-    [CALLER] = {"caller", "", PK_COLUMN_NAME},
-    [CALLS] = {"calls", "", PK_COLUMN_COUNT},
-    [SELF_CALLS] = {"self_calls", "", PK_COLUMN_COUNT},
-    [SELF] = {"self_ns", "", PK_COLUMN_NANOSECONDS},
-    [CHILDREN] = {"children_ns", "", PK_COLUMN_NANOSECONDS},
-    [PERCENTAGE] = {"percentage", "", PK_COLUMN_PERCENT},
-    [CYCLE] = {"cycle", "", PK_COLUMN_COUNT},
-    [ADDRESS] = {"address", "", PK_COLUMN_COUNT},
+    [KIND] = {"kind", "Kind", PK_COLUMN_NAME},
+    [NAME] = {"name", "Name", PK_COLUMN_NAME},
+    [CALLER] = {"caller", "Caller", PK_COLUMN_NAME},
+    [CALLS] = {"calls", "Calls", PK_COLUMN_COUNT},
+    [SELF_CALLS] = {"self_calls", "Self calls", PK_COLUMN_COUNT},
+    [SELF] = {"self_ns", "Self", PK_COLUMN_NANOSECONDS},
+    [CHILDREN] = {"children_ns", "Children", PK_COLUMN_NANOSECONDS},
+    [PERCENTAGE] = {"percentage", "Share", PK_COLUMN_PERCENT},
+    [CYCLE] = {"cycle", "Cycle", PK_COLUMN_COUNT},
+    [ADDRESS] = {"address", "Address", PK_COLUMN_COUNT},
 };
 
 struct data {
