@@ -11,6 +11,7 @@ static struct pk_error *open_rocm(struct pk_reading *reading, bool needs_period,
                                    .keeps_to_own_thread = reading->options->keeps_to_own_thread,
                                    .threads = common->threads,
                                    .recover = common->recover,
+                                   .output = common->output,
                                    .first = &reading->first};
   struct pk_error *error = pk_roc_open(reading->paths.data, reading->paths.size, &options, trace);
   if (error && strstr(error->message.data, "found no trace"))

@@ -100,7 +100,7 @@ struct pk_error *pk_roc_activity_read(struct pk_roc_trace *trace, size_t gap_lim
   PK_TRY(pk_roc_scan(trace,
                      &(struct pk_roc_query){kinds, ignored ? PK_ROC_LINKS : PK_ROC_PLACES, ignored,
                                             add_event, &(struct reading){trace, sorter, ignored}}));
-  PK_COVER(activity->devices, trace->places.devices.size);
+  PK_COVER(activity->devices, trace->topology.devices.size);
   for (;;) {
     uint64_t start;
     struct interval interval;

@@ -126,22 +126,24 @@ static bool parse_with_zero_decimals(struct pk_str text, uint64_t *value) {
          pk_parse_u64((struct pk_str){text.data, digits}, value) && *value < UINT64_C(1) << 53;
 }
 
-// Exact only if no digit is left to the exponent, as in 1.2345E+4.
+// Exact only if no digit is left to the exponent, as in 1.2345E+4, 1.20E+01 and 0E+00.
 static bool parse_full_exponent(struct pk_str text, uint64_t *value) {
-  uint64_t exponent, fraction;
-  if (text.size < 6 || !pk_is_digit(text.data[0]) || (text.data[1] != '.' && text.data[1] != ','))
+  uint64_t exponent;
+  struct pk_str digits = pk_str_take_until(&text, '+');
+  if (!pk_str_drop_suffix(&digits, "e") || !digits.size || !pk_is_digit(digits.data[0]) ||
+      !pk_parse_u64(text, &exponent) || exponent > 15)
     return false;
-  struct pk_str rest = pk_str_skip(text, 2);
-  struct pk_str decimals = pk_str_take_until(&rest, '+');
-  bool has_e = decimals.size && (decimals.data[decimals.size - 1] | 0x20) == 'e';
-  decimals.size -= has_e;
-  if (!has_e || !pk_parse_u64(rest, &exponent) || exponent != decimals.size || exponent > 15 ||
-      !pk_parse_u64(decimals, &fraction))
+  if (digits.size > 1 && digits.data[1] != '.' && digits.data[1] != ',')
     return false;
-  for (*value = (uint64_t)(text.data[0] - '0'); exponent; exponent--)
-    *value *= 10;
-  *value += fraction;
-  return *value < UINT64_C(1) << 53;
+  struct pk_str decimals = pk_str_skip(digits, PK_MIN(digits.size, 2));
+  *value = (uint64_t)(digits.data[0] - '0');
+  for (size_t i = 0; i < decimals.size; i++) {
+    if (!pk_is_digit(decimals.data[i]) || (i >= exponent && decimals.data[i] != '0'))
+      return false;
+    if (i < exponent)
+      *value = *value * 10 + (uint64_t)(decimals.data[i] - '0');
+  }
+  return decimals.size >= exponent && *value < UINT64_C(1) << 53;
 }
 
 bool pk_csv_parse_u64(struct pk_str cell, uint64_t *value) {

@@ -101,7 +101,7 @@ struct pk_error *pk_roc_add_utilization(struct pk_roc_trace *trace, struct pk_co
   costs->bin_width = 1;
   struct pk_error *error = pk_roc_activity_read(trace, 0, &activity);
   PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);
-  for (size_t i = 0; !error && i < trace->places.devices.size; i++) {
+  for (size_t i = 0; !error && i < trace->topology.devices.size; i++) {
     if (order[i] >= binning.by_device.size || !activity.devices.data[order[i]].kernels)
       continue;
     PK_PUSH(costs->utilization, binning.by_device.data[order[i]]);

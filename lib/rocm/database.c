@@ -1,153 +1,55 @@
-#include "tables.h"
-
-#include "profkit/support/bytes.h"
+#include "database.h"
 
 #include <inttypes.h>
 #include <sqlite3.h>
-#include <sys/stat.h>
 
-// A table may be a view, and so be any query: one that never ends, or that makes huge values.
-enum { STEPS_PER_BYTE = 1000, STEPS_PER_CHECK = 100000, VALUE_LIMIT = 16 << 20 };
-
-struct database {
-  sqlite3 *handle;
-  sqlite3_stmt *statement;
-  struct pk_buffer bytes;
-  uint64_t size, steps; // the size includes that of a write-ahead log
-};
-
-static void database_cleanup(struct database *database) {
-  sqlite3_finalize(database->statement);
-  sqlite3_close(database->handle);
-  pk_buffer_cleanup(&database->bytes);
+// For the inside of an identifier in double quotes, or of a string in single ones.
+static void put_escaped(struct pk_buffer *out, struct pk_str text, char quote) {
+  for (size_t i = 0; i < text.size; i++)
+    pk_put_format(out, "%.*s%c", text.data[i] == quote, &quote, text.data[i]);
 }
 
-static struct pk_error *last_error(const struct database *database) {
-  if (sqlite3_errcode(database->handle) == SQLITE_INTERRUPT)
-    return pk_error_new("reading it takes SQLite more than %d steps for each byte of the file",
-                        STEPS_PER_BYTE);
-  if (sqlite3_errcode(database->handle) == SQLITE_TOOBIG)
-    return pk_error_new("a value is longer than %d MB", VALUE_LIMIT >> 20);
-  return pk_error_new("%s", sqlite3_errmsg(database->handle));
+static void put_table(struct pk_buffer *out, struct pk_str name, struct pk_str suffix) {
+  pk_put_format(out, " FROM \"%.*s", (int)name.size, name.data);
+  put_escaped(out, suffix, '"');
+  pk_put_format(out, "\"");
 }
 
-static uint64_t measure_log(const char *path) {
-  PK_AUTO(pk_buffer) log = {0};
-  pk_put_format(&log, "%s-wal", path);
-  struct stat status;
-  return stat(log.data, &status) == 0 ? (uint64_t)status.st_size : 0;
-}
-
-// Even a read-only connection makes files beside a database in WAL mode, unless it is immutable.
-// That would miss rows that are still in a log, though.
-static void put_uri(struct pk_buffer *uri, const char *path, bool has_log) {
-  pk_put(uri, "file:");
-  for (; *path; path++)
-    pk_put_format(uri, "%%%02X", (unsigned char)*path);
-  pk_put_format(uri, "%s", has_log ? "" : "?immutable=1");
-}
-
-static struct pk_error *open_copy(const struct pk_input *input, struct database *database) {
-  enum { JOURNAL_MODE_OFFSET = 18 }; // two bytes; a database in memory cannot be in WAL mode
-  PK_TRY(pk_input_read_all(input, &database->bytes));
-  if (input->size >= JOURNAL_MODE_OFFSET + 2)
-    memset(database->bytes.data + JOURNAL_MODE_OFFSET, 1, 2);
-  sqlite3_int64 size = (sqlite3_int64)input->size;
-  if (sqlite3_open(":memory:", &database->handle) != SQLITE_OK ||
-      sqlite3_deserialize(database->handle, "main", (unsigned char *)database->bytes.data, size,
-                          size, SQLITE_DESERIALIZE_READONLY) != SQLITE_OK)
-    return last_error(database);
-  return NULL;
-}
-
-static struct pk_error *open_file(const struct pk_input *input, struct database *database) {
-  uint64_t log_size = measure_log(input->name);
-  database->size += log_size;
-  PK_AUTO(pk_buffer) uri = {0};
-  put_uri(&uri, input->name, log_size);
-  int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-  return sqlite3_open_v2(uri.data, &database->handle, flags, NULL) == SQLITE_OK
-             ? NULL
-             : last_error(database);
-}
-
-static int is_over_budget(void *context) {
-  struct database *database = context;
-  database->steps += STEPS_PER_CHECK;
-  return database->steps / STEPS_PER_BYTE > database->size;
-}
-
-// SQLite would fill up a last page that is cut short with zeros.
-static bool has_whole_pages(const struct pk_input *input) {
-  enum { PAGE_SIZE_OFFSET = 16, SMALLEST_PAGE = 512, LARGEST_PAGE = 1 << 16 };
-  if (input->size < SMALLEST_PAGE)
-    return false;
-  unsigned stored = pk_load16(input->head.data + PAGE_SIZE_OFFSET, true);
-  return input->size % (stored < SMALLEST_PAGE ? LARGEST_PAGE : stored) == 0;
-}
-
-static struct pk_error *open_database(const struct pk_input *input, struct database *database) {
-  if (!has_whole_pages(input))
-    return pk_error_new("the database is cut short in the middle of a page");
-  database->size = input->size;
-  bool has_path = !input->spool && strcmp(input->name, "<stdin>") != 0;
-  PK_TRY((has_path ? open_file : open_copy)(input, database));
-  sqlite3_limit(database->handle, SQLITE_LIMIT_LENGTH, VALUE_LIMIT);
-  sqlite3_progress_handler(database->handle, STEPS_PER_CHECK, is_over_budget, database);
-  return NULL;
-}
-
-static struct pk_error *prepare(struct database *database, const char *query) {
-  sqlite3_finalize(database->statement);
-  return sqlite3_prepare_v2(database->handle, query, -1, &database->statement, NULL) == SQLITE_OK
-             ? NULL
-             : last_error(database);
-}
-
-static struct pk_error *step(struct database *database, bool *has_row) {
-  int status = sqlite3_step(database->statement);
-  *has_row = status == SQLITE_ROW;
-  return *has_row || status == SQLITE_DONE ? NULL : last_error(database);
-}
-
-static struct pk_error *probe(struct database *database, const char *table, bool *exists,
-                              bool *has_rows) {
+// A file that is damaged has shown that before this is asked, when its schema was read.
+static bool has_column(struct pk_roc_database *database, struct pk_str table, struct pk_str suffix,
+                       struct pk_str column) {
   PK_AUTO(pk_buffer) query = {0};
-  pk_put_format(&query, "SELECT 1 FROM sqlite_master WHERE name = '%s' COLLATE NOCASE", table);
-  PK_TRY(prepare(database, query.data));
-  PK_TRY(step(database, exists));
-  *has_rows = false;
-  if (!*exists)
-    return NULL;
-  query.size = 0;
-  pk_put_format(&query, "SELECT 1 FROM %s", table);
-  PK_TRY(prepare(database, query.data));
-  return step(database, has_rows);
+  pk_put_format(&query, "SELECT %.*s", (int)column.size, column.data);
+  put_table(&query, table, suffix);
+  struct pk_error *error = pk_roc_database_prepare(database, query.data);
+  bool is_there = !error;
+  pk_error_free(error);
+  return is_there;
 }
 
-static struct pk_error *list_tables(const struct pk_input *input, struct pk_roc_tables *tables,
-                                    bool *is_known) {
-  PK_AUTO(database) database = {0};
-  PK_TRY(open_database(input, &database));
-  for (const struct pk_roc_table *table = pk_roc_known_tables; table->name; table++) {
-    bool exists, has_rows, is_repeated = false;
-    if (table->unless)
-      PK_TRY(probe(&database, table->unless, &exists, &is_repeated));
-    PK_TRY(probe(&database, table->name, &exists, &has_rows));
-    *is_known |= exists;
-    if (has_rows && !is_repeated)
-      PK_PUSH(*tables, table);
+// See `query` in pk_roc_table.
+static void put_query(struct pk_buffer *out, struct pk_roc_database *database, const char *query,
+                      struct pk_str suffix) {
+  for (struct pk_str rest = pk_str_of(query); rest.size;) {
+    size_t plain = strcspn(rest.data, "~{");
+    pk_put_format(out, "%.*s", (int)plain, rest.data);
+    char mark = rest.data[plain];
+    rest = pk_str_skip(rest, plain + (mark != 0));
+    if (mark == '~') {
+      put_escaped(out, suffix, '"');
+    } else if (mark == '{') {
+      struct pk_str table = pk_str_take_until(&rest, '.'), column = pk_str_take_until(&rest, '}');
+      if (has_column(database, table, suffix, column))
+        pk_put_format(out, "X.%.*s", (int)column.size, column.data);
+      else
+        pk_put_format(out, "NULL");
+    }
   }
-  return NULL;
 }
 
-struct pk_error *pk_roc_database_list(const struct pk_input *input, struct pk_roc_tables *tables) {
-  bool is_known = false;
-  PK_TRY(pk_error_within(list_tables(input, tables, &is_known), "%s", input->name));
-  pk_input_report_loss(input);
-  return is_known ? NULL
-                  : pk_input_unrecognized(input, "this SQLite database has none of the tables of "
-                                                 "rocprofv3 or rocprof");
+static struct pk_str column_text(sqlite3_stmt *statement, int column) {
+  const char *text = (const char *)sqlite3_column_text(statement, column);
+  return (struct pk_str){text ? text : "", (size_t)sqlite3_column_bytes(statement, column)};
 }
 
 static struct pk_error *read_value(sqlite3_stmt *statement, const struct pk_roc_field *field,
@@ -156,9 +58,7 @@ static struct pk_error *read_value(sqlite3_stmt *statement, const struct pk_roc_
   if (stored == SQLITE_NULL && field->type != PK_TYPE_TIME) {
     *value = PK_ROC_NONE;
   } else if (field->type == PK_TYPE_TEXT) {
-    const char *text = (const char *)sqlite3_column_text(statement, column);
-    size_t size = (size_t)sqlite3_column_bytes(statement, column);
-    *value = pk_strpool_intern(names, (struct pk_str){text ? text : "", size});
+    *value = pk_strpool_intern(names, column_text(statement, column));
   } else if (field->type == PK_TYPE_REAL) {
     *value = pk_roc_real_to_slot(sqlite3_column_double(statement, column));
   } else {
@@ -182,38 +82,236 @@ static struct pk_error *read_row(sqlite3_stmt *statement, const struct pk_roc_pl
   return NULL;
 }
 
-static struct pk_error *start_query(const struct pk_input *input, const struct pk_roc_table *table,
-                                    const struct pk_roc_row_consumer *consumer,
-                                    struct database *database, struct pk_roc_plan *plan) {
-  PK_TRY(open_database(input, database));
-  PK_TRY(prepare(database, table->query));
+struct listing {
+  struct pk_roc_database *database;
+  struct pk_strpool *names;
+  struct pk_roc_stored_tables *tables;
+  PK_VECTOR(struct pk_str) suffixes, metadata; // of the tables of processes, and of versions
+  bool is_known;
+};
+
+static void listing_cleanup(struct listing *listing) {
+  pk_roc_database_close(listing->database);
+  free(listing->suffixes.data);
+  free(listing->metadata.data);
+}
+
+static struct pk_str suffix_after(const struct listing *listing, struct pk_str name,
+                                  struct pk_str prefix) {
+  return pk_strpool_get(listing->names,
+                        pk_strpool_intern(listing->names, pk_str_skip(name, prefix.size)));
+}
+
+// A merged database has the tables of each process as they were. They are read one by one, which
+// is faster than through the views that unite them.
+static struct pk_error *find_suffixes(struct listing *listing) {
+  const struct pk_str process = PK_STR("rocpd_info_process"), metadata = PK_STR("rocpd_metadata");
+  PK_TRY(
+      pk_roc_database_prepare(listing->database, "SELECT name, type = 'table' FROM sqlite_master"));
+  for (;;) {
+    bool has_row;
+    PK_TRY(pk_roc_database_step(listing->database, &has_row));
+    if (!has_row)
+      break;
+    struct pk_str name = column_text(listing->database->statement, 0);
+    if (!sqlite3_column_int(listing->database->statement, 1))
+      continue;
+    if (pk_str_starts_with(name, process))
+      PK_PUSH(listing->suffixes, suffix_after(listing, name, process));
+    if (pk_str_starts_with(name, metadata))
+      PK_PUSH(listing->metadata, suffix_after(listing, name, metadata));
+  }
+  if (!listing->suffixes.size)
+    PK_PUSH(listing->suffixes, PK_STR(""));
+  return NULL;
+}
+
+static struct pk_error *check_version(struct pk_roc_database *database, struct pk_str suffix) {
+  PK_AUTO(pk_buffer) query = {0};
+  put_query(&query, database,
+            "SELECT value FROM \"rocpd_metadata~\" WHERE tag = 'schema_version' AND CAST(value AS "
+            "TEXT) NOT IN ('3', '3.0') AND value NOT GLOB '3.0.*'",
+            suffix);
+  PK_TRY(pk_roc_database_prepare(database, query.data));
+  bool is_unknown;
+  PK_TRY(pk_roc_database_step(database, &is_unknown));
+  if (!is_unknown)
+    return NULL;
+  struct pk_str version = column_text(database->statement, 0);
+  return pk_error_new("this database has rocpd schema %.*s, and only 3 and 3.0.x are known; "
+                      "`rocpd convert -f csv` makes files that can be read",
+                      PK_EXCERPT(version));
+}
+
+static struct pk_error *find_rows(struct listing *listing, const char *table, struct pk_str suffix,
+                                  bool *has_rows) {
+  *has_rows = false;
+  if (!has_column(listing->database, pk_str_of(table), suffix, PK_STR("1")))
+    return NULL;
+  listing->is_known = true;
+  return pk_roc_database_step(listing->database, has_rows);
+}
+
+static struct pk_error *find_processes(struct listing *listing, struct pk_str suffix,
+                                       struct pk_roc_stored_tables *processes) {
+  bool has_row;
+  PK_TRY(find_rows(listing, "rocpd_info_process", suffix, &has_row));
+  PK_AUTO(pk_buffer) query = {0};
+  put_query(&query, listing->database, pk_rocpd_process_query, suffix);
+  if (has_row)
+    PK_TRY(pk_roc_database_prepare(listing->database, query.data));
+  while (has_row) {
+    PK_TRY(pk_roc_database_step(listing->database, &has_row));
+    if (!has_row)
+      break;
+    uint64_t values[3];
+    for (size_t i = 0; i < PK_COUNT(values); i++)
+      PK_TRY(read_value(listing->database->statement,
+                        &(struct pk_roc_field){i, i, i < 2 ? PK_TYPE_TEXT : PK_TYPE_NUMBER},
+                        listing->names, &values[i]));
+    PK_PUSH(*processes,
+            (struct pk_roc_stored_table){
+                .suffix = suffix, .guid = values[0], .host = values[1], .pid = values[2]});
+  }
+  return NULL;
+}
+
+static struct pk_error *list_rocpd_tables(struct listing *listing, struct pk_str suffix) {
+  PK_AUTO_FREE struct pk_roc_stored_tables processes = {0};
+  PK_TRY(find_processes(listing, suffix, &processes));
+  for (const struct pk_roc_table *table = pk_rocpd_tables; table->name; table++) {
+    bool has_rows;
+    PK_TRY(find_rows(listing, table->name, suffix, &has_rows));
+    if (has_rows && !processes.size)
+      return pk_error_new("table %s has rows, but rocpd_info_process has none; its writer may have "
+                          "been interrupted",
+                          table->name);
+    for (size_t i = 0; has_rows && i < processes.size; i++) {
+      PK_PUSH(*listing->tables, processes.data[i]);
+      PK_LAST(*listing->tables).table = table;
+      PK_LAST(*listing->tables).is_shared = processes.size > 1;
+    }
+  }
+  return NULL;
+}
+
+static struct pk_error *list_rocprof_tables(struct listing *listing) {
+  const struct pk_str none = PK_STR("");
+  for (const struct pk_roc_table *table = pk_rocprof_tables; table->name; table++) {
+    if (!has_column(listing->database, pk_str_of(table->name), none, PK_STR("BeginNs")))
+      continue;
+    bool has_rows, is_repeated = false;
+    if (table->unless)
+      PK_TRY(find_rows(listing, table->unless, none, &is_repeated));
+    PK_TRY(find_rows(listing, table->name, none, &has_rows));
+    if (has_rows && !is_repeated)
+      PK_PUSH(*listing->tables,
+              (struct pk_roc_stored_table){table, none, PK_ROC_NONE, PK_ROC_NONE, PK_ROC_NONE});
+  }
+  return NULL;
+}
+
+static struct pk_error *list_tables(struct listing *listing) {
+  PK_TRY(find_suffixes(listing));
+  // The tables of rocmProfileData have the same prefix, and other columns.
+  if (has_column(listing->database, PK_STR("rocpd_op"), PK_STR(""), PK_STR("1")))
+    return NULL;
+  PK_FOR_EACH (suffix, listing->metadata)
+    PK_TRY(check_version(listing->database, *suffix));
+  PK_FOR_EACH (suffix, listing->suffixes)
+    PK_TRY(list_rocpd_tables(listing, *suffix));
+  return list_rocprof_tables(listing);
+}
+
+struct pk_error *pk_roc_database_list(const struct pk_input *input, struct pk_strpool *names,
+                                      struct pk_roc_stored_tables *tables) {
+  PK_AUTO(listing) listing = {.names = names, .tables = tables};
+  PK_TRY(pk_roc_database_open(input, &listing.database));
+  PK_TRY(pk_error_within(list_tables(&listing), "%s", input->name));
+  pk_input_report_loss(input);
+  return listing.is_known
+             ? NULL
+             : pk_input_unrecognized(input, "this SQLite database has none of the tables of "
+                                            "rocprofv3 or rocprof");
+}
+
+static struct pk_error *plan_columns(sqlite3_stmt *statement, enum pk_roc_content content,
+                                     const struct pk_roc_row_consumer *consumer,
+                                     struct pk_roc_plan *plan) {
   PK_AUTO(pk_csv_cells) titles = {0};
-  for (int column = 0; column < sqlite3_column_count(database->statement); column++)
-    PK_PUSH(titles, pk_str_of(sqlite3_column_name(database->statement, column)));
+  for (int column = 0; column < sqlite3_column_count(statement); column++)
+    PK_PUSH(titles, pk_str_of(sqlite3_column_name(statement, column)));
   PK_AUTO(pk_roc_schema) schema = {0};
   pk_roc_schema_read(&titles, &schema);
-  schema.content = table->content;
+  schema.content = content;
   schema.columns[PK_ROLE_OPERATION] = pk_roc_find_column(&titles, "Operation");
+  schema.columns[PK_ROLE_KIND] = PK_NO_COLUMN;
   schema.counter_columns.size = 0;
   PK_TRY(pk_roc_schema_check(&titles, &schema));
   *plan = pk_roc_plan(&titles, &schema, consumer);
   return NULL;
 }
 
-struct pk_error *pk_roc_database_read(const struct pk_input *input,
-                                      const struct pk_roc_table *table,
+// Only the columns that the consumer wants are selected, which spares SQLite the joins behind the
+// others.
+static struct pk_error *start_query(struct pk_roc_database *database,
+                                    const struct pk_roc_stored_table *stored,
+                                    const struct pk_roc_row_consumer *consumer,
+                                    struct pk_roc_plan *plan) {
+  PK_AUTO(pk_buffer) all_columns = {0};
+  put_query(&all_columns, database, stored->table->query, stored->suffix);
+  PK_TRY(pk_roc_database_prepare(database, all_columns.data));
+  PK_TRY(plan_columns(database->statement, stored->table->content, consumer, plan));
+  PK_AUTO(pk_buffer) query = {0};
+  pk_put(&query, "SELECT ");
+  PK_FOR_EACH (field, plan->fields) {
+    pk_put_char(&query, '"');
+    put_escaped(&query, pk_str_of(sqlite3_column_name(database->statement, (int)field->column)),
+                '"');
+    pk_put(&query, "\", ");
+    field->column = (size_t)(field - plan->fields.data);
+  }
+  pk_put_format(&query, "NULL FROM (%s)", all_columns.data);
+  if (stored->is_shared && stored->guid == PK_ROC_NONE) {
+    pk_put_format(&query, " WHERE owner IS NULL");
+  } else if (stored->is_shared) {
+    pk_put(&query, " WHERE owner = '");
+    put_escaped(&query, pk_strpool_get(consumer->names, (uint32_t)stored->guid), '\'');
+    pk_put_format(&query, "'");
+  }
+  plan->row.data[PK_ROLE_GUID] = stored->guid;
+  plan->row.data[PK_ROLE_PID] = stored->pid;
+  return pk_roc_database_prepare(database, query.data);
+}
+
+struct pk_error *pk_roc_database_read(struct pk_roc_database *database,
+                                      const struct pk_roc_stored_table *stored,
                                       const struct pk_roc_row_consumer *consumer) {
-  PK_AUTO(database) database = {0};
+  const char *table = stored->table->name;
   PK_AUTO(pk_roc_plan) plan = {0};
-  PK_TRY(pk_error_within(start_query(input, table, consumer, &database, &plan), "%s: table %s",
-                         input->name, table->name));
+  PK_TRY(pk_error_within(start_query(database, stored, consumer, &plan), "%s: table %s",
+                         database->name, table));
   for (uint64_t number = 1;; number++) {
     bool has_row;
-    struct pk_error *error = step(&database, &has_row);
+    struct pk_error *error = pk_roc_database_step(database, &has_row);
     if (has_row)
-      error = read_row(database.statement, &plan, consumer->names);
+      error = read_row(database->statement, &plan, consumer->names);
     if (error || !has_row)
-      return pk_error_within(error, "%s: table %s, row %" PRIu64, input->name, table->name, number);
+      return pk_error_within(error, "%s: table %s, row %" PRIu64, database->name, table, number);
     PK_TRY(consumer->take(consumer->context, plan.row.data));
   }
+}
+
+struct pk_error *pk_roc_database_count(struct pk_roc_database *database,
+                                       const struct pk_roc_stored_table *stored, uint64_t *count) {
+  PK_AUTO(pk_buffer) query = {0};
+  pk_put(&query, "SELECT count(*)");
+  put_table(&query, pk_str_of(stored->table->name), stored->suffix);
+  bool has_row;
+  struct pk_error *error = pk_roc_database_prepare(database, query.data);
+  if (!error)
+    error = pk_roc_database_step(database, &has_row);
+  if (!error)
+    *count = (uint64_t)sqlite3_column_int64(database->statement, 0);
+  return pk_error_within(error, "%s: table %s", database->name, stored->table->name);
 }

@@ -3,26 +3,31 @@
 #ifndef PROFKIT_LIB_ROCM_DATABASE_H
 #define PROFKIT_LIB_ROCM_DATABASE_H
 
-#include "profkit/support/input.h"
-#include "schema.h"
+#include "connection.h"
+#include "tables.h"
 
-struct pk_roc_table {
-  const char *name;
-  enum pk_roc_content content;
-  const char *query;
-  const char *unless; // a table that, if it has rows, holds the same
+// What one table has of one process. Texts are ids in the pool of names, and what the database does
+// not say is PK_ROC_NONE.
+struct pk_roc_stored_table {
+  const struct pk_roc_table *table;
+  struct pk_str suffix; // of its name in the file; it lives as long as the pool
+  uint64_t guid, host, pid;
+  bool is_shared; // the table has rows of other GUIDs too
 };
 
-struct pk_roc_tables {
-  const struct pk_roc_table **data;
+struct pk_roc_stored_tables {
+  struct pk_roc_stored_table *data;
   size_t size, capacity;
 };
 
-// Finds the known tables that have rows.
-struct pk_error *pk_roc_database_list(const struct pk_input *input, struct pk_roc_tables *tables);
+// Finds the known tables that have rows, and refuses a schema that we do not know.
+struct pk_error *pk_roc_database_list(const struct pk_input *input, struct pk_strpool *names,
+                                      struct pk_roc_stored_tables *tables);
 
-struct pk_error *pk_roc_database_read(const struct pk_input *input,
-                                      const struct pk_roc_table *table,
+struct pk_error *pk_roc_database_read(struct pk_roc_database *database,
+                                      const struct pk_roc_stored_table *stored,
                                       const struct pk_roc_row_consumer *consumer);
+struct pk_error *pk_roc_database_count(struct pk_roc_database *database,
+                                       const struct pk_roc_stored_table *stored, uint64_t *count);
 
 #endif

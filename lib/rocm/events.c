@@ -3,6 +3,7 @@
 
 #include "profkit/rocm/kernel_name.h"
 #include "profkit/support/diagnostics.h"
+#include "row_kind.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,17 +15,23 @@ struct open_range {
 
 struct conversion {
   struct pk_roc_trace *trace;
-  const struct pk_roc_source *source;
+  struct pk_roc_survey *survey;
+  struct pk_roc_source *source;
   const struct pk_roc_query *query;
   struct pk_roc_event event;
-  uint32_t empty_text, process_range, domains[PK_ROC_KINDS];
+  uint32_t empty_text, process_range, thread_range, domains[PK_ROC_KINDS];
 
   // What was derived from the previous row, with the values that it came from.
-  bool has_owner, has_domain, is_repeat;
-  uint64_t host_text, guid, pid, domain_text;
-  uint32_t host;
+  struct pk_roc_part *part;
+  size_t owner_slot;
+  uint64_t owner, pid, kind_text, domain_text;
+  unsigned kinds; // wanted of the part
+  enum pk_roc_content content;
+  bool has_domain, needs_check;
   enum pk_roc_kind domain_kind;
 
+  uint64_t unknown_rows;
+  uint32_t unknown_kind;
   struct pk_id_set dispatches; // whose kernel has been given
   struct pk_idmap range_ids;
   PK_VECTOR(PK_VECTOR(struct open_range)) open_ranges;
@@ -38,60 +45,27 @@ static void conversion_cleanup(struct conversion *conversion) {
   free(conversion->open_ranges.data);
 }
 
-static uint32_t host_of(const struct conversion *conversion, const uint64_t *row) {
-  uint64_t name = row[PK_ROLE_HOST];
-  return pk_roc_find_host(&conversion->trace->places,
-                          name == PK_ROC_NONE ? conversion->source->file->folder : (uint32_t)name);
-}
-
-static struct pk_error *describe_device(void *context, const uint64_t *row) {
-  struct conversion *conversion = context;
+static void change_part(struct conversion *conversion, const uint64_t *row) {
   struct pk_roc_trace *trace = conversion->trace;
-  uint32_t host = host_of(conversion, row);
-  if (conversion->source->table)
-    pk_idmap_intern(&trace->database_guids, row[PK_ROLE_GUID]);
-  if (row[PK_ROLE_NODE] == PK_ROC_NONE ||
-      trace->places.hosts.data[host].devices.size >= PK_ROC_DEVICE_LIMIT)
-    return NULL;
-  uint32_t id = pk_roc_find_node(&trace->places, host, row[PK_ROLE_NODE]);
-  struct pk_roc_device *device = &trace->places.devices.data[id];
-  device->type = (uint32_t)row[PK_ROLE_DEVICE_TYPE];
-  device->model = (uint32_t)row[PK_ROLE_NAME];
-  device->product = (uint32_t)row[PK_ROLE_PRODUCT];
-  return NULL;
-}
-
-static void change_owner(struct conversion *conversion, const uint64_t *row) {
-  struct pk_roc_trace *trace = conversion->trace;
-  const struct pk_roc_source *source = conversion->source;
-  conversion->has_owner = true;
-  conversion->host_text = row[PK_ROLE_HOST];
-  conversion->guid = row[PK_ROLE_GUID];
+  struct pk_roc_part *part = pk_roc_place_row(&trace->recordings, conversion->survey, row);
+  conversion->part = part;
+  conversion->owner = row[conversion->owner_slot];
   conversion->pid = row[PK_ROLE_PID];
-  conversion->is_repeat = !source->table && conversion->guid != PK_ROC_NONE &&
-                          pk_idmap_find(&trace->database_guids, conversion->guid) != PK_NO_ID;
-  if (conversion->is_repeat || conversion->query->detail < PK_ROC_PLACES)
-    return;
-  bool has_guid = conversion->guid != PK_ROC_NONE;
-  uint32_t origin = has_guid ? source->file->folder : source->file->run;
-  conversion->host = host_of(conversion, row);
-  conversion->event.process = pk_roc_find_process(
-      &trace->places, conversion->host, origin, (uint32_t)conversion->guid,
-      conversion->pid != PK_ROC_NONE || has_guid ? conversion->pid : source->pid);
+  conversion->kind_text = row[PK_ROLE_KIND];
+  conversion->kinds = conversion->query->kinds & part->kinds;
+  conversion->content = conversion->source->content;
+  if (conversion->kind_text != PK_ROC_NONE)
+    conversion->content = pk_roc_content_of_kind(
+        pk_roc_text(trace, (uint32_t)conversion->kind_text).data, conversion->content);
+  conversion->needs_check = !conversion->kinds || part->repeated_rows.bits.size;
+  if (conversion->kinds && conversion->query->detail >= PK_ROC_PLACES)
+    conversion->event.process =
+        pk_roc_find_process(&trace->topology, part->recording, conversion->pid);
 }
 
-static enum pk_roc_kind kind_of_domain(const char *domain) {
-  static const struct {
-    const char *prefix;
-    enum pk_roc_kind kind;
-  } known[] = {{"HIP", PK_ROC_HIP},        {"HSA", PK_ROC_HSA},   {"MARKER", PK_ROC_MARKER},
-               {"ROCTX", PK_ROC_MARKER},   {"RCCL", PK_ROC_RCCL}, {"ROCDECODE", PK_ROC_ROCDECODE},
-               {"ROCJPEG", PK_ROC_ROCJPEG}};
-  domain += strspn(domain, " \t");
-  for (size_t i = 0; i < PK_COUNT(known); i++)
-    if (strncasecmp(domain, known[i].prefix, strlen(known[i].prefix)) == 0)
-      return known[i].kind;
-  return PK_ROC_OTHER;
+static bool counts(struct conversion *conversion) {
+  struct pk_roc_part *part = conversion->part;
+  return conversion->kinds && !pk_id_set_has(&part->repeated_rows, part->rows_read++);
 }
 
 static inline enum pk_roc_kind kind_of_call(struct conversion *conversion, uint64_t domain) {
@@ -101,7 +75,7 @@ static inline enum pk_roc_kind kind_of_call(struct conversion *conversion, uint6
     conversion->domain_kind =
         domain == PK_ROC_NONE
             ? PK_ROC_OTHER
-            : kind_of_domain(pk_roc_text(conversion->trace, (uint32_t)domain).data);
+            : pk_roc_kind_of_domain(pk_roc_text(conversion->trace, (uint32_t)domain).data);
   }
   return conversion->domain_kind;
 }
@@ -135,27 +109,35 @@ static void fill_details(struct conversion *conversion, const uint64_t *row) {
 
 static struct pk_error *fill_devices(struct conversion *conversion, const uint64_t *row) {
   struct pk_roc_event *event = &conversion->event;
-  struct pk_roc_places *places = &conversion->trace->places;
+  struct pk_roc_topology *topology = &conversion->trace->topology;
   const unsigned on_device =
       PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_ONLY(PK_ROC_COPY) | PK_ROC_ONLY(PK_ROC_COUNTER);
   uint32_t to = text_if_any(conversion, row[PK_ROLE_DEVICE]);
   uint32_t from = text_if_any(conversion, row[PK_ROLE_SOURCE_DEVICE]);
   event->device = to != PK_NO_ID || PK_ROC_ONLY(event->kind) & on_device
-                      ? pk_roc_find_device(places, conversion->host, to)
+                      ? pk_roc_find_device(topology, conversion->part->recording, to)
                       : PK_NO_ID;
   event->source_device =
-      from != PK_NO_ID ? pk_roc_find_device(places, conversion->host, from) : PK_NO_ID;
-  if (PK_UNLIKELY(places->has_too_many_devices))
+      from != PK_NO_ID ? pk_roc_find_device(topology, conversion->part->recording, from) : PK_NO_ID;
+  if (PK_UNLIKELY(topology->has_too_many_devices))
     return pk_error_new("%s: a host has more than %d devices", conversion->source->file->path,
                         PK_ROC_DEVICE_LIMIT);
   return NULL;
 }
 
 // A range from roctxRangeStart carries the thread that started it, so only its operation tells.
-// `rocpd convert` writes that in place of the message.
-static bool is_process_range(const struct conversion *conversion, const uint64_t *row) {
-  return row[PK_ROLE_OPERATION] == conversion->process_range ||
-         row[PK_ROLE_NAME] == conversion->process_range;
+// `rocpd convert` writes the operation in place of the message.
+static void check_range(struct conversion *conversion, const uint64_t *row) {
+  uint64_t name = row[PK_ROLE_NAME];
+  if (row[PK_ROLE_OPERATION] == conversion->process_range || name == conversion->process_range)
+    conversion->event.thread = PK_ROC_NONE;
+  if ((name == conversion->process_range || name == conversion->thread_range) &&
+      !conversion->source->stored.table && !conversion->trace->has_warned_of_messages) {
+    pk_warn("%s: ranges are named %s, because `rocpd convert` drops their messages; give the "
+            "database, which has them",
+            conversion->source->file->path, pk_roc_text(conversion->trace, (uint32_t)name).data);
+    conversion->trace->has_warned_of_messages = true;
+  }
 }
 
 // The event has its name, its times and what belongs to its kind alone.
@@ -164,7 +146,7 @@ static inline struct pk_error *give(struct conversion *conversion, enum pk_roc_k
   const struct pk_roc_query *query = conversion->query;
   struct pk_roc_trace *trace = conversion->trace;
   struct pk_roc_event *event = &conversion->event;
-  if (!(query->kinds & PK_ROC_ONLY(kind)))
+  if (!(conversion->kinds & PK_ROC_ONLY(kind)))
     return NULL;
   trace->kinds_found |= PK_ROC_ONLY(kind);
   event->kind = kind;
@@ -174,8 +156,8 @@ static inline struct pk_error *give(struct conversion *conversion, enum pk_roc_k
     PK_TRY(fill_devices(conversion, row));
   event->correlation = row[PK_ROLE_CORRELATION] ? row[PK_ROLE_CORRELATION] : PK_ROC_NONE;
   event->thread = row[PK_ROLE_THREAD] ? row[PK_ROLE_THREAD] : PK_ROC_NONE;
-  if (kind == PK_ROC_MARKER && is_process_range(conversion, row))
-    event->thread = PK_ROC_NONE;
+  if (kind == PK_ROC_MARKER)
+    check_range(conversion, row);
   if (trace->selection.filters && !pk_roc_selects(trace, event, query->ignored_filters))
     return NULL;
   return query->take(query->context, event);
@@ -194,7 +176,7 @@ static struct pk_error *give_dispatch(struct conversion *conversion, const uint6
   if (conversion->trace->truncates_kernels)
     conversion->event.name = truncated(conversion->trace, conversion->event.name);
   bool is_first = true;
-  if (conversion->source->content == PK_HOLDS_COUNTERS) {
+  if (conversion->source->repeats_dispatches && row[PK_ROLE_DISPATCH] != PK_ROC_NONE) {
     uint64_t id = pk_roc_scoped_id(conversion->event.process, row[PK_ROLE_DISPATCH]);
     is_first = !pk_id_set_has(&conversion->dispatches, id);
     pk_id_set_add(&conversion->dispatches, id);
@@ -212,8 +194,9 @@ static struct pk_error *give_operation(struct conversion *conversion, const uint
   if (conversion->event.name != conversion->empty_text && conversion->event.name != operation)
     return give_dispatch(conversion, row);
   conversion->event.name = operation;
+  uint32_t domain = (uint32_t)row[PK_ROLE_DOMAIN];
   bool is_copy = strcasestr(pk_roc_text(conversion->trace, operation).data, "copy") ||
-                 kind_of_call(conversion, row[PK_ROLE_DOMAIN]) == PK_ROC_HSA;
+                 strcasestr(pk_roc_text(conversion->trace, domain).data, "HSA");
   return give(conversion, is_copy ? PK_ROC_COPY : PK_ROC_OTHER, row);
 }
 
@@ -248,7 +231,7 @@ static struct pk_error *give_unpaired_messages(struct conversion *conversion) {
       PK_TRY(give(conversion, PK_ROC_MARKER, row));
       count++;
     }
-  if (count && !conversion->source->file->has_warned)
+  if (count && !conversion->source->has_warned)
     pk_warn("%s: took %zu roctx message%s without an end for instants",
             conversion->source->file->path, count, pk_plural(count));
   return NULL;
@@ -265,13 +248,20 @@ static struct pk_error *give_sample(struct conversion *conversion, const uint64_
   return give(conversion, PK_ROC_SAMPLE, row);
 }
 
+// `rocpd convert` calls scratch memory an allocation, except in its operation.
+static struct pk_error *give_allocation(struct conversion *conversion, const uint64_t *row) {
+  const char *operation = pk_roc_text(conversion->trace, conversion->event.name).data;
+  bool is_scratch = pk_roc_content_of_kind(operation, PK_HOLDS_SCRATCH) == PK_HOLDS_SCRATCH;
+  return give(conversion, is_scratch ? PK_ROC_SCRATCH : PK_ROC_ALLOCATION, row);
+}
+
 static struct pk_error *convert_row(void *context, const uint64_t *row) {
   struct conversion *conversion = context;
-  if (PK_UNLIKELY(!conversion->has_owner || row[PK_ROLE_GUID] != conversion->guid ||
+  if (PK_UNLIKELY(!conversion->part || row[conversion->owner_slot] != conversion->owner ||
                   row[PK_ROLE_PID] != conversion->pid ||
-                  row[PK_ROLE_HOST] != conversion->host_text))
-    change_owner(conversion, row);
-  if (conversion->is_repeat)
+                  row[PK_ROLE_KIND] != conversion->kind_text))
+    change_part(conversion, row);
+  if (PK_UNLIKELY(conversion->needs_check) && !counts(conversion))
     return NULL;
   struct pk_roc_event *event = &conversion->event;
   event->name =
@@ -280,7 +270,7 @@ static struct pk_error *convert_row(void *context, const uint64_t *row) {
   event->end = row[PK_ROLE_END];
   if (conversion->query->detail == PK_ROC_EVERYTHING)
     fill_details(conversion, row);
-  switch (conversion->source->content) {
+  switch (conversion->content) {
   case PK_HOLDS_CALLS:
     return give(conversion, kind_of_call(conversion, row[PK_ROLE_DOMAIN]), row);
   case PK_HOLDS_MESSAGES:
@@ -290,34 +280,54 @@ static struct pk_error *convert_row(void *context, const uint64_t *row) {
   case PK_HOLDS_COPIES:
     return give(conversion, PK_ROC_COPY, row);
   case PK_HOLDS_ALLOCATIONS:
-    return give(conversion, PK_ROC_ALLOCATION, row);
+    return give_allocation(conversion, row);
   case PK_HOLDS_SCRATCH:
     return give(conversion, PK_ROC_SCRATCH, row);
   case PK_HOLDS_SAMPLES:
     return give_sample(conversion, row);
+  case PK_HOLDS_UNKNOWN:
+    conversion->unknown_rows++;
+    conversion->unknown_kind = (uint32_t)conversion->kind_text;
+    return NULL;
   default:
     return give_dispatch(conversion, row);
   }
 }
 
-struct pk_error *pk_roc_read_events(struct pk_roc_trace *trace, const struct pk_roc_source *source,
+struct pk_error *pk_roc_read_events(struct pk_roc_trace *trace, struct pk_roc_survey *survey,
                                     const struct pk_roc_query *wanted) {
-  static const enum pk_roc_role limits[] = {PK_ROLE_HOST, PK_ROLE_CORRELATION, PK_ROLE_DISPATCH,
+  static const enum pk_roc_role limits[] = {PK_ROLE_PID, PK_ROLE_CORRELATION, PK_ROLE_DISPATCH,
                                             PK_ROLES};
+  struct pk_roc_source *source = survey->source;
   struct pk_roc_query query = *wanted;
-  if (source->kinds & (PK_ROC_ONLY(PK_ROC_COUNTER) | PK_ROC_ONLY(PK_ROC_SAMPLE)))
+  if (source->repeats_dispatches ||
+      source->kinds & (PK_ROC_ONLY(PK_ROC_COUNTER) | PK_ROC_ONLY(PK_ROC_SAMPLE)))
     query.detail = PK_ROC_EVERYTHING;
-  PK_AUTO(conversion) conversion = {trace, source, &query};
-  conversion.empty_text = pk_strpool_intern(trace->names, PK_STR(""));
-  conversion.process_range = pk_strpool_intern(trace->names, PK_STR("roctxProcessRangeA"));
+  PK_FOR_EACH (part, survey->parts)
+    (*part)->rows_read = 0;
+  PK_AUTO(conversion) conversion = {
+      .trace = trace,
+      .survey = survey,
+      .source = source,
+      .query = &query,
+      .empty_text = pk_strpool_intern(trace->names, PK_STR("")),
+      .process_range = pk_strpool_intern(trace->names, PK_STR("roctxProcessRangeA")),
+      .thread_range = pk_strpool_intern(trace->names, PK_STR("roctxThreadRangeA")),
+      .owner_slot = survey->owner == PK_ROLES ? PK_ROLE_GUID : survey->owner,
+  };
   for (size_t kind = 0; kind < PK_ROC_KINDS; kind++)
     conversion.domains[kind] =
         pk_strpool_intern(trace->names, pk_str_of(pk_roc_kinds[kind].domain));
-  struct pk_roc_row_consumer consumer = {
-      trace->names, PK_ROLE_BIT(limits[query.detail]) - 1,
-      source->content == PK_HOLDS_DEVICES ? describe_device : convert_row, &conversion};
-  PK_TRY(pk_roc_source_read(&trace->sources, source, &consumer));
+  uint64_t roles = (PK_ROLE_BIT(limits[query.detail]) - 1) | PK_ROLE_BIT(conversion.owner_slot);
+  PK_TRY(pk_roc_source_read(
+      &trace->sources, source,
+      &(struct pk_roc_row_consumer){trace->names, roles, convert_row, &conversion}));
   PK_TRY(give_unpaired_messages(&conversion));
-  source->file->has_warned = true;
+  if (conversion.unknown_rows && !source->has_warned)
+    pk_warn("%s: left out %" PRIu64 " row%s of another kind than its columns are for, such as "
+            "'%.100s'",
+            source->file->path, conversion.unknown_rows, pk_plural(conversion.unknown_rows),
+            pk_roc_text(trace, conversion.unknown_kind).data);
+  source->has_warned = true;
   return NULL;
 }

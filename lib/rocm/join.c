@@ -18,7 +18,7 @@ static void join_cleanup(struct join *join) {
 }
 
 static uint32_t scope_of(const struct join *join, uint32_t process) {
-  return join->trace->places.processes.data[process].scope;
+  return join->trace->topology.processes.data[process].scope;
 }
 
 // The key's lowest bit puts calls before their kernels.

@@ -107,22 +107,32 @@ static struct pk_error *check_caption(const struct pk_input *input,
   return NULL;
 }
 
+// A table without any times, such as a list of dispatches, is no trace that has lost a column.
+static struct pk_error *check_header(const struct pk_input *input,
+                                     const struct pk_roc_layout *layout) {
+  const size_t *columns = layout->schema.columns;
+  struct pk_error *error = pk_roc_schema_check(&layout->header, &layout->schema);
+  if (error && columns[PK_ROLE_START] == PK_NO_COLUMN && columns[PK_ROLE_END] == PK_NO_COLUMN)
+    pk_put_str(&error->unrecognized, pk_buffer_str(&input->head));
+  return pk_input_on_line(input, layout->header_offset, error);
+}
+
 struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_layout *layout) {
   if (!find_header(pk_buffer_str(&input->head), input->newline, layout))
     return pk_input_unrecognized(input, "not a ROCm profiler's output: no header names "
                                         "Start_Timestamp and End_Timestamp");
   drop_unwritten_columns(input, layout);
   drop_remark_columns(input, layout);
-  PK_TRY(pk_input_on_line(input, layout->header_offset,
-                          pk_roc_schema_check(&layout->header, &layout->schema)));
   layout->starts_with_kind = pk_roc_same_title(layout->header.data[0], PK_STR("Kind")) ||
                              pk_roc_same_title(layout->header.data[0], PK_STR("Domain"));
   layout->titled_count = count_to_last_filled(&layout->header);
   layout->text_column = choose_column(layout, PK_ROLE_SOURCE_LINE, PK_ROLE_NAME, PK_ROLE_ADDRESS);
-  layout->whole_columns[0] = choose_column(layout, PK_ROLE_START, PK_ROLE_DISPATCH, PK_ROLE_NODE);
+  layout->whole_columns[0] =
+      choose_column(layout, PK_ROLE_START, PK_ROLE_DISPATCH, PK_ROLE_LOGICAL_NODE);
   layout->whole_columns[1] = layout->schema.columns[PK_ROLE_END] == PK_NO_COLUMN
                                  ? layout->whole_columns[0]
                                  : layout->schema.columns[PK_ROLE_END];
+  PK_TRY(check_header(input, layout));
   return check_caption(input, layout);
 }
 

@@ -23,7 +23,8 @@ static inline void pk_roc_layout_cleanup(struct pk_roc_layout *layout) {
   pk_roc_schema_cleanup(&layout->schema);
 }
 
-// The input's text must have been decoded.
+// The input's text must have been decoded. If the header lacks a column, the layout is still
+// filled.
 struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_layout *layout);
 
 // Whether the cells repeat the header, as they do where two traces were joined.

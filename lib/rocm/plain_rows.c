@@ -80,20 +80,55 @@ static void intern_texts(struct column column, size_t count, struct pk_text_cach
     *values = pk_text_cache_intern(cache, pool, cell_at(column, row));
 }
 
+// For a column such as Kind, whose text seldom changes and must not be empty. Three words cover a
+// text of 16 to 24 bytes.
+static size_t intern_steady_texts(struct column column, size_t count, struct pk_text_cache *cache,
+                                  struct pk_strpool *pool, uint64_t *restrict values,
+                                  size_t stride) {
+  for (size_t row = 0; row < count;) {
+    struct pk_str text = cell_at(column, row);
+    if (text.size <= 3 && !pk_csv_bare(text).size)
+      return row;
+    uint64_t id = values[row++ * stride] = pk_text_cache_intern(cache, pool, text);
+    if (text.size < 16 || text.size > 24)
+      continue;
+    size_t last = text.size - 8;
+    const uint64_t words[] = {pk_le64(text.data), pk_le64(text.data + 8),
+                              pk_le64(text.data + last)};
+    for (; row < count; row++) {
+      struct pk_str next = cell_at(column, row);
+      if (next.size != text.size || pk_le64(next.data) != words[0] ||
+          pk_le64(next.data + 8) != words[1] || pk_le64(next.data + last) != words[2])
+        break;
+      values[row * stride] = id;
+    }
+  }
+  return count;
+}
+
+static bool is_steady(struct pk_roc_field field) {
+  return field.slot == PK_ROLE_KIND || field.slot == PK_ROLE_DOMAIN;
+}
+
 static size_t parse_lines(const struct pk_roc_row_format *format, const char *text,
                           const uint32_t *ends, size_t count, struct pk_roc_plain_rows *rows) {
   const struct pk_roc_layout *layout = format->layout;
   const size_t width = layout->header.size, fields = format->plan.fields.size;
   if (layout->schema.content != PK_HOLDS_SAMPLES)
     count = count_filled((struct column){text, ends + layout->text_column, width}, count);
-  if (layout->starts_with_kind)
+  bool needs_kind_check = layout->starts_with_kind;
+  PK_FOR_EACH (field, format->plan.fields)
+    needs_kind_check &= field->column != 0;
+  if (needs_kind_check)
     count = count_filled((struct column){text, ends, width}, count);
   PK_RESERVE(rows->values, (count + 1) * fields);
   for (size_t i = 0; i < fields; i++) {
     struct pk_roc_field field = format->plan.fields.data[i];
     struct column column = {text, ends + field.column, width};
     uint64_t *values = rows->values.data + rows->values.size + i;
-    if (field.type == PK_TYPE_TEXT)
+    if (is_steady(field))
+      count = intern_steady_texts(column, count, rows->texts, format->text_cells, values, fields);
+    else if (field.type == PK_TYPE_TEXT)
       intern_texts(column, count, rows->texts, format->text_cells, values, fields);
     else if (field.type == PK_TYPE_TIME)
       count = parse_times(column, count, field.slot == PK_ROLE_END, values, fields);

@@ -49,7 +49,7 @@ struct pk_error *pk_roc_report_busy(struct pk_roc_trace *trace,
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_KERNEL)));
   PK_AUTO(pk_rows) rows = PK_ROWS(columns);
   PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);
-  for (size_t i = 0; i < trace->places.devices.size; i++) {
+  for (size_t i = 0; i < trace->topology.devices.size; i++) {
     const struct pk_roc_device_activity *device = &activity.devices.data[order[i]];
     if (device->kernels || device->copies)
       add_device(&rows, trace, order[i], device);

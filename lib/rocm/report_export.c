@@ -91,7 +91,7 @@ struct pk_error *pk_roc_report_export(struct pk_roc_trace *trace,
   struct pk_roc_query query = {PK_ROC_ALL_KINDS, PK_ROC_PLACES, PK_ROC_ALL_FILTERS, ignore_event};
   PK_TRY(pk_roc_scan(trace, &query));
   PK_AUTO_VECTOR(struct pk_str) hosts = {0};
-  for (uint32_t host = 0; host < trace->places.hosts.size; host++)
+  for (uint32_t host = 0; host < trace->topology.hosts.size; host++)
     PK_PUSH(hosts, pk_roc_host_name(trace, host));
   pk_put(&output->pending, header);
   struct export export = {trace, output, options->top, hosts.data};

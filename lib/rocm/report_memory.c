@@ -57,7 +57,7 @@ static struct pk_error *add_change(void *context, const struct pk_roc_event *eve
                           event->device,  is_free,      !is_free};
   if (!is_free && change.device == PK_NO_ID)
     change.device =
-        pk_roc_find_device(&trace->places, pk_roc_process(trace, event->process)->host, PK_NO_ID);
+        pk_roc_find_unnamed_device(&trace->topology, pk_roc_process(trace, event->process)->host);
   if (!pk_roc_selects(trace, event, 0))
     change.device = PK_NO_ID;
   return PK_SORTER_ADD(memory->sorter, is_free ? event->start : event->end, change);
@@ -85,7 +85,7 @@ static void apply(struct memory *memory, const struct change *change) {
 }
 
 static struct pk_error *replay(struct memory *memory) {
-  PK_COVER(memory->by_device, memory->trace->places.devices.size);
+  PK_COVER(memory->by_device, memory->trace->topology.devices.size);
   for (;;) {
     uint64_t time;
     struct change change;
@@ -111,7 +111,7 @@ struct pk_error *pk_roc_report_memory(struct pk_roc_trace *trace,
             memory.stray_frees, pk_plural(memory.stray_frees));
   PK_AUTO(pk_rows) rows = PK_ROWS(columns);
   PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);
-  for (size_t i = 0; i < trace->places.devices.size; i++) {
+  for (size_t i = 0; i < trace->topology.devices.size; i++) {
     const struct usage *usage = &memory.by_device.data[order[i]];
     if (usage->allocations)
       PK_ADD_ROW(&rows, pk_name_cell(pk_roc_device_label(trace, order[i])),

@@ -91,7 +91,7 @@ static struct pk_error *end_section(struct summary *summary, const char *section
 static const struct pk_cell nothing = {.is_missing = true};
 
 static void add_overview(struct summary *summary) {
-  uint64_t processes = summary->trace->places.processes.size;
+  uint64_t processes = summary->trace->topology.processes.size;
   PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("elapsed")), nothing, pk_number_cell(processes),
              pk_number_cell(summary->elapsed), nothing, nothing);
   for (size_t kind = 0; kind < PK_ROC_KINDS; kind++)
@@ -124,7 +124,7 @@ static struct pk_error *add_devices(struct summary *summary) {
   const struct pk_roc_activity *activity =
       summary->filtered.devices.size ? &summary->filtered : &summary->activity;
   PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);
-  for (size_t i = 0; i < trace->places.devices.size; i++) {
+  for (size_t i = 0; i < trace->topology.devices.size; i++) {
     const struct pk_roc_device_activity *device = &activity->devices.data[order[i]];
     uint64_t busy = device->covers[PK_WORK_KERNEL].total;
     if (device->kernels)

@@ -9,6 +9,14 @@ static bool are_empty_from(const struct pk_csv_cells *cells, size_t first) {
   return true;
 }
 
+// The line below the header of a Markdown table, such as |---|:-:|.
+static bool is_rule(struct pk_str line, char separator) {
+  size_t size = 0;
+  while (size < line.size && line.data[size] && strchr("|-:+ \t\r", line.data[size]))
+    size++;
+  return separator == '|' && size == line.size;
+}
+
 static bool fits_header(const struct pk_roc_layout *layout, const struct pk_csv_cells *cells) {
   return cells->size >= layout->titled_count &&
          (cells->size == layout->header.size || are_empty_from(cells, layout->titled_count));
@@ -113,7 +121,9 @@ struct pk_error *pk_roc_row_parse(const struct pk_roc_layout *layout, struct pk_
   row->size = pk_csv_split_record(lines, layout->dialect, cells);
   bool has_too_many = !row->size && cells->size == PK_CSV_CELL_LIMIT;
   size_t valid_cells = row->size ? cells->size : 0;
-  row->is_blank = row->size && (are_empty_from(cells, 0) || pk_roc_layout_is_header(layout, cells));
+  row->is_blank =
+      row->size && (are_empty_from(cells, 0) || is_rule(line, layout->dialect.separator) ||
+                    pk_roc_layout_is_header(layout, cells));
   if (row->is_blank || (row->size && fits_header(layout, cells)))
     return NULL;
 

@@ -10,7 +10,7 @@ enum { PK_ROC_MULTILINE_LIMIT = 1 << 20 };
 
 struct pk_roc_row {
   size_t size;   // in the file; on an error, as far as the row seemed to go
-  bool is_blank; // an empty row or a repeated header
+  bool is_blank; // an empty row, a repeated header or the rule of a Markdown table
 };
 
 // `lines` holds whole lines. `cells` receives the first row's.

@@ -9,7 +9,7 @@
 #include "row.h"
 #include "values.h"
 
-enum { CHUNK_SIZE = 1 << 20, WINDOW_SIZE = 1 << 17, USEFUL_THREADS = 12 };
+enum { CHUNK_SIZE = 1 << 20, WINDOW_SIZE = 1 << 17, SAMPLE_SIZE = 1 << 14, USEFUL_THREADS = 12 };
 
 struct scan {
   struct pk_input *input;
@@ -103,20 +103,25 @@ static struct pk_error *scan_rows(const struct scan *scan, struct chunk *chunk) 
   return NULL;
 }
 
-static struct pk_error *scan_on_a_guess(void *context, struct pk_job *job) {
-  const struct scan *scan = context;
-  struct chunk *chunk = job->scratch;
+static struct pk_error *scan_from_line_after(const struct scan *scan, struct chunk *chunk,
+                                             uint64_t offset, size_t window) {
   struct pk_reader *reader = &chunk->reader;
-  uint64_t begin = scan->format.layout->rows_offset + job->index * CHUNK_SIZE;
-  chunk->limit = PK_MIN(begin + CHUNK_SIZE, scan->input->size);
-  // The odd window size leaves room for the row that crosses the limit.
-  pk_reader_start(reader, scan->input, begin - 1, scan->input->size, WINDOW_SIZE + 1024);
+  pk_reader_start(reader, scan->input, offset, scan->input->size, window);
   for (const char *newline = NULL; !newline && pk_reader_offset(reader) < chunk->limit;) {
     PK_TRY(pk_reader_need(reader, 1));
     newline = memchr(reader->at, scan->input->newline, pk_reader_available(reader));
     reader->at = newline ? newline + 1 : reader->end;
   }
   return scan_rows(scan, chunk);
+}
+
+static struct pk_error *scan_on_a_guess(void *context, struct pk_job *job) {
+  const struct scan *scan = context;
+  struct chunk *chunk = job->scratch;
+  uint64_t begin = scan->format.layout->rows_offset + job->index * CHUNK_SIZE;
+  chunk->limit = PK_MIN(begin + CHUNK_SIZE, scan->input->size);
+  // The odd window size leaves room for the row that crosses the limit.
+  return scan_from_line_after(scan, chunk, begin - 1, WINDOW_SIZE + 1024);
 }
 
 static inline uint32_t decode_text(struct scan *scan, uint32_t cell) {
@@ -181,12 +186,21 @@ struct pk_error *pk_roc_scan_rows(struct pk_input *input, const struct pk_roc_la
   });
 }
 
-struct pk_error *pk_roc_peek_row(struct pk_input *input, const struct pk_roc_layout *layout,
-                                 const struct pk_roc_row_consumer *consumer) {
+// Gives the rows that start in the first SAMPLE_SIZE bytes from `begin`, up to a faulty one.
+static struct pk_error *sample_from(struct scan *scan, struct chunk *chunk, uint64_t begin) {
+  chunk->limit = PK_MIN(begin + SAMPLE_SIZE, scan->input->size);
+  PK_TRY(scan_from_line_after(scan, chunk, begin - 1, (size_t)SAMPLE_SIZE * 2));
+  return give_rows(scan, chunk);
+}
+
+struct pk_error *pk_roc_sample_rows(struct pk_input *input, const struct pk_roc_layout *layout,
+                                    const struct pk_roc_row_consumer *consumer, bool *is_whole) {
   PK_AUTO(scan) scan = start_scan(input, layout, consumer);
   PK_AUTO(chunk) chunk = {0};
-  pk_reader_start(&chunk.reader, input, scan.next_row, input->size, WINDOW_SIZE);
-  while (pk_reader_remaining(&chunk.reader) && !chunk.rows.values.size && !chunk.row_error)
-    PK_TRY(scan_odd_row(&scan, &chunk));
-  return give_rows(&scan, &chunk);
+  PK_TRY(sample_from(&scan, &chunk, scan.next_row));
+  uint64_t reached = pk_reader_offset(&chunk.reader);
+  *is_whole = reached == input->size;
+  if (*is_whole || chunk.row_error)
+    return NULL;
+  return sample_from(&scan, &chunk, input->size - PK_MIN(SAMPLE_SIZE, input->size - reached));
 }

@@ -13,11 +13,11 @@ static const struct {
     [PK_ROLE_START] = {PK_TYPE_TIME,
                        {"Start_Timestamp", "BeginNs", "Sample_Timestamp", "Timestamp"}},
     [PK_ROLE_END] = {PK_TYPE_TIME, {"End_Timestamp", "Stop_Timestamp", "EndNs"}},
+    [PK_ROLE_KIND] = {PK_TYPE_TEXT, {"Kind"}},
     [PK_ROLE_DOMAIN] = {PK_TYPE_TEXT, {"Domain", "Category"}},
     [PK_ROLE_OPERATION] = {PK_TYPE_TEXT, {"Operation"}},
     [PK_ROLE_GUID] = {PK_TYPE_TEXT, {"Guid"}},
     [PK_ROLE_RANGE_ID] = {PK_TYPE_NUMBER, {"ROCTX_ID"}},
-    [PK_ROLE_HOST] = {PK_TYPE_TEXT, {"Hostname"}},
     [PK_ROLE_PID] = {PK_TYPE_NUMBER, {"Process_Id", "pid"}},
     [PK_ROLE_DEVICE] = {PK_TYPE_TEXT, {"Agent_Id", "Destination_Agent_Id", "GPU_ID", "dev-id"}},
     [PK_ROLE_SOURCE_DEVICE] = {PK_TYPE_TEXT, {"Source_Agent_Id"}},
@@ -39,7 +39,8 @@ static const struct {
     [PK_ROLE_SOURCE_LINE] = {PK_TYPE_TEXT, {"Instruction_Comment"}},
     [PK_ROLE_STALL_REASON] = {PK_TYPE_TEXT, {"Stall_Reason"}},
     [PK_ROLE_ISSUED] = {PK_TYPE_NUMBER, {"Wave_Issued_Instruction"}},
-    [PK_ROLE_NODE] = {PK_TYPE_NUMBER, {"Logical_Node_Id"}},
+    [PK_ROLE_NODE] = {PK_TYPE_NUMBER, {"Node_Id"}},
+    [PK_ROLE_LOGICAL_NODE] = {PK_TYPE_NUMBER, {"Logical_Node_Id"}},
     [PK_ROLE_DEVICE_TYPE] = {PK_TYPE_TEXT, {"Agent_Type"}},
     [PK_ROLE_PRODUCT] = {PK_TYPE_TEXT, {"Product_Name"}},
 };
@@ -83,6 +84,8 @@ static const char *const dispatch_facts[] = {
     "CompleteNs",
     "DurationNs",
     "Kernel_Id",
+    "XCC_Index",
+    "Hostname",
     "Unnamed: 0",
     "LDS_Per_Workgroup",
     "Scratch_Per_Workitem",
@@ -90,18 +93,21 @@ static const char *const dispatch_facts[] = {
 
 static int fold(char c) { return c == ' ' || c == '-' ? '_' : tolower((unsigned char)c); }
 
-bool pk_roc_same_title(struct pk_str a, struct pk_str b) {
-  a = pk_csv_bare(a);
-  b = pk_csv_bare(b);
+static bool are_same(struct pk_str a, struct pk_str b) {
   for (size_t i = 0; a.size == b.size && i < a.size; i++)
     if (fold(a.data[i]) != fold(b.data[i]))
       return false;
   return a.size == b.size;
 }
 
+bool pk_roc_same_title(struct pk_str a, struct pk_str b) {
+  return are_same(pk_csv_bare(a), pk_csv_bare(b));
+}
+
 static size_t find_from(const struct pk_csv_cells *titles, struct pk_str title, size_t from) {
   for (size_t column = from; column < titles->size; column++)
-    if (pk_roc_same_title(titles->data[column], title))
+    if (titles->data[column].size >= title.size &&
+        are_same(pk_csv_bare(titles->data[column]), title))
       return column;
   return PK_NO_COLUMN;
 }
@@ -148,7 +154,13 @@ bool pk_roc_schema_read(const struct pk_csv_cells *titles, struct pk_roc_schema 
   else
     schema->columns[PK_ROLE_OPERATION] = PK_NO_COLUMN;
 
-  bool is_results =
+  if (!has(schema, PK_ROLE_NAME) && !has_signature)
+    schema->content = PK_HOLDS_UNKNOWN;
+  if (schema->content < PK_HOLDS_KERNELS ||
+      (schema->content > PK_HOLDS_SCRATCH && schema->content != PK_HOLDS_UNKNOWN))
+    schema->columns[PK_ROLE_KIND] = PK_NO_COLUMN;
+
+  bool is_results = schema->is_results =
       schema->content == PK_HOLDS_KERNELS && pk_roc_find_column(titles, "GPU_ID") != PK_NO_COLUMN;
   schema->counter_columns.size = 0;
   for (size_t column = 0; is_results && column < titles->size; column++)
@@ -165,6 +177,7 @@ static uint64_t needed_roles(const struct pk_roc_schema *schema) {
   uint64_t counted = name | PK_ROLE_BIT(PK_ROLE_DISPATCH) | (is_timed ? times : 0);
   switch (schema->content) {
   case PK_HOLDS_STATISTICS:
+  case PK_HOLDS_UNKNOWN:
   case PK_HOLDS_DEVICES:
     return 0;
   case PK_HOLDS_SAMPLES:

@@ -12,12 +12,12 @@ enum pk_roc_role {
   PK_ROLE_NAME,
   PK_ROLE_START,
   PK_ROLE_END,
+  PK_ROLE_KIND,
   PK_ROLE_DOMAIN,
   PK_ROLE_OPERATION,
   PK_ROLE_GUID,
   PK_ROLE_RANGE_ID,
 
-  PK_ROLE_HOST,
   PK_ROLE_PID,
   PK_ROLE_DEVICE,
   PK_ROLE_SOURCE_DEVICE,
@@ -42,6 +42,7 @@ enum pk_roc_role {
   PK_ROLE_STALL_REASON,
   PK_ROLE_ISSUED,
   PK_ROLE_NODE,
+  PK_ROLE_LOGICAL_NODE,
   PK_ROLE_DEVICE_TYPE,
   PK_ROLE_PRODUCT,
   PK_ROLES
@@ -63,11 +64,13 @@ enum pk_roc_content {
   PK_HOLDS_COUNTERS,
   PK_HOLDS_SAMPLES,
   PK_HOLDS_STATISTICS,
+  PK_HOLDS_UNKNOWN, // records of a ROCm profiler that no report is on
 };
 
 struct pk_roc_schema {
   enum pk_roc_content content;
   size_t columns[PK_ROLES];
+  bool is_results; // of rocprof or rocprofv2: a row for each dispatch, perhaps with counters
   PK_VECTOR(size_t) counter_columns;
 };
 

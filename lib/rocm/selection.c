@@ -29,7 +29,7 @@ static bool is_chosen_device(struct pk_roc_trace *trace, uint32_t device) {
   if (!*verdict) {
     *verdict = -1;
     PK_FOR_EACH (spelling, selection->devices)
-      if (pk_roc_is_device(&trace->places, device, *spelling))
+      if (pk_roc_is_device(&trace->topology, device, *spelling))
         *verdict = 1;
   }
   return *verdict > 0;
@@ -43,10 +43,10 @@ static bool passes_device(struct pk_roc_trace *trace, const struct pk_roc_event 
 
 static struct pk_error *check_devices(struct pk_roc_trace *trace) {
   PK_TRY(pk_error_within(pk_pattern_check(trace->selection.pattern), "--name"));
-  const size_t count = trace->places.devices.size;
+  const size_t count = trace->topology.devices.size;
   PK_FOR_EACH (spelling, trace->selection.devices) {
     uint32_t device = 0;
-    while (device < count && !pk_roc_is_device(&trace->places, device, *spelling))
+    while (device < count && !pk_roc_is_device(&trace->topology, device, *spelling))
       device++;
     if (device < count)
       continue;

@@ -2,10 +2,10 @@
 #ifndef PROFKIT_LIB_ROCM_SELECTION_H
 #define PROFKIT_LIB_ROCM_SELECTION_H
 
-#include "places.h"
 #include "profkit/support/pattern.h"
 #include "range_filter.h"
 #include "scoped_id.h"
+#include "topology.h"
 
 struct pk_roc_window {
   uint64_t from, to;

@@ -5,15 +5,14 @@
 struct pk_error *pk_roc_open(const char *const *paths, size_t count,
                              const struct pk_roc_options *options, struct pk_roc_trace **result) {
   struct pk_roc_trace *trace = *result = PK_NEW(struct pk_roc_trace, 1);
-  trace->names = trace->places.names = pk_strpool_new();
-  trace->sources =
-      (struct pk_roc_sources){trace->names, options->threads, options->recover, options->first};
+  trace->names = trace->topology.names = pk_strpool_new();
+  trace->sources.names = trace->names;
   trace->truncates_kernels = options->truncates_kernels;
-  PK_TRY(pk_roc_sources_find(&trace->sources, paths, count));
-  PK_FOR_EACH (source, trace->sources.all)
-    if (source->content == PK_HOLDS_DEVICES)
-      PK_TRY(
-          pk_roc_read_events(trace, source, &(struct pk_roc_query){.detail = PK_ROC_EVERYTHING}));
+  PK_TRY(pk_roc_sources_find(&trace->sources, paths, count, options));
+  PK_TRY(pk_roc_recordings_find(&trace->recordings, &trace->sources));
+  pk_roc_report_omissions(&trace->sources);
+  PK_FOR_EACH (recording, trace->recordings.all)
+    pk_roc_describe_devices(&trace->topology, *recording);
   return pk_roc_selection_start(trace, options);
 }
 
@@ -21,12 +20,35 @@ void pk_roc_close(struct pk_roc_trace *trace) {
   if (!trace)
     return;
   pk_roc_selection_cleanup(&trace->selection);
-  pk_roc_places_cleanup(&trace->places);
+  pk_roc_topology_cleanup(&trace->topology);
+  pk_roc_recordings_cleanup(&trace->recordings);
   pk_roc_sources_cleanup(&trace->sources);
-  pk_idmap_cleanup(&trace->database_guids);
   free(trace->truncated_plus_one.data);
   pk_strpool_free(trace->names);
   free(trace);
+}
+
+static unsigned kinds_in(const struct pk_roc_survey *survey) {
+  unsigned kinds = 0;
+  PK_FOR_EACH (part, survey->parts)
+    kinds |= (*part)->kinds;
+  return kinds;
+}
+
+// Only some files of allocations have rows of scratch memory.
+static unsigned main_kinds_in(const struct pk_roc_survey *survey) {
+  bool has_allocations = survey->source->content == PK_HOLDS_ALLOCATIONS;
+  return kinds_in(survey) & ~(has_allocations ? PK_ROC_ONLY(PK_ROC_SCRATCH) : 0);
+}
+
+static void warn_of_later_pass(struct pk_roc_trace *trace, const struct pk_roc_survey *survey,
+                               unsigned kinds) {
+  PK_FOR_EACH (part, survey->parts)
+    if (kinds & (*part)->repeated_kinds && !trace->has_warned_of_passes) {
+      pk_warn("left out the traces of later counter passes, which repeat the first; one is in %s",
+              survey->source->file->path);
+      trace->has_warned_of_passes = true;
+    }
 }
 
 struct pk_error *pk_roc_scan(struct pk_roc_trace *trace, const struct pk_roc_query *wanted) {
@@ -36,26 +58,22 @@ struct pk_error *pk_roc_scan(struct pk_roc_trace *trace, const struct pk_roc_que
     query.detail = PK_MAX(query.detail, PK_ROC_LINKS);
   if (filters & (PK_ROC_BY_DEVICE | PK_ROC_BY_TIME))
     query.detail = PK_MAX(query.detail, PK_ROC_PLACES);
-  PK_FOR_EACH (source, trace->sources.all) {
-    if (wanted->kinds & source->repeated_kinds && !trace->has_warned_of_passes) {
-      pk_warn("left out %s and the traces of other later counter passes, which repeat the first",
-              source->file->path);
-      trace->has_warned_of_passes = true;
-    }
-    query.kinds = wanted->kinds & source->kinds;
+  PK_FOR_EACH (survey, trace->recordings.surveys) {
+    warn_of_later_pass(trace, survey, wanted->kinds);
+    unsigned kinds = kinds_in(survey);
     // A file for one kind records that there was none of it, even if it has no rows.
-    if (__builtin_popcount(source->kinds) == 1 && !source->table)
-      trace->kinds_found |= source->kinds;
-    if (query.kinds)
-      PK_TRY(pk_roc_read_events(trace, source, &query));
+    if (__builtin_popcount(main_kinds_in(survey)) == 1 && !survey->source->stored.table)
+      trace->kinds_found |= main_kinds_in(survey);
+    if (wanted->kinds & kinds)
+      PK_TRY(pk_roc_read_events(trace, survey, &query));
   }
   return NULL;
 }
 
 unsigned pk_roc_kinds_offered(const struct pk_roc_trace *trace) {
   unsigned kinds = 0;
-  PK_FOR_EACH (source, trace->sources.all)
-    kinds |= source->kinds;
+  PK_FOR_EACH (survey, trace->recordings.surveys)
+    kinds |= main_kinds_in(survey);
   return kinds;
 }
 
@@ -72,20 +90,20 @@ struct pk_str pk_roc_text(const struct pk_roc_trace *trace, uint32_t text) {
 }
 
 const struct pk_roc_process *pk_roc_process(const struct pk_roc_trace *trace, uint32_t process) {
-  return &trace->places.processes.data[process];
+  return &trace->topology.processes.data[process];
 }
 
 const struct pk_roc_device *pk_roc_device(const struct pk_roc_trace *trace, uint32_t device) {
-  return &trace->places.devices.data[device];
+  return &trace->topology.devices.data[device];
 }
 
 struct pk_str pk_roc_host_name(const struct pk_roc_trace *trace, uint32_t host) {
-  return pk_roc_short_host_name(&trace->places, host);
+  return pk_roc_short_host_name(&trace->topology, host);
 }
 
 static struct pk_str on_host(const struct pk_roc_trace *trace, uint32_t host, struct pk_str name) {
   PK_AUTO(pk_buffer) label = {0};
-  if (trace->places.hosts_with_processes > 1) {
+  if (trace->topology.hosts_with_processes > 1) {
     pk_put_str(&label, pk_roc_host_name(trace, host));
     pk_put_char(&label, '/');
   }

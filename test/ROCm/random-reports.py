@@ -120,7 +120,11 @@ def make_process(rng, database, folder, pid, unit):
     ]
     for table, rows in [("call", calls), ("range", ranges), ("kernel", kernels)]:
         database.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
-    write(folder / f"{pid}_kernel_trace.csv", KERNEL_COLUMNS, [("K_D", *k[1:]) for k in kernels])
+    write(
+        folder / f"{pid}_kernel_trace.csv",
+        KERNEL_COLUMNS,
+        [("KERNEL_DISPATCH", *k[1:]) for k in kernels],
+    )
     for kind, rows in [("hip", calls), ("marker", ranges)]:
         rows = [(f"{kind.upper()}_API", name, p, t, *rest) for p, t, name, *rest in rows]
         write(folder / f"{pid}_{kind}_api_trace.csv", rocm.API_COLUMNS, rows)
@@ -153,7 +157,9 @@ def record_program(rng, folder):
             name, start = f"{action}{step}", now + rng.choice([1, 500])
             thread = 10 if action == "launch" else 11
             correlation = stack[-1][3] if stack and thread == 10 else next(ids)
-            kernels.append(("K_D", "Agent 2", thread, name, correlation, start, start + 7))
+            kernels.append(
+                ("KERNEL_DISPATCH", "Agent 2", thread, name, correlation, start, start + 7)
+            )
             truth[name] = [opened[0] for opened in stack]
     write(folder / "10_kernel_trace.csv", KERNEL_COLUMNS, kernels)
     write(folder / "10_marker_api_trace.csv", rocm.API_COLUMNS, ranges)

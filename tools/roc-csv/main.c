@@ -176,6 +176,7 @@ static struct pk_error *run(int argc, char **argv) {
   settings.report.top = settings.top;
   settings.trace.threads = settings.common.threads;
   settings.trace.recover = settings.common.recover;
+  settings.trace.output = settings.common.output;
   struct pk_arguments paths = settings.common.operands;
   const struct pk_roc_report_entry *report;
   PK_TRY(choose_report(&paths, &report));

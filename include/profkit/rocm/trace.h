@@ -17,6 +17,7 @@ struct pk_roc_options {
   bool keeps_to_own_thread; // no range gets the launches of helper threads
   unsigned threads;
   bool recover;
+  const char *output;      // the path that the run writes, which a folder's files do not include
   struct pk_input **first; // for pk_input_take, with the first path
 };
 

@@ -1,0 +1,206 @@
+#include "topology.h"
+
+#include "recordings.h"
+
+#include <inttypes.h>
+
+void pk_roc_topology_cleanup(struct pk_roc_topology *topology) {
+  pk_idmap_cleanup(&topology->host_ids);
+  pk_idmap_cleanup(&topology->process_ids);
+  pk_idmap_cleanup(&topology->pid_ids);
+  pk_idmap_cleanup(&topology->device_spellings);
+  PK_FOR_EACH (host, topology->hosts)
+    free(host->devices.data);
+  free(topology->hosts.data);
+  free(topology->processes.data);
+  free(topology->devices.data);
+  free(topology->device_by_spelling.data);
+}
+
+static uint32_t find_host(struct pk_roc_topology *topology, uint32_t name) {
+  uint32_t host = pk_idmap_intern(&topology->host_ids, name);
+  if (host == topology->hosts.size)
+    PK_PUSH(topology->hosts, (struct pk_roc_host){.name = name});
+  return host;
+}
+
+// Folders lose the part of their paths that they all share.
+struct pk_str pk_roc_short_host_name(const struct pk_roc_topology *topology, uint32_t host) {
+  struct pk_str name = pk_strpool_get(topology->names, topology->hosts.data[host].name);
+  const char *slash = memrchr(name.data, '/', name.size);
+  size_t shared = slash ? (size_t)(slash + 1 - name.data) : 0;
+  PK_FOR_EACH (other, topology->hosts) {
+    struct pk_str path = pk_strpool_get(topology->names, other->name);
+    if (!other->has_processes || path.data[0] != '/')
+      continue;
+    while (shared && (name.data[shared - 1] != '/' ||
+                      !pk_str_starts_with(path, (struct pk_str){name.data, shared})))
+      shared--;
+  }
+  return pk_str_skip(name, shared);
+}
+
+uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
+                             const struct pk_roc_recording *recording, uint64_t pid) {
+  pid = pid == PK_ROC_NONE ? recording->pid : pid;
+  bool has_guid = recording->guid != PK_ROC_NONE;
+  uint32_t host = find_host(topology, recording->host);
+  uint32_t pid_id = has_guid ? PK_NO_ID : pk_idmap_intern(&topology->pid_ids, pid);
+  uint32_t id = pk_idmap_intern(&topology->process_ids, pk_pair(recording->id, pid_id));
+  if (id == topology->processes.size)
+    PK_PUSH(topology->processes,
+            (struct pk_roc_process){.host = host,
+                                    .scope = recording->id,
+                                    .run = has_guid ? (uint32_t)recording->guid
+                                                    : recording->home->name.stem,
+                                    .pid = pid});
+  if (pid != PK_ROC_NONE)
+    topology->processes.data[id].pid = pid;
+  topology->hosts_with_processes += !topology->hosts.data[host].has_processes;
+  topology->hosts.data[host].has_processes = true;
+  return id;
+}
+
+static bool equal_in_any_case(struct pk_str a, struct pk_str b) {
+  return a.size == b.size && strncasecmp(a.data, b.data, a.size) == 0;
+}
+
+// A device's number among those of its type.
+static uint64_t index_in_type(const struct pk_roc_topology *topology,
+                              const struct pk_roc_device *device) {
+  uint64_t index = 0;
+  PK_FOR_EACH (id, topology->hosts.data[device->host].devices)
+    index += topology->devices.data[*id].type == device->type &&
+             topology->devices.data[*id].node < device->node;
+  return index;
+}
+
+bool pk_roc_split_spelling(struct pk_str spelling, struct pk_str *type, uint64_t *number) {
+  size_t digit = 0;
+  while (digit < spelling.size && !pk_is_digit(spelling.data[digit]))
+    digit++;
+  *type = pk_str_trim((struct pk_str){spelling.data, digit});
+  if (equal_in_any_case(*type, PK_STR("Agent")))
+    type->size = 0;
+  return pk_csv_parse_u64(pk_str_skip(spelling, digit), number);
+}
+
+static bool is_spelled(const struct pk_roc_topology *topology, const struct pk_roc_device *device,
+                       struct pk_str spelling) {
+  struct pk_str type;
+  uint64_t number;
+  if (equal_in_any_case(spelling, pk_strpool_get(topology->names, device->name)))
+    return true;
+  if (!pk_roc_split_spelling(spelling, &type, &number))
+    return false;
+  if (!type.size)
+    return number == device->node;
+  return device->type != PK_NO_ID &&
+         equal_in_any_case(type, pk_strpool_get(topology->names, device->type)) &&
+         number == index_in_type(topology, device);
+}
+
+bool pk_roc_is_device(const struct pk_roc_topology *topology, uint32_t id, struct pk_str spelling) {
+  const struct pk_roc_device *device = &topology->devices.data[id];
+  const char *slash = memrchr(spelling.data, '/', spelling.size);
+  if (!slash)
+    return is_spelled(topology, device, spelling);
+  return pk_str_equal(pk_str_between(spelling.data, slash),
+                      pk_roc_short_host_name(topology, device->host)) &&
+         is_spelled(topology, device, pk_str_between(slash + 1, pk_str_end(spelling)));
+}
+
+static uint32_t find_spelled(struct pk_roc_topology *topology, uint32_t host,
+                             struct pk_str spelling) {
+  PK_FOR_EACH (id, topology->hosts.data[host].devices)
+    if (is_spelled(topology, &topology->devices.data[*id], spelling))
+      return *id;
+  PK_AUTO(pk_buffer) name = {0};
+  struct pk_str type;
+  uint64_t node;
+  if (pk_roc_split_spelling(spelling, &type, &node) && !type.size) {
+    pk_put_format(&name, "Agent %" PRIu64, node);
+  } else {
+    pk_put_str(&name, spelling);
+    node = PK_ROC_NONE;
+  }
+  uint32_t text = pk_strpool_intern(topology->names, pk_buffer_str(&name));
+  PK_PUSH(topology->hosts.data[host].devices, (uint32_t)topology->devices.size);
+  PK_PUSH(topology->devices,
+          (struct pk_roc_device){host, node, text, PK_NO_ID, PK_NO_ID, PK_NO_ID});
+  return (uint32_t)topology->devices.size - 1;
+}
+
+static uint32_t find_within_limit(struct pk_roc_topology *topology, uint32_t host,
+                                  struct pk_str spelling) {
+  uint32_t device =
+      topology->has_too_many_devices ? PK_NO_ID : find_spelled(topology, host, spelling);
+  topology->has_too_many_devices |= topology->hosts.data[host].devices.size > PK_ROC_DEVICE_LIMIT;
+  return device;
+}
+
+static uint32_t find_node(struct pk_roc_topology *topology, uint32_t host, uint64_t node) {
+  char text[PK_NUMBER_ROOM];
+  return find_within_limit(topology, host, pk_str_between(text, pk_format_u64(text, node)));
+}
+
+void pk_roc_describe_devices(struct pk_roc_topology *topology,
+                             const struct pk_roc_recording *recording) {
+  if (!recording->agents)
+    return;
+  uint32_t host = find_host(topology, recording->host);
+  PK_FOR_EACH (agent, recording->agents->agents) {
+    uint32_t id = find_node(topology, host, agent->node);
+    if (id == PK_NO_ID)
+      return;
+    struct pk_roc_device *device = &topology->devices.data[id];
+    device->type = agent->type;
+    device->model = agent->model;
+    device->product = agent->product;
+  }
+}
+
+// The row of the recording's device table that the spelling means, or null.
+static const struct pk_roc_agent *find_agent(const struct pk_roc_topology *topology,
+                                             const struct pk_roc_recording *recording,
+                                             struct pk_str spelling) {
+  struct pk_str type;
+  uint64_t number;
+  if (!recording->agents || !pk_roc_split_spelling(spelling, &type, &number))
+    return NULL;
+  PK_FOR_EACH (agent, recording->agents->agents) {
+    if (!type.size && number == (recording->counts_all_nodes ? agent->node : agent->logical_node))
+      return agent;
+    if (type.size && agent->type != PK_NO_ID &&
+        equal_in_any_case(type, pk_strpool_get(topology->names, agent->type)) && !number--)
+      return agent;
+  }
+  return NULL;
+}
+
+uint32_t pk_roc_find_unnamed_device(struct pk_roc_topology *topology, uint32_t host) {
+  return find_within_limit(topology, host, PK_STR("GPU"));
+}
+
+static uint32_t resolve_device(struct pk_roc_topology *topology,
+                               const struct pk_roc_recording *recording, uint32_t spelling) {
+  uint32_t host = find_host(topology, recording->host);
+  if (spelling == PK_NO_ID)
+    return pk_roc_find_unnamed_device(topology, host);
+  // `rocpd convert` writes a lone quote for the device of a free.
+  struct pk_str text = pk_str_trim(pk_strpool_get(topology->names, spelling));
+  if (!text.size || pk_str_equal(text, PK_STR("\"")))
+    return PK_NO_ID;
+  const struct pk_roc_agent *agent = find_agent(topology, recording, text);
+  return agent ? find_node(topology, host, agent->node) : find_within_limit(topology, host, text);
+}
+
+uint32_t pk_roc_find_device(struct pk_roc_topology *topology,
+                            const struct pk_roc_recording *recording, uint32_t spelling) {
+  uint32_t id = pk_idmap_intern(&topology->device_spellings, pk_pair(recording->id, spelling));
+  if (PK_UNLIKELY(id == topology->device_by_spelling.size)) {
+    uint32_t device = resolve_device(topology, recording, spelling);
+    PK_PUSH(topology->device_by_spelling, device);
+  }
+  return topology->device_by_spelling.data[id];
+}
