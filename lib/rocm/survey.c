@@ -13,6 +13,7 @@ static void free_parts(struct pk_roc_survey *survey) {
     pk_idmap_cleanup(&(*part)->ids);
     pk_idmap_cleanup(&(*part)->devices);
     pk_idmap_cleanup(&(*part)->counters);
+    pk_idmap_cleanup(&(*part)->kernels);
     pk_id_set_cleanup(&(*part)->repeated_rows);
     free((*part)->agents.data);
     free(*part);
@@ -64,6 +65,10 @@ static void note_value(struct pk_idmap *values, uint64_t value) {
     pk_idmap_intern(values, value);
 }
 
+static bool names_kernels(const struct pk_roc_source *source) {
+  return source->kinds & (PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_ONLY(PK_ROC_COUNTER));
+}
+
 static void note_domain(struct pk_roc_part *part, const char *domain) {
   enum pk_roc_kind kind = pk_roc_kind_of_domain(domain);
   part->call_kinds |= PK_ROC_ONLY(kind);
@@ -100,6 +105,8 @@ static struct pk_error *note_row(void *context, const uint64_t *row) {
   note_value(&part->ids, thread ? thread : PK_ROC_NONE);
   note_value(&part->devices, row[PK_ROLE_DEVICE]);
   note_value(&part->counters, row[PK_ROLE_COUNTER]);
+  if (names_kernels(part->source))
+    note_value(&part->kernels, row[PK_ROLE_NAME]);
   if (part->source->content == PK_HOLDS_CALLS && domain != PK_ROC_NONE &&
       (part != reading->last_part || domain != reading->last_domain))
     note_domain(part, pk_strpool_get(reading->names, (uint32_t)domain).data);
@@ -118,7 +125,7 @@ static uint64_t roles_to_read(const struct pk_roc_source *source) {
                    PK_ROLE_BIT(PK_ROLE_THREAD) | PK_ROLE_BIT(PK_ROLE_CORRELATION) |
                    PK_ROLE_BIT(PK_ROLE_COUNTER);
   if (source->stored.table)
-    return roles | PK_ROLE_BIT(PK_ROLE_DOMAIN);
+    return roles | PK_ROLE_BIT(names_kernels(source) ? PK_ROLE_NAME : PK_ROLE_DOMAIN);
   roles |= PK_ROLE_BIT(PK_ROLE_NAME) | PK_ROLE_BIT(PK_ROLE_DOMAIN) | PK_ROLE_BIT(PK_ROLE_DEVICE);
   // Without times, only their values tell one run's counters from another's.
   if (!(source->roles & PK_ROLE_BIT(PK_ROLE_START)))

@@ -1,6 +1,6 @@
 // What the rows of each source say about who wrote them, and when. A survey starts as a sample from
 // both ends of a CSV file, and reads everything only where a decision needs that.
-// Memory: the threads, devices and counters of each part.
+// Memory: the threads, devices, counters and kernel names of each part.
 #ifndef PROFKIT_LIB_ROCM_SURVEY_H
 #define PROFKIT_LIB_ROCM_SURVEY_H
 
@@ -39,8 +39,8 @@ struct pk_roc_part {
   uint64_t guid, pid, domain; // of the first row, or PK_ROC_NONE
   uint64_t rows;
   struct pk_roc_extent times, correlations;
-  struct pk_idmap ids;               // of threads and processes, which share one range of numbers
-  struct pk_idmap devices, counters; // texts
+  struct pk_idmap ids; // of threads and processes, which share one range of numbers
+  struct pk_idmap devices, counters, kernels; // texts
   PK_VECTOR(struct pk_roc_agent) agents;
   unsigned call_kinds;
   bool has_several_pids;

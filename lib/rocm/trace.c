@@ -45,7 +45,7 @@ static void warn_of_later_pass(struct pk_roc_trace *trace, const struct pk_roc_s
                                unsigned kinds) {
   PK_FOR_EACH (part, survey->parts)
     if (kinds & (*part)->repeated_kinds && !trace->has_warned_of_passes) {
-      pk_warn("left out the traces of later counter passes, which repeat the first; one is in %s",
+      pk_warn("left out the traces of later counter passes, which repeat a run; one is in %s",
               survey->source->file->path);
       trace->has_warned_of_passes = true;
     }
