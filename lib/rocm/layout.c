@@ -108,11 +108,16 @@ static struct pk_error *check_caption(const struct pk_input *input,
 }
 
 // A table without any times, such as a list of dispatches, is no trace that has lost a column.
+// Nor is one that neither names its rows nor gives their kind.
 static struct pk_error *check_header(const struct pk_input *input,
                                      const struct pk_roc_layout *layout) {
   const size_t *columns = layout->schema.columns;
   struct pk_error *error = pk_roc_schema_check(&layout->header, &layout->schema);
-  if (error && columns[PK_ROLE_START] == PK_NO_COLUMN && columns[PK_ROLE_END] == PK_NO_COLUMN)
+  bool is_untimed = columns[PK_ROLE_START] == PK_NO_COLUMN && columns[PK_ROLE_END] == PK_NO_COLUMN;
+  bool is_unnamed = layout->schema.content == PK_HOLDS_UNKNOWN &&
+                    columns[PK_ROLE_KIND] == PK_NO_COLUMN &&
+                    columns[PK_ROLE_DOMAIN] == PK_NO_COLUMN;
+  if (error && (is_untimed || is_unnamed))
     pk_put_str(&error->unrecognized, pk_buffer_str(&input->head));
   return pk_input_on_line(input, layout->header_offset, error);
 }

@@ -9,12 +9,12 @@ static bool are_empty_from(const struct pk_csv_cells *cells, size_t first) {
   return true;
 }
 
-// The line below the header of a Markdown table, such as |---|:-:|.
+// The line below the header of a Markdown table, such as |---|:-:|, or the end of a code block.
 static bool is_rule(struct pk_str line, char separator) {
   size_t size = 0;
   while (size < line.size && line.data[size] && strchr("|-:+ \t\r", line.data[size]))
     size++;
-  return separator == '|' && size == line.size;
+  return (separator == '|' && size == line.size) || pk_str_equal(pk_str_trim(line), PK_STR("```"));
 }
 
 static bool fits_header(const struct pk_roc_layout *layout, const struct pk_csv_cells *cells) {

@@ -21,7 +21,8 @@ enum pk_roc_content pk_roc_content_of_kind(const char *kind, enum pk_roc_content
       {"SCRATCH_MEMORY", PK_HOLDS_SCRATCH, PK_HOLDS_SCRATCH},
   };
   for (size_t i = 0; i < PK_COUNT(known); i++)
-    if (known[i].columns == columns && starts_with_word(kind, known[i].word))
+    if ((known[i].columns == columns || columns == PK_HOLDS_UNKNOWN) &&
+        starts_with_word(kind, known[i].word))
       return known[i].content;
   return PK_HOLDS_UNKNOWN;
 }

@@ -5,7 +5,7 @@
 #include "schema.h"
 
 // What a row of this Kind holds, in a file whose columns are those of `columns`. It is
-// PK_HOLDS_UNKNOWN if we do not know the kind, or it does not fit the columns.
+// PK_HOLDS_UNKNOWN if we do not know the kind, or it does not fit known columns.
 enum pk_roc_content pk_roc_content_of_kind(const char *kind, enum pk_roc_content columns);
 
 // PK_ROC_OTHER for a domain that we do not know.

@@ -177,7 +177,6 @@ static uint64_t needed_roles(const struct pk_roc_schema *schema) {
   uint64_t counted = name | PK_ROLE_BIT(PK_ROLE_DISPATCH) | (is_timed ? times : 0);
   switch (schema->content) {
   case PK_HOLDS_STATISTICS:
-  case PK_HOLDS_UNKNOWN:
   case PK_HOLDS_DEVICES:
     return 0;
   case PK_HOLDS_SAMPLES:

@@ -129,10 +129,6 @@ static struct pk_error *add_csv(struct search *search, struct pk_roc_file *file)
     pk_put_format(&file->omission, "statistics");
     return NULL;
   }
-  if (layout.schema.content == PK_HOLDS_UNKNOWN) {
-    pk_put_format(&file->omission, "no report is on records with these columns");
-    return NULL;
-  }
   if (layout.has_short_rows)
     pk_warn("%s: the rows lack the header's columns sig and obj, and are read without them",
             file->path);
