@@ -31,6 +31,16 @@ const struct pk_roc_report_entry *pk_roc_find_report(const char *name) {
   return NULL;
 }
 
+static struct pk_error *refuse_grouping(const struct pk_roc_report_entry *report, int grouping) {
+  struct pk_error *error =
+      pk_error_new("%s has no --by=%s; %s", report->name, pk_roc_grouping_names[grouping],
+                   report->groupings ? "it has" : "leave it out");
+  for (unsigned other = 0; pk_roc_grouping_names[other]; other++)
+    if (report->groupings >> other & 1)
+      pk_put_format(&error->message, " --by=%s", pk_roc_grouping_names[other]);
+  return error;
+}
+
 static struct pk_error *check_options(const struct pk_roc_report_entry *report,
                                       const struct pk_roc_report_options *options) {
   if (options->load_base && !options->code_object)
@@ -40,13 +50,10 @@ static struct pk_error *check_options(const struct pk_roc_report_entry *report,
   if (options->averages_counters && report->write != pk_roc_report_counters)
     return pk_error_new("--mean is for counters");
   if (options->grouping >= 0 && !(report->groupings >> options->grouping & 1))
-    return pk_error_new("%s has no --by=%s", report->name,
-                        pk_roc_grouping_names[options->grouping]);
+    return refuse_grouping(report, options->grouping);
   if (report->write != pk_roc_report_stats &&
       (options->kind != PK_ROC_EACH_KIND || options->adds_percentiles))
     return pk_error_new("--kind and --percentiles are for stats");
-  if (report->write == pk_roc_report_export && options->format == PK_REPORT_JSON)
-    return pk_error_new("export writes only CSV");
   return NULL;
 }
 

@@ -11,8 +11,8 @@ static const struct pk_column process_columns[] = {
     {"imbalance", "Compute/mean", PK_COLUMN_REAL},
     {"copy_ns", "Copies", PK_COLUMN_NANOSECONDS},
     {"api_ns", "HIP calls", PK_COLUMN_NANOSECONDS},
-    {"pid", "Pid", PK_COLUMN_COUNT},
-    {"host", "Host", PK_COLUMN_NAME},
+    {"pid", NULL, PK_COLUMN_COUNT},
+    {"host", NULL, PK_COLUMN_NAME},
 };
 
 static const struct pk_column kernel_columns[] = {
@@ -130,8 +130,6 @@ struct pk_error *pk_roc_report_ranks(struct pk_roc_trace *trace,
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_KERNEL)));
   bool by_kernel = options->grouping == PK_ROC_BY_KERNEL;
   PK_AUTO(pk_rows) rows = by_kernel ? PK_ROWS(kernel_columns) : PK_ROWS(process_columns);
-  if (!by_kernel && options->format == PK_REPORT_TABLE)
-    rows.column_count -= 2; // the label has both
   (by_kernel ? add_kernel_rows : add_process_rows)(&ranks, &rows);
   return pk_rows_write(&rows, options->top, options->format, output);
 }

@@ -81,11 +81,11 @@ static struct pk_error *end_section(struct summary *summary, const char *section
     PK_PUSH(summary->data.cells, pk_name_cell(pk_str_of(section)));
     PK_APPEND(summary->data.cells, &rows->cells.data[row * rows->column_count], rows->column_count);
   }
-  if (!count || summary->options->format != PK_REPORT_TABLE)
+  if (!count || !pk_is_for_people(summary->options->format))
     return NULL;
   pk_put_char(&summary->output->pending, '\n');
   return pk_table_write(&(struct pk_table){columns, view.count, count, fill_shown, &view},
-                        PK_REPORT_TABLE, summary->output);
+                        summary->options->format, summary->output);
 }
 
 static const struct pk_cell nothing = {.is_missing = true};
@@ -99,7 +99,7 @@ static void add_overview(struct summary *summary) {
       PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("records")),
                  pk_name_cell(pk_str_of(pk_roc_kinds[kind].name)),
                  pk_number_cell(summary->counts[kind]), nothing, nothing, nothing);
-  if (summary->options->format != PK_REPORT_TABLE)
+  if (!pk_is_for_people(summary->options->format))
     return;
   struct pk_buffer *out = &summary->output->pending;
   pk_put(out, "Elapsed ");
@@ -134,10 +134,12 @@ static struct pk_error *add_devices(struct summary *summary) {
                  pk_roc_text_cell(trace, pk_roc_device(trace, order[i])->model));
   }
   bool is_cut =
-      summary->options->format == PK_REPORT_TABLE && pk_rows_count(&rows) > DEVICES_ON_SCREEN;
+      pk_is_for_people(summary->options->format) && pk_rows_count(&rows) > DEVICES_ON_SCREEN;
   PK_TRY(end_section(summary, "device", &rows, is_cut ? DEVICES_ON_SCREEN : SIZE_MAX));
-  if (is_cut)
+  if (is_cut) {
+    pk_roc_start_footnote(summary->options, summary->output);
     pk_put_format(&summary->output->pending, "(`busy` lists all %zu)\n", pk_rows_count(&rows));
+  }
   return NULL;
 }
 
@@ -197,7 +199,7 @@ struct pk_error *pk_roc_report_summary(struct pk_roc_trace *trace,
   PK_TRY(add_top(&summary, "api", "Top API calls", PK_ROC_API_CALLS));
   PK_TRY(add_top(&summary, "copy", "Copies", PK_ROC_ONLY(PK_ROC_COPY)));
   PK_TRY(add_gaps(&summary));
-  return options->format == PK_REPORT_TABLE
+  return pk_is_for_people(options->format)
              ? NULL
              : pk_rows_write(&summary.data, SIZE_MAX, options->format, output);
 }
