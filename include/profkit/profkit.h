@@ -42,7 +42,7 @@ void profkit_close(profkit_profile *profile);
 // Of every self and total cost: "ns" or "samples".
 const char *profkit_unit(const profkit_profile *profile);
 uint64_t profkit_total(const profkit_profile *profile);
-// Without call counts, as in a sample profile, every `calls` is 0.
+// Without call counts, as in a sample profile, every `calls` of a function or node is 0.
 bool profkit_has_calls(const profkit_profile *profile);
 // True for gprof data, which records arcs but no stacks.
 bool profkit_has_estimated_stacks(const profkit_profile *profile);
@@ -60,7 +60,8 @@ typedef struct profkit_arc {
   uint64_t self, total, calls; // the callee's, when called from there
 } profkit_arc;
 
-// The call graph, by caller and then by callee.
+// The call graph, by caller and then by callee. A cost that the input does not tell is 0, as is
+// that of a sample profile's call targets.
 const profkit_arc *profkit_arcs(const profkit_profile *profile, size_t *count);
 
 typedef struct profkit_node {

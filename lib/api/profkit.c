@@ -1,7 +1,8 @@
 // The public interface, which copies the shared models into arrays of stable layout.
 #include "profkit/profkit.h"
 
-#include "profkit/profile/exports.h"
+#include "profkit/analysis/exports.h"
+#include "profkit/import/profiles.h"
 
 struct profkit_profile {
   struct pk_strpool *names;
@@ -33,8 +34,12 @@ void profkit_error_free(profkit_error *error) {
 
 struct request {
   struct pk_common_options common;
-  struct pk_profile_options options;
+  struct pk_import_options options;
 };
+
+static void request_cleanup(struct request *request) {
+  pk_import_options_cleanup(&request->options);
+}
 
 // The request borrows from the input.
 static struct pk_error *make_request(const profkit_input *input, struct request *request) {
@@ -42,12 +47,13 @@ static struct pk_error *make_request(const profkit_input *input, struct request 
       .common = {.threads = input->threads,
                  .recover = input->recover,
                  .operands = {(const char **)input->paths, input->path_count}},
-      .options = {.executable = input->executable,
-                  .patterns = {[PK_FOCUS] = input->focus,
+      .options = {.patterns = {[PK_FOCUS] = input->focus,
                                [PK_IGNORE] = input->ignore,
                                [PK_HIDE] = input->hide},
                   .common = &request->common},
   };
+  if (input->executable)
+    PK_TRY(pk_import_options_set(&request->options, "exe", input->executable));
   return input->path_count ? NULL : pk_error_new("the input has no paths");
 }
 
@@ -68,8 +74,8 @@ static void copy_functions(const struct pk_costs *costs, profkit_profile *profil
   for (uint32_t name = 0; name < costs->functions.size; name++) {
     struct pk_cost cost = costs->functions.data[name].cost;
     if (costs->functions.data[name].is_present)
-      PK_PUSH(profile->functions, (profkit_function){pk_strpool_get(costs->names, name).data,
-                                                     cost.self, cost.total, cost.calls});
+      PK_PUSH(profile->functions, (profkit_function){pk_costs_label(costs, name).data, cost.self,
+                                                     cost.total, cost.calls});
   }
   if (profile->functions.size)
     qsort(profile->functions.data, profile->functions.size, sizeof(profkit_function),
@@ -78,9 +84,10 @@ static void copy_functions(const struct pk_costs *costs, profkit_profile *profil
 
 static void copy_arcs(const struct pk_costs *costs, profkit_profile *profile) {
   PK_FOR_EACH (arc, costs->arcs)
-    PK_PUSH(profile->arcs, (profkit_arc){pk_strpool_get(costs->names, arc->caller).data,
-                                         pk_strpool_get(costs->names, arc->callee).data, arc->self,
-                                         arc->total, arc->calls});
+    if (arc->caller != PK_NO_ID)
+      PK_PUSH(profile->arcs, (profkit_arc){pk_costs_label(costs, arc->caller).data,
+                                           pk_costs_label(costs, arc->callee).data, arc->cost.self,
+                                           arc->cost.total, arc->cost.calls});
   if (profile->arcs.size)
     qsort(profile->arcs.data, profile->arcs.size, sizeof(profkit_arc), compare_arcs);
 }
@@ -88,24 +95,29 @@ static void copy_arcs(const struct pk_costs *costs, profkit_profile *profile) {
 static void copy_tree(const struct pk_costs *costs, profkit_profile *profile) {
   PK_FOR_EACH (id, costs->preorder) {
     const struct pk_cost_node *node = &costs->nodes.data[*id];
-    PK_PUSH(profile->nodes, (profkit_node){pk_costs_node_name(costs, *id).data, node->depth,
+    PK_PUSH(profile->nodes, (profkit_node){pk_costs_node_label(costs, *id).data, node->depth,
                                            node->cost.self, node->cost.total, node->cost.calls});
   }
 }
 
 static struct pk_error *open_profile(const profkit_input *input, profkit_profile **result) {
-  struct request request;
+  PK_AUTO(request) request = {0};
   PK_TRY(make_request(input, &request));
-  PK_AUTO(pk_strpool) *names = pk_strpool_new();
-  PK_AUTO(pk_costs) costs = {names};
-  PK_TRY(pk_profile_read_costs(request.common.operands, &request.options, &costs));
+  PK_AUTO(pk_profiles) profiles = {&request.options, PK_KEEP_CALLERS};
+  PK_AUTO(pk_costs) costs = {0};
+  PK_TRY(pk_profiles_read(&profiles, request.common.operands));
+  PK_TRY(pk_profiles_finish(&profiles, PK_WITHIN_BUILD));
+  PK_TRY(pk_costs_add_up(&costs, profiles.data, PK_COSTS_IN_ORDER | PK_COSTS_ARCS, input->threads));
   profkit_profile *profile = PK_NEW(profkit_profile, 1);
-  *profile = (profkit_profile){names, pk_costs_unit(&costs), costs.total, costs.has_calls,
-                               costs.has_estimated_stacks};
-  names = NULL;
+  *profile = (profkit_profile){.unit = pk_costs_unit(&costs),
+                               .total = costs.total,
+                               .has_calls = costs.has_calls,
+                               .has_estimated_stacks = pk_costs_estimates(&costs)};
   copy_functions(&costs, profile);
   copy_arcs(&costs, profile);
   copy_tree(&costs, profile);
+  profile->names = profiles.functions.texts;
+  profiles.functions.texts = NULL;
   *result = profile;
   return NULL;
 }
@@ -163,14 +175,14 @@ static struct pk_error *choose_format(const char *name, const char *path, int *f
 
 static struct pk_error *export_input(const profkit_input *input, const char *name,
                                      const char *path) {
-  struct request request;
+  PK_AUTO(request) request = {0};
   int format;
   PK_TRY(make_request(input, &request));
   PK_TRY(choose_format(name, path, &format));
   request.common.output = path;
   PK_TRY(pk_check_output_spares_operands(&request.common));
   PK_TRY(pk_output_check_spares(path, input->executable));
-  return pk_profile_export(request.common.operands, &request.options, format, 0);
+  return pk_export_inputs(request.common.operands, &request.options, format, 0);
 }
 
 profkit_error *profkit_export(const profkit_input *input, const char *format, const char *path) {

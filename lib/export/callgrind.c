@@ -12,7 +12,7 @@ static void put_function(struct pk_buffer *out, const char *key, const struct pk
   pk_put_format(out, "%s=(%" PRIu32 ")", key, name + 1);
   if (!is_defined[name]) {
     pk_put_char(out, ' ');
-    pk_put_on_one_line(out, pk_strpool_get(costs->names, name));
+    pk_put_on_one_line(out, pk_costs_label(costs, name));
   }
   is_defined[name] = true;
   pk_put_char(out, '\n');
@@ -28,9 +28,9 @@ static void put_call(struct pk_buffer *out, const struct pk_costs *costs, uint32
 static bool is_any_root_called(const struct pk_costs *costs) {
   PK_AUTO_FREE bool *is_called = PK_NEW(bool, costs->functions.size);
   PK_FOR_EACH (arc, costs->arcs)
-    is_called[arc->callee] = true;
+    is_called[arc->callee] |= arc->caller != PK_NO_ID;
   PK_FOR_EACH (id, costs->preorder)
-    if (!costs->nodes.data[*id].depth && is_called[pk_calltree_name(&costs->tree, *id)])
+    if (!costs->nodes.data[*id].depth && is_called[pk_node_function(costs->profile, *id)])
       return true;
   return false;
 }
@@ -43,8 +43,8 @@ static void put_caller_of_roots(struct pk_buffer *out, const struct pk_costs *co
   PK_FOR_EACH (id, costs->preorder) {
     const struct pk_cost_node *node = &costs->nodes.data[*id];
     if (!node->depth)
-      put_call(out, costs, pk_calltree_name(&costs->tree, *id), node->cost.calls, node->cost.total,
-               is_defined);
+      put_call(out, costs, pk_node_function(costs->profile, *id), node->cost.calls,
+               node->cost.total, is_defined);
   }
 }
 
@@ -52,7 +52,8 @@ static struct pk_error *write_callgrind(const struct pk_costs *costs, struct pk_
   struct pk_buffer *out = &output->pending;
   pk_put(out, "# callgrind format\nversion: 1\ncreator: profkit\ncmd: ");
   pk_put_on_one_line(out, pk_str_of(costs->title));
-  pk_put(out, costs->has_estimated_functions ? "\ndesc: Note: " PK_ESTIMATE_NOTICE : "");
+  pk_put(out, pk_costs_estimates(costs) & PK_ESTIMATED_TOTALS ? "\ndesc: Note: " PK_ESTIMATE_NOTICE
+                                                              : "");
   pk_put_format(out, "\npositions: line\nevents: %s\nsummary: %" PRIu64 "\n\nfl=(1) ???\n",
                 pk_costs_unit(costs), costs->total);
 
@@ -69,7 +70,7 @@ static struct pk_error *write_callgrind(const struct pk_costs *costs, struct pk_
     pk_put_format(out, "0 %" PRIu64 "\n", costs->functions.data[name].cost.self);
     for (; next < costs->arcs.size && by_caller[next].key == name; next++) {
       const struct pk_arc_cost *arc = &costs->arcs.data[by_caller[next].value];
-      put_call(out, costs, arc->callee, arc->calls, arc->outermost, is_defined);
+      put_call(out, costs, arc->callee, arc->cost.calls, arc->outermost, is_defined);
     }
     PK_TRY(pk_output_drain(output));
   }

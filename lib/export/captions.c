@@ -13,10 +13,7 @@ void pk_put_page_title(struct pk_buffer *out, const struct pk_page *page) {
 
 const char *pk_page_caveat(const struct pk_page *page) {
   const struct pk_costs *costs = page->costs, *baseline = page->baseline;
-  if (costs->has_estimated_functions || (baseline && baseline->has_estimated_functions))
-    return "Stacks, and the costs of functions, are estimated: the profile records only who "
-           "called whom.";
-  if (costs->has_estimated_stacks || (baseline && baseline->has_estimated_stacks))
-    return "Stacks are estimated: the profile records only who called whom.";
-  return "";
+  const char *notice =
+      pk_estimate_notice(pk_costs_estimates(costs) | (baseline ? pk_costs_estimates(baseline) : 0));
+  return notice ? notice : "";
 }

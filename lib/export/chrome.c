@@ -11,7 +11,7 @@ struct piece {
 };
 
 struct writer {
-  const struct pk_scene *scene;
+  const struct pk_timeline *timeline;
   struct pk_buffer *out;
   struct pk_buffer pieces, scratch;
   PK_VECTOR(struct piece) tracks, names;
@@ -19,10 +19,11 @@ struct writer {
   bool has_events;
 };
 
-static void *start(const struct pk_scene *scene, struct pk_buffer *out, void *context) {
-  (void)context;
+static void *start(const struct pk_timeline *timeline, struct pk_str description,
+                   struct pk_buffer *out) {
+  (void)description;
   struct writer *writer = PK_NEW(struct writer, 1);
-  *writer = (struct writer){scene, out};
+  *writer = (struct writer){timeline, out};
   pk_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
   return writer;
 }
@@ -53,13 +54,13 @@ static void put_metadata(struct writer *writer, uint32_t track, const char *kind
   writer->has_events = true;
   put_piece(writer, writer->tracks.data[track]);
   pk_put_format(writer->out, ",\"ph\":\"M\",\"name\":\"%s_name\",\"args\":{\"name\":", kind);
-  put_text(writer, writer->out, pk_strpool_get(writer->scene->names, name));
+  put_text(writer, writer->out, pk_text(writer->timeline->functions, name));
   pk_put(writer->out, "}}");
 }
 
 static void declare_track(struct writer *writer, uint32_t id) {
-  const struct pk_scene_track *track = &writer->scene->tracks.data[id];
-  const struct pk_scene_process *process = &writer->scene->processes.data[track->process];
+  const struct pk_track *track = &writer->timeline->tracks.data[id];
+  const struct pk_process *process = &writer->timeline->processes.data[track->process];
   size_t offset = writer->pieces.size;
   pk_put_format(&writer->pieces, "\"pid\":%" PRIu32 ",\"tid\":%" PRIu32, process->pid, track->tid);
   writer->tracks.data[id] = (struct piece){offset, writer->pieces.size - offset};
@@ -72,70 +73,71 @@ static void declare_track(struct writer *writer, uint32_t id) {
 
 static void prepare_name(struct writer *writer, uint32_t name) {
   size_t offset = writer->pieces.size;
-  put_text(writer, &writer->pieces, pk_strpool_get(writer->scene->names, name));
+  put_text(writer, &writer->pieces, pk_function_label(writer->timeline->functions, name));
   writer->names.data[name] = (struct piece){offset, writer->pieces.size - offset};
 }
 
-static inline void begin_event(struct writer *writer, const struct pk_moment *moment) {
+static inline void begin_event(struct writer *writer, const struct pk_event *event) {
   struct pk_buffer *out = writer->out;
   pk_put(out, ",\n{");
-  put_piece(writer, writer->tracks.data[moment->track]);
+  put_piece(writer, writer->tracks.data[event->track]);
   pk_put(out, ",\"ts\":");
-  char *at = pk_format_u64(pk_buffer_reserve(out, PK_NUMBER_ROOM), moment->time / 1000);
+  char *at = pk_format_u64(pk_buffer_reserve(out, PK_NUMBER_ROOM), event->time / 1000);
   *at++ = '.';
-  pk_buffer_commit(out, pk_format_digits(at, (uint32_t)(moment->time % 1000), 3));
+  pk_buffer_commit(out, pk_format_digits(at, (uint32_t)(event->time % 1000), 3));
 }
 
 // JavaScript rounds numbers from 2^53 on, so those are strings.
-static void put_arguments(struct writer *writer, const struct pk_moment *moment) {
+static void put_arguments(struct writer *writer, const struct pk_event *event) {
   struct pk_buffer *out = writer->out;
   size_t count = 0;
-  for (const struct pk_note *note = moment->notes; note < moment->notes + moment->note_count;
-       note++) {
-    if (note->type != PK_NOTE_NUMBER && note->type != PK_NOTE_TEXT)
+  for (const struct pk_argument *argument = event->arguments;
+       argument < event->arguments + event->argument_count; argument++) {
+    if (argument->type != PK_ARGUMENT_NUMBER && argument->type != PK_ARGUMENT_TEXT)
       continue;
     pk_put(out, count++ ? "," : ",\"args\":{");
-    pk_put_json_string(out, note->key);
+    pk_put_json_string(out, argument->key);
     pk_put_char(out, ':');
-    if (note->type == PK_NOTE_TEXT)
-      put_text(writer, out, note->text);
-    else if (note->number >> 53)
-      pk_put_format(out, "\"%" PRIu64 "\"", note->number);
+    if (argument->type == PK_ARGUMENT_TEXT)
+      put_text(writer, out, argument->text);
+    else if (argument->number >> 53)
+      pk_put_format(out, "\"%" PRIu64 "\"", argument->number);
     else
-      pk_put_u64(out, note->number);
+      pk_put_u64(out, argument->number);
   }
   pk_put(out, count ? "}" : "");
 }
 
-static void put(void *state, const struct pk_moment *moment) {
+static void put(void *state, const struct pk_event *event) {
   struct writer *writer = state;
   struct pk_buffer *out = writer->out;
-  PK_COVER(writer->tracks, moment->track);
-  PK_COVER(writer->names, moment->name);
-  if (PK_UNLIKELY(!writer->tracks.data[moment->track].size))
-    declare_track(writer, moment->track);
-  if (PK_UNLIKELY(!writer->names.data[moment->name].size))
-    prepare_name(writer, moment->name);
-  begin_event(writer, moment);
-  if (moment->type == PK_INSTANT)
+  PK_COVER(writer->tracks, event->track);
+  PK_COVER(writer->names, event->function);
+  if (PK_UNLIKELY(!writer->tracks.data[event->track].size))
+    declare_track(writer, event->track);
+  if (PK_UNLIKELY(!writer->names.data[event->function].size))
+    prepare_name(writer, event->function);
+  begin_event(writer, event);
+  if (event->type == PK_INSTANT)
     pk_put(out, ",\"ph\":\"i\",\"s\":\"t\",\"name\":");
   else
-    pk_put(out, moment->type == PK_BEGIN ? ",\"ph\":\"B\",\"name\":" : ",\"ph\":\"E\",\"name\":");
-  put_piece(writer, writer->names.data[moment->name]);
-  if (moment->note_count)
-    put_arguments(writer, moment);
+    pk_put(out, event->type == PK_BEGIN ? ",\"ph\":\"B\",\"name\":" : ",\"ph\":\"E\",\"name\":");
+  put_piece(writer, writer->names.data[event->function]);
+  if (event->argument_count)
+    put_arguments(writer, event);
   pk_put_char(out, '}');
-  for (size_t i = 0; i < moment->note_count; i++) {
-    const struct pk_note *note = &moment->notes[i];
-    if (note->type != PK_NOTE_FLOW_OUT && note->type != PK_NOTE_FLOW_IN)
+  for (size_t i = 0; i < event->argument_count; i++) {
+    const struct pk_argument *argument = &event->arguments[i];
+    if (argument->type != PK_ARGUMENT_FLOW_OUT && argument->type != PK_ARGUMENT_FLOW_IN)
       continue;
-    begin_event(writer, moment);
-    pk_put(out, note->type == PK_NOTE_FLOW_OUT ? ",\"ph\":\"s\"" : ",\"ph\":\"f\",\"bp\":\"e\"");
+    begin_event(writer, event);
+    pk_put(out,
+           argument->type == PK_ARGUMENT_FLOW_OUT ? ",\"ph\":\"s\"" : ",\"ph\":\"f\",\"bp\":\"e\"");
     pk_put(out, ",\"cat\":\"gpu\",\"name\":\"launch\",\"id\":");
-    pk_put_u64(out, note->number);
+    pk_put_u64(out, argument->number);
     pk_put_char(out, '}');
   }
 }
 
-static const struct pk_scene_writer scene_writer = {start, put, finish, .is_for_perfetto = true};
-const struct pk_export pk_chrome_export = {{".json"}, &scene_writer};
+static const struct pk_timeline_writer timeline_writer = {start, put, finish};
+const struct pk_export pk_chrome_export = {{".json"}, &timeline_writer};

@@ -33,7 +33,7 @@ static void put_calls(struct pk_buffer *out, const struct pk_costs *costs, uint6
 static void put_node(struct pk_buffer *out, const struct pk_costs *costs, uint32_t name) {
   struct pk_cost cost = costs->functions.data[name].cost;
   pk_put_format(out, "  f%" PRIu32 " [label=\"", name);
-  put_name(out, pk_strpool_get(costs->names, name));
+  put_name(out, pk_costs_label(costs, name));
   pk_put(out, "\\nself ");
   put_cost(out, costs, cost.self);
   pk_put(out, "\\ntotal ");
@@ -45,9 +45,9 @@ static void put_node(struct pk_buffer *out, const struct pk_costs *costs, uint32
 static void put_edge(struct pk_buffer *out, const struct pk_costs *costs,
                      const struct pk_arc_cost *arc) {
   pk_put_format(out, "  f%" PRIu32 " -> f%" PRIu32 " [label=\"", arc->caller, arc->callee);
-  put_cost(out, costs, arc->total);
-  put_calls(out, costs, arc->calls);
-  pk_put_format(out, "\" penwidth=%.2f];\n", 1 + 5 * share(costs, arc->total));
+  put_cost(out, costs, arc->cost.total);
+  put_calls(out, costs, arc->cost.calls);
+  pk_put_format(out, "\" penwidth=%.2f];\n", 1 + 5 * share(costs, arc->cost.total));
 }
 
 static struct pk_error *write_dot(const struct pk_costs *costs, struct pk_output *output) {
@@ -65,20 +65,23 @@ static struct pk_error *write_dot(const struct pk_costs *costs, struct pk_output
     put_node(out, costs, (uint32_t)nodes.data[i].value);
   }
   for (size_t i = 0; i < costs->arcs.size; i++)
-    if (is_shown[costs->arcs.data[i].caller] && is_shown[costs->arcs.data[i].callee])
-      PK_PUSH(edges, (struct pk_keyed){~costs->arcs.data[i].total, i});
+    if (costs->arcs.data[i].caller != PK_NO_ID && is_shown[costs->arcs.data[i].caller] &&
+        is_shown[costs->arcs.data[i].callee])
+      PK_PUSH(edges, (struct pk_keyed){~costs->arcs.data[i].cost.total, i});
   pk_sort_keyed(edges.data, edges.size);
   for (size_t i = 0; i < PK_MIN(edges.size, EDGE_LIMIT); i++)
     put_edge(out, costs, &costs->arcs.data[edges.data[i].value]);
 
   pk_put(out, "  labelloc=t;\n  label=\"");
   put_name(out, pk_str_of(costs->title));
-  pk_put_format(out, "\\n%s: %" PRIu64 " %s", costs->measure, costs->total, pk_costs_unit(costs));
+  pk_put_format(out, "\\n%s: %" PRIu64 " %s", costs->measure.data, costs->total,
+                pk_costs_unit(costs));
   if (nodes.size > NODE_LIMIT || edges.size > EDGE_LIMIT)
     pk_put_format(out, "\\nthe costliest %zu of %zu functions and %zu of %zu arcs",
                   PK_MIN(nodes.size, NODE_LIMIT), nodes.size, PK_MIN(edges.size, EDGE_LIMIT),
                   costs->arcs.size);
-  pk_put(out, costs->has_estimated_functions ? "\\n" PK_ESTIMATE_NOTICE "\";\n}\n" : "\";\n}\n");
+  pk_put(out, pk_costs_estimates(costs) & PK_ESTIMATED_TOTALS ? "\\n" PK_ESTIMATE_NOTICE "\";\n}\n"
+                                                              : "\";\n}\n");
   return NULL;
 }
 

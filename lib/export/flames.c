@@ -1,14 +1,15 @@
 #include "flames.h"
 
 // Gives each node's number in `both`, for the caller to free.
-static uint32_t *add_paths(struct pk_costs *both, const struct pk_costs *costs) {
+static uint32_t *add_paths(struct pk_profile *both, const struct pk_costs *costs) {
   uint32_t *ids = PK_NEW(uint32_t, costs->nodes.size);
+  struct pk_u64_vector *widths = &both->columns.data[0].self;
   for (uint32_t node = 0; node < costs->nodes.size; node++) {
-    uint32_t parent = pk_calltree_parent(&costs->tree, node);
-    ids[node] = pk_costs_child(both, parent == PK_NO_ID ? PK_NO_ID : ids[parent],
-                               pk_calltree_name(&costs->tree, node));
-    struct pk_cost *cost = &both->nodes.data[ids[node]].cost;
-    cost->self = PK_MAX(cost->self, costs->nodes.data[node].cost.self);
+    uint32_t parent = pk_calltree_parent(&costs->profile->tree, node);
+    ids[node] = pk_profile_child(both, parent == PK_NO_ID ? PK_NO_ID : ids[parent],
+                                 pk_node_function(costs->profile, node));
+    PK_COVER(*widths, ids[node]);
+    widths->data[ids[node]] = PK_MAX(widths->data[ids[node]], costs->nodes.data[node].cost.self);
   }
   return ids;
 }
@@ -20,9 +21,10 @@ static struct pk_flames lay_out_shape(const struct pk_costs *shape, uint32_t *pl
   for (uint32_t i = 0; i < count; i++)
     places[shape->preorder.data[i]] = i;
   for (uint32_t i = count; i--;) {
-    uint32_t node = shape->preorder.data[i], parent = pk_calltree_parent(&shape->tree, node);
+    uint32_t node = shape->preorder.data[i],
+             parent = pk_calltree_parent(&shape->profile->tree, node);
     struct pk_flame *flame = &flames.data[i];
-    flame->name = pk_calltree_name(&shape->tree, node);
+    flame->name = pk_node_function(shape->profile, node);
     flame->depth = shape->nodes.data[node].depth;
     flame->end = PK_MAX(flame->end, i + 1);
     flame->width += (double)shape->nodes.data[node].cost.self;
@@ -38,13 +40,15 @@ static struct pk_flames lay_out_shape(const struct pk_costs *shape, uint32_t *pl
 }
 
 struct pk_flames pk_flames_lay_out(const struct pk_costs *costs, const struct pk_costs *baseline) {
-  PK_AUTO(pk_costs) both = {.names = costs->names};
+  PK_AUTO(pk_profile) both = {costs->profile->functions};
+  PK_AUTO(pk_costs) widths = {0};
+  PK_PUSH(both.columns, (struct pk_value_column){.name = "width", .is_kept = true});
   PK_AUTO_FREE uint32_t *ids = baseline ? add_paths(&both, costs) : NULL;
   PK_AUTO_FREE uint32_t *old_ids = baseline ? add_paths(&both, baseline) : NULL;
   if (baseline)
-    pk_costs_finish(&both);
+    pk_costs_add_up_column(&widths, &both, 0, PK_COSTS_IN_ORDER);
 
-  const struct pk_costs *shape = baseline ? &both : costs;
+  const struct pk_costs *shape = baseline ? &widths : costs;
   PK_AUTO_FREE uint32_t *places = PK_NEW(uint32_t, shape->nodes.size);
   struct pk_flames flames = lay_out_shape(shape, places);
   for (size_t node = 0; node < costs->nodes.size; node++)

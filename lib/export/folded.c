@@ -28,7 +28,7 @@ static struct pk_error *write_folded(const struct pk_costs *costs, struct pk_out
     PK_COVER(ends, node->depth);
     line.size = node->depth ? ends.data[node->depth - 1] : 0;
     pk_put(&line, node->depth ? ";" : "");
-    put_frame(&line, pk_costs_node_name(costs, *id));
+    put_frame(&line, pk_costs_node_label(costs, *id));
     ends.data[node->depth] = line.size;
     if (!node->cost.self)
       continue;

@@ -29,17 +29,18 @@ static void end_array(struct pk_buffer *out) {
 
 static void mark_names(const struct pk_costs *costs, bool *is_used) {
   for (uint32_t node = 0; node < costs->nodes.size; node++)
-    is_used[pk_calltree_name(&costs->tree, node)] = true;
+    is_used[pk_node_function(costs->profile, node)] = true;
   for (size_t name = 0; name < costs->functions.size; name++)
     is_used[name] |= costs->functions.data[name].is_present;
   PK_FOR_EACH (arc, costs->arcs)
-    is_used[arc->caller] = is_used[arc->callee] = true;
+    if (arc->caller != PK_NO_ID)
+      is_used[arc->caller] = is_used[arc->callee] = true;
 }
 
 // Also sets the ranks.
 static struct pk_error *write_names(const struct page *page) {
-  const struct pk_strpool *pool = page->costs->names;
-  uint32_t pool_size = pk_strpool_size(pool);
+  const struct pk_functions *pool = page->costs->profile->functions;
+  uint32_t pool_size = (uint32_t)pool->size;
   PK_AUTO_FREE bool *is_used = PK_NEW(bool, pool_size);
   mark_names(page->costs, is_used);
   if (page->baseline)
@@ -49,14 +50,14 @@ static struct pk_error *write_names(const struct page *page) {
   for (uint32_t name = 0; name < pool_size; name++)
     if (is_used[name])
       names[count++] = name;
-  pk_sort_ids(names, count, pk_strpool_compare, pool);
+  pk_sort_ids(names, count, pk_functions_compare, pool);
 
   struct pk_buffer *out = &page->output->pending;
   pk_put(out, ",\n\"names\":[");
   for (uint32_t rank = 0; rank < count; rank++) {
     PK_TRY(pk_output_drain(page->output));
     page->ranks[names[rank]] = rank;
-    pk_put_script_string(out, pk_strpool_get(pool, names[rank]));
+    pk_put_script_string(out, pk_function_label(pool, names[rank]));
     pk_put_char(out, ',');
   }
   end_array(out);
@@ -110,34 +111,38 @@ static struct pk_error *write_functions(const struct page *page, const struct pk
 
 static struct pk_error *write_arcs(const struct page *page, const struct pk_costs *costs) {
   PK_AUTO_FREE struct pk_keyed *order = PK_NEW(struct pk_keyed, costs->arcs.size);
+  size_t count = 0;
   for (size_t i = 0; i < costs->arcs.size; i++) {
     const struct pk_arc_cost *arc = &costs->arcs.data[i];
-    order[i] = (struct pk_keyed){pk_pair(page->ranks[arc->caller], page->ranks[arc->callee]), i};
+    if (arc->caller != PK_NO_ID)
+      order[count++] =
+          (struct pk_keyed){pk_pair(page->ranks[arc->caller], page->ranks[arc->callee]), i};
   }
-  pk_sort_keyed(order, costs->arcs.size);
+  pk_sort_keyed(order, count);
 
   struct pk_buffer *out = &page->output->pending;
   pk_put(out, ",\n\"arcs\":[");
-  for (size_t i = 0; i < costs->arcs.size; i++) {
+  for (size_t i = 0; i < count; i++) {
     PK_TRY(pk_output_drain(page->output));
     struct pk_arc_cost arc = costs->arcs.data[order[i].value];
-    put_numbers(
-        out, (uint64_t[]){page->ranks[arc.caller], page->ranks[arc.callee], arc.total, arc.calls},
-        4);
+    put_numbers(out,
+                (uint64_t[]){page->ranks[arc.caller], page->ranks[arc.callee], arc.cost.total,
+                             arc.cost.calls},
+                4);
   }
   end_array(out);
   return NULL;
 }
 
-static void put_utilization(struct pk_buffer *out, const struct pk_costs *costs) {
+static void put_utilization(struct pk_buffer *out, const struct pk_profile *profile) {
   pk_put(out, ",\n\"binWidth\":");
-  pk_put_u64(out, costs->bin_width);
+  pk_put_u64(out, profile->bin_width);
   pk_put(out, ",\"devices\":[");
-  PK_FOR_EACH (device, costs->utilization) {
+  PK_FOR_EACH (device, profile->utilization) {
     pk_put(out, "{\"name\":");
-    pk_put_script_string(out, pk_strpool_get(costs->names, device->device));
+    pk_put_script_string(out, pk_text(profile->functions, device->device));
     pk_put(out, ",\"busy\":[");
-    put_numbers(out, device->busy, PK_MIN(costs->bins_used, PK_UTILIZATION_BINS));
+    put_numbers(out, device->busy, PK_MIN(profile->bins_used, PK_UTILIZATION_BINS));
     end_array(out);
     pk_put(out, "},");
   }
@@ -151,7 +156,7 @@ static struct pk_error *write_side(const struct page *page, bool is_old) {
   PK_TRY(write_frame_costs(page, is_old));
   PK_TRY(write_functions(page, costs));
   PK_TRY(write_arcs(page, costs));
-  put_utilization(out, costs);
+  put_utilization(out, costs->profile);
   pk_put_char(out, '}');
   return NULL;
 }
@@ -159,11 +164,11 @@ static struct pk_error *write_side(const struct page *page, bool is_old) {
 static struct pk_error *write_data(const struct pk_page *shown, struct pk_output *output) {
   const struct pk_costs *costs = shown->costs, *baseline = shown->baseline;
   PK_AUTO(pk_flames) flames = pk_flames_lay_out(costs, baseline);
-  PK_AUTO_FREE uint32_t *ranks = PK_NEW(uint32_t, pk_strpool_size(costs->names));
+  PK_AUTO_FREE uint32_t *ranks = PK_NEW(uint32_t, costs->profile->functions->size);
   struct page page = {costs, baseline, &flames, ranks, output};
   struct pk_buffer *out = &output->pending;
   pk_put(out, "{\"measure\":");
-  pk_put_script_string(out, pk_str_of(costs->measure));
+  pk_put_script_string(out, pk_str_of(costs->measure.data));
   pk_put_format(out, ",\"isTime\":%s,\"hasCalls\":%s", costs->is_time ? "true" : "false",
                 costs->has_calls ? "true" : "false");
   if (baseline)

@@ -27,7 +27,7 @@ enum { ANNOTATION_UINT = 3, ANNOTATION_STRING = 6, ANNOTATION_POINTER = 7, ANNOT
 enum { INTERNED_NAMES = 2, INTERNED_ID = 1, INTERNED_TEXT = 2 };
 
 struct writer {
-  const struct pk_scene *scene;
+  const struct pk_timeline *timeline;
   struct pk_buffer *out;
   PK_VECTOR(bool) has_process, has_track, has_name;
 };
@@ -40,10 +40,11 @@ static size_t begin_packet(struct pk_buffer *out, unsigned flags) {
   return packet;
 }
 
-static void *start(const struct pk_scene *scene, struct pk_buffer *out, void *context) {
-  (void)context;
+static void *start(const struct pk_timeline *timeline, struct pk_str description,
+                   struct pk_buffer *out) {
+  (void)description;
   struct writer *writer = PK_NEW(struct writer, 1);
-  *writer = (struct writer){scene, out};
+  *writer = (struct writer){timeline, out};
   pk_proto_end(out, begin_packet(out, STATE_CLEARED));
   return writer;
 }
@@ -60,12 +61,12 @@ static uint64_t process_uuid(uint32_t process) { return (UINT64_C(1) << 32) + pr
 
 static void declare_process(struct writer *writer, uint32_t id) {
   struct pk_buffer *out = writer->out;
-  const struct pk_scene_process *process = &writer->scene->processes.data[id];
+  const struct pk_process *process = &writer->timeline->processes.data[id];
   size_t packet = begin_packet(out, 0), track = pk_proto_begin(out, PACKET_TRACK);
   pk_proto_number(out, TRACK_UUID, process_uuid(id));
   size_t owner = pk_proto_begin(out, TRACK_PROCESS);
   pk_proto_number(out, OWNER_PID, process->pid);
-  pk_proto_text(out, PROCESS_NAME, pk_strpool_get(writer->scene->names, process->name));
+  pk_proto_text(out, PROCESS_NAME, pk_text(writer->timeline->functions, process->name));
   pk_proto_end(out, owner);
   pk_proto_end(out, track);
   pk_proto_end(out, packet);
@@ -74,8 +75,8 @@ static void declare_process(struct writer *writer, uint32_t id) {
 
 static void declare_track(struct writer *writer, uint32_t id) {
   struct pk_buffer *out = writer->out;
-  const struct pk_scene_track *track = &writer->scene->tracks.data[id];
-  struct pk_str name = pk_strpool_get(writer->scene->names, track->name);
+  const struct pk_track *track = &writer->timeline->tracks.data[id];
+  struct pk_str name = pk_text(writer->timeline->functions, track->name);
   PK_COVER(writer->has_process, track->process);
   if (!writer->has_process.data[track->process])
     declare_process(writer, track->process);
@@ -83,7 +84,7 @@ static void declare_track(struct writer *writer, uint32_t id) {
   pk_proto_number(out, TRACK_UUID, id + UINT64_C(1));
   if (track->is_thread) {
     size_t owner = pk_proto_begin(out, TRACK_THREAD);
-    pk_proto_number(out, OWNER_PID, writer->scene->processes.data[track->process].pid);
+    pk_proto_number(out, OWNER_PID, writer->timeline->processes.data[track->process].pid);
     pk_proto_number(out, THREAD_TID, track->tid);
     pk_proto_text(out, THREAD_NAME, name);
     pk_proto_end(out, owner);
@@ -101,28 +102,28 @@ static void declare_name(struct writer *writer, uint32_t name) {
   size_t packet = begin_packet(out, NEEDS_STATE), interned = pk_proto_begin(out, PACKET_INTERNED);
   size_t entry = pk_proto_begin(out, INTERNED_NAMES);
   pk_proto_number(out, INTERNED_ID, name + UINT64_C(1));
-  pk_proto_text(out, INTERNED_TEXT, pk_strpool_get(writer->scene->names, name));
+  pk_proto_text(out, INTERNED_TEXT, pk_function_label(writer->timeline->functions, name));
   pk_proto_end(out, entry);
   pk_proto_end(out, interned);
   pk_proto_end(out, packet);
   writer->has_name.data[name] = true;
 }
 
-static void put_note(struct pk_buffer *out, const struct pk_note *note) {
-  if (note->type == PK_NOTE_FLOW_OUT || note->type == PK_NOTE_FLOW_IN) {
-    pk_put_varint(out, (uint64_t)(note->type == PK_NOTE_FLOW_OUT ? EVENT_FLOW : EVENT_FLOW_END)
-                               << 3 |
-                           PK_WIRE_FIXED64);
-    pk_put_le64(out, note->number);
+static void put_argument(struct pk_buffer *out, const struct pk_argument *argument) {
+  if (argument->type == PK_ARGUMENT_FLOW_OUT || argument->type == PK_ARGUMENT_FLOW_IN) {
+    pk_put_varint(
+        out, (uint64_t)(argument->type == PK_ARGUMENT_FLOW_OUT ? EVENT_FLOW : EVENT_FLOW_END) << 3 |
+                 PK_WIRE_FIXED64);
+    pk_put_le64(out, argument->number);
     return;
   }
   size_t annotation = pk_proto_begin(out, EVENT_ANNOTATION);
-  pk_proto_text(out, ANNOTATION_NAME, note->key);
-  if (note->type == PK_NOTE_TEXT)
-    pk_proto_text(out, ANNOTATION_STRING, note->text);
+  pk_proto_text(out, ANNOTATION_NAME, argument->key);
+  if (argument->type == PK_ARGUMENT_TEXT)
+    pk_proto_text(out, ANNOTATION_STRING, argument->text);
   else // Perfetto would show a larger number as negative.
-    pk_proto_number(out, note->number > INT64_MAX ? ANNOTATION_POINTER : ANNOTATION_UINT,
-                    note->number);
+    pk_proto_number(out, argument->number > INT64_MAX ? ANNOTATION_POINTER : ANNOTATION_UINT,
+                    argument->number);
   pk_proto_end(out, annotation);
 }
 
@@ -131,39 +132,39 @@ static inline char *format_field(char *at, unsigned field, uint64_t value) {
   return pk_format_varint(at, value);
 }
 
-// The event stands last in its packet, so that notes can be added to both.
-static void put(void *state, const struct pk_moment *moment) {
+// The event stands last in its packet, so that arguments can be added to both.
+static void put(void *state, const struct pk_event *event) {
   struct writer *writer = state;
   struct pk_buffer *out = writer->out;
-  PK_COVER(writer->has_track, moment->track);
-  PK_COVER(writer->has_name, moment->name);
-  if (PK_UNLIKELY(!writer->has_track.data[moment->track]))
-    declare_track(writer, moment->track);
-  if (PK_UNLIKELY(!writer->has_name.data[moment->name]))
-    declare_name(writer, moment->name);
+  PK_COVER(writer->has_track, event->track);
+  PK_COVER(writer->has_name, event->function);
+  if (PK_UNLIKELY(!writer->has_track.data[event->track]))
+    declare_track(writer, event->track);
+  if (PK_UNLIKELY(!writer->has_name.data[event->function]))
+    declare_name(writer, event->function);
 
   char *packet = pk_buffer_reserve(out, 64) + 2;
-  char *at = format_field(format_field(packet, PACKET_TIME, moment->time), PACKET_SEQUENCE, 1);
-  bool is_named = moment->type != PK_END;
+  char *at = format_field(format_field(packet, PACKET_TIME, event->time), PACKET_SEQUENCE, 1);
+  bool is_named = event->type != PK_END;
   at = is_named ? format_field(at, PACKET_FLAGS, NEEDS_STATE) : at;
-  char *event = at + 2;
-  at = format_field(format_field(event, EVENT_TYPE, moment->type), EVENT_TRACK,
-                    moment->track + UINT64_C(1));
-  at = is_named ? format_field(at, EVENT_NAME, moment->name + UINT64_C(1)) : at;
+  char *body = at + 2;
+  at = format_field(format_field(body, EVENT_TYPE, event->type), EVENT_TRACK,
+                    event->track + UINT64_C(1));
+  at = is_named ? format_field(at, EVENT_NAME, event->function + UINT64_C(1)) : at;
   packet[-2] = TRACE_PACKET << 3 | PK_WIRE_LENGTH;
   packet[-1] = (char)(at - packet);
-  event[-2] = PACKET_EVENT << 3 | PK_WIRE_LENGTH;
-  event[-1] = (char)(at - event);
+  body[-2] = PACKET_EVENT << 3 | PK_WIRE_LENGTH;
+  body[-1] = (char)(at - body);
   pk_buffer_commit(out, at);
-  if (!moment->note_count)
+  if (!event->argument_count)
     return;
-  size_t packet_start = (size_t)(packet - out->data), event_start = (size_t)(event - out->data);
-  for (size_t i = 0; i < moment->note_count; i++)
-    put_note(out, &moment->notes[i]);
+  size_t packet_start = (size_t)(packet - out->data), event_start = (size_t)(body - out->data);
+  for (size_t i = 0; i < event->argument_count; i++)
+    put_argument(out, &event->arguments[i]);
   pk_proto_end(out, event_start);
   pk_proto_end(out, packet_start);
 }
 
-static const struct pk_scene_writer scene_writer = {start, put, finish, .is_for_perfetto = true};
+static const struct pk_timeline_writer timeline_writer = {start, put, finish};
 const struct pk_export pk_perfetto_export = {
-    {".pftrace", ".perfetto", ".perfetto-trace"}, &scene_writer, .kind = PK_OUTPUT_BINARY};
+    {".pftrace", ".perfetto", ".perfetto-trace"}, &timeline_writer, .kind = PK_OUTPUT_BINARY};

@@ -48,8 +48,8 @@ static void put_head(struct writer *writer) {
   add_string(writer, PK_STR(""));
   if (costs->has_calls)
     put_type(writer, "calls", "count");
-  put_type(writer, costs->is_time ? "time" : "samples", costs->is_time ? "nanoseconds" : "count");
-  if (costs->has_estimated_stacks)
+  put_type(writer, costs->column->name, costs->is_time ? "nanoseconds" : "count");
+  if (pk_costs_estimates(costs))
     pk_proto_number(out, PROFILE_COMMENT, add_string(writer, PK_STR(PK_ESTIMATE_NOTICE)));
   uint64_t title = add_string(writer, pk_str_of(costs->title));
   size_t mapping = pk_proto_begin(out, PROFILE_MAPPING);
@@ -66,7 +66,7 @@ static uint64_t find_frame(struct writer *writer, uint32_t name) {
   uint64_t id = pk_idmap_intern(&writer->frames, name) + UINT64_C(1);
   if (id <= count)
     return id;
-  struct pk_str text = pk_strpool_get(writer->costs->names, name);
+  struct pk_str text = pk_costs_label(writer->costs, name);
   uint64_t string = add_string(writer, text.size ? text : PK_STR("(unnamed)"));
   size_t function = pk_proto_begin(out, PROFILE_FUNCTION);
   pk_proto_number(out, ID, id);
@@ -94,7 +94,7 @@ static struct pk_error *write_pprof(const struct pk_costs *costs, struct pk_outp
   PK_FOR_EACH (id, costs->preorder) {
     struct pk_cost cost = costs->nodes.data[*id].cost;
     path.size = costs->nodes.data[*id].depth;
-    PK_PUSH(path, find_frame(&writer, pk_calltree_name(&costs->tree, *id)));
+    PK_PUSH(path, find_frame(&writer, pk_node_function(costs->profile, *id)));
     if (!cost.self && !cost.calls)
       continue;
     size_t sample = pk_proto_begin(out, PROFILE_SAMPLE),

@@ -8,10 +8,10 @@ static void put_frames(const struct pk_costs *costs, struct pk_idmap *frames,
                        struct pk_buffer *out) {
   PK_FOR_EACH (node, costs->preorder) {
     size_t count = frames->keys.size;
-    if (pk_idmap_intern(frames, pk_calltree_name(&costs->tree, *node)) < count)
+    if (pk_idmap_intern(frames, pk_node_function(costs->profile, *node)) < count)
       continue;
     pk_put(out, count ? ",\n{\"name\":" : "\n{\"name\":");
-    pk_put_json_string(out, pk_costs_node_name(costs, *node));
+    pk_put_json_string(out, pk_costs_node_label(costs, *node));
     pk_put_char(out, '}');
   }
 }
@@ -23,7 +23,7 @@ static struct pk_error *put_samples(const struct pk_costs *costs, const struct p
   const char *opening = "\n[";
   PK_FOR_EACH (id, costs->preorder) {
     path.size = costs->nodes.data[*id].depth;
-    PK_PUSH(path, pk_idmap_find(frames, pk_calltree_name(&costs->tree, *id)));
+    PK_PUSH(path, pk_idmap_find(frames, pk_node_function(costs->profile, *id)));
     if (!costs->nodes.data[*id].cost.self)
       continue;
     pk_put(out, opening);
@@ -43,7 +43,7 @@ static struct pk_error *write_speedscope(const struct pk_costs *costs, struct pk
   PK_AUTO(pk_idmap) frames = {0};
   PK_AUTO(pk_buffer) title = {0};
   pk_put_format(&title, "%s%s", costs->title,
-                costs->has_estimated_stacks ? " (" PK_ESTIMATE_NOTICE ")" : "");
+                pk_costs_estimates(costs) ? " (" PK_ESTIMATE_NOTICE ")" : "");
   pk_put(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
               "\"exporter\":\"profkit\",\"name\":");
   pk_put_json_string(out, pk_buffer_str(&title));

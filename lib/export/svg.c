@@ -164,7 +164,7 @@ static void put_flames(struct picture *picture, const struct pk_flames *flames) 
       at = put_narrow_flames(picture, flames, at, box.left, scale);
       continue;
     }
-    put_flame(picture, flame, pk_strpool_get(picture->page.costs->names, flame->name), box);
+    put_flame(picture, flame, pk_costs_label(picture->page.costs, flame->name), box);
     next_lefts[flame->depth] += box.width;
     next_lefts[flame->depth + 1] = box.left;
     at++;
@@ -174,7 +174,7 @@ static void put_flames(struct picture *picture, const struct pk_flames *flames) 
 // The lines under the title, each ending in a newline.
 static void put_notes(struct pk_buffer *out, const struct picture *picture) {
   const struct pk_costs *costs = picture->page.costs;
-  pk_put_format(out, "Total %s: ", costs->measure);
+  pk_put_format(out, "Total %s: ", costs->measure.data);
   if (picture->page.baseline) {
     put_change(out, pk_costs_unit(costs), picture->page.baseline->total, costs->total);
     pk_put_format(

@@ -3,8 +3,6 @@
 // as one function, whose other members hang below the one that was entered.
 #include "profkit/gmon/costs.h"
 
-#include "profkit/gmon/demangle.h"
-
 #include <math.h>
 
 // Further paths to a function, and light ones, are added to its heaviest.
@@ -23,11 +21,12 @@ struct paths {
 
 struct estimate {
   const struct pk_gmon_analysis *analysis;
-  struct pk_costs *costs;
+  struct pk_profile *profile;
   double scale;        // from samples to costs
   uint32_t *names;     // by symbol
   uint64_t *selves;    // by symbol
   struct paths *paths; // by unit
+  uint32_t column, calls_column;
 };
 
 static uint64_t to_cost(double amount) {
@@ -44,7 +43,6 @@ static bool is_used(const struct estimate *estimate, uint32_t symbol) {
 
 static void add_functions(struct estimate *estimate) {
   const struct pk_gmon_analysis *analysis = estimate->analysis;
-  struct pk_costs *costs = estimate->costs;
   double time = 0;
   for (uint32_t symbol = 0; symbol < analysis->symbols.size; symbol++) {
     const struct pk_gmon_node *node = &analysis->nodes.data[symbol];
@@ -52,49 +50,15 @@ static void add_functions(struct estimate *estimate) {
     if (node->time <= 0 && !calls_of(node) && !pk_id_list(&analysis->graph.outgoing, symbol).size &&
         !pk_id_list(&analysis->graph.incoming, symbol).size)
       continue;
-    const char *raw = analysis->symbols.data[symbol].name;
-    PK_AUTO_FREE char *demangled =
-        pk_gmon_display_name(analysis->symbols.object, raw, PK_DEMANGLE_AUTO);
-    uint32_t name = estimate->names[symbol] =
-        pk_strpool_intern(costs->names, pk_str_of(demangled ? demangled : raw));
+    const char *name =
+        pk_object_source_name(analysis->symbols.object, analysis->symbols.data[symbol].name);
+    uint32_t function = pk_functions_add(estimate->profile->functions,
+                                         &(struct pk_function_key){.symbol = pk_str_of(name)});
+    estimate->names[symbol] = pk_profile_add_entry(estimate->profile, function);
     // Rounding the running sum keeps the total exact.
     uint64_t before = to_cost(time * estimate->scale);
     time += node->time;
-    uint64_t self = estimate->selves[symbol] = to_cost(time * estimate->scale) - before;
-    PK_COVER(costs->functions, name);
-    struct pk_cost old = costs->functions.data[name].cost;
-    uint64_t total = pk_add_capped(self, to_cost(node->child_time * estimate->scale));
-    costs->functions.data[name] =
-        (struct pk_function_cost){{pk_add_capped(old.self, self), pk_add_capped(old.total, total),
-                                   pk_add_capped(old.calls, calls_of(node))},
-                                  true};
-  }
-}
-
-static void add_arcs(const struct estimate *estimate) {
-  const struct pk_gmon_analysis *analysis = estimate->analysis;
-  PK_AUTO(pk_idmap) ids = {0};
-  PK_AUTO_FREE double *calls = PK_NEW(double, analysis->symbols.size); // from other functions
-  PK_FOR_EACH (arc, analysis->graph.arcs)
-    calls[arc->callee] += arc->caller == arc->callee ? 0 : (double)arc->count;
-  for (size_t i = 0; i < analysis->graph.arcs.size; i++) {
-    const struct pk_arc *arc = &analysis->graph.arcs.data[i];
-    struct pk_gmon_share share = analysis->shares[i];
-    uint32_t caller = estimate->names[arc->caller], callee = estimate->names[arc->callee];
-    uint32_t id = pk_idmap_intern(&ids, pk_pair(caller, callee));
-    PK_COVER(estimate->costs->arcs, id);
-    struct pk_arc_cost *sum = &estimate->costs->arcs.data[id];
-    // gprof's share is that of the callee's whole cycle, and nothing within one.
-    double part =
-        arc->caller != arc->callee && arc->count ? (double)arc->count / calls[arc->callee] : 0;
-    uint64_t self = to_cost((double)estimate->selves[arc->callee] * part);
-    uint64_t passed = to_cost((share.time + share.child_time) * estimate->scale);
-    *sum = (struct pk_arc_cost){caller,
-                                callee,
-                                pk_add_capped(sum->calls, arc->count),
-                                pk_add_capped(sum->total, PK_MAX(passed, self)),
-                                pk_add_capped(sum->self, self),
-                                pk_add_capped(sum->outermost, passed)};
+    estimate->selves[symbol] = to_cost(time * estimate->scale) - before;
   }
 }
 
@@ -128,8 +92,11 @@ static uint64_t part_of(uint64_t whole, double from, double to) {
 static void place_member(struct estimate *estimate, uint32_t symbol, uint32_t node, double from,
                          double to) {
   const struct pk_gmon_analysis *analysis = estimate->analysis;
-  pk_costs_add(estimate->costs, node, part_of(estimate->selves[symbol], from, to),
-               part_of(calls_of(&analysis->nodes.data[symbol]), from, to));
+  pk_profile_add(estimate->profile, node, estimate->column,
+                 part_of(estimate->selves[symbol], from, to));
+  if (estimate->calls_column != PK_NO_ID)
+    pk_profile_add(estimate->profile, node, estimate->calls_column,
+                   part_of(calls_of(&analysis->nodes.data[symbol]), from, to));
   struct pk_ids arcs = pk_id_list(&analysis->graph.outgoing, symbol);
   PK_FOR_EACH (id, arcs) {
     const struct pk_arc *arc = &analysis->graph.arcs.data[*id];
@@ -152,11 +119,12 @@ static void place_unit(struct estimate *estimate, struct pk_ids members) {
   double from = 0;
   PK_FOR_EACH (path, paths->heavy) {
     double to = path == &PK_LAST(paths->heavy) ? 1 : PK_MIN(1, from + path->weight / paths->weight);
-    uint32_t entry = pk_costs_child(estimate->costs, path->parent, estimate->names[path->entry]);
+    uint32_t entry =
+        pk_profile_child(estimate->profile, path->parent, estimate->names[path->entry]);
     PK_FOR_EACH (member, members) {
       uint32_t node = *member == path->entry
                           ? entry
-                          : pk_costs_child(estimate->costs, entry, estimate->names[*member]);
+                          : pk_profile_child(estimate->profile, entry, estimate->names[*member]);
       place_member(estimate, *member, node, from, to);
     }
     from = to;
@@ -164,21 +132,25 @@ static void place_unit(struct estimate *estimate, struct pk_ids members) {
   free(paths->heavy.data);
 }
 
-void pk_gmon_costs(const struct pk_gmon_analysis *analysis, struct pk_costs *costs) {
+struct pk_error *pk_gmon_add_to_profile(const struct pk_gmon_analysis *analysis,
+                                        struct pk_profile *profile) {
   const struct pk_gmon_clock *clock = &analysis->clock;
-  costs->is_time = clock->unit.abbreviation == 's';
-  costs->measure = costs->is_time ? "time" : "samples";
-  costs->has_calls = costs->has_estimated_stacks = analysis->profile->arcs.size != 0;
+  bool is_time = clock->unit.abbreviation == 's', has_arcs = analysis->profile->arcs.size;
+  profile->provenance.estimates |= has_arcs ? PK_ESTIMATED_STACKS | PK_ESTIMATED_TOTALS : 0;
   PK_AUTO_FREE uint32_t *names = PK_NEW(uint32_t, analysis->symbols.size);
   PK_AUTO_FREE uint64_t *selves = PK_NEW(uint64_t, analysis->symbols.size);
   PK_AUTO_FREE struct paths *paths = PK_NEW(struct paths, analysis->nodes.size);
-  struct estimate estimate = {analysis, costs,  costs->is_time ? 1e9 / clock->rate : 1,
-                              names,    selves, paths};
+  struct estimate estimate = {analysis, profile, is_time ? 1e9 / clock->rate : 1,
+                              names,    selves,  paths};
+  estimate.calls_column = has_arcs ? pk_profile_add_calls_column(profile) : PK_NO_ID;
+  struct pk_column_key time = {PK_STR("time"), PK_UNIT_NANOSECONDS, "CPU", .is_default = true};
+  struct pk_column_key samples = {PK_STR("samples"), .is_default = true};
+  PK_TRY(pk_profile_add_column(profile, is_time ? time : samples, &estimate.column));
   add_functions(&estimate);
-  add_arcs(&estimate);
   for (uint32_t component = analysis->graph.component_count; component--;) {
     struct pk_ids members = pk_id_list(&analysis->graph.components, component);
     if (is_used(&estimate, members.data[0]))
       place_unit(&estimate, members);
   }
+  return NULL;
 }

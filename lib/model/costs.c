@@ -1,36 +1,23 @@
 #include "profkit/model/costs.h"
 
-#include "profkit/support/number.h"
 #include "profkit/support/sort.h"
 
+#include <ctype.h>
+#include <inttypes.h>
+
 void pk_costs_cleanup(struct pk_costs *costs) {
-  pk_calltree_cleanup(&costs->tree);
+  pk_buffer_cleanup(&costs->measure);
   free(costs->nodes.data);
-  free(costs->preorder.data);
+  pk_id_vector_cleanup(&costs->preorder);
   free(costs->functions.data);
   free(costs->arcs.data);
-  free(costs->utilization.data);
   free(costs->latencies);
-  pk_latencies_cleanup(&costs->durations);
-  pk_error_free(costs->spill_error);
 }
 
-uint32_t pk_costs_child(struct pk_costs *costs, uint32_t parent, uint32_t name) {
-  struct pk_path path = PK_EMPTY_PATH;
-  if (parent != PK_NO_ID)
-    path = (struct pk_path){costs->nodes.data[parent].hash, parent};
-  path = pk_calltree_child(&costs->tree, path, name);
-  if (path.node == costs->nodes.size) {
-    uint32_t depth = parent == PK_NO_ID ? 0 : costs->nodes.data[parent].depth + 1;
-    PK_PUSH(costs->nodes, (struct pk_cost_node){.hash = path.hash, .depth = depth});
-  }
-  return path.node;
-}
-
-void pk_costs_add(struct pk_costs *costs, uint32_t node, uint64_t self, uint64_t calls) {
-  struct pk_cost *cost = &costs->nodes.data[node].cost;
-  cost->self = pk_add_capped(cost->self, self);
-  cost->calls = pk_add_capped(cost->calls, calls);
+static void add_cost(struct pk_cost *sum, struct pk_cost cost) {
+  *sum =
+      (struct pk_cost){pk_add_capped(sum->self, cost.self), pk_add_capped(sum->total, cost.total),
+                       pk_add_capped(sum->calls, cost.calls)};
 }
 
 static void add_up_totals(struct pk_costs *costs) {
@@ -38,90 +25,257 @@ static void add_up_totals(struct pk_costs *costs) {
   PK_FOR_EACH (node, costs->nodes)
     node->cost.total = node->cost.self;
   for (uint32_t node = (uint32_t)costs->nodes.size; node--;) {
-    uint32_t parent = pk_calltree_parent(&costs->tree, node);
+    uint32_t parent = pk_calltree_parent(&costs->profile->tree, node);
     uint64_t *sum = parent == PK_NO_ID ? &costs->total : &costs->nodes.data[parent].cost.total;
     *sum = pk_add_capped(*sum, costs->nodes.data[node].cost.total);
   }
 }
 
-static int compare_siblings(uint32_t a, uint32_t b, const void *context) {
-  const struct pk_costs *costs = context;
-  int order =
-      PK_COMPARE(pk_calltree_parent(&costs->tree, a) + 1, pk_calltree_parent(&costs->tree, b) + 1);
-  order =
-      order ? order : PK_COMPARE(costs->nodes.data[b].cost.total, costs->nodes.data[a].cost.total);
-  return order ? order : pk_str_compare(pk_costs_node_name(costs, a), pk_costs_node_name(costs, b));
+static void load_nodes(struct pk_costs *costs) {
+  const struct pk_profile *profile = costs->profile;
+  uint32_t calls_column = pk_profile_find_column(profile, PK_CALLS);
+  costs->has_calls = calls_column != PK_NO_ID;
+  struct pk_u64_vector calls =
+      costs->has_calls ? profile->columns.data[calls_column].self : (struct pk_u64_vector){0};
+  PK_RESERVE(costs->nodes, pk_calltree_size(&profile->tree));
+  for (uint32_t node = 0; node < pk_calltree_size(&profile->tree); node++) {
+    uint32_t parent = pk_calltree_parent(&profile->tree, node);
+    costs->nodes.data[costs->nodes.size++] = (struct pk_cost_node){
+        {.self = pk_value_at(&costs->column->self, node), .calls = pk_value_at(&calls, node)},
+        .depth = parent == PK_NO_ID ? 0 : costs->nodes.data[parent].depth + 1};
+  }
 }
 
-// Sorted by parent, every node comes after its own, whose place is therefore known.
-static void find_preorder(struct pk_costs *costs) {
-  size_t count = costs->nodes.size;
+static int compare_siblings(uint32_t a, uint32_t b, const void *context) {
+  const struct pk_costs *costs = context;
+  int order = PK_COMPARE(costs->nodes.data[b].cost.total, costs->nodes.data[a].cost.total);
+  if (order)
+    return order;
+  struct pk_location left = pk_node_location(costs->profile, a);
+  struct pk_location right = pk_node_location(costs->profile, b);
+  order = pk_functions_compare(left.function, right.function, costs->profile->functions);
+  return order ? order : PK_COMPARE(left.line, right.line);
+}
+
+// Roots come first, and every other node after its parent.
+static uint64_t parent_key(uint32_t node, const void *tree) {
+  return (uint32_t)(pk_calltree_parent(tree, node) + 1);
+}
+
+static void sort_siblings(const struct pk_costs *costs, uint32_t *nodes, size_t count) {
+  const struct pk_calltree *tree = &costs->profile->tree;
+  pk_sort_ids_by_key(nodes, count, parent_key, tree);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    while (end < count && parent_key(nodes[end], tree) == parent_key(nodes[first], tree))
+      end++;
+    if (end - first > 1)
+      pk_sort_ids(nodes + first, end - first, compare_siblings, costs);
+  }
+}
+
+// Each node takes the next free place below its parent, and reserves room for its descendants.
+static void find_preorder(struct pk_costs *costs, bool sorts) {
+  const struct pk_calltree *tree = &costs->profile->tree;
+  uint32_t count = (uint32_t)costs->nodes.size;
   PK_AUTO_FREE uint32_t *sizes = PK_NEW(uint32_t, count);
-  PK_AUTO_FREE uint32_t *next_places = PK_NEW(uint32_t, count + 1); // by parent plus one
-  for (uint32_t node = (uint32_t)count; node--;) {
-    uint32_t parent = pk_calltree_parent(&costs->tree, node);
+  PK_AUTO_FREE uint32_t *order = PK_NEW(uint32_t, count);
+  PK_AUTO_FREE uint32_t *next_places = PK_NEW(uint32_t, count + 1); // by parent_key
+  for (uint32_t node = count; node--;) {
+    uint32_t parent = pk_calltree_parent(tree, node);
+    order[node] = node;
     sizes[node]++;
     if (parent != PK_NO_ID)
       sizes[parent] += sizes[node];
   }
-  PK_AUTO_FREE uint32_t *sorted = pk_sorted_ids(count, compare_siblings, costs);
-  PK_COVER(costs->preorder, count);
+  if (sorts)
+    sort_siblings(costs, order, count);
+  PK_RESERVE(costs->preorder, count);
   costs->preorder.size = count;
   for (size_t i = 0; i < count; i++) {
-    uint32_t node = sorted[i],
-             *place = &next_places[(uint32_t)(pk_calltree_parent(&costs->tree, node) + 1)];
+    uint32_t node = order[i], *place = &next_places[parent_key(node, tree)];
     costs->preorder.data[*place] = node;
     next_places[node + 1] = *place + 1;
     *place += sizes[node];
   }
 }
 
-struct step {
-  uint32_t name, arc;
+struct frame {
+  uint32_t function, arc;
 };
 
-static void add_up_functions(struct pk_costs *costs) {
-  PK_AUTO_FREE uint32_t *times_on_path = PK_NEW(uint32_t, pk_strpool_size(costs->names));
-  PK_AUTO_VECTOR(struct step) path = {0};
-  PK_AUTO_VECTOR(uint32_t) arc_times_on_path = {0};
-  PK_AUTO(pk_idmap) arc_ids = {0};
+// A walk in preorder. A cost counts toward a total only where the function, or the arc, is not on
+// the path already.
+struct walk {
+  PK_VECTOR(struct frame) path;
+  uint32_t *times_on_path; // by function
+  struct pk_id_vector arc_times_on_path;
+  struct pk_idmap arc_ids;
+};
+
+static void walk_cleanup(struct walk *walk) {
+  free(walk->path.data);
+  free(walk->times_on_path);
+  pk_id_vector_cleanup(&walk->arc_times_on_path);
+  pk_idmap_cleanup(&walk->arc_ids);
+}
+
+static uint32_t find_arc(struct pk_costs *costs, struct walk *walk, uint32_t caller,
+                         uint32_t callee) {
+  uint32_t id = pk_idmap_intern(&walk->arc_ids, pk_pair(caller, callee));
+  if (id == costs->arcs.size) {
+    PK_PUSH(costs->arcs, (struct pk_arc_cost){caller, callee});
+    PK_PUSH(walk->arc_times_on_path, 0);
+  }
+  return id;
+}
+
+static uint32_t add_to_arc(struct pk_costs *costs, struct walk *walk, uint32_t callee,
+                           struct pk_cost cost, uint64_t outermost) {
+  uint32_t caller = walk->path.size ? PK_LAST(walk->path).function : PK_NO_ID;
+  uint32_t id = find_arc(costs, walk, caller, callee);
+  struct pk_arc_cost *arc = &costs->arcs.data[id];
+  if (walk->arc_times_on_path.data[id]++)
+    cost.total = 0;
+  add_cost(&arc->cost, cost);
+  arc->outermost = pk_add_capped(arc->outermost, outermost);
+  arc->has_self = arc->has_total = true;
+  arc->has_calls = costs->has_calls;
+  return id;
+}
+
+static void add_up_tree(struct pk_costs *costs, struct walk *walk, bool finds_arcs) {
   PK_FOR_EACH (id, costs->preorder) {
     const struct pk_cost_node *node = &costs->nodes.data[*id];
-    for (; path.size > node->depth; path.size--) {
-      times_on_path[PK_LAST(path).name]--;
-      if (path.size > 1)
-        arc_times_on_path.data[PK_LAST(path).arc]--;
+    for (; walk->path.size > node->depth; walk->path.size--) {
+      walk->times_on_path[PK_LAST(walk->path).function]--;
+      if (finds_arcs)
+        walk->arc_times_on_path.data[PK_LAST(walk->path).arc]--;
     }
-    uint32_t name = pk_calltree_name(&costs->tree, *id);
-    uint64_t total = times_on_path[name]++ ? 0 : node->cost.total;
-    PK_COVER(costs->functions, name);
-    struct pk_cost *cost = &costs->functions.data[name].cost;
-    costs->functions.data[name] = (struct pk_function_cost){
-        {pk_add_capped(cost->self, node->cost.self), pk_add_capped(cost->total, total),
-         pk_add_capped(cost->calls, node->cost.calls)},
-        true};
-    PK_COVER(path, node->depth);
-    PK_LAST(path).name = name;
-    if (!node->depth)
-      continue;
-    uint32_t caller = path.data[node->depth - 1].name;
-    uint32_t arc_id = PK_LAST(path).arc = pk_idmap_intern(&arc_ids, pk_pair(caller, name));
-    PK_COVER(costs->arcs, arc_id);
-    PK_COVER(arc_times_on_path, arc_id);
-    uint64_t arc_total = arc_times_on_path.data[arc_id]++ ? 0 : node->cost.total;
-    struct pk_arc_cost *arc = &costs->arcs.data[arc_id];
-    *arc = (struct pk_arc_cost){caller,
-                                name,
-                                pk_add_capped(arc->calls, node->cost.calls),
-                                pk_add_capped(arc->total, arc_total),
-                                pk_add_capped(arc->self, node->cost.self),
-                                pk_add_capped(arc->outermost, total)};
+    struct frame frame = {pk_node_function(costs->profile, *id)};
+    struct pk_cost outermost = node->cost;
+    if (walk->times_on_path[frame.function]++)
+      outermost.total = 0;
+    add_cost(&costs->functions.data[frame.function].cost, outermost);
+    costs->functions.data[frame.function].is_present = true;
+    if (finds_arcs)
+      frame.arc = add_to_arc(costs, walk, frame.function, node->cost, outermost.total);
+    PK_PUSH(walk->path, frame);
   }
 }
 
-void pk_costs_finish(struct pk_costs *costs) {
+static uint32_t caller_of(const struct pk_profile *profile, const struct pk_recorded_arc *arc) {
+  return arc->caller == PK_NO_ID ? PK_NO_ID : pk_profile_location(profile, arc->caller).function;
+}
+
+static void take_recorded_totals(struct pk_costs *costs) {
+  const struct pk_profile *profile = costs->profile;
+  PK_FOR_EACH (function, costs->functions)
+    function->cost.total = function->cost.calls = 0;
+  for (uint32_t id = 0; id < profile->arcs.size; id++) {
+    struct pk_function_cost *callee = &costs->functions.data[profile->arcs.data[id].callee];
+    callee->is_present = true;
+    add_cost(&callee->cost, (struct pk_cost){.total = pk_value_at(&costs->column->arc_totals, id),
+                                             .calls = profile->arcs.data[id].calls});
+  }
+  PK_FOR_EACH (function, costs->functions)
+    function->cost.total = PK_MIN(PK_MAX(function->cost.total, function->cost.self), costs->total);
+}
+
+static void add_recorded_arcs(struct pk_costs *costs, struct walk *walk) {
+  const struct pk_profile *profile = costs->profile;
+  for (uint32_t id = 0; id < profile->arcs.size; id++) {
+    const struct pk_recorded_arc *recorded = &profile->arcs.data[id];
+    uint32_t place = find_arc(costs, walk, caller_of(profile, recorded), recorded->callee);
+    struct pk_arc_cost *arc = &costs->arcs.data[place];
+    uint64_t total = pk_value_at(&costs->column->arc_totals, id);
+    add_cost(&arc->cost, (struct pk_cost){.total = total, .calls = recorded->calls});
+    arc->outermost = pk_add_capped(arc->outermost, total);
+    arc->has_total |= profile->has_recorded_totals;
+    arc->has_calls = true;
+  }
+}
+
+void pk_costs_add_up_column(struct pk_costs *costs, const struct pk_profile *profile,
+                            uint32_t column, unsigned parts) {
+  costs->profile = profile;
+  costs->column = &profile->columns.data[column];
+  costs->title = pk_provenance_title(&profile->provenance);
+  costs->is_time = costs->column->unit == PK_UNIT_NANOSECONDS;
+  pk_put_measure(&costs->measure, costs->column);
+  load_nodes(costs);
   add_up_totals(costs);
-  find_preorder(costs);
-  if (!costs->functions.size)
-    add_up_functions(costs);
+  find_preorder(costs, parts & PK_COSTS_IN_ORDER);
+
+  size_t function_count = profile->functions->size;
+  PK_COVER(costs->functions, function_count);
+  costs->functions.size = function_count;
+  PK_AUTO(walk) walk = {.times_on_path = PK_NEW(uint32_t, function_count)};
+  add_up_tree(costs, &walk, parts & PK_COSTS_ARCS && !profile->has_recorded_totals);
+  if (profile->has_recorded_totals)
+    take_recorded_totals(costs);
+  if (parts & PK_COSTS_ARCS)
+    add_recorded_arcs(costs, &walk);
+}
+
+// Calls that a filter has dropped are gathered in one more group.
+static struct pk_error *find_latencies(struct pk_costs *costs, unsigned threads) {
+  const struct pk_profile *profile = costs->profile;
+  size_t count = profile->durations.by_key.size;
+  uint32_t dropped = (uint32_t)costs->functions.size;
+  PK_AUTO_FREE uint32_t *groups = PK_NEW(uint32_t, count);
+  for (uint32_t key = 0; key < count; key++) {
+    uint32_t node = profile->duration_nodes.size ? profile->duration_nodes.data[key] : key;
+    groups[key] = node == PK_NO_ID ? dropped : pk_node_function(profile, node);
+  }
+  costs->latencies = PK_NEW(struct pk_latency, dropped + 1);
+  return pk_latencies_summarize(&profile->durations, groups, threads, costs->latencies);
+}
+
+struct pk_error *pk_costs_add_up(struct pk_costs *costs, const struct pk_profile *profile,
+                                 unsigned parts, unsigned threads) {
+  uint32_t column;
+  PK_TRY(pk_profile_chosen_column(profile, &column));
+  pk_costs_add_up_column(costs, profile, column, parts);
+  return profile->durations.by_key.size ? find_latencies(costs, threads) : NULL;
+}
+
+static void scale_amount(uint64_t *amount, uint64_t from, uint64_t to) {
+  pk_u128 scaled = pk_divide_rounded((pk_u128)*amount * to, from);
+  *amount = (uint64_t)PK_MIN(scaled, UINT64_MAX);
+}
+
+static void scale_cost(struct pk_cost *cost, uint64_t from, uint64_t to) {
+  scale_amount(&cost->self, from, to);
+  scale_amount(&cost->total, from, to);
+  scale_amount(&cost->calls, from, to);
+}
+
+void pk_costs_scale(struct pk_costs *costs, uint64_t total) {
+  uint64_t from = costs->total;
+  if (!from)
+    return;
+  PK_FOR_EACH (node, costs->nodes)
+    scale_cost(&node->cost, from, total);
+  PK_FOR_EACH (function, costs->functions)
+    scale_cost(&function->cost, from, total);
+  PK_FOR_EACH (arc, costs->arcs) {
+    scale_cost(&arc->cost, from, total);
+    scale_amount(&arc->outermost, from, total);
+  }
+  add_up_totals(costs);
+}
+
+const char *pk_costs_unit(const struct pk_costs *costs) {
+  return costs->is_time                         ? "ns"
+         : costs->column->unit == PK_UNIT_BYTES ? "bytes"
+                                                : costs->column->name;
+}
+
+void pk_put_costs_heading(struct pk_buffer *out, const struct pk_costs *costs) {
+  size_t start = out->size;
+  uint64_t threads = costs->profile->provenance.thread_count;
+  pk_put_format(out, "%s in %s", costs->measure.data, costs->title);
+  out->data[start] = (char)toupper((unsigned char)out->data[start]);
+  if (threads > 1)
+    pk_put_format(out, ", added over %" PRIu64 " threads", threads);
 }

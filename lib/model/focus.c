@@ -1,17 +1,19 @@
 #include "profkit/model/focus.h"
 
+#include "profkit/model/rewrite.h"
 #include "profkit/support/diagnostics.h"
 
-static const char *const flags[PK_FOCUS_PATTERNS] = {"--focus", "--ignore", "--hide"};
-enum { IS_KNOWN = 1 << PK_FOCUS_PATTERNS };
+const char *const pk_focus_flags[PK_FOCUS_PATTERNS] = {"focus", "ignore", "hide", "function"};
+
+enum { IS_KNOWN = 1 << PK_FOCUS_PATTERNS, INHERITED = 1 << PK_FOCUS | 1 << PK_IGNORE };
 
 struct pk_error *pk_focus_start(struct pk_focus *focus, const char *const texts[PK_FOCUS_PATTERNS],
-                                const struct pk_strpool *names) {
-  focus->names = names;
+                                const struct pk_functions *functions) {
+  focus->functions = functions;
   for (size_t i = 0; i < PK_FOCUS_PATTERNS; i++)
     if (texts[i] && *texts[i])
-      PK_TRY(pk_error_within(pk_pattern_new(texts[i], PK_PATTERN_PERL, &focus->patterns[i]), "%s",
-                             flags[i]));
+      PK_TRY(pk_error_within(pk_pattern_new(texts[i], PK_PATTERN_PERL, &focus->patterns[i]), "--%s",
+                             pk_focus_flags[i]));
   return NULL;
 }
 
@@ -21,65 +23,82 @@ void pk_focus_cleanup(struct pk_focus *focus) {
   free(focus->matches.data);
 }
 
-unsigned pk_focus_enter(struct pk_focus *focus, unsigned caller_state, uint32_t name) {
-  PK_COVER(focus->matches, name);
-  if (!focus->matches.data[name]) {
-    unsigned matches = IS_KNOWN | (focus->patterns[PK_FOCUS] ? 0 : 1U << PK_FOCUS);
-    for (unsigned i = 0; i < PK_FOCUS_PATTERNS; i++)
-      if (focus->patterns[i] &&
-          pk_pattern_matches(focus->patterns[i], pk_strpool_get(focus->names, name).data))
-        matches |= 1U << i;
-    focus->matches.data[name] = (uint8_t)matches;
-    focus->matched |= matches;
-  }
-  return (caller_state & ~(1U << PK_HIDE)) | focus->matches.data[name];
+// `helper (a.c)` is matched by `^helper$`, and by `a\.c` too.
+static bool matches(const struct pk_focus *focus, struct pk_pattern *pattern, uint32_t id) {
+  const struct pk_functions *functions = focus->functions;
+  return pk_pattern_matches(pattern, pk_function_name(functions, id).data) ||
+         (functions->data[id].label != functions->data[id].name &&
+          pk_pattern_matches(pattern, pk_function_label(functions, id).data));
 }
 
-void pk_focus_apply(struct pk_focus *focus, struct pk_costs *costs) {
-  if (!pk_focus_is_used(focus))
-    return;
-  PK_AUTO(pk_costs) old = {.tree = costs->tree};
-  memcpy(&old.nodes, &costs->nodes, sizeof old.nodes);
-  memset(&costs->tree, 0, sizeof costs->tree);
-  memset(&costs->nodes, 0, sizeof costs->nodes);
-  costs->functions.size = costs->arcs.size = 0;
-  costs->has_estimated_functions = costs->has_estimated_stacks;
+unsigned pk_focus_enter(struct pk_focus *focus, unsigned caller_state, uint32_t function) {
+  PK_COVER(focus->matches, function);
+  if (!focus->matches.data[function]) {
+    unsigned state = IS_KNOWN | (focus->patterns[PK_FOCUS] ? 0 : 1U << PK_FOCUS);
+    for (unsigned i = 0; i < PK_FOCUS_PATTERNS; i++)
+      if (focus->patterns[i] && matches(focus, focus->patterns[i], function))
+        state |= 1U << i;
+    focus->matches.data[function] = (uint8_t)state;
+    focus->matched |= state;
+  }
+  return (caller_state & INHERITED) | focus->matches.data[function];
+}
 
-  uint32_t count = (uint32_t)old.nodes.size;
-  PK_AUTO_FREE struct {
-    unsigned state;
-    uint32_t copy;
-    bool is_needed;
-  } *marks = pk_alloc(count, sizeof *marks);
+// What was recorded for a whole function does not hold for some of its stacks. A caller whose cost
+// is not known counts as a stack of two frames.
+static void filter_recorded_arcs(struct pk_focus *focus, struct pk_profile *profile) {
+  size_t count = profile->has_recorded_totals ? 0 : profile->arcs.size;
+  profile->has_recorded_totals = false;
+  profile->arcs.size = 0;
+  pk_idmap_cleanup(&profile->arc_ids);
+  profile->arc_ids = (struct pk_idmap){0};
+  PK_FOR_EACH (column, profile->columns)
+    column->arc_totals.size = 0;
+  for (size_t i = 0; i < count; i++) {
+    struct pk_recorded_arc arc = profile->arcs.data[i];
+    unsigned caller =
+        arc.caller == PK_NO_ID
+            ? 0
+            : pk_focus_enter(focus, 0, pk_profile_location(profile, arc.caller).function);
+    if (!(caller >> PK_HIDE & 1) && pk_focus_shows(pk_focus_enter(focus, caller, arc.callee)))
+      pk_profile_add_arc(profile, arc);
+  }
+}
+
+void pk_focus_apply(struct pk_focus *focus, struct pk_profile *profile) {
+  if (!pk_focus_changes_stacks(focus))
+    return;
+  const struct pk_calltree *tree = &profile->tree;
+  uint32_t count = (uint32_t)pk_calltree_size(tree);
+  PK_AUTO_FREE uint8_t *states = PK_NEW(uint8_t, count);
+  PK_AUTO_FREE uint8_t *fates = PK_NEW(uint8_t, count);
+  PK_AUTO_FREE bool *leads_to_kept = PK_NEW(bool, count);
   for (uint32_t node = 0; node < count; node++) {
-    uint32_t parent = pk_calltree_parent(&old.tree, node);
-    marks[node].state = pk_focus_enter(focus, parent == PK_NO_ID ? 0 : marks[parent].state,
-                                       pk_calltree_name(&old.tree, node));
+    uint32_t parent = pk_calltree_parent(tree, node);
+    states[node] = (uint8_t)pk_focus_enter(focus, parent == PK_NO_ID ? 0 : states[parent],
+                                           pk_node_function(profile, node));
   }
   for (uint32_t node = count; node--;) {
-    uint32_t parent = pk_calltree_parent(&old.tree, node);
-    marks[node].is_needed |= pk_focus_keeps(marks[node].state);
+    uint32_t parent = pk_calltree_parent(tree, node);
+    bool is_kept = pk_focus_keeps(states[node]);
+    leads_to_kept[node] |= is_kept;
     if (parent != PK_NO_ID)
-      marks[parent].is_needed |= marks[node].is_needed;
+      leads_to_kept[parent] |= leads_to_kept[node];
+    fates[node] = is_kept ? 0 : PK_NODE_LOSES_SELF;
+    if (!leads_to_kept[node] || states[node] >> PK_HIDE & 1)
+      fates[node] |= PK_NODE_DISSOLVES;
   }
-  for (uint32_t node = 0; node < count; node++) {
-    uint32_t parent = pk_calltree_parent(&old.tree, node);
-    bool is_shown = marks[node].is_needed && !pk_focus_hides(marks[node].state);
-    uint32_t copy = parent == PK_NO_ID ? PK_NO_ID : marks[parent].copy;
-    marks[node].copy =
-        is_shown ? pk_costs_child(costs, copy, pk_calltree_name(&old.tree, node)) : copy;
-    struct pk_cost cost = old.nodes.data[node].cost;
-    if (marks[node].copy != PK_NO_ID)
-      pk_costs_add(costs, marks[node].copy, pk_focus_keeps(marks[node].state) ? cost.self : 0,
-                   is_shown ? cost.calls : 0);
-  }
+  pk_profile_rewrite(profile, fates, NULL);
+  filter_recorded_arcs(focus, profile);
+  if (profile->provenance.estimates & PK_ESTIMATED_STACKS)
+    profile->provenance.estimates |= PK_ESTIMATED_TOTALS | PK_ESTIMATED_SELF;
 }
 
 struct pk_error *pk_focus_finish(const struct pk_focus *focus) {
   for (unsigned i = 0; i < PK_FOCUS_PATTERNS; i++) {
-    PK_TRY(pk_error_within(pk_pattern_check(focus->patterns[i]), "%s", flags[i]));
+    PK_TRY(pk_error_within(pk_pattern_check(focus->patterns[i]), "--%s", pk_focus_flags[i]));
     if (focus->patterns[i] && !(focus->matched >> i & 1))
-      pk_warn("%s matches no name", flags[i]);
+      pk_warn("--%s matches no name", pk_focus_flags[i]);
   }
   return NULL;
 }

@@ -23,7 +23,6 @@ void pk_replayer_drop_frames(struct pk_replayer *replayer) {
 }
 
 void pk_replayer_cleanup(struct pk_replayer *replayer) {
-  pk_calltree_cleanup(&replayer->tree);
   PK_FOR_EACH (stack, replayer->stacks)
     free(stack->data);
   free(replayer->stacks.data);
@@ -64,11 +63,11 @@ static size_t find_frame(struct pk_replayer *replayer, uint32_t track, uint32_t 
 }
 
 // Exactly one of `steps` and `calls` is given, which is known where these are inlined.
-INLINE void open_frame(struct pk_replayer *replayer, struct pk_stack *stack, struct pk_event event,
-                       struct pk_steps *steps) {
+INLINE void open_frame(struct pk_replayer *replayer, struct pk_stack *stack,
+                       struct pk_call_event event, struct pk_steps *steps) {
   PK_PUSH(*stack, (struct pk_frame){event.name, stack->path.node, event.time, 0});
-  if (replayer->rules.builds_tree)
-    stack->path = pk_calltree_child(&replayer->tree, stack->path, event.name);
+  if (replayer->tree)
+    stack->path = pk_calltree_child(replayer->tree, stack->path, event.name);
   stack->top_has_called = false;
   if (PK_UNLIKELY(replayer->counts_frames))
     count_frame(replayer, event.track, event.name);
@@ -76,8 +75,9 @@ INLINE void open_frame(struct pk_replayer *replayer, struct pk_stack *stack, str
     PK_PUSH(*steps, (struct pk_step){event.time, event.name, stack->path.node, event.track, true});
 }
 
-INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack, struct pk_event event,
-                        struct pk_steps *steps, struct pk_calls *calls) {
+INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack,
+                        struct pk_call_event event, struct pk_steps *steps,
+                        struct pk_calls *calls) {
   struct pk_frame *frame = &stack->data[--stack->size];
   uint32_t node = stack->path.node;
   stack->path =
@@ -95,20 +95,23 @@ INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack, st
   // The counters of two CPUs may disagree, so that a call seems to end before it starts.
   uint64_t duration = PK_MAX(event.time, frame->start) - PK_MIN(event.time, frame->start);
   PK_PUSH(*calls, (struct pk_call){
+                      .start = frame->start,
                       .duration = duration,
                       .self_time = duration - PK_MIN(duration, frame->callee_time),
                       .name = frame->name,
                       .node = node,
                       .caller = stack->size ? frame[-1].name : PK_NO_ID,
+                      .track = event.track,
                       .is_leaf = !stack->top_has_called,
                       .is_recursive = is_recursive,
+                      .lacks_exit = event.is_made_up || frame->name != event.name,
                   });
   stack->top_has_called = true;
   if (stack->size)
     frame[-1].callee_time = pk_add_capped(frame[-1].callee_time, duration);
 }
 
-INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_event event,
+INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_call_event event,
                                   struct pk_steps *steps, struct pk_calls *calls) {
   struct pk_stack *stack = &replayer->stacks.data[event.track];
   if (PK_UNLIKELY(!stack->has_begun)) {
@@ -128,6 +131,7 @@ INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_event 
     enum pk_exit_rule rule = replayer->rules.exit_rule;
     found = rule == PK_EXIT_IS_STRAY ? 0 : find_frame(replayer, event.track, event.name);
     closing = !found && rule == PK_EXIT_UNWINDS_FULLY ? stack->size : found;
+    replayer->unwound += closing - (found > 0);
   }
   for (; closing; closing--)
     close_frame(replayer, stack, event, steps, calls);
@@ -135,8 +139,8 @@ INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_event 
 }
 
 // Takes exits at their word; a wrong guess only costs time.
-static void guess_paths(struct pk_replayer *replayer, const struct pk_event *events, size_t count,
-                        uint64_t hashes[GUESSES + FETCH_DISTANCE]) {
+static void guess_paths(struct pk_replayer *replayer, const struct pk_call_event *events,
+                        size_t count, uint64_t hashes[GUESSES + FETCH_DISTANCE]) {
   struct pk_stack *stacks = replayer->stacks.data;
   for (size_t i = 0; i < count; i++)
     stacks[events[i].track].hash_ahead = stacks[events[i].track].path.hash;
@@ -150,18 +154,19 @@ static void guess_paths(struct pk_replayer *replayer, const struct pk_event *eve
 }
 
 // Stops after a stray event if `calls` is given.
-INLINE enum pk_stray replay_events(struct pk_replayer *replayer, const struct pk_event *events,
+INLINE enum pk_stray replay_events(struct pk_replayer *replayer, const struct pk_call_event *events,
                                    size_t count, size_t *next, struct pk_steps *steps,
                                    struct pk_calls *calls) {
   uint64_t hashes[GUESSES + FETCH_DISTANCE];
   for (size_t i = *next; i < count;) {
     size_t first = i, end = PK_MIN(count, i - i % GUESSES + GUESSES);
-    bool fetches = i % GUESSES == 0 && pk_calltree_size(&replayer->tree) >= 1 << 14;
+    bool fetches =
+        i % GUESSES == 0 && replayer->tree && pk_calltree_size(replayer->tree) >= 1 << 14;
     if (fetches)
       guess_paths(replayer, events + first, end - first, hashes);
     for (; i < end; i++) {
       if (fetches)
-        pk_calltree_prefetch(&replayer->tree, hashes[i - first + FETCH_DISTANCE]);
+        pk_calltree_prefetch(replayer->tree, hashes[i - first + FETCH_DISTANCE]);
       enum pk_stray stray = replay_event(replayer, events[i], steps, calls);
       if (PK_UNLIKELY(stray && calls)) {
         *next = i + 1;
@@ -175,14 +180,14 @@ INLINE enum pk_stray replay_events(struct pk_replayer *replayer, const struct pk
   return PK_NO_STRAY;
 }
 
-void pk_replay_steps(struct pk_replayer *replayer, const struct pk_event *events, size_t count,
+void pk_replay_steps(struct pk_replayer *replayer, const struct pk_call_event *events, size_t count,
                      struct pk_steps *steps) {
   struct pk_steps local = *steps;
   replay_events(replayer, events, count, &(size_t){0}, &local, NULL);
   *steps = local;
 }
 
-enum pk_stray pk_replay_calls(struct pk_replayer *replayer, const struct pk_event *events,
+enum pk_stray pk_replay_calls(struct pk_replayer *replayer, const struct pk_call_event *events,
                               size_t count, size_t *next, struct pk_calls *calls) {
   struct pk_calls local = *calls;
   enum pk_stray stray = replay_events(replayer, events, count, next, NULL, &local);

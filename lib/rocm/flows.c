@@ -35,30 +35,32 @@ static uint64_t number_single_flow(struct pk_roc_flows *flows, struct pk_roc_flo
   return block->first_flow + (unsigned)__builtin_popcountll(block->has_target & (bit_of(id) - 1));
 }
 
-void pk_roc_flows_begin_call(struct pk_roc_flows *flows, uint64_t id, struct pk_notes *notes) {
+void pk_roc_flows_begin_call(struct pk_roc_flows *flows, uint64_t id,
+                             struct pk_event_arguments *arguments) {
   struct pk_roc_flow_block *block = find_block(flows, id);
   if (!block || block->has_begun & bit_of(id))
     return;
   block->has_begun |= bit_of(id);
   struct pk_roc_fan *fan = find_fan(flows, id);
   if (!fan) {
-    PK_PUSH(*notes,
-            (struct pk_note){PK_NOTE_FLOW_OUT, .number = number_single_flow(flows, block, id)});
+    PK_PUSH(*arguments, (struct pk_argument){PK_ARGUMENT_FLOW_OUT,
+                                             .number = number_single_flow(flows, block, id)});
     return;
   }
   fan->next_flow = flows->count + 1;
   for (uint64_t i = 0; i < fan->targets; i++)
-    PK_PUSH(*notes, (struct pk_note){PK_NOTE_FLOW_OUT, .number = ++flows->count});
+    PK_PUSH(*arguments, (struct pk_argument){PK_ARGUMENT_FLOW_OUT, .number = ++flows->count});
 }
 
-void pk_roc_flows_begin_target(struct pk_roc_flows *flows, uint64_t id, struct pk_notes *notes) {
+void pk_roc_flows_begin_target(struct pk_roc_flows *flows, uint64_t id,
+                               struct pk_event_arguments *arguments) {
   struct pk_roc_flow_block *block = find_block(flows, id);
   struct pk_roc_fan *fan = find_fan(flows, id);
   if (!block)
     return;
   if (block->has_begun & bit_of(id)) {
     uint64_t flow = fan ? fan->next_flow++ : number_single_flow(flows, block, id);
-    PK_PUSH(*notes, (struct pk_note){PK_NOTE_FLOW_IN, .number = flow});
+    PK_PUSH(*arguments, (struct pk_argument){PK_ARGUMENT_FLOW_IN, .number = flow});
   } else if (fan) {
     fan->targets--;
   } else {

@@ -4,7 +4,7 @@
 #ifndef PROFKIT_LIB_ROCM_FLOWS_H
 #define PROFKIT_LIB_ROCM_FLOWS_H
 
-#include "profkit/model/scene.h"
+#include "profkit/model/timeline.h"
 
 struct pk_roc_flow_block {
   uint64_t has_target, has_begun; // a bit per id
@@ -23,16 +23,13 @@ struct pk_roc_flows {
   uint64_t count;
 };
 
-struct pk_notes {
-  struct pk_note *data;
-  size_t size, capacity;
-};
-
 void pk_roc_flows_add_target(struct pk_roc_flows *flows, uint64_t id);
-// Once all targets are added, these append the notes of each call and target as it begins. A target
-// that begins before its call has no flow.
-void pk_roc_flows_begin_call(struct pk_roc_flows *flows, uint64_t id, struct pk_notes *notes);
-void pk_roc_flows_begin_target(struct pk_roc_flows *flows, uint64_t id, struct pk_notes *notes);
+// Once all targets are added, these append the arguments of each call and target as it begins. A
+// target that begins before its call has no flow.
+void pk_roc_flows_begin_call(struct pk_roc_flows *flows, uint64_t id,
+                             struct pk_event_arguments *arguments);
+void pk_roc_flows_begin_target(struct pk_roc_flows *flows, uint64_t id,
+                               struct pk_event_arguments *arguments);
 void pk_roc_flows_cleanup(struct pk_roc_flows *flows);
 
 #endif

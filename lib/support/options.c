@@ -90,15 +90,29 @@ static struct pk_error *store(const struct pk_option *option, const char *value)
   return NULL;
 }
 
-static void note_input_file(struct parser *parser, const struct pk_option *option,
-                            const char *value) {
-  if (!value || !option->value_name || option->text == &parser->common->output)
-    return;
-  const char *sign = strchr(value, '=');
+struct pk_error *pk_option_store(const struct pk_option *option, const char *value) {
+  if (!value && option->value_name && !option->is_optional)
+    return pk_error_new("--%s needs a value", option->name);
+  if (!option->settings)
+    return pk_error_within(store(option, value), "--%s", option->name);
+  PK_PUSH(*option->settings, (struct pk_setting){option->name, value});
+  return NULL;
+}
+
+const struct pk_option *pk_find_option(const struct pk_option_vector *options, const char *name) {
+  PK_FOR_EACH (option, *options)
+    if (option->name && strcmp(option->name, name) == 0)
+      return option;
+  return NULL;
+}
+
+const char *pk_option_file(const struct pk_option *option, const char *value) {
+  if (!value || !option->value_name)
+    return NULL;
   if (strcmp(option->value_name, "FILE") == 0)
-    PK_PUSH(parser->input_files, value);
-  else if (sign && pk_str_ends_with(pk_str_of(option->value_name), "=FILE"))
-    PK_PUSH(parser->input_files, sign + 1);
+    return value;
+  const char *sign = strchr(value, '=');
+  return sign && pk_str_ends_with(pk_str_of(option->value_name), "=FILE") ? sign + 1 : NULL;
 }
 
 static void handle_argument(void *context, int id, const char *value) {
@@ -109,11 +123,13 @@ static void handle_argument(void *context, int id, const char *value) {
     PK_PUSH(parser->common->operands, value);
   } else if (!parser->error) {
     const struct pk_option *option = &parser->options.data[id];
-    note_input_file(parser, option, value);
+    const char *file = pk_option_file(option, value);
+    if (file && option->text != &parser->common->output)
+      PK_PUSH(parser->input_files, file);
     if (option->call)
       option->call(parser->context, option->letter, value);
     else
-      parser->error = pk_error_within(store(option, value), "--%s", option->name);
+      parser->error = pk_option_store(option, value);
   }
 }
 
@@ -236,6 +252,8 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
   common->is_drop_in = is_drop_in_name(pk_tool_name());
   PK_AUTO(parser) parser = {.common = common, .context = command->context};
   PK_APPEND(parser.options, command->options, command->option_count);
+  if (command->shared_options)
+    PK_APPEND(parser.options, command->shared_options->data, command->shared_options->size);
   PK_APPEND(parser.options, common_options, PK_COUNT(common_options));
   (is_gnu ? parse_gnu_syntax : parse_llvm_syntax)(&parser, argc, argv);
   if (help || version)

@@ -14,9 +14,8 @@ void pk_pipe_copies_cleanup(struct pk_pipe_copies *copies) {
   pk_arena_cleanup(&copies->paths);
 }
 
-// `path` is the end of the argument.
-static struct pk_error *copy_pipe(struct pk_pipe_copies *copies, const char **argument,
-                                  const char *path) {
+struct pk_error *pk_copy_pipe(struct pk_pipe_copies *copies, const char **argument,
+                              const char *path) {
   struct stat status;
   if (strcmp(path, "-") != 0 && (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode)))
     return NULL;
@@ -38,11 +37,11 @@ static struct pk_error *copy_pipe(struct pk_pipe_copies *copies, const char **ar
 struct pk_error *pk_copy_pipes(struct pk_pipe_copies *copies, const char **path,
                                struct pk_arguments *keyed_paths) {
   if (*path)
-    PK_TRY(copy_pipe(copies, path, *path));
+    PK_TRY(pk_copy_pipe(copies, path, *path));
   PK_FOR_EACH (argument, *keyed_paths) {
     const char *sign = strchr(*argument, '=');
     if (sign)
-      PK_TRY(copy_pipe(copies, argument, sign + 1));
+      PK_TRY(pk_copy_pipe(copies, argument, sign + 1));
   }
   return NULL;
 }

@@ -67,14 +67,14 @@ static struct pk_error *report_stray(const struct pk_xray_calls *calls,
 }
 
 static struct pk_error *list_rows(struct account *account) {
-  const struct pk_xray_timeline *timeline = &account->calls.timeline;
-  size_t count = timeline->names.keys.size;
+  const struct pk_xray_call_events *call_events = &account->calls.call_events;
+  size_t count = call_events->names.keys.size;
   account->by_name = PK_NEW(struct pk_latency, count);
   PK_TRY(pk_latencies_summarize(&account->latencies, NULL, account->calls.options->common->threads,
                                 account->by_name));
   PK_AUTO(pk_buffer) text = {0};
   for (uint32_t name = 0; name < count; name++) {
-    struct row row = {pk_xray_function_id(timeline, name), &account->by_name[name]};
+    struct row row = {pk_xray_function_id(call_events, name), &account->by_name[name]};
     if (!row.latency->calls)
       continue;
     text.size = 0;

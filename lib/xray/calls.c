@@ -52,10 +52,10 @@ static struct pk_error *read_batch(void *context, struct pk_job *pipeline_job) {
 static void add_tracks(struct pk_xray_calls *calls) {
   struct pk_replayer *replayer = &calls->replayer;
   size_t known = replayer->stacks.size;
-  pk_replayer_add_tracks(replayer, calls->timeline.tracks.keys.size);
+  pk_replayer_add_tracks(replayer, calls->call_events.tracks.keys.size);
   for (size_t track = known; calls->has_tree_per_thread && track < replayer->stacks.size; track++)
     replayer->stacks.data[track].path = pk_calltree_child(
-        &replayer->tree, PK_EMPTY_PATH, pk_xray_thread_id(&calls->timeline, track));
+        &calls->tree, PK_EMPTY_PATH, pk_xray_thread_id(&calls->call_events, track));
 }
 
 static const struct pk_xray_record *find_record(const struct pk_xray_batch *batch, size_t event) {
@@ -65,9 +65,9 @@ static const struct pk_xray_record *find_record(const struct pk_xray_batch *batc
   return record;
 }
 
-static bool has_one_process(const struct pk_xray_timeline *timeline, size_t known_tracks) {
-  const uint64_t *tracks = timeline->tracks.keys.data;
-  for (size_t track = known_tracks; track < timeline->tracks.keys.size; track++)
+static bool has_one_process(const struct pk_xray_call_events *call_events, size_t known_tracks) {
+  const uint64_t *tracks = call_events->tracks.keys.data;
+  for (size_t track = known_tracks; track < call_events->tracks.keys.size; track++)
     if (tracks[track] >> 32 != tracks[0] >> 32)
       return false;
   return true;
@@ -80,15 +80,15 @@ static struct pk_error *replay_batch(void *context, struct pk_job *pipeline_job)
   const struct pk_xray_header *header = pk_xray_log_header(replay->log);
   bool may_begin_late = header->type == PK_XRAY_FDR || pk_xray_log_has_forks(replay->log);
 
-  pk_xray_timeline_load(&calls->timeline, header, &job->batch);
-  if (replay->is_hasty && !has_one_process(&calls->timeline, calls->replayer.stacks.size))
+  pk_xray_call_events_load(&calls->call_events, header, &job->batch);
+  if (replay->is_hasty && !has_one_process(&calls->call_events, calls->replayer.stacks.size))
     return pk_error_new("the log may have forks");
   add_tracks(calls);
   job->calls.size = 0;
   size_t next = 0;
   for (enum pk_stray stray;
-       (stray = pk_replay_calls(&calls->replayer, calls->timeline.events.data,
-                                calls->timeline.events.size, &next, &job->calls));) {
+       (stray = pk_replay_calls(&calls->replayer, calls->call_events.events.data,
+                                calls->call_events.events.size, &next, &job->calls));) {
 
     if (stray == PK_STRAY_ON_EMPTY_STACK && may_begin_late)
       replay->inherited_exits++;
@@ -126,7 +126,7 @@ static struct pk_error *replay_around_pairs(void *context, struct pk_job *pipeli
   PK_TRY(replay_batch(context, pipeline_job));
   PK_TRY(hand_over(context, pipeline_job));
   pk_progress_advance(&replay->pairing, 1);
-  return pk_xray_hand_over_pairs(&job->pairs, &replay->calls->timeline, replay->calls->shortcut);
+  return pk_xray_hand_over_pairs(&job->pairs, &replay->calls->call_events, replay->calls->shortcut);
 }
 
 static struct pk_error *run_stages(struct replay *replay, enum pk_xray_order order) {
@@ -174,8 +174,9 @@ struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, struct pk_xray_
     pk_error_free(doubt);
     calls->forget(calls->context);
     pk_xray_calls_cleanup(calls);
-    calls->replayer = (struct pk_replayer){calls->replayer.rules};
-    calls->timeline = (struct pk_xray_timeline){0};
+    calls->replayer = (struct pk_replayer){calls->replayer.rules, calls->replayer.tree};
+    calls->tree = (struct pk_calltree){0};
+    calls->call_events = (struct pk_xray_call_events){0};
   }
   PK_TRY(pk_xray_log_check(log, calls->options->common->threads));
   return replay_once(calls, log, order, false);
@@ -215,14 +216,15 @@ void pk_xray_finish_replay(const struct pk_xray_calls *calls, const char *path) 
 
 void pk_xray_calls_cleanup(struct pk_xray_calls *calls) {
   pk_replayer_cleanup(&calls->replayer);
-  pk_xray_timeline_cleanup(&calls->timeline);
+  pk_calltree_cleanup(&calls->tree);
+  pk_xray_call_events_cleanup(&calls->call_events);
 }
 
 void pk_xray_print_stacks(const struct pk_xray_calls *calls, const char *indent) {
   PK_AUTO_VECTOR(struct pk_keyed) threads = {0};
   for (size_t track = 0; track < calls->replayer.stacks.size; track++)
     if (calls->replayer.stacks.data[track].has_begun)
-      PK_PUSH(threads, (struct pk_keyed){pk_xray_thread_id(&calls->timeline, track), track});
+      PK_PUSH(threads, (struct pk_keyed){pk_xray_thread_id(&calls->call_events, track), track});
   pk_sort_keyed(threads.data, threads.size);
   PK_AUTO(pk_buffer) name = {0};
   PK_FOR_EACH (thread, threads) {
@@ -237,7 +239,7 @@ void pk_xray_print_stacks(const struct pk_xray_calls *calls, const char *indent)
       }
       name.size = 0;
       pk_xray_put_name(&name, calls->options->names,
-                       pk_xray_function_id(&calls->timeline, stack->data[depth - 1].name));
+                       pk_xray_function_id(&calls->call_events, stack->data[depth - 1].name));
       pk_notify("%s#%zu\t%.*s", indent, depth, (int)name.size, name.data);
     }
   }

@@ -4,13 +4,14 @@
 
 #include "profkit/model/latencies.h"
 #include "profkit/model/replay.h"
+#include "profkit/xray/call_events.h"
 #include "profkit/xray/log.h"
 #include "profkit/xray/reports.h"
-#include "profkit/xray/timeline.h"
 
 struct pk_xray_calls {
   const struct pk_xray_report_options *options;
   struct pk_replayer replayer;
+  struct pk_calltree tree;  // built if the replayer points to it
   bool has_tree_per_thread; // the roots of the call tree are then named by thread id
 
   // Receives complete calls, in order, while the replay goes on in another thread.
@@ -25,7 +26,7 @@ struct pk_xray_calls {
   struct pk_error *(*report_stray)(const struct pk_xray_calls *calls,
                                    const struct pk_xray_record *record, const char *path);
 
-  struct pk_xray_timeline timeline;
+  struct pk_xray_call_events call_events;
   uint64_t strays;
   uint64_t frequency; // of the ticks that `take` gets; set by pk_xray_replay_runs
 };

@@ -44,7 +44,7 @@ struct pk_error *pk_xray_graph_read(struct pk_xray_graph *graph, struct pk_argum
   };
   PK_TRY(pk_xray_replay_runs(&graph->calls, paths, PK_XRAY_BY_TIME));
 
-  graph->was_entered = PK_NEW(bool, graph->calls.timeline.names.keys.size);
+  graph->was_entered = PK_NEW(bool, graph->calls.call_events.names.keys.size);
   PK_FOR_EACH (arc, graph->arcs.keys)
     graph->was_entered[(uint32_t)*arc] = true;
   // A caller that never returned in an earlier log is no longer on a stack.

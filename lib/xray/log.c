@@ -55,15 +55,15 @@ struct pk_error *pk_xray_log_open_unchecked(const char *path, bool recover, unsi
   return open_log(NULL, path, recover, threads, log);
 }
 
-struct pk_error *pk_xray_log_take(struct pk_input **opened, const char *path, bool recover,
-                                  unsigned threads, struct pk_xray_log **log) {
-  PK_TRY(open_log(opened, path, recover, threads, log));
-  return pk_xray_log_check(*log, threads);
+struct pk_error *pk_xray_log_take(struct pk_input **opened, unsigned threads,
+                                  struct pk_xray_log **log) {
+  return open_log(opened, NULL, false, threads, log);
 }
 
 struct pk_error *pk_xray_log_open(const char *path, bool recover, unsigned threads,
                                   struct pk_xray_log **log) {
-  return pk_xray_log_take(NULL, path, recover, threads, log);
+  PK_TRY(open_log(NULL, path, recover, threads, log));
+  return pk_xray_log_check(*log, threads);
 }
 
 void pk_xray_log_close(struct pk_xray_log *log) {

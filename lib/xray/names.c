@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-enum { FUNCTION_BITS = 24 };
-
 static struct pk_error *load_dso_map(struct pk_xray_names *names, const char *argument) {
   struct pk_str path = pk_str_of(argument);
   uint64_t object;
@@ -43,11 +41,11 @@ void pk_xray_names_cleanup(struct pk_xray_names *names) {
 }
 
 // A YAML map for the program may also list the full ids of libraries.
-static const struct pk_xray_function *find_function(const struct pk_xray_names *names, int32_t id,
-                                                    size_t *object) {
-  *object = (uint32_t)id >> FUNCTION_BITS;
+const struct pk_xray_function *pk_xray_find_function(const struct pk_xray_names *names, int32_t id,
+                                                     size_t *object) {
+  *object = (uint32_t)id >> PK_XRAY_FUNCTION_BITS;
   if (names->maps[*object] && *object)
-    id &= (1 << FUNCTION_BITS) - 1;
+    id &= (1 << PK_XRAY_FUNCTION_BITS) - 1;
   else
     *object = 0;
   return names->maps[*object] ? pk_xray_map_find(names->maps[*object], id) : NULL;
@@ -56,7 +54,7 @@ static const struct pk_xray_function *find_function(const struct pk_xray_names *
 bool pk_xray_put_name(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id) {
   size_t object;
   const struct pk_xray_function *function =
-      names->as_numbers ? NULL : find_function(names, id, &object);
+      names->as_numbers ? NULL : pk_xray_find_function(names, id, &object);
   if (!function) {
     pk_put_format(out, "%s%" PRId32, names->as_numbers ? "" : "#", id);
     return false;
@@ -82,7 +80,7 @@ void pk_xray_put_short_name(struct pk_buffer *out, const struct pk_xray_names *n
 
 void pk_xray_put_location(struct pk_buffer *out, struct pk_xray_names *names, int32_t id) {
   size_t object;
-  const struct pk_xray_function *function = find_function(names, id, &object);
+  const struct pk_xray_function *function = pk_xray_find_function(names, id, &object);
   if (!function) {
     pk_put(out, "(unknown)");
     return;

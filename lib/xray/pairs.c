@@ -12,7 +12,7 @@ size_t pk_xray_count_stretches(const struct pk_xray_log *log) {
 }
 
 static struct pk_xray_batch *find_unpaired(struct pk_xray_pairs *pairs, uint64_t thread) {
-  uint32_t track = pk_idmap_intern(&pairs->timeline.tracks, thread);
+  uint32_t track = pk_idmap_intern(&pairs->call_events.tracks, thread);
   PK_COVER(pairs->unpaired, track);
   return &pairs->unpaired.data[track];
 }
@@ -41,7 +41,8 @@ static void pair_up(struct pk_xray_pairs *pairs, const struct pk_xray_header *he
       if (pk_xray_is_enter(record->kind) || !are_a_pair(&unpaired, record))
         PK_PUSH(unpaired, *record);
       else
-        pk_latencies_add(&durations, pk_xray_timeline_name(&pairs->timeline, record->function),
+        pk_latencies_add(&durations,
+                         pk_xray_call_events_name(&pairs->call_events, record->function),
                          record->tsc - unpaired.data[--unpaired.size].tsc);
     }
     *kept = unpaired;
@@ -70,24 +71,25 @@ struct pk_error *pk_xray_take_pairs(struct pk_xray_pairs *pairs, const struct pk
     pk_xray_batch_cleanup(unpaired);
   }
   pairs->unpaired.size = 0;
-  pk_idmap_cleanup(&pairs->timeline.tracks);
-  pairs->timeline.tracks = (struct pk_idmap){0};
+  pk_idmap_cleanup(&pairs->call_events.tracks);
+  pairs->call_events.tracks = (struct pk_idmap){0};
   return NULL;
 }
 
 struct pk_error *pk_xray_hand_over_pairs(struct pk_xray_pairs *pairs,
-                                         struct pk_xray_timeline *timeline,
+                                         struct pk_xray_call_events *call_events,
                                          struct pk_latencies *by_name) {
   for (uint32_t name = 0; name < pairs->durations.by_key.size; name++)
-    pk_latencies_move(&pairs->durations, name, by_name,
-                      pk_xray_timeline_name(timeline, pk_xray_function_id(&pairs->timeline, name)));
+    pk_latencies_move(
+        &pairs->durations, name, by_name,
+        pk_xray_call_events_name(call_events, pk_xray_function_id(&pairs->call_events, name)));
   return pk_latencies_settle(by_name);
 }
 
 void pk_xray_pairs_cleanup(struct pk_xray_pairs *pairs) {
   pk_reader_cleanup(&pairs->cursor.reader);
   pk_xray_batch_cleanup(&pairs->decoded);
-  pk_xray_timeline_cleanup(&pairs->timeline);
+  pk_xray_call_events_cleanup(&pairs->call_events);
   PK_FOR_EACH (unpaired, pairs->unpaired)
     pk_xray_batch_cleanup(unpaired);
   free(pairs->unpaired.data);

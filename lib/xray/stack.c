@@ -76,7 +76,7 @@ static struct pk_error *report_stray(const struct pk_xray_calls *calls,
 
 static void format_name(const void *context, uint64_t name, struct pk_buffer *out) {
   const struct stacks *stacks = context;
-  int32_t id = pk_xray_function_id(&stacks->calls.timeline, (uint32_t)name);
+  int32_t id = pk_xray_function_id(&stacks->calls.call_events, (uint32_t)name);
   pk_xray_put_short_name(out, stacks->calls.options->names, id,
                          stacks->layout->is_flame ? SIZE_MAX : NAME_WIDTH, NAME_WIDTH - 3);
   // Flame-graph tools split a line at semicolons.
@@ -85,12 +85,12 @@ static void format_name(const void *context, uint64_t name, struct pk_buffer *ou
 }
 
 static struct pk_str get_name(struct stacks *stacks, uint32_t node) {
-  uint32_t name = pk_calltree_name(&stacks->calls.replayer.tree, node);
+  uint32_t name = pk_calltree_name(&stacks->calls.tree, node);
   return pk_fragments_get(&stacks->names, name, format_name, stacks);
 }
 
 static struct pk_error *write_path(struct stacks *stacks, uint32_t leaf) {
-  const struct pk_calltree *tree = &stacks->calls.replayer.tree;
+  const struct pk_calltree *tree = &stacks->calls.tree;
   struct pk_buffer *out = &stacks->output->pending;
   PK_AUTO_VECTOR(uint32_t) path = {0};
   for (uint32_t node = leaf; node != PK_NO_ID; node = pk_calltree_parent(tree, node))
@@ -145,7 +145,7 @@ static struct pk_error *write_summary(struct stacks *stacks, const uint32_t *wal
 }
 
 static struct pk_error *write_thread_summaries(struct stacks *stacks, const uint32_t *walk) {
-  const struct pk_calltree *tree = &stacks->calls.replayer.tree;
+  const struct pk_calltree *tree = &stacks->calls.tree;
   for (size_t first = 0, end; first < pk_calltree_size(tree); first = end) {
     for (end = first + 1; end < pk_calltree_size(tree); end++)
       if (pk_calltree_parent(tree, walk[end]) == PK_NO_ID)
@@ -161,7 +161,7 @@ static struct pk_error *write_thread_summaries(struct stacks *stacks, const uint
 }
 
 static struct pk_error *write_flame(struct stacks *stacks, const uint32_t *walk) {
-  const struct pk_calltree *tree = &stacks->calls.replayer.tree;
+  const struct pk_calltree *tree = &stacks->calls.tree;
   struct pk_buffer *out = &stacks->output->pending;
   PK_AUTO(pk_buffer) path = {0};
   PK_AUTO_VECTOR(struct pk_keyed) ancestors = {0}; // a node, and where its path ends
@@ -210,7 +210,7 @@ struct pk_error *pk_xray_write_stacks(const struct pk_arguments *paths,
                                       struct pk_output *output) {
   PK_AUTO(stacks) stacks = {
       .layout = layout,
-      .calls = {options, .replayer.rules = {PK_EXIT_UNWINDS_FULLY, .builds_tree = true},
+      .calls = {options, .replayer = {{PK_EXIT_UNWINDS_FULLY}, &stacks.calls.tree},
                 .has_tree_per_thread = !layout->aggregate_threads, .take = take_calls,
                 .forget = forget_calls, .context = &stacks, .report_stray = report_stray},
       .output = output,
@@ -221,7 +221,7 @@ struct pk_error *pk_xray_write_stacks(const struct pk_arguments *paths,
   if (stacks.overflow)
     pk_warn("some sums exceed 64 bits, and are shown as the largest number that fits");
 
-  const struct pk_calltree *tree = &stacks.calls.replayer.tree;
+  const struct pk_calltree *tree = &stacks.calls.tree;
   size_t count = pk_calltree_size(tree), functions = 0;
   for (uint32_t node = 0; node < count; node++)
     functions += layout->aggregate_threads || pk_calltree_parent(tree, node) != PK_NO_ID;

@@ -22,7 +22,7 @@ static void drawing_cleanup(struct drawing *drawing) {
 }
 
 static int32_t function_id(const struct drawing *drawing, size_t vertex) {
-  return pk_xray_function_id(&drawing->graph.calls.timeline,
+  return pk_xray_function_id(&drawing->graph.calls.call_events,
                              (uint32_t)drawing->functions.data[vertex - 1].value);
 }
 
@@ -111,7 +111,7 @@ struct pk_error *pk_xray_write_graph(struct pk_arguments paths,
                                      struct pk_output *output) {
   PK_AUTO(drawing) drawing = {layout};
   PK_TRY(pk_xray_graph_read(&drawing.graph, paths, options, layout));
-  const struct pk_idmap *names = &drawing.graph.calls.timeline.names;
+  const struct pk_idmap *names = &drawing.graph.calls.call_events.names;
   for (uint32_t name = 0; name < names->keys.size; name++)
     if (drawing.graph.was_entered[name])
       PK_PUSH(drawing.functions, (struct pk_keyed){names->keys.data[name], name});

@@ -38,9 +38,9 @@ static void diff_cleanup(struct diff *diff) {
 static void collect_names(struct diff *diff, struct side *side) {
   const struct pk_xray_calls *calls = &side->graph.calls;
   PK_AUTO(pk_buffer) text = {0};
-  side->vertex_by_name = PK_NEW(uint32_t, calls->timeline.names.keys.size);
-  for (uint32_t name = 0; name < calls->timeline.names.keys.size; name++) {
-    int32_t id = pk_xray_function_id(&calls->timeline, name);
+  side->vertex_by_name = PK_NEW(uint32_t, calls->call_events.names.keys.size);
+  for (uint32_t name = 0; name < calls->call_events.names.keys.size; name++) {
+    int32_t id = pk_xray_function_id(&calls->call_events, name);
     text.size = 0;
     if (!side->graph.was_entered[name])
       continue;
@@ -63,7 +63,7 @@ static struct pk_error *join(struct diff *diff) {
     vertices[diff->order[i]] = i + 1;
   for (struct side *side = diff->sides; side < diff->sides + 2; side++) {
     side->has_vertex = PK_NEW(bool, diff->vertex_count);
-    for (size_t name = 0; name < side->graph.calls.timeline.names.keys.size; name++) {
+    for (size_t name = 0; name < side->graph.calls.call_events.names.keys.size; name++) {
       if (side->graph.was_entered[name]) {
         side->vertex_by_name[name] = vertices[side->vertex_by_name[name]];
         side->has_vertex[side->vertex_by_name[name]] = true;

@@ -7,7 +7,7 @@
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/escape.h"
 #include "profkit/support/fragments.h"
-#include "profkit/xray/timeline.h"
+#include "profkit/xray/call_events.h"
 
 #include <inttypes.h>
 
@@ -20,21 +20,23 @@ struct trace_writer {
   const struct pk_xray_names *names;
   const struct pk_xray_header *header;
   struct pk_microseconds clock;
-  struct pk_xray_timeline timeline;
+  struct pk_xray_call_events call_events;
   struct pk_replayer replayer;
+  struct pk_calltree tree;
   bool has_steps;
   struct pk_xray_losses losses;
 };
 
 static void trace_writer_cleanup(struct trace_writer *writer) {
-  pk_xray_timeline_cleanup(&writer->timeline);
+  pk_xray_call_events_cleanup(&writer->call_events);
   pk_replayer_cleanup(&writer->replayer);
+  pk_calltree_cleanup(&writer->tree);
 }
 
 struct job_memory {
   struct pk_steps steps;
   bool has_first_step;
-  struct pk_fragments functions, threads; // numbered as the timeline's names and tracks are
+  struct pk_fragments functions, threads; // numbered as the names and tracks of the call events
 };
 
 static void release_memory(void *argument) {
@@ -65,23 +67,24 @@ static void format_thread(const void *context, uint64_t process_and_thread, stru
 
 static void replay_batch(void *context, struct pk_xray_job *job) {
   struct trace_writer *writer = context;
-  struct pk_xray_timeline *timeline = &writer->timeline;
+  struct pk_xray_call_events *call_events = &writer->call_events;
   struct job_memory *memory = job->memory;
-  pk_xray_timeline_load(timeline, writer->header, &job->batch);
-  pk_replayer_add_tracks(&writer->replayer, timeline->tracks.keys.size);
+  pk_xray_call_events_load(call_events, writer->header, &job->batch);
+  pk_replayer_add_tracks(&writer->replayer, call_events->tracks.keys.size);
   memory->steps.size = 0;
-  pk_replay_steps(&writer->replayer, timeline->events.data, timeline->events.size, &memory->steps);
+  pk_replay_steps(&writer->replayer, call_events->events.data, call_events->events.size,
+                  &memory->steps);
   job->item_count = memory->steps.size;
   memory->has_first_step = !writer->has_steps;
   writer->has_steps |= memory->steps.size > 0;
-  for (size_t track = memory->threads.texts.size; track < timeline->tracks.keys.size; track++)
-    pk_fragments_add(&memory->threads, timeline->tracks.keys.data[track], format_thread,
+  for (size_t track = memory->threads.texts.size; track < call_events->tracks.keys.size; track++)
+    pk_fragments_add(&memory->threads, call_events->tracks.keys.data[track], format_thread,
                      writer->header);
-  for (size_t name = memory->functions.texts.size; name < timeline->names.keys.size; name++)
-    pk_fragments_add(&memory->functions, timeline->names.keys.data[name], format_line_start,
+  for (size_t name = memory->functions.texts.size; name < call_events->names.keys.size; name++)
+    pk_fragments_add(&memory->functions, call_events->names.keys.data[name], format_line_start,
                      writer->names);
 
-  writer->losses.events += job->batch.size - timeline->events.size;
+  writer->losses.events += job->batch.size - call_events->events.size;
   for (size_t i = 0; job->batch.extras.size && i < job->batch.size; i++)
     writer->losses.arguments += pk_xray_get_extra(&job->batch, &job->batch.data[i]).argument_count;
 }
@@ -110,14 +113,14 @@ static void format_steps(const void *context, struct pk_xray_job *job) {
 
 static struct pk_error *write_stack_frames(const struct trace_writer *writer,
                                            struct pk_output *output) {
-  const struct pk_calltree *tree = &writer->replayer.tree;
+  const struct pk_calltree *tree = &writer->tree;
   struct pk_buffer *out = &output->pending;
   PK_AUTO(pk_fragments) names = {0};
   for (uint32_t node = 0; node < pk_calltree_size(tree); node++) {
     pk_put(out, node ? ",\n    \"" : "\n    \"");
     pk_put_u64(out, node);
     pk_put(out, "\" : { \"name\" : ");
-    int32_t function = pk_xray_function_id(&writer->timeline, pk_calltree_name(tree, node));
+    int32_t function = pk_xray_function_id(&writer->call_events, pk_calltree_name(tree, node));
     pk_put_str(out, pk_fragments_get(&names, (uint32_t)function, format_name, writer->names));
     if (pk_calltree_parent(tree, node) != PK_NO_ID) {
       pk_put(out, ", \"parent\": \"");
@@ -139,7 +142,7 @@ struct pk_error *pk_xray_write_trace_event(const struct pk_xray_conversion *conv
       .header = header,
       .clock = pk_microseconds_start(header->frequency ? header->frequency : NANOSECONDS_PER_SECOND,
                                      header->version >= 3 ? 4 : 3),
-      .replayer.rules = {PK_EXIT_UNWINDS_FULLY, .builds_tree = true},
+      .replayer = {{PK_EXIT_UNWINDS_FULLY}, &writer.tree},
   };
   struct pk_buffer *out = &conversion->output->pending;
   pk_put(out, "{\n  \"traceEvents\": [\n");

@@ -71,7 +71,7 @@ expect(
 heading, _ = draw(write_profile("deep.prof", {"f;" * 600 + "leaf": 5}))
 assert heading[2].startswith("Levels not drawn, below the first 500: 101."), heading
 
-gmon = b"function main 0x1000 0x100\nhistogram 0x1000 0x1100 64 4=7\n"
+gmon = b"function main 0x1000 0x100\nhistogram 0x1000 0x1100 64 4=7\narc 0x1010 0x1004 1\n"
 run(sys.executable, "-m", "gmon_files", "program", stdin=gmon)
 heading, boxes = draw("--exe=program.elf", "program.gmon")
 assert "estimated" in heading[2] and "main (70000000 ns, 100.00%)" in boxes, (heading, boxes)

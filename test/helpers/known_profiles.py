@@ -191,7 +191,8 @@ def rocm(folder):
     )
     stacks = {
         (NUMBERED, UNICODE, "hipGraphLaunch", TEMPLATE): 1010 + 530,
-        ("hipLaunchKernel", ANONYMOUS): 670,
+        # Thread 8 opens no range, so it is a helper of thread 7.
+        (NUMBERED, UNICODE, "hipLaunchKernel", ANONYMOUS): 670,
         (NUMBERED, "hipLaunchKernel", TEMPLATE): 890,
     }
     return Profile("rocm", [folder / "rocm"], stacks)

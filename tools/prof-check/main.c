@@ -1,29 +1,30 @@
-#include "profkit/profile/check.h"
-#include "profkit/profile/detect.h"
-#include "profkit/profile/profile.h"
+#include "profkit/analysis/check.h"
+#include "profkit/analysis/exports.h"
+#include "profkit/import/profiles.h"
+#include "profkit/import/wrong_kind.h"
 #include "profkit/support/diagnostics.h"
 
 enum { OVER_BUDGET = 1, TROUBLE = 2 };
 
 struct check {
   struct pk_common_options common;
-  struct pk_profile_options profile;
+  struct pk_import_options import;
   struct pk_arguments limits, budget_files, baselines;
   const char *old_executable;
   struct pk_comparison_texts texts;
   int format;
-  struct pk_strpool *names;
+  struct pk_profiles runs; // those of the baseline first
   struct pk_budgets budgets;
   struct pk_comparison comparison;
 };
 
 static void check_cleanup(struct check *check) {
   pk_common_options_cleanup(&check->common);
-  pk_profile_options_cleanup(&check->profile);
+  pk_import_options_cleanup(&check->import);
   free((void *)check->limits.data);
   free((void *)check->budget_files.data);
   free((void *)check->baselines.data);
-  pk_strpool_free(check->names);
+  pk_profiles_cleanup(&check->runs);
   pk_budgets_cleanup(&check->budgets);
   pk_comparison_cleanup(&check->comparison);
 }
@@ -46,7 +47,6 @@ static struct pk_error *parse_options(int argc, char **argv, struct check *check
       {"format", 'f', "FORMAT", "(default: by the output's extension, or table)",
        .choice = &check->format, .choices = pk_verdict_format_names},
       {"old-exe", 0, "FILE", "--exe for the baseline alone", .text = &check->old_executable},
-      PK_PROFILE_OPTIONS(check->profile),
   };
   const struct pk_command command = {
       .usage = "[options] INPUT...",
@@ -58,6 +58,7 @@ static struct pk_error *parse_options(int argc, char **argv, struct check *check
           "  prof-check --baseline old1/ --baseline old2/ --baseline old3/ new1/ new2/ new3/\n"
           "  prof-check --budget=budget.txt -f junit -o checks.xml results/\n",
       PK_OPTIONS(options),
+      .shared_options = pk_import_flags(&check->import),
       .operands = {1, SIZE_MAX, "name a profile, or - for standard input"},
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &check->common));
@@ -79,41 +80,40 @@ static struct pk_error *read_budgets(struct check *check) {
   PK_FOR_EACH (path, check->budget_files)
     PK_TRY(pk_budgets_read(&check->budgets, *path));
   PK_FOR_EACH (budget, check->budgets)
-    check->profile.wants_latencies |= budget->metric == PK_METRIC_P99;
+    check->runs.details |= budget->metric == PK_METRIC_P99 ? PK_KEEP_DURATIONS : 0;
   return check->budgets.size || check->baselines.size
              ? NULL
              : pk_error_new("there is nothing to check; give --max, --budget or --baseline");
 }
 
-static struct pk_error *add_next_run(struct check *check, struct pk_series *series) {
-  bool is_baseline = series->next < check->baselines.size;
-  PK_AUTO(pk_costs) run = {check->names};
-  PK_TRY(pk_series_read(series, is_baseline ? check->old_executable : NULL, &run));
-  pk_warn_of_estimates(&run, false);
+static struct pk_error *measure_run(struct check *check, size_t index) {
+  bool is_baseline = index < check->baselines.size;
+  PK_AUTO(pk_costs) run = {0};
+  PK_TRY(pk_costs_add_up(&run, &check->runs.data[index], 0, check->common.threads));
+  pk_warn_of_estimates(run.profile, false);
   if (!is_baseline)
     PK_TRY(pk_budgets_measure(&check->budgets, &run));
   return check->baselines.size ? pk_comparison_add(&check->comparison, &run, is_baseline) : NULL;
 }
 
 static struct pk_error *run(int argc, char **argv, bool *is_over) {
-  PK_AUTO(check) check = {.profile.common = &check.common,
+  PK_AUTO(check) check = {.import.common = &check.common,
                           .format = -1,
                           .comparison.metric = -1,
-                          .names = pk_strpool_new()};
+                          .runs.options = &check.import};
   PK_AUTO(pk_output) *output = NULL;
   PK_AUTO_FREE struct pk_verdicts verdicts = {0};
   PK_TRY(parse_options(argc, argv, &check));
   PK_TRY(read_budgets(&check));
   PK_TRY(pk_open_output(&check.common, PK_OUTPUT_TEXT, &output));
-  PK_AUTO(pk_series) series = {&check.profile};
-  pk_series_add(&series, check.baselines);
-  pk_series_add(&series, check.common.operands);
-  PK_TRY(pk_series_keep_pipe(&series, &check.old_executable));
-  while (series.next < series.paths.size)
-    PK_TRY(add_next_run(&check, &series));
-  PK_TRY(pk_budgets_judge(&check.budgets, check.names, &verdicts));
+  PK_TRY(pk_profiles_read_each(&check.runs, check.baselines, check.old_executable));
+  PK_TRY(pk_profiles_read_each(&check.runs, check.common.operands, NULL));
+  PK_TRY(pk_profiles_finish(&check.runs, PK_ACROSS_BUILDS));
+  for (size_t i = 0; i < check.runs.size; i++)
+    PK_TRY(measure_run(&check, i));
+  PK_TRY(pk_budgets_judge(&check.budgets, &check.runs.functions, &verdicts));
   if (check.baselines.size)
-    PK_TRY(pk_comparison_judge(&check.comparison, check.names, &verdicts));
+    PK_TRY(pk_comparison_judge(&check.comparison, &check.runs.functions, &verdicts));
   *is_over = pk_verdicts_count_over(&verdicts);
   PK_TRY(pk_verdicts_write(&verdicts, check.format, output));
   return pk_output_commit(output);

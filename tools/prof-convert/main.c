@@ -1,10 +1,10 @@
-#include "profkit/profile/detect.h"
-#include "profkit/profile/exports.h"
+#include "profkit/analysis/exports.h"
+#include "profkit/import/wrong_kind.h"
 #include "profkit/support/quantity.h"
 
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
-  PK_AUTO(pk_profile_options) profile = {.common = &common};
+  PK_AUTO(pk_import_options) import = {&common};
   const char *split = NULL;
   int format = -1;
   const struct pk_option options[] = {
@@ -12,7 +12,6 @@ static struct pk_error *run(int argc, char **argv) {
        .choices = pk_export_names},
       {"split", 0, "SIZE", "cut a timeline into files of at most this size, such as 200M",
        .text = &split},
-      PK_PROFILE_OPTIONS(profile),
   };
   const struct pk_command command = {
       .usage = "[options] INPUT...",
@@ -21,6 +20,7 @@ static struct pk_error *run(int argc, char **argv) {
                   "  prof-convert results/ --from=2s --to=3s -o gpu.json\n"
                   "  prof-convert -f folded app.prof | flamegraph.pl > app.svg\n",
       PK_OPTIONS(options),
+      .shared_options = pk_import_flags(&import),
       .operands = {1, SIZE_MAX, "name a profile, or - for standard input"},
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
@@ -31,7 +31,7 @@ static struct pk_error *run(int argc, char **argv) {
   uint64_t piece_size = 0;
   if (split && (!pk_parse_size(split, &piece_size) || !piece_size))
     return pk_error_new("--split: '%s' is not a size such as 200M", split);
-  return pk_profile_export(common.operands, &profile, format, piece_size);
+  return pk_export_inputs(common.operands, &import, format, piece_size);
 }
 
 int main(int argc, char **argv) { return pk_tool_exit_status(run(argc, argv)); }

@@ -1,13 +1,12 @@
-#include "profkit/profile/detect.h"
-#include "profkit/profile/diff.h"
-#include "profkit/profile/profile.h"
+#include "profkit/analysis/diff.h"
+#include "profkit/import/profiles.h"
+#include "profkit/import/wrong_kind.h"
 
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
-  PK_AUTO(pk_profile_options) profile = {.common = &common};
-  PK_AUTO(pk_strpool) *names = pk_strpool_new();
-  PK_AUTO(pk_costs) old = {names};
-  PK_AUTO(pk_costs) new = {names};
+  PK_AUTO(pk_import_options) import = {&common};
+  PK_AUTO(pk_costs) old = {0};
+  PK_AUTO(pk_costs) new = {0};
   struct pk_diff diff = {&old, &new, .format = -1, .metric = -1, .top = UINT64_MAX};
   const char *old_executable = NULL, *new_executable = NULL;
   const struct pk_option options[] = {
@@ -20,7 +19,6 @@ static struct pk_error *run(int argc, char **argv) {
        .count = &diff.top},
       {"old-exe", 0, "FILE", "--exe for OLD alone", .text = &old_executable},
       {"new-exe", 0, "FILE", "--exe for NEW alone", .text = &new_executable},
-      PK_PROFILE_OPTIONS(profile),
   };
   const struct pk_command command = {
       .usage = "[options] OLD NEW",
@@ -29,6 +27,7 @@ static struct pk_error *run(int argc, char **argv) {
                   "  prof-diff --normalize monday.prof tuesday.prof -o change.html\n"
                   "  prof-diff --format=markdown before/ after/\n",
       PK_OPTIONS(options),
+      .shared_options = pk_import_flags(&import),
       .operands = {2, 2, "name the old profile and the new one"},
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
@@ -36,12 +35,16 @@ static struct pk_error *run(int argc, char **argv) {
   if (diff.normalizes && diff.metric == PK_METRIC_MEAN)
     return pk_error_new("a mean does not depend on the length of a run; leave out --normalize");
 
-  PK_AUTO(pk_series) series = {&profile};
+  PK_AUTO(pk_profiles) profiles = {&import};
   PK_AUTO(pk_output) *output = NULL;
+  const char **paths = common.operands.data;
   PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
-  pk_series_add(&series, common.operands);
-  PK_TRY(pk_series_read(&series, old_executable, &old));
-  PK_TRY(pk_series_read(&series, new_executable, &new));
+  PK_TRY(pk_profiles_read_each(&profiles, (struct pk_arguments){paths, 1}, old_executable));
+  PK_TRY(pk_profiles_read_each(&profiles, (struct pk_arguments){paths + 1, 1}, new_executable));
+  PK_TRY(pk_profiles_finish(&profiles, PK_ACROSS_BUILDS));
+  unsigned parts = pk_diff_costs_parts(diff.format);
+  PK_TRY(pk_costs_add_up(&old, &profiles.data[0], parts, common.threads));
+  PK_TRY(pk_costs_add_up(&new, &profiles.data[1], parts, common.threads));
   PK_TRY(pk_diff_write(diff, output));
   return pk_output_commit(output);
 }

@@ -1,8 +1,8 @@
-#include "profkit/export/formats.h"
+#include "profkit/analysis/exports.h"
+#include "profkit/analysis/views.h"
 #include "profkit/export/pages.h"
-#include "profkit/profile/detect.h"
-#include "profkit/profile/profile.h"
-#include "profkit/profile/views.h"
+#include "profkit/import/profiles.h"
+#include "profkit/import/wrong_kind.h"
 #include "profkit/support/table.h"
 
 enum { HTML = PK_REPORT_MARKDOWN + 1 };
@@ -10,7 +10,7 @@ static const char *const formats[] = {"table", "csv", "json", "markdown", "html"
 
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
-  PK_AUTO(pk_profile_options) profile = {.common = &common};
+  PK_AUTO(pk_import_options) import = {&common};
   int format = -1, view = -1;
   uint64_t top = 0;
   const struct pk_option options[] = {
@@ -18,7 +18,6 @@ static struct pk_error *run(int argc, char **argv) {
       {"format", 'f', "FORMAT", "(default: by the output's extension, or table)", .choice = &format,
        .choices = formats},
       {"top", 0, "N", "print at most N rows", .count = &top},
-      PK_PROFILE_OPTIONS(profile),
   };
   const struct pk_command command = {
       .usage = "[options] INPUT...",
@@ -27,6 +26,7 @@ static struct pk_error *run(int argc, char **argv) {
                   "  prof-report --view=callers --focus=malloc --exe=./app gmon.out\n"
                   "  prof-report results/ -o report.html\n",
       PK_OPTIONS(options),
+      .shared_options = pk_import_flags(&import),
       .operands = {1, SIZE_MAX, "name a profile, or - for standard input"},
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
@@ -40,14 +40,20 @@ static struct pk_error *run(int argc, char **argv) {
   if (format == HTML && (view >= 0 || top))
     return pk_error_new("--view and --top are for tables; the page has every view and function");
   view = PK_MAX(view, PK_VIEW_TOP);
-  profile.wants_utilization = format == HTML;
 
-  PK_AUTO(pk_strpool) *names = pk_strpool_new();
-  PK_AUTO(pk_costs) costs = {names};
+  PK_AUTO(pk_profiles) profiles = {&import, format == HTML            ? PK_KEEP_UTILIZATION
+                                            : view == PK_VIEW_CALLERS ? PK_KEEP_CALLERS
+                                                                      : 0};
+  PK_AUTO(pk_costs) costs = {0};
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
-  PK_TRY(pk_profile_read_costs(common.operands, &profile, &costs));
-  pk_warn_of_estimates(&costs, format == HTML || view == PK_VIEW_TREE);
+  PK_TRY(pk_profiles_read(&profiles, common.operands));
+  PK_TRY(pk_profiles_finish(&profiles, PK_WITHIN_BUILD));
+  bool shows_stacks = format == HTML || view == PK_VIEW_TREE;
+  unsigned parts = (shows_stacks ? PK_COSTS_IN_ORDER : 0U) |
+                   (format == HTML || view == PK_VIEW_CALLERS ? PK_COSTS_ARCS : 0U);
+  PK_TRY(pk_costs_add_up(&costs, profiles.data, parts, common.threads));
+  pk_warn_of_estimates(profiles.data, shows_stacks);
   PK_TRY(format == HTML ? pk_write_html(&(struct pk_page){&costs}, output)
                         : pk_write_view(&costs, view, top ? top : SIZE_MAX, format, output));
   return pk_output_commit(output);

@@ -1,4 +1,4 @@
-#include "profkit/profile/detect.h"
+#include "profkit/import/wrong_kind.h"
 #include "profkit/rochost/replay.h"
 #include "profkit/rocm/catalog.h"
 

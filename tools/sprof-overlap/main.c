@@ -1,4 +1,4 @@
-#include "profkit/profile/detect.h"
+#include "profkit/import/wrong_kind.h"
 #include "profkit/sprof/overlap.h"
 #include "profkit/sprof/read.h"
 #include "profkit/support/table.h"

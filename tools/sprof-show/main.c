@@ -1,4 +1,4 @@
-#include "profkit/profile/detect.h"
+#include "profkit/import/wrong_kind.h"
 #include "profkit/sprof/show_file.h"
 #include "profkit/support/diagnostics.h"
 #include "profkit/support/table.h"

@@ -1,4 +1,4 @@
-#include "profkit/profile/detect.h"
+#include "profkit/import/wrong_kind.h"
 #include "profkit/xray/reports.h"
 
 static struct pk_error *run(int argc, char **argv) {

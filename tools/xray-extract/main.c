@@ -1,4 +1,4 @@
-#include "profkit/profile/detect.h"
+#include "profkit/import/wrong_kind.h"
 #include "profkit/xray/dump.h"
 
 // llvm-xray names the file on one line, and gives the cause on the next.

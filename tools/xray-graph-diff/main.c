@@ -1,4 +1,4 @@
-#include "profkit/profile/detect.h"
+#include "profkit/import/wrong_kind.h"
 #include "profkit/support/pipe_copies.h"
 #include "profkit/xray/reports.h"
 

@@ -1,4 +1,4 @@
-#include "profkit/profile/detect.h"
+#include "profkit/import/wrong_kind.h"
 #include "profkit/xray/reports.h"
 
 static struct pk_error *check_layout(const struct pk_xray_stack_layout *layout, bool all_stacks) {

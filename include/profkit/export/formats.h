@@ -19,9 +19,10 @@
 // Has one of the two writers.
 struct pk_export {
   const char *extensions[4]; // the last is null
-  const struct pk_scene_writer *timeline_writer;
+  const struct pk_timeline_writer *timeline_writer;
   struct pk_error *(*write_costs)(const struct pk_costs *costs, struct pk_output *output);
   enum pk_output_kind kind;
+  unsigned details;  // that it needs of the profile
   bool shows_stacks; // of costs; else only functions and arcs
 };
 

@@ -1,10 +1,12 @@
+// gprof data in the shared model. Its stacks are estimated from the call counts.
 #ifndef PROFKIT_GMON_COSTS_H
 #define PROFKIT_GMON_COSTS_H
 
 #include "profkit/gmon/analysis.h"
-#include "profkit/model/costs.h"
+#include "profkit/model/profile.h"
 
-// Sets functions and arcs as gprof reports them, and stacks that are estimated from those.
-void pk_gmon_costs(const struct pk_gmon_analysis *analysis, struct pk_costs *costs);
+// For an analysis whose time has been propagated.
+struct pk_error *pk_gmon_add_to_profile(const struct pk_gmon_analysis *analysis,
+                                        struct pk_profile *profile);
 
 #endif

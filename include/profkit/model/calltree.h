@@ -7,6 +7,7 @@
 #define PROFKIT_MODEL_CALLTREE_H
 
 #include "profkit/support/idmap.h"
+#include "profkit/support/vectors.h"
 
 struct pk_calltree {
   PK_VECTOR(uint64_t) nodes; // parent and name
@@ -20,7 +21,15 @@ struct pk_path {
   uint32_t node;
 };
 
-#define PK_EMPTY_PATH ((struct pk_path){0, PK_NO_ID})
+// Roots come in numbered sets, such as one per thread. The empty path of a set has a node that is
+// none of the tree's: for set 0 it is PK_NO_ID, and the others count down from that.
+static inline struct pk_path pk_root_path(uint32_t set) {
+  return (struct pk_path){set * UINT64_C(0xd6e8feb86659fd93), ~set};
+}
+
+#define PK_EMPTY_PATH pk_root_path(0)
+
+static inline bool pk_is_root_parent(uint32_t node) { return node > INT32_MAX; }
 
 // The two factors are each other's inverse.
 static inline uint64_t pk_path_hash_push(uint64_t hash, uint32_t name) {
@@ -52,12 +61,20 @@ static inline size_t pk_calltree_size(const struct pk_calltree *tree) { return t
 
 // PK_NO_ID for a root.
 static inline uint32_t pk_calltree_parent(const struct pk_calltree *tree, uint32_t node) {
-  return (uint32_t)(tree->nodes.data[node] >> 32);
+  uint32_t parent = (uint32_t)(tree->nodes.data[node] >> 32);
+  return pk_is_root_parent(parent) ? PK_NO_ID : parent;
+}
+
+static inline uint32_t pk_calltree_root_set(const struct pk_calltree *tree, uint32_t root) {
+  return ~(uint32_t)(tree->nodes.data[root] >> 32);
 }
 
 static inline uint32_t pk_calltree_name(const struct pk_calltree *tree, uint32_t node) {
   return (uint32_t)tree->nodes.data[node];
 }
+
+// Appends the hashes of the paths, by node, that `hashes` still lacks.
+void pk_calltree_extend_hashes(const struct pk_calltree *tree, struct pk_u64_vector *hashes);
 
 void pk_calltree_cleanup(struct pk_calltree *tree);
 

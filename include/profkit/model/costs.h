@@ -1,10 +1,9 @@
-// What every family comes down to: costs by call path, and from those by function and by arc.
+// One column of a profile, added up: by call path, by function and by arc. Reports, diffs, gates
+// and most exports are written from this. Memory: the profile's nodes, functions and arcs again.
 #ifndef PROFKIT_MODEL_COSTS_H
 #define PROFKIT_MODEL_COSTS_H
 
-#include "profkit/model/calltree.h"
-#include "profkit/model/latencies.h"
-#include "profkit/support/strpool.h"
+#include "profkit/model/profile.h"
 
 // Sums stop at UINT64_MAX.
 struct pk_cost {
@@ -13,7 +12,6 @@ struct pk_cost {
 
 struct pk_cost_node {
   struct pk_cost cost;
-  uint64_t hash;  // of its path
   uint32_t depth; // 0 for a root
 };
 
@@ -22,72 +20,70 @@ struct pk_function_cost {
   bool is_present;
 };
 
+// The callee's cost when it is called from there. What the input does not tell is 0.
 struct pk_arc_cost {
-  uint32_t caller, callee;
-  uint64_t calls, total, self; // the callee's, when called from there
+  uint32_t caller, callee; // the caller of a root is PK_NO_ID
+  struct pk_cost cost;
   uint64_t outermost; // the total of calls that are not recursive; a callee's add up to its own
+  bool has_self, has_total, has_calls;
 };
 
-enum { PK_UTILIZATION_BINS = 512 };
-
-struct pk_utilization {
-  uint32_t device; // a name
-  uint64_t busy[PK_UTILIZATION_BINS];
+// What takes time to work out, and so must be asked for.
+enum pk_costs_part {
+  PK_COSTS_IN_ORDER = 1,
+  PK_COSTS_ARCS = 2,
 };
 
-// Starts as all zeros but for `names`, which it borrows. Add nodes, then finish it.
+// It borrows the profile, which must not change meanwhile.
 struct pk_costs {
-  struct pk_strpool *names;
+  const struct pk_profile *profile;
+  const struct pk_value_column *column;
   const char *title;
-  const char *measure; // such as "time", "GPU time" or "samples"
-  bool is_time;        // costs are nanoseconds; else samples
-  bool has_calls;
-  bool has_estimated_stacks, has_estimated_functions;
+  struct pk_buffer measure; // such as `wall time` or `samples`
+  bool is_time, has_calls;
 
-  struct pk_calltree tree;
-  PK_VECTOR(struct pk_cost_node) nodes;
-
-  // Set by pk_costs_finish.
   uint64_t total;
-  PK_VECTOR(uint32_t) preorder; // siblings go by total descending, and then by name
-  // The same, unless a reader that has no real stacks has set them.
-  PK_VECTOR(struct pk_function_cost) functions; // by name; may be shorter than the pool
-  PK_VECTOR(struct pk_arc_cost) arcs;
-
-  // By name; null unless they were wanted and the input has the duration of each call.
-  struct pk_latency *latencies;
-  struct pk_latencies durations; // by node, while reading
-  struct pk_error *spill_error;
-
-  // Of GPUs, if wanted: nanoseconds of kernels in each bin, from the host's first kernel on.
-  PK_VECTOR(struct pk_utilization) utilization;
-  uint64_t bin_width, bins_used;
+  PK_VECTOR(struct pk_cost_node) nodes;
+  // With PK_COSTS_IN_ORDER, siblings go by total descending, and then by label and line.
+  struct pk_id_vector preorder;
+  PK_VECTOR(struct pk_function_cost) functions; // by function
+  PK_VECTOR(struct pk_arc_cost) arcs;           // with PK_COSTS_ARCS
+  struct pk_latency *latencies; // by function; null unless the profile has durations
 };
 
+// For the profile's chosen column. `costs` starts as all zeros.
+struct pk_error *pk_costs_add_up(struct pk_costs *costs, const struct pk_profile *profile,
+                                 unsigned parts, unsigned threads);
+// For any column that was kept, without latencies.
+void pk_costs_add_up_column(struct pk_costs *costs, const struct pk_profile *profile,
+                            uint32_t column, unsigned parts);
 void pk_costs_cleanup(struct pk_costs *costs);
 
-// Finds or adds. The parent of a root is PK_NO_ID.
-uint32_t pk_costs_child(struct pk_costs *costs, uint32_t parent, uint32_t name);
-void pk_costs_add(struct pk_costs *costs, uint32_t node, uint64_t self, uint64_t calls);
-static inline void pk_costs_add_duration(struct pk_costs *costs, uint32_t node, uint64_t duration) {
-  if (costs->durations.keeps_percentiles && !costs->spill_error) {
-    pk_latencies_add(&costs->durations, node, duration);
-    costs->spill_error = pk_latencies_settle(&costs->durations);
-  }
-}
-void pk_costs_finish(struct pk_costs *costs);
+// Scales all figures, so that the whole becomes about `total`.
+void pk_costs_scale(struct pk_costs *costs, uint64_t total);
 
-static inline const char *pk_costs_unit(const struct pk_costs *costs) {
-  return costs->is_time ? "ns" : "samples";
+// `ns`, `bytes`, or the name of what is counted, such as `samples`.
+const char *pk_costs_unit(const struct pk_costs *costs);
+
+// What is measured, as a phrase: `Wall time in a.xray, added over 4 threads`.
+void pk_put_costs_heading(struct pk_buffer *out, const struct pk_costs *costs);
+
+static inline struct pk_str pk_costs_label(const struct pk_costs *costs, uint32_t function) {
+  return pk_function_label(costs->profile->functions, function);
 }
 
-static inline struct pk_str pk_costs_node_name(const struct pk_costs *costs, uint32_t node) {
-  return pk_strpool_get(costs->names, pk_calltree_name(&costs->tree, node));
+static inline struct pk_str pk_costs_node_label(const struct pk_costs *costs, uint32_t node) {
+  return pk_costs_label(costs, pk_node_function(costs->profile, node));
 }
 
 static inline struct pk_function_cost pk_costs_function(const struct pk_costs *costs,
-                                                        uint32_t name) {
-  return name < costs->functions.size ? costs->functions.data[name] : (struct pk_function_cost){0};
+                                                        uint32_t function) {
+  return function < costs->functions.size ? costs->functions.data[function]
+                                          : (struct pk_function_cost){0};
+}
+
+static inline unsigned pk_costs_estimates(const struct pk_costs *costs) {
+  return costs->profile->provenance.estimates;
 }
 
 #endif

@@ -1,11 +1,11 @@
-// The one stack replayer: turns a timeline into well-nested calls. Tail calls and exceptions leave
-// frames without an exit, and a log that begins late has exits without a frame.
+// Pairs entries and exits into well-nested calls. Throws and longjmps leave frames without an exit,
+// and a log that begins late has exits without a frame.
 // Memory: the open frames, and the distinct call paths if a tree is wanted.
 #ifndef PROFKIT_MODEL_REPLAY_H
 #define PROFKIT_MODEL_REPLAY_H
 
+#include "profkit/model/call_events.h"
 #include "profkit/model/calltree.h"
-#include "profkit/model/timeline.h"
 
 // What an exit does that does not match the top frame.
 enum pk_exit_rule {
@@ -16,7 +16,6 @@ enum pk_exit_rule {
 
 struct pk_replay_rules {
   enum pk_exit_rule exit_rule;
-  bool builds_tree;
   bool finds_recursion;
   bool rejects_early_events; // those before their track's first are then stray
 };
@@ -40,12 +39,13 @@ struct pk_open_frames {
   bool has_recursed; // since the count was last 0
 };
 
-// Starts as all zeros but for the rules.
+// Starts as all zeros but for the first two.
 struct pk_replayer {
   struct pk_replay_rules rules;
-  struct pk_calltree tree;
+  struct pk_calltree *tree;          // borrowed; null if no call paths are wanted
   PK_VECTOR(struct pk_stack) stacks; // by track
   uint64_t strays;                   // that pk_replay_steps passed over
+  uint64_t unwound;                  // frames that the exit of another has closed
 
   // By track and name, kept only once recursion or a deep search calls for it.
   bool counts_frames;
@@ -66,34 +66,29 @@ struct pk_step {
   bool is_enter;
 };
 
-struct pk_steps {
-  struct pk_step *data;
-  size_t size, capacity;
-};
+PK_DEFINE_VECTOR(pk_steps, struct pk_step)
 
 // Appends the steps of the events, and passes over stray ones.
-void pk_replay_steps(struct pk_replayer *replayer, const struct pk_event *events, size_t count,
+void pk_replay_steps(struct pk_replayer *replayer, const struct pk_call_event *events, size_t count,
                      struct pk_steps *steps);
 
 // A frame has closed.
 struct pk_call {
-  uint64_t duration, self_time;
+  uint64_t start, duration, self_time;
   uint32_t name, node;
   uint32_t caller; // a name, or PK_NO_ID
-  bool is_leaf;    // nothing happened between its enter and its exit
-  bool is_recursive;
+  uint32_t track;
+  bool is_leaf; // nothing happened between its enter and its exit
+  bool is_recursive, lacks_exit;
 };
 
-struct pk_calls {
-  struct pk_call *data;
-  size_t size, capacity;
-};
+PK_DEFINE_VECTOR(pk_calls, struct pk_call)
 
 enum pk_stray { PK_NO_STRAY, PK_STRAY_ON_EMPTY_STACK, PK_STRAY_UNMATCHED, PK_STRAY_EARLY };
 
 // Appends the calls that the events from `*next` on complete. It returns at a stray event, with
 // `*next` just past it.
-enum pk_stray pk_replay_calls(struct pk_replayer *replayer, const struct pk_event *events,
+enum pk_stray pk_replay_calls(struct pk_replayer *replayer, const struct pk_call_event *events,
                               size_t count, size_t *next, struct pk_calls *calls);
 
 #endif

@@ -1,11 +1,12 @@
+// A sample profile in the shared model. Its stacks are its contexts and its chains of inlined
+// calls, and its call targets are callers whose cost is not known.
 #ifndef PROFKIT_SPROF_COSTS_H
 #define PROFKIT_SPROF_COSTS_H
 
-#include "profkit/model/costs.h"
+#include "profkit/model/profile.h"
 #include "profkit/sprof/profile.h"
 
-// Adds a stack for each context and chain of inlined calls, with demangled names. A frame's self
-// cost is its total less those of its inlinees.
-void pk_sprof_add_costs(const struct pk_sprof *profile, struct pk_costs *costs);
+struct pk_error *pk_sprof_add_to_profile(const struct pk_sprof *samples,
+                                         struct pk_profile *profile);
 
 #endif

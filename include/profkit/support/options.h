@@ -4,11 +4,19 @@
 
 #include "profkit/support/arena.h"
 #include "profkit/support/output.h"
+#include "profkit/support/vectors.h"
 
 struct pk_arguments {
   const char **data;
   size_t size, capacity;
 };
+
+// A flag and its value, which is null for a bare switch.
+struct pk_setting {
+  const char *name, *value;
+};
+
+PK_DEFINE_VECTOR(pk_settings, struct pk_setting)
 
 // Exactly one of the destinations is set. Of repeated options the last wins, except in a list.
 struct pk_option {
@@ -31,11 +39,21 @@ struct pk_option {
   const char *const *choices;
   int chosen;
 
+  struct pk_settings *settings; // only records it, for another option to interpret
   void (*call)(void *context, char letter, const char *value); // with the command's context
 
   const char *alias; // a second name
   bool is_optional;  // in GNU syntax: the value must be attached, and if it is absent a choice is 0
 };
+
+PK_DEFINE_VECTOR(pk_option_vector, struct pk_option)
+
+// Null if there is none of that name.
+const struct pk_option *pk_find_option(const struct pk_option_vector *options, const char *name);
+// As if the flag had been given. The value is borrowed. An error names the flag.
+struct pk_error *pk_option_store(const struct pk_option *option, const char *value);
+// The path in the value of an option that names an input, or null.
+const char *pk_option_file(const struct pk_option *option, const char *value);
 
 // Options that every tool has.
 struct pk_common_options {
@@ -57,6 +75,7 @@ struct pk_command {
   enum pk_option_syntax syntax;
   const struct pk_option *options;
   size_t option_count;
+  const struct pk_option_vector *shared_options; // those of a group of tools; may be null
   struct {
     size_t min, max;
     const char *demand; // the error for any other number; null to take any

@@ -13,6 +13,9 @@ struct pk_pipe_copies {
 
 void pk_pipe_copies_cleanup(struct pk_pipe_copies *copies);
 
+// Does so for `path`, which is the end of the argument.
+struct pk_error *pk_copy_pipe(struct pk_pipe_copies *copies, const char **argument,
+                              const char *path);
 // Does so for a path, which may be null, and for arguments of the form KEY=FILE.
 struct pk_error *pk_copy_pipes(struct pk_pipe_copies *copies, const char **path,
                                struct pk_arguments *keyed_paths);

@@ -12,13 +12,13 @@ struct pk_xray_log;
 // Checks the whole log, so that bad input is refused before anything is written.
 struct pk_error *pk_xray_log_open(const char *path, bool recover, unsigned threads,
                                   struct pk_xray_log **log);
-// The same, by way of pk_input_take.
-struct pk_error *pk_xray_log_take(struct pk_input **opened, const char *path, bool recover,
-                                  unsigned threads, struct pk_xray_log **log);
 // The same in two steps. Before the check, basic records can already be streamed as recorded, but
 // their count is an upper bound and no fork is known. Other logs are checked by the first step.
 struct pk_error *pk_xray_log_open_unchecked(const char *path, bool recover, unsigned threads,
                                             struct pk_xray_log **log);
+// The first step for an input that is open already, which it takes.
+struct pk_error *pk_xray_log_take(struct pk_input **opened, unsigned threads,
+                                  struct pk_xray_log **log);
 struct pk_error *pk_xray_log_check(struct pk_xray_log *log, unsigned threads);
 
 void pk_xray_log_close(struct pk_xray_log *log);

@@ -7,7 +7,7 @@
 #include "profkit/support/options.h"
 #include "profkit/xray/map.h"
 
-enum { PK_XRAY_OBJECTS = 256 };
+enum { PK_XRAY_OBJECTS = 256, PK_XRAY_FUNCTION_BITS = 24 };
 
 // All zeros has no maps, and gives demangled names.
 struct pk_xray_names {
@@ -38,6 +38,10 @@ struct pk_error *pk_xray_names_load(struct pk_xray_names *names);
 // if a program has changed in the meantime.
 struct pk_error *pk_xray_names_check(const struct pk_xray_names *names);
 void pk_xray_names_cleanup(struct pk_xray_names *names);
+
+// Null if no map has the id. `object` is the number of the map.
+const struct pk_xray_function *pk_xray_find_function(const struct pk_xray_names *names, int32_t id,
+                                                     size_t *object);
 
 // The name, or `@(address)` if the function has none, or `#id` if no map has the id. Returns
 // whether it was the name.

@@ -1,0 +1,15 @@
+// Any profile in a viewer's format.
+#ifndef PROFKIT_ANALYSIS_EXPORTS_H
+#define PROFKIT_ANALYSIS_EXPORTS_H
+
+#include "profkit/export/formats.h"
+#include "profkit/import/options.h"
+
+// Writes pk_exports[format] to the common options' output. `piece_size` may be 0.
+struct pk_error *pk_export_inputs(struct pk_arguments paths, struct pk_import_options *options,
+                                  int format, uint64_t piece_size);
+
+// For output that cannot say so itself. `shows_stacks` is false if it has only functions and arcs.
+void pk_warn_of_estimates(const struct pk_profile *profile, bool shows_stacks);
+
+#endif

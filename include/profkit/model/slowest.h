@@ -1,0 +1,39 @@
+// The longest single calls or kernels of a profile. Memory: those that are kept.
+#ifndef PROFKIT_MODEL_SLOWEST_H
+#define PROFKIT_MODEL_SLOWEST_H
+
+#include "profkit/support/sort.h"
+#include "profkit/support/vectors.h"
+
+struct pk_focus;
+struct pk_profile;
+
+// Times are nanoseconds, on the clock of --from and --to.
+struct pk_single_call {
+  uint64_t start, duration;
+  uint64_t thread;
+  uint32_t function; // set when the call is kept
+  bool has_thread;
+};
+
+// All zeros keeps none.
+struct pk_slowest {
+  size_t limit;
+  struct pk_focus *focus; // only calls that pass it are kept; may be null
+
+  PK_VECTOR(struct pk_single_call) calls; // in no order
+  PK_VECTOR(struct pk_keyed) heap;        // of their durations, the shortest first
+  PK_VECTOR(uint8_t) node_states;         // in the focus
+};
+
+void pk_slowest_cleanup(struct pk_slowest *slowest);
+
+static inline bool pk_slowest_wants(const struct pk_slowest *slowest, uint64_t duration) {
+  return slowest->limit &&
+         (slowest->heap.size < slowest->limit || duration > slowest->heap.data[0].key);
+}
+
+// For a call that the profile's list wants.
+void pk_slowest_offer(struct pk_profile *profile, uint32_t node, struct pk_single_call call);
+
+#endif

@@ -1,0 +1,171 @@
+#include "profkit/import/profiles.h"
+
+#include "importer.h"
+#include "profkit/model/call_adder.h"
+#include "profkit/model/labels.h"
+#include "profkit/model/matching.h"
+#include "profkit/model/rewrite.h"
+#include "profkit/model/sinks.h"
+
+void pk_profiles_cleanup(struct pk_profiles *profiles) {
+  PK_FOR_EACH (profile, *profiles)
+    pk_profile_cleanup(profile);
+  free(profiles->data);
+  pk_focus_cleanup(&profiles->focus);
+  pk_functions_cleanup(&profiles->functions);
+  pk_pipe_copies_cleanup(&profiles->pipes);
+}
+
+// The last part of the first path, which may end in a slash.
+static void put_title(struct pk_buffer *out, struct pk_arguments paths) {
+  struct pk_str path = pk_str_of(paths.data[0]);
+  while (path.size > 1 && path.data[path.size - 1] == '/')
+    path.size--;
+  const char *slash = memrchr(path.data, '/', path.size);
+  path = slash ? pk_str_between(slash + 1, pk_str_end(path)) : path;
+  pk_put_format(out, "%.*s", (int)path.size, path.data);
+  if (paths.size > 1)
+    pk_put_format(out, " and %zu more", paths.size - 1);
+}
+
+static void describe_import(const struct pk_import *import, struct pk_arguments paths,
+                            struct pk_provenance *provenance) {
+  const struct pk_import_options *options = import->options;
+  put_title(&provenance->title, paths);
+  pk_put_format(&provenance->recorder, "%s", import->importer->name);
+  for (size_t i = 0; i < PK_PICK; i++)
+    if (options->patterns[i] && *options->patterns[i])
+      pk_provenance_add_filter(provenance, pk_focus_flags[i], options->patterns[i]);
+  PK_FOR_EACH (list, options->threads)
+    pk_provenance_add_filter(provenance, "thread", *list);
+  if (options->from)
+    pk_provenance_add_filter(provenance, "from", options->from);
+  if (options->to)
+    pk_provenance_add_filter(provenance, "to", options->to);
+}
+
+static struct pk_error *add_up_timeline(struct pk_import *import, struct pk_profile *profile) {
+  PK_AUTO(pk_timeline) timeline = {profile->functions};
+  PK_AUTO(pk_adding_sink) sink = {0};
+  PK_TRY(pk_adding_sink_start(&sink, &timeline, profile, import->period));
+  PK_TRY(import->importer->emit(import, &timeline));
+  return pk_adding_sink_finish(&sink);
+}
+
+static struct pk_error *read_profile(struct pk_profiles *profiles, struct pk_arguments paths,
+                                     const char *executable) {
+  const struct pk_import_options *options = profiles->options;
+  if (!profiles->size) {
+    profiles->functions = pk_functions_start();
+    profiles->functions.keeps_mangled = options->keeps_mangled;
+    PK_TRY(pk_focus_start(&profiles->focus, options->patterns, &profiles->functions));
+  }
+  PK_PUSH(*profiles, (struct pk_profile){&profiles->functions, profiles->details, options->event,
+                                         .slowest = {profiles->slowest_limit, &profiles->focus}});
+  struct pk_profile *profile = &PK_LAST(*profiles);
+  PK_AUTO(pk_import) import = {0};
+  PK_TRY(pk_import_start(&import, paths, options, executable));
+  describe_import(&import, paths, &profile->provenance);
+  PK_TRY((import.importer->read ? import.importer->read : add_up_timeline)(&import, profile));
+  if (!pk_is_all_time(import.period))
+    pk_profile_prune(profile);
+  if (options->common->recover)
+    pk_provenance_add_filter(&profile->provenance, "recover", NULL);
+  return pk_import_finish(&import);
+}
+
+struct pk_error *pk_profiles_read(struct pk_profiles *profiles, struct pk_arguments paths) {
+  return read_profile(profiles, paths, NULL);
+}
+
+// A file that a flag names is read for each profile, and a pipe gives its bytes only once.
+static struct pk_error *copy_pipes(struct pk_profiles *profiles, const char **executable) {
+  struct pk_import_options *options = profiles->options;
+  PK_FOR_EACH (setting, options->settings) {
+    const struct pk_option *option = pk_find_option(pk_import_flags(options), setting->name);
+    const char *path = pk_option_file(option, setting->value);
+    if (path)
+      PK_TRY(pk_copy_pipe(&profiles->pipes, &setting->value, path));
+  }
+  return *executable ? pk_copy_pipe(&profiles->pipes, executable, *executable) : NULL;
+}
+
+struct pk_error *pk_profiles_read_each(struct pk_profiles *profiles, struct pk_arguments paths,
+                                       const char *executable) {
+  PK_TRY(copy_pipes(profiles, &executable));
+  PK_FOR_EACH (path, paths)
+    PK_TRY(read_profile(profiles, (struct pk_arguments){path, 1}, executable));
+  return NULL;
+}
+
+static void label_used_functions(struct pk_profiles *profiles) {
+  PK_AUTO_FREE bool *is_listed = PK_NEW(bool, profiles->functions.size);
+  PK_AUTO(pk_id_vector) used = {0};
+  PK_FOR_EACH (profile, *profiles) {
+    PK_AUTO(pk_id_vector) own = pk_profile_list_functions(profile);
+    PK_FOR_EACH (id, own) {
+      if (!is_listed[*id])
+        PK_PUSH(used, *id);
+      is_listed[*id] = true;
+    }
+  }
+  pk_functions_label(&profiles->functions, &used);
+}
+
+struct pk_error *pk_profiles_finish(struct pk_profiles *profiles,
+                                    enum pk_function_identity identity) {
+  pk_profiles_name_hashes(profiles->data, profiles->size);
+  if (identity == PK_ACROSS_BUILDS)
+    pk_profiles_match(profiles->data, profiles->size);
+  if (pk_functions_have_namesakes(&profiles->functions))
+    label_used_functions(profiles);
+  profiles->focus.matches.size = 0;
+  PK_FOR_EACH (profile, *profiles) {
+    pk_focus_apply(&profiles->focus, profile);
+    if (!profiles->focus.patterns[PK_PICK])
+      continue;
+    PK_AUTO(pk_id_vector) functions = pk_profile_list_functions(profile);
+    PK_FOR_EACH (function, functions)
+      pk_focus_picks(&profiles->focus, *function);
+  }
+  return pk_focus_finish(&profiles->focus);
+}
+
+static struct pk_error *check_timeline(const struct pk_import *import, const char *alternatives) {
+  if (!import->importer->emit)
+    return pk_error_new("%s is %s, which has no timeline; %s", import->paths.data[0],
+                        import->importer->description, alternatives);
+  return import->options->event ? pk_error_new("--event is for costs, not for a timeline") : NULL;
+}
+
+struct pk_error *pk_import_timeline(struct pk_arguments paths,
+                                    const struct pk_import_options *options,
+                                    const struct pk_timeline_consumer *consumer) {
+  PK_AUTO(pk_functions) functions = pk_functions_start();
+  functions.keeps_mangled = options->keeps_mangled;
+  PK_AUTO(pk_focus) focus = {0};
+  PK_AUTO(pk_import) import = {0};
+  PK_TRY(pk_focus_start(&focus, options->patterns, &functions));
+  PK_TRY(pk_import_start(&import, paths, options, NULL));
+  PK_TRY(check_timeline(&import, consumer->alternatives));
+
+  PK_AUTO(pk_provenance) provenance = {0};
+  PK_AUTO(pk_buffer) description = {0};
+  describe_import(&import, paths, &provenance);
+  pk_put_format(&description, "The timeline of %s.\n", pk_provenance_title(&provenance));
+  pk_put_caveats(&description, &provenance, true);
+
+  PK_AUTO(pk_timeline) timeline = {&functions};
+  PK_TRY(
+      consumer->start(consumer->context, &timeline, pk_buffer_str(&description), &timeline.sink));
+  PK_AUTO(pk_clipper) clipper = pk_clipper_start(import.period, timeline.sink);
+  if (!pk_is_all_time(import.period))
+    timeline.sink = &clipper.sink;
+  PK_AUTO(pk_filter_sink) filter = pk_filter_sink_start(&focus, timeline.sink);
+  if (pk_focus_changes_stacks(&focus))
+    timeline.sink = &filter.sink;
+  PK_TRY(import.importer->emit(&import, &timeline));
+  PK_TRY(pk_focus_finish(&focus));
+  PK_TRY(pk_import_finish(&import));
+  return consumer->finish(consumer->context);
+}

@@ -1,0 +1,114 @@
+#include "importer.h"
+
+#include "profkit/model/call_adder.h"
+#include "profkit/rocm/models.h"
+#include "profkit/support/folder.h"
+
+enum { ANY_CLOCK, GPU_CLOCK, CPU_CLOCK };
+
+struct settings {
+  int clock;
+  bool keeps_to_own_thread;
+};
+
+static void list_options(void *memory, struct pk_option_vector *options) {
+  static const char *const clocks[] = {"auto", "gpu", "cpu", NULL};
+  struct settings *settings = memory;
+  const struct pk_option own[] = {
+      {"clock", 0, "CLOCK", "time in ROCm stacks; auto is the GPU's if there are kernels",
+       .choice = &settings->clock, .choices = clocks},
+      {"own-thread", 0, NULL, "in ROCm stacks, give a range no kernels of helper threads",
+       .on = &settings->keeps_to_own_thread},
+  };
+  PK_APPEND(*options, own, PK_COUNT(own));
+}
+
+static enum pk_confidence probe(const struct pk_probe *probe) {
+  return pk_roc_is_database(probe->head) || pk_roc_recognize(probe->head) ? PK_LIKELY : PK_NOT_MINE;
+}
+
+static struct pk_error *note_extension(void *has_table, const char *path, enum pk_found found) {
+  const char *name = basename(path);
+  *(bool *)has_table |=
+      found == PK_FOUND_INSIDE && (strcasestr(name, ".csv") || strcasestr(name, ".db"));
+  return NULL;
+}
+
+// The profilers write other forms of a trace beside their tables, and those must not decide.
+static enum pk_confidence probe_folder(const char *path) {
+  bool has_table = false;
+  pk_error_free(pk_folder_walk(path, NULL, note_extension, &has_table));
+  return has_table ? PK_LIKELY : PK_NOT_MINE;
+}
+
+// A trace finds its period by a scan of its own, which a timeline does not need: a sink cuts that.
+static struct pk_error *open_trace(struct pk_import *import, bool needs_period,
+                                   struct pk_roc_trace **trace) {
+  const struct pk_common_options *common = import->options->common;
+  const struct settings *settings = import->settings;
+  struct pk_roc_options options = {.from = needs_period ? import->options->from : NULL,
+                                   .to = needs_period ? import->options->to : NULL,
+                                   .keeps_to_own_thread = settings->keeps_to_own_thread,
+                                   .threads = common->threads,
+                                   .recover = common->recover,
+                                   .output = common->output,
+                                   .first = &import->first};
+  return pk_roc_open(import->paths.data, import->paths.size, &options, trace);
+}
+
+static struct pk_error *refuse_own_thread(const struct settings *settings, const char *result) {
+  if (!settings->keeps_to_own_thread)
+    return NULL;
+  return pk_error_new("--own-thread is for stacks of GPU time, not for %s; leave it out", result);
+}
+
+static struct pk_error *emit_trace(struct pk_import *import, struct pk_timeline *timeline) {
+  const struct settings *settings = import->settings;
+  if (settings->clock != ANY_CLOCK)
+    return pk_error_new("--clock is for costs; a timeline shows both the host and the GPU");
+  PK_TRY(refuse_own_thread(settings, "a timeline"));
+  PK_AUTO(pk_roc_trace) *trace = NULL;
+  PK_TRY(open_trace(import, false, &trace));
+  return pk_roc_emit_timeline(trace, PK_ROC_TIMED_KINDS, &import->threads, timeline);
+}
+
+static struct pk_error *add_host_time(struct pk_import *import, struct pk_roc_trace *trace,
+                                      struct pk_profile *profile) {
+  const struct settings *settings = import->settings;
+  PK_TRY(refuse_own_thread(settings, "those of CPU time"));
+  bool is_host = pk_roc_kinds_offered(trace) & PK_ROC_HOST_KINDS || settings->clock == CPU_CLOCK;
+  PK_AUTO(pk_timeline) timeline = {profile->functions};
+  PK_AUTO(pk_adding_sink) sink = {0};
+  PK_TRY(pk_adding_sink_start(&sink, &timeline, profile, import->period));
+  PK_TRY(pk_roc_emit_timeline(trace, is_host ? PK_ROC_HOST_KINDS : PK_ROC_TIMED_KINDS,
+                              &import->threads, &timeline));
+  return pk_adding_sink_finish(&sink);
+}
+
+static struct pk_error *read_trace(struct pk_import *import, struct pk_profile *profile) {
+  const struct settings *settings = import->settings;
+  bool needs_utilization = profile->details & PK_KEEP_UTILIZATION;
+  PK_AUTO(pk_roc_trace) *trace = NULL;
+  PK_TRY(open_trace(import, settings->clock != CPU_CLOCK || needs_utilization, &trace));
+  bool has_kernels = pk_roc_kinds_offered(trace) & PK_ROC_ONLY(PK_ROC_KERNEL);
+  if (has_kernels && needs_utilization)
+    PK_TRY(pk_roc_add_utilization(trace, profile));
+  if (settings->keeps_to_own_thread)
+    pk_provenance_add_filter(&profile->provenance, "own-thread", NULL);
+  if (settings->clock == GPU_CLOCK || (has_kernels && settings->clock == ANY_CLOCK))
+    return pk_roc_add_kernel_costs(trace, &import->threads, profile);
+  return add_host_time(import, trace, profile);
+}
+
+const struct pk_importer pk_rocm_importer = {
+    .name = "rocm",
+    .description = "ROCm output",
+    .advice = "this is ROCm profiler output; roc-csv reads it",
+    .probe = probe,
+    .probe_folder = probe_folder,
+    .gives = PK_GIVES_THREADS | PK_GIVES_TIMES,
+    .settings_size = sizeof(struct settings),
+    .list_options = list_options,
+    .read = read_trace,
+    .emit = emit_trace,
+};

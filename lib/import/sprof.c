@@ -1,0 +1,31 @@
+#include "importer.h"
+
+#include "profkit/sprof/costs.h"
+#include "profkit/sprof/read.h"
+
+static enum pk_confidence probe(const struct pk_probe *probe) {
+  return pk_sprof_recognize(probe->head) ? PK_LIKELY : PK_NOT_MINE;
+}
+
+static struct pk_error *read_samples(struct pk_import *import, struct pk_profile *profile) {
+  const struct pk_common_options *common = import->options->common;
+  for (size_t i = 0; i < import->paths.size; i++) {
+    PK_AUTO(pk_input) *input = NULL;
+    PK_AUTO(pk_sprof_names) names = pk_sprof_names_start();
+    PK_AUTO(pk_sprof) samples = {&names};
+    struct pk_sprof_read_options options = {
+        .discriminator_pass = PK_SPROF_LAST_PASS, .recover = common->recover, .first = &input};
+    PK_TRY(pk_import_open(import, i, &input));
+    PK_TRY(pk_sprof_load(&import->paths.data[i], 1, &options, common->threads, &samples));
+    PK_TRY(pk_sprof_add_to_profile(&samples, profile));
+  }
+  return NULL;
+}
+
+const struct pk_importer pk_sprof_importer = {
+    .name = "sprof",
+    .description = "a sample profile",
+    .advice = "this is a sample profile; sprof-merge reads it",
+    .probe = probe,
+    .read = read_samples,
+};

@@ -1,0 +1,177 @@
+#include "profkit/model/matching.h"
+
+#include "profkit/llvm/bridge.h"
+#include "profkit/model/labels.h"
+#include "profkit/model/rewrite.h"
+
+// Takes `.WORD` or `.WORD.NUMBER` off the end, if compilers or profilers append that word.
+static bool drop_suffix(struct pk_str *name) {
+  static const char *const words[] = {
+      ".constprop", ".isra",  ".part",   ".cold",       ".llvm",        ".__uniq",  ".lto_priv",
+      ".kd",        ".clone", ".__part", ".localalias", ".specialized", ".argprom", ".argelim"};
+  struct pk_str rest = *name;
+  while (rest.size && pk_is_digit(rest.data[rest.size - 1]))
+    rest.size--;
+  if (rest.size < name->size && !pk_str_drop_suffix(&rest, "."))
+    return false;
+  for (size_t i = 0; i < PK_COUNT(words); i++) {
+    if (pk_str_drop_suffix(&rest, words[i])) {
+      *name = rest;
+      return true;
+    }
+  }
+  return false;
+}
+
+// GNU's demangler writes suffixes as ` [clone .part.0]`, and LLVM's as ` (.part.0)`.
+static bool drop_bracketed_suffixes(struct pk_str *name, const char *opening, const char *closing) {
+  struct pk_str rest = *name;
+  if (!pk_str_drop_suffix(&rest, closing) || !drop_suffix(&rest))
+    return false;
+  while (drop_suffix(&rest))
+    ;
+  if (!pk_str_drop_suffix(&rest, opening))
+    return false;
+  *name = rest;
+  return true;
+}
+
+struct pk_str pk_name_across_builds(struct pk_str name) {
+  struct pk_str rest = name;
+  if (!memchr(name.data, '.', name.size))
+    return name;
+  while (drop_suffix(&rest) || drop_bracketed_suffixes(&rest, " [clone ", "]") ||
+         drop_bracketed_suffixes(&rest, " (", ")"))
+    ;
+  return rest.size ? rest : name;
+}
+
+// A part that was split off a function, and is called by it, is not a further call.
+static void apply_map(struct pk_profile *profile, const uint32_t *map) {
+  size_t count = pk_calltree_size(&profile->tree);
+  PK_AUTO_FREE uint8_t *fates = PK_NEW(uint8_t, count);
+  bool changes = false;
+  for (uint32_t node = 0; node < count; node++) {
+    uint32_t parent = pk_calltree_parent(&profile->tree, node);
+    uint32_t function = pk_node_function(profile, node);
+    uint32_t caller = parent == PK_NO_ID ? function : pk_node_function(profile, parent);
+    fates[node] = caller != function && map[caller] == map[function] ? PK_NODE_DISSOLVES : 0;
+    changes |= map[function] != function;
+  }
+  if (changes || profile->arcs.size)
+    pk_profile_rewrite(profile, fates, map);
+}
+
+void pk_profiles_name_hashes(struct pk_profile *profiles, size_t count) {
+  struct pk_functions *functions = profiles->functions;
+  size_t hashed = 0;
+  PK_FOR_EACH (function, *functions)
+    hashed += function->is_hash;
+  if (!hashed || hashed == functions->size)
+    return;
+  PK_AUTO(pk_idmap) hashes = {0};
+  PK_AUTO(pk_id_vector) named = {0};
+  for (uint32_t id = 0; id < functions->size; id++) {
+    struct pk_str symbol = pk_text(functions, functions->data[id].symbol);
+    if (!functions->data[id].is_hash &&
+        pk_idmap_intern(&hashes, pk_llvm_md5(symbol.data, symbol.size)) == named.size)
+      PK_PUSH(named, id);
+  }
+  PK_AUTO_FREE uint32_t *map = PK_NEW(uint32_t, functions->size);
+  for (uint32_t id = 0; id < functions->size; id++) {
+    uint64_t hash;
+    bool is_hash =
+        functions->data[id].is_hash && pk_parse_u64(pk_function_name(functions, id), &hash);
+    uint32_t found = is_hash ? pk_idmap_find(&hashes, hash) : PK_NO_ID;
+    map[id] = found == PK_NO_ID ? id : named.data[found];
+  }
+  for (size_t i = 0; i < count; i++)
+    apply_map(&profiles[i], map);
+}
+
+// The functions of all profiles that have one name across builds, by profile.
+struct namesakes {
+  uint32_t name;
+  struct pk_id_vector functions, profiles;
+};
+
+static void namesakes_cleanup(struct namesakes *group) {
+  pk_id_vector_cleanup(&group->functions);
+  pk_id_vector_cleanup(&group->profiles);
+}
+
+// A clone may have lost its file, and is then no evidence of a second function.
+static bool level_suffices(struct pk_functions *functions, const struct namesakes *group,
+                           unsigned level) {
+  PK_AUTO(pk_id_vector) ids = {0};
+  for (size_t i = 0; i < group->functions.size; i++) {
+    const struct pk_function *function = &functions->data[group->functions.data[i]];
+    if (function->file || function->name == group->name)
+      PK_PUSH(ids, group->functions.data[i]);
+    if (i + 1 < group->functions.size && group->profiles.data[i + 1] == group->profiles.data[i])
+      continue;
+    if (!pk_label_level_suffices(functions, ids.data, ids.size, level))
+      return false;
+    ids.size = 0;
+  }
+  return true;
+}
+
+static uint32_t rename_function(struct pk_functions *functions, uint32_t id, uint32_t name) {
+  const struct pk_function old = functions->data[id];
+  if (old.name == name)
+    return id;
+  return pk_functions_add(functions,
+                          &(struct pk_function_key){.name = pk_text(functions, name),
+                                                    .module = pk_text(functions, old.module),
+                                                    .file = pk_text(functions, old.file),
+                                                    .line = old.line,
+                                                    .variant = old.variant});
+}
+
+static void map_namesakes(struct pk_functions *functions, const struct namesakes *group,
+                          uint32_t *map) {
+  unsigned level = 0;
+  while (!level_suffices(functions, group, level))
+    level++;
+  PK_AUTO(pk_idmap) suffixes = {0};
+  PK_AUTO(pk_id_vector) chosen = {0};
+  PK_FOR_EACH (id, group->functions) {
+    uint32_t suffix =
+        level ? pk_idmap_intern(&suffixes, pk_label_suffix(functions, *id, level)) : 0;
+    if (suffix == chosen.size) {
+      uint32_t renamed = rename_function(functions, *id, group->name);
+      PK_PUSH(chosen, renamed);
+    }
+    map[*id] = chosen.data[suffix];
+  }
+}
+
+void pk_profiles_match(struct pk_profile *profiles, size_t count) {
+  struct pk_functions *functions = profiles->functions;
+  PK_AUTO_VECTOR(struct pk_keyed) by_name = {0};
+  for (uint32_t profile = 0; profile < count; profile++) {
+    PK_AUTO(pk_id_vector) ids = pk_profile_list_functions(&profiles[profile]);
+    PK_FOR_EACH (id, ids) {
+      struct pk_str name = pk_function_name(functions, *id), bare = pk_name_across_builds(name);
+      uint32_t text =
+          bare.size == name.size ? functions->data[*id].name : pk_intern_text(functions, bare);
+      PK_PUSH(by_name, (struct pk_keyed){text, pk_pair(profile, *id)});
+    }
+  }
+  pk_sort_keyed(by_name.data, by_name.size);
+
+  PK_AUTO_FREE uint32_t *map = PK_NEW(uint32_t, functions->size);
+  PK_AUTO(namesakes) group = {0};
+  PK_FOR_EACH (entry, by_name) {
+    group.name = (uint32_t)entry->key;
+    PK_PUSH(group.profiles, (uint32_t)(entry->value >> 32));
+    PK_PUSH(group.functions, (uint32_t)entry->value);
+    if (entry != &PK_LAST(by_name) && entry[1].key == entry->key)
+      continue;
+    map_namesakes(functions, &group, map);
+    group.profiles.size = group.functions.size = 0;
+  }
+  for (size_t i = 0; i < count; i++)
+    apply_map(&profiles[i], map);
+}
