@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.c llvm/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/api/profkit.c)
 add_library(profkit STATIC ${sources})
 target_include_directories(profkit PUBLIC ${PROJECT_SOURCE_DIR}/include)
@@ -8,7 +8,7 @@ target_compile_definitions(profkit PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64
 # The ROCprofiler plugin links it too. Hidden symbols keep calls as direct as in an executable.
 set_target_properties(profkit PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 # The decoder looks for libLLVM at run time, and this is one of the places.
-set_property(SOURCE amdgpu/llvm_library.c PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE object/amdgpu/llvm_library.c PROPERTY COMPILE_DEFINITIONS
              PK_LLVM_FOLDER="${LLVM_LIBRARY_DIR}")
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(profkit PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)

@@ -6,6 +6,6 @@ foreach(input IN LISTS INPUTS)
   string(APPEND bytes "${hex}\n")
 endforeach()
 file(WRITE ${OUTPUT}
-     "#include \"profkit/support/str.h\"\n"
+     "#include \"profkit/support/base/str.h\"\n"
      "static const unsigned char bytes[] = {\n${bytes}};\n"
      "const struct pk_str ${NAME} = {(const char *)bytes, sizeof bytes};\n")

@@ -37,7 +37,7 @@ file(CREATE_LINK ../../bin/gprof-report ${PROJECT_BINARY_DIR}/libexec/profkit/gp
 
 # A plugin finds the host's functions among the program's dynamic symbols.
 target_link_options(roc-csv PRIVATE
-                    LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/lib/rochost/functions.list)
+                    LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/lib/rocm/plugin_host/functions.list)
 
 file(GLOB sources CONFIGURE_DEPENDS rocplugin/*.c)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/rocplugin/exports.map)

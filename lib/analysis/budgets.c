@@ -1,10 +1,10 @@
 #include "profkit/analysis/check.h"
 
 #include "profkit/model/matching.h"
-#include "profkit/support/cxx_name.h"
-#include "profkit/support/quantity.h"
-#include "profkit/support/reader.h"
-#include "profkit/support/sort.h"
+#include "profkit/support/base/cxx_name.h"
+#include "profkit/support/base/sort.h"
+#include "profkit/support/cli/quantity.h"
+#include "profkit/support/io/reader.h"
 
 #include <math.h>
 
@@ -118,7 +118,7 @@ static struct pk_error *measure(struct pk_budget *budget, const struct pk_costs 
                        ? (double)pk_metric_value(budget->metric, cost)
                    : run->total ? 100 * (double)cost.self / (double)run->total
                                 : 0;
-    PK_COVER(budget->worst, name);
+    PK_GROW_TO(budget->worst, name);
     budget->worst.data[name] =
         (struct pk_worst_run){true, fmax(budget->worst.data[name].value, value)};
   }

@@ -1,8 +1,8 @@
 // Runs against a baseline: each function that is large enough to matter, and the whole.
 #include "profkit/analysis/check.h"
 
-#include "profkit/support/significance.h"
-#include "profkit/support/sort.h"
+#include "profkit/support/base/significance.h"
+#include "profkit/support/base/sort.h"
 
 #include <math.h>
 

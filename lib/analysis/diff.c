@@ -2,8 +2,8 @@
 
 #include "profkit/analysis/exports.h"
 #include "profkit/export/pages.h"
-#include "profkit/support/diagnostics.h"
-#include "profkit/support/rows.h"
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/table/rows.h"
 
 const char *const pk_diff_format_names[] = {"table", "csv", "json", "markdown",
                                             "html",  "svg", NULL};

@@ -1,7 +1,7 @@
 #include "profkit/analysis/exports.h"
 
 #include "profkit/import/profiles.h"
-#include "profkit/support/diagnostics.h"
+#include "profkit/support/base/diagnostics.h"
 
 struct timeline_export {
   struct pk_split_options options;

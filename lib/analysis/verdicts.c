@@ -2,9 +2,9 @@
 #include "profkit/analysis/check.h"
 
 #include "profkit/export/markup.h"
-#include "profkit/support/arena.h"
-#include "profkit/support/escape.h"
-#include "profkit/support/rows.h"
+#include "profkit/support/base/arena.h"
+#include "profkit/support/base/escape.h"
+#include "profkit/support/table/rows.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "profkit/analysis/views.h"
 
-#include "profkit/support/number.h"
-#include "profkit/support/rows.h"
-#include "profkit/support/sort.h"
+#include "profkit/support/base/number.h"
+#include "profkit/support/base/sort.h"
+#include "profkit/support/table/rows.h"
 
 const char *const pk_view_names[] = {"top", "tree", "callers", NULL};
 

@@ -1,7 +1,7 @@
 // Functions with their self cost, each followed by its calls.
 #include "profkit/export/formats.h"
 
-#include "profkit/support/sort.h"
+#include "profkit/support/base/sort.h"
 #include "text.h"
 
 #include <inttypes.h>

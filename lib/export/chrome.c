@@ -64,7 +64,7 @@ static void declare_track(struct writer *writer, uint32_t id) {
   size_t offset = writer->pieces.size;
   pk_put_format(&writer->pieces, "\"pid\":%" PRIu32 ",\"tid\":%" PRIu32, process->pid, track->tid);
   writer->tracks.data[id] = (struct piece){offset, writer->pieces.size - offset};
-  PK_COVER(writer->has_process, track->process);
+  PK_GROW_TO(writer->has_process, track->process);
   if (!writer->has_process.data[track->process])
     put_metadata(writer, id, "process", process->name);
   writer->has_process.data[track->process] = true;
@@ -111,8 +111,8 @@ static void put_arguments(struct writer *writer, const struct pk_event *event) {
 static void put(void *state, const struct pk_event *event) {
   struct writer *writer = state;
   struct pk_buffer *out = writer->out;
-  PK_COVER(writer->tracks, event->track);
-  PK_COVER(writer->names, event->function);
+  PK_GROW_TO(writer->tracks, event->track);
+  PK_GROW_TO(writer->names, event->function);
   if (PK_UNLIKELY(!writer->tracks.data[event->track].size))
     declare_track(writer, event->track);
   if (PK_UNLIKELY(!writer->names.data[event->function].size))

@@ -1,7 +1,7 @@
 // The call graph of the costliest functions, for Graphviz.
 #include "profkit/export/formats.h"
 
-#include "profkit/support/sort.h"
+#include "profkit/support/base/sort.h"
 #include "text.h"
 
 #include <inttypes.h>

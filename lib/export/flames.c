@@ -8,7 +8,7 @@ static uint32_t *add_paths(struct pk_profile *both, const struct pk_costs *costs
     uint32_t parent = pk_calltree_parent(&costs->profile->tree, node);
     ids[node] = pk_profile_child(both, parent == PK_NO_ID ? PK_NO_ID : ids[parent],
                                  pk_node_function(costs->profile, node));
-    PK_COVER(*widths, ids[node]);
+    PK_GROW_TO(*widths, ids[node]);
     widths->data[ids[node]] = PK_MAX(widths->data[ids[node]], costs->nodes.data[node].cost.self);
   }
   return ids;

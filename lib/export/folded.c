@@ -25,7 +25,7 @@ static struct pk_error *write_folded(const struct pk_costs *costs, struct pk_out
   PK_AUTO_VECTOR(size_t) ends = {0}; // by depth
   PK_FOR_EACH (id, costs->preorder) {
     const struct pk_cost_node *node = &costs->nodes.data[*id];
-    PK_COVER(ends, node->depth);
+    PK_GROW_TO(ends, node->depth);
     line.size = node->depth ? ends.data[node->depth - 1] : 0;
     pk_put(&line, node->depth ? ";" : "");
     put_frame(&line, pk_costs_node_label(costs, *id));

@@ -4,7 +4,7 @@
 #include "captions.h"
 #include "flames.h"
 #include "profkit/export/markup.h"
-#include "profkit/support/sort.h"
+#include "profkit/support/base/sort.h"
 #include "web.h"
 
 struct page {

@@ -1,6 +1,6 @@
 #include "profkit/export/markup.h"
 
-#include "profkit/support/escape.h"
+#include "profkit/support/base/escape.h"
 
 void pk_put_markup_text(struct pk_buffer *out, struct pk_str text) {
   static const struct {

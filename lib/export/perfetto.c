@@ -1,7 +1,7 @@
 // Perfetto's track events, on one sequence with interned names.
 #include "profkit/export/formats.h"
 
-#include "protobuf.h"
+#include "profkit/support/codec/protobuf.h"
 
 enum { TRACE_PACKET = 1 };
 enum {
@@ -77,7 +77,7 @@ static void declare_track(struct writer *writer, uint32_t id) {
   struct pk_buffer *out = writer->out;
   const struct pk_track *track = &writer->timeline->tracks.data[id];
   struct pk_str name = pk_text(writer->timeline->functions, track->name);
-  PK_COVER(writer->has_process, track->process);
+  PK_GROW_TO(writer->has_process, track->process);
   if (!writer->has_process.data[track->process])
     declare_process(writer, track->process);
   size_t packet = begin_packet(out, 0), descriptor = pk_proto_begin(out, PACKET_TRACK);
@@ -136,8 +136,8 @@ static inline char *format_field(char *at, unsigned field, uint64_t value) {
 static void put(void *state, const struct pk_event *event) {
   struct writer *writer = state;
   struct pk_buffer *out = writer->out;
-  PK_COVER(writer->has_track, event->track);
-  PK_COVER(writer->has_name, event->function);
+  PK_GROW_TO(writer->has_track, event->track);
+  PK_GROW_TO(writer->has_name, event->function);
   if (PK_UNLIKELY(!writer->has_track.data[event->track]))
     declare_track(writer, event->track);
   if (PK_UNLIKELY(!writer->has_name.data[event->function]))

@@ -1,9 +1,10 @@
 // profile.proto, gzipped. A name's function, location and string all have its number.
 #include "profkit/export/formats.h"
 
-#include "profkit/support/idmap.h"
-#include "protobuf.h"
+#include "profkit/support/base/idmap.h"
+#include "profkit/support/codec/protobuf.h"
 #include "stacks.h"
+#include "text.h"
 
 enum {
   PROFILE_TYPE = 1,

@@ -1,8 +1,8 @@
 #include "profkit/export/timelines.h"
 
 #include "profkit/model/sinks.h"
-#include "profkit/support/diagnostics.h"
-#include "profkit/support/id_set.h"
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/base/id_set.h"
 
 #include <unistd.h>
 
@@ -179,7 +179,7 @@ static void put_with_arguments(struct pk_splitter *splitter, struct pk_event eve
 
 static struct pk_error *take_event(struct pk_sink *sink, const struct pk_event *event) {
   struct pk_splitter *splitter = (struct pk_splitter *)sink;
-  PK_COVER(splitter->tracks, event->track);
+  PK_GROW_TO(splitter->tracks, event->track);
   uint32_t *depth = &splitter->tracks.data[event->track].depth;
   *depth += (uint32_t)((event->type == PK_BEGIN) - (event->type == PK_END));
   splitter->greatest_depth = PK_MAX(splitter->greatest_depth, *depth);

@@ -6,8 +6,8 @@
 #include "flames.h"
 #include "profkit/export/formats.h"
 #include "profkit/export/markup.h"
-#include "profkit/support/escape.h"
-#include "profkit/support/table.h"
+#include "profkit/support/base/escape.h"
+#include "profkit/support/table/table.h"
 
 #include <inttypes.h>
 #include <math.h>

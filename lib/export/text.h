@@ -1,17 +1,9 @@
 #ifndef PROFKIT_LIB_EXPORT_TEXT_H
 #define PROFKIT_LIB_EXPORT_TEXT_H
 
-#include "profkit/support/escape.h"
+#include "profkit/support/base/escape.h"
 
 #define PK_ESTIMATE_NOTICE "stacks are estimated from call counts"
-
-// For formats that hold any character, but no other bytes.
-static inline void pk_put_as_utf8(struct pk_buffer *out, struct pk_str text) {
-  if (pk_is_utf8(text))
-    pk_put_str(out, text);
-  else
-    pk_put_printable(out, text, "\t\n");
-}
 
 // For formats of lines, in which a name cannot be empty.
 static inline void pk_put_on_one_line(struct pk_buffer *out, struct pk_str name) {

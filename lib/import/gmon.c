@@ -1,7 +1,7 @@
 #include "importer.h"
 
-#include "profkit/gmon/advice.h"
-#include "profkit/gmon/costs.h"
+#include "profkit/gmon/analysis/advice.h"
+#include "profkit/gmon/analysis/costs.h"
 
 struct settings {
   const char *executable;

@@ -1,7 +1,7 @@
 // The start of a reading: its filters, its importer, and that importer's settings.
 #include "importer.h"
 
-#include "profkit/support/quantity.h"
+#include "profkit/support/cli/quantity.h"
 
 void pk_import_cleanup(struct pk_import *import) {
   free((void *)import->paths.data);

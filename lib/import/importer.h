@@ -5,7 +5,7 @@
 
 #include "profkit/import/options.h"
 #include "profkit/model/timeline.h"
-#include "profkit/support/input.h"
+#include "profkit/support/io/input.h"
 
 // Of two that are equally sure of an input, the earlier one gets it.
 #define PK_IMPORTER_TABLE(ROW)                                                                     \

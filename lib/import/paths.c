@@ -1,8 +1,8 @@
 // Finds the importer for the paths on a command line, and the files that it is to read.
 #include "importer.h"
 
-#include "profkit/support/diagnostics.h"
-#include "profkit/support/folder.h"
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/io/folder.h"
 
 #include <sys/stat.h>
 

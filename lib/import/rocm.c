@@ -1,8 +1,8 @@
 #include "importer.h"
 
 #include "profkit/model/call_adder.h"
-#include "profkit/rocm/models.h"
-#include "profkit/support/folder.h"
+#include "profkit/rocm/trace/models.h"
+#include "profkit/support/io/folder.h"
 
 enum { ANY_CLOCK, GPU_CLOCK, CPU_CLOCK };
 

@@ -1,7 +1,7 @@
 #include "importer.h"
 
-#include "profkit/sprof/costs.h"
-#include "profkit/sprof/read.h"
+#include "profkit/sprof/format/read.h"
+#include "profkit/sprof/report/costs.h"
 
 static enum pk_confidence probe(const struct pk_probe *probe) {
   return pk_sprof_recognize(probe->head) ? PK_LIKELY : PK_NOT_MINE;

@@ -1,6 +1,6 @@
 #include "importer.h"
 
-#include "profkit/xray/models.h"
+#include "profkit/xray/convert/models.h"
 
 struct settings {
   const char *executable;

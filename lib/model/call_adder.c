@@ -66,7 +66,7 @@ struct pk_error *pk_call_adder_add(struct pk_call_adder *adder, const struct pk_
     struct pk_call call = calls->data[i];
     if (clips && !clip_call(adder->period, &call))
       continue;
-    PK_COVER(adder->tallies, call.node);
+    PK_GROW_TO(adder->tallies, call.node);
     struct pk_node_tally *tally = &adder->tallies.data[call.node];
     *tally = (struct pk_node_tally){pk_add_capped(tally->time, call.duration), tally->calls + 1};
     if (keeps_single_calls && !call.lacks_exit)

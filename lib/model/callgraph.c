@@ -1,6 +1,6 @@
 #include "profkit/model/callgraph.h"
 
-#include "profkit/support/number.h"
+#include "profkit/support/base/number.h"
 
 static struct pk_id_lists group_arcs(const struct pk_callgraph *graph, bool by_caller) {
   struct pk_id_lists lists = {PK_NEW(uint32_t, graph->node_count + 2),

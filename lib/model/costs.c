@@ -1,6 +1,6 @@
 #include "profkit/model/costs.h"
 
-#include "profkit/support/sort.h"
+#include "profkit/support/base/sort.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -207,7 +207,7 @@ void pk_costs_add_up_column(struct pk_costs *costs, const struct pk_profile *pro
   find_preorder(costs, parts & PK_COSTS_IN_ORDER);
 
   size_t function_count = profile->functions->size;
-  PK_COVER(costs->functions, function_count);
+  PK_GROW_TO(costs->functions, function_count);
   costs->functions.size = function_count;
   PK_AUTO(walk) walk = {.times_on_path = PK_NEW(uint32_t, function_count)};
   add_up_tree(costs, &walk, parts & PK_COSTS_ARCS && !profile->has_recorded_totals);

@@ -1,7 +1,7 @@
 #include "profkit/model/focus.h"
 
 #include "profkit/model/rewrite.h"
-#include "profkit/support/diagnostics.h"
+#include "profkit/support/base/diagnostics.h"
 
 const char *const pk_focus_flags[PK_FOCUS_PATTERNS] = {"focus", "ignore", "hide", "function"};
 
@@ -32,7 +32,7 @@ static bool matches(const struct pk_focus *focus, struct pk_pattern *pattern, ui
 }
 
 unsigned pk_focus_enter(struct pk_focus *focus, unsigned caller_state, uint32_t function) {
-  PK_COVER(focus->matches, function);
+  PK_GROW_TO(focus->matches, function);
   if (!focus->matches.data[function]) {
     unsigned state = IS_KNOWN | (focus->patterns[PK_FOCUS] ? 0 : 1U << PK_FOCUS);
     for (unsigned i = 0; i < PK_FOCUS_PATTERNS; i++)

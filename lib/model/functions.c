@@ -1,6 +1,6 @@
 #include "profkit/model/functions.h"
 
-#include "profkit/support/demangle.h"
+#include "profkit/support/base/demangle.h"
 
 struct pk_functions pk_functions_start(void) {
   struct pk_functions functions = {.texts = pk_strpool_new()};

@@ -1,6 +1,6 @@
 #include "profkit/model/labels.h"
 
-#include "profkit/support/sort.h"
+#include "profkit/support/base/sort.h"
 
 enum { WHOLE_PATH = 255 };
 

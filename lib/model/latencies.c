@@ -1,7 +1,7 @@
 #include "profkit/model/latencies.h"
 
-#include "profkit/support/pipeline.h"
-#include "profkit/support/sort.h"
+#include "profkit/support/base/sort.h"
+#include "profkit/support/io/pipeline.h"
 #include "ranks.h"
 
 enum { MEMORY_LIMIT = 16 << 20, BLOCK_DURATIONS = 2048, DURATIONS_PER_JOB = 1 << 16 };
@@ -31,7 +31,7 @@ void pk_latencies_move(struct pk_latencies *from, uint32_t from_key, struct pk_l
   struct pk_latency_series *part = &from->by_key.data[from_key];
   if (!part->calls)
     return;
-  PK_COVER(to->by_key, to_key);
+  PK_GROW_TO(to->by_key, to_key);
   struct pk_latency_series *sum = &to->by_key.data[to_key];
   sum->min = sum->calls ? PK_MIN(sum->min, part->min) : part->min;
   sum->max = PK_MAX(sum->max, part->max);

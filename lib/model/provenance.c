@@ -1,6 +1,6 @@
 #include "profkit/model/provenance.h"
 
-#include "profkit/support/escape.h"
+#include "profkit/support/base/escape.h"
 
 void pk_provenance_cleanup(struct pk_provenance *provenance) {
   pk_buffer_cleanup(&provenance->title);

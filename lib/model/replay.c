@@ -1,6 +1,6 @@
 #include "profkit/model/replay.h"
 
-#include "profkit/support/number.h"
+#include "profkit/support/base/number.h"
 
 // Beyond this, failed searches could add up to quadratic time.
 enum { DEEP_STACK = 256 };
@@ -33,7 +33,7 @@ void pk_replayer_cleanup(struct pk_replayer *replayer) {
 static struct pk_open_frames *find_open_frames(struct pk_replayer *replayer, uint32_t track,
                                                uint32_t name) {
   uint32_t id = pk_idmap_intern(&replayer->counted, pk_pair(track, name));
-  PK_COVER(replayer->open_frames, id);
+  PK_GROW_TO(replayer->open_frames, id);
   return &replayer->open_frames.data[id];
 }
 

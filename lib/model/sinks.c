@@ -2,7 +2,7 @@
 
 static struct pk_error *filter_event(struct pk_sink *sink, const struct pk_event *event) {
   struct pk_filter_sink *filter = (struct pk_filter_sink *)sink;
-  PK_COVER(filter->states, event->track);
+  PK_GROW_TO(filter->states, event->track);
   struct pk_id_vector *states = &filter->states.data[event->track];
   unsigned state = states->size ? PK_LAST(*states) : 0;
   if (event->type == PK_END)
@@ -36,7 +36,7 @@ struct pk_error *pk_emit_stack(struct pk_sink *sink, const struct pk_id_vector *
 static struct pk_error *clip_event(struct pk_sink *sink, const struct pk_event *event) {
   struct pk_clipper *clipper = (struct pk_clipper *)sink;
   struct pk_period period = clipper->period;
-  PK_COVER(clipper->tracks, event->track);
+  PK_GROW_TO(clipper->tracks, event->track);
   struct pk_clipped_track *track = &clipper->tracks.data[event->track];
   if (track->has_left)
     return NULL;

@@ -1,6 +1,6 @@
 #include "profkit/model/stats.h"
 
-#include "profkit/support/sort.h"
+#include "profkit/support/base/sort.h"
 
 #include <math.h>
 

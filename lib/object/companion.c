@@ -1,6 +1,6 @@
 #include "formats.h"
 
-#include "profkit/support/diagnostics.h"
+#include "profkit/support/base/diagnostics.h"
 
 #include <sys/stat.h>
 

@@ -3,7 +3,7 @@
 // size:u64.
 #include "compression.h"
 
-#include "profkit/support/expansion.h"
+#include "profkit/support/io/expansion.h"
 
 #include <errno.h>
 #include <inttypes.h>

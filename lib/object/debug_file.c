@@ -3,8 +3,8 @@
 #include "formats.h"
 
 #include "debug_info.h"
-#include "profkit/support/diagnostics.h"
-#include "profkit/support/reader.h"
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/io/reader.h"
 
 #include <dirent.h>
 #include <zlib.h>

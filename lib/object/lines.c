@@ -1,8 +1,8 @@
 #include "profkit/object/lines.h"
 
 #include "profkit/object/source_path.h"
-#include "profkit/support/sort.h"
-#include "profkit/support/strpool.h"
+#include "profkit/support/base/sort.h"
+#include "profkit/support/base/strpool.h"
 #include "split_dwarf.h"
 
 #include <dwarf.h>

@@ -7,7 +7,7 @@
 //   relocation  offset:u32, then symbol:24 pc_relative:1 length:2 is_external:1 type:4
 #include "formats.h"
 
-#include "profkit/support/cursor.h"
+#include "profkit/support/codec/cursor.h"
 
 #include <elf.h>
 

@@ -1,8 +1,8 @@
 #include "mapping.h"
 
 #include "profkit/llvm/bridge.h"
-#include "profkit/support/diagnostics.h"
-#include "profkit/support/escape.h"
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/base/escape.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -3,7 +3,7 @@
 #ifndef PROFKIT_LIB_OBJECT_MAPPING_H
 #define PROFKIT_LIB_OBJECT_MAPPING_H
 
-#include "profkit/support/str.h"
+#include "profkit/support/base/str.h"
 
 struct pk_mapping;
 

@@ -7,8 +7,8 @@
 // Strings follow the symbols. A section's name there is "/OFFSET", and a symbol's is 0 offset:u32.
 #include "formats.h"
 
-#include "profkit/support/cursor.h"
-#include "profkit/support/number.h"
+#include "profkit/support/base/number.h"
+#include "profkit/support/codec/cursor.h"
 
 #include <elf.h>
 

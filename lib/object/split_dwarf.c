@@ -8,7 +8,7 @@
 #include "split_dwarf.h"
 
 #include "compression.h"
-#include "profkit/support/diagnostics.h"
+#include "profkit/support/base/diagnostics.h"
 
 #include <dwarf.h>
 

@@ -1,6 +1,6 @@
 #include "profkit/sprof/batch.h"
 
-#include "profkit/support/diagnostics.h"
+#include "profkit/support/base/diagnostics.h"
 
 struct pk_error *pk_sprof_unite_traits(struct pk_sprof_traits *sum,
                                        const struct pk_sprof_traits *added) {
@@ -98,7 +98,7 @@ bool pk_sprof_batch_cut_discriminators(struct pk_sprof_batch *batch, unsigned bi
 static uint32_t name_as_hash(void *context, uint32_t name) {
   struct pk_sprof_hasher *hasher = context;
   const struct pk_sprof_names *names = hasher->batch->names;
-  PK_COVER(hasher->hash_plus_one_by_name, name);
+  PK_GROW_TO(hasher->hash_plus_one_by_name, name);
   uint32_t *hash_plus_one = &hasher->hash_plus_one_by_name.data[name];
   if (!*hash_plus_one) {
     *hash_plus_one = pk_sprof_intern_hash(names, pk_sprof_hash(names, name)) + 1;

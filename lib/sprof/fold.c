@@ -88,7 +88,7 @@ static struct pk_sprof_entry *apply_insertions(const struct folder *folder,
 static struct pk_sprof_entry **find_sum(struct pk_sprof *profile,
                                         struct pk_sprof_function *function,
                                         const struct pk_sprof_entry *frame) {
-  PK_COVER(profile->by_key, frame->key);
+  PK_GROW_TO(profile->by_key, frame->key);
   struct pk_sprof_entry **first = &profile->by_key.data[frame->key];
   uint64_t checksum = PK_SPROF_DETAILS(frame).checksum;
   if (!profile->keeps_rivals || !*first || PK_SPROF_DETAILS(*first).checksum == checksum)
@@ -97,7 +97,7 @@ static struct pk_sprof_entry **find_sum(struct pk_sprof *profile,
   uint32_t rival =
       pk_idmap_intern(&profile->rival_ids, pk_pair((uint32_t)frame->key,
                                                    pk_idmap_intern(&profile->checksums, checksum)));
-  PK_COVER(profile->rivals, rival);
+  PK_GROW_TO(profile->rivals, rival);
   return &profile->rivals.data[rival];
 }
 
@@ -138,7 +138,7 @@ void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
   }
   pk_sprof_add_mismatches(&profile->mismatches, batch->mismatches);
   PK_FOR_EACH (timestamp, batch->timestamps) {
-    PK_COVER(profile->timestamps, timestamp->name);
+    PK_GROW_TO(profile->timestamps, timestamp->name);
     uint64_t *earliest = &profile->timestamps.data[timestamp->name];
     *earliest = *earliest ? PK_MIN(*earliest, timestamp->time) : timestamp->time;
   }

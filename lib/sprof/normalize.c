@@ -1,7 +1,7 @@
 #include "profkit/sprof/batch.h"
 
-#include "profkit/support/idmap.h"
-#include "profkit/support/sort.h"
+#include "profkit/support/base/idmap.h"
+#include "profkit/support/base/sort.h"
 
 // Builds one sorted frame from several unsorted ones, top down, copying each entry once.
 struct combiner {

@@ -1,7 +1,7 @@
 // The orders in which frames and callees are written.
 #include "profkit/sprof/profile.h"
 
-#include "profkit/support/sort.h"
+#include "profkit/support/base/sort.h"
 
 struct pk_sprof_frames pk_sprof_rank(const struct pk_sprof *profile) {
   PK_AUTO_VECTOR(struct pk_keyed) order = {0};

@@ -1,7 +1,7 @@
 #include "profkit/sprof/summary.h"
 
-#include "profkit/support/idmap.h"
-#include "profkit/support/sort.h"
+#include "profkit/support/base/idmap.h"
+#include "profkit/support/base/sort.h"
 
 #include <inttypes.h>
 

@@ -14,23 +14,24 @@ assert set(rank) == {path.name for path in root.glob("lib/*") if path.is_dir()},
 
 sources = {
     path: path.read_text()
-    for pattern in ("lib/*/*.[ch]*", "include/profkit/*/*.h", "tools/*/*.[ch]")
+    for pattern in ("lib/*/**/*.[ch]*", "include/profkit/*/**/*.h", "tools/*/*.[ch]")
     for path in root.glob(pattern)
     if path.suffix in (".c", ".cpp", ".h")
 }
 assert len(sources) > 200
 for path, text in sources.items():
-    top, folder = path.relative_to(root).parts[0], path.parent.name
+    parts = path.relative_to(root).parts
+    top, folder = parts[0], parts[2 if parts[0] == "include" else 1]
     assert path.suffix != ".cpp" or folder == "llvm", path
     for included in re.findall(r'#include "(.*)"', text):
-        if used := re.fullmatch(r"profkit/(\w+)/\w+\.h", included):
+        if used := re.fullmatch(r"profkit/(\w+)/[\w/]+\.h", included):
             is_allowed = top == "tools" or used[1] == folder or rank[used[1]] < rank[folder]
         elif included == "profkit/profkit.h":
             is_allowed = folder == "api"
         elif included.startswith(("llvm/", "llvm-c/")):
-            is_allowed = folder in ("llvm", "amdgpu")
+            is_allowed = path.parent.name in ("llvm", "amdgpu")
         else:
-            is_allowed = top != "include" and "/" not in included
+            is_allowed = top != "include" and root / top / folder in (path.parent / included).resolve().parents
         assert is_allowed, f"{path} includes {included}"
 
 mentions = defaultdict(list)

@@ -1,7 +1,7 @@
 #include "settings.h"
 
-#include "profkit/gmon/demangle.h"
-#include "profkit/support/table.h"
+#include "profkit/gmon/read/demangle.h"
+#include "profkit/support/table/table.h"
 
 void settings_cleanup(struct settings *settings) {
   pk_common_options_cleanup(&settings->common);

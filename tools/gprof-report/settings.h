@@ -2,7 +2,7 @@
 #ifndef PROFKIT_TOOLS_GPROF_REPORT_SETTINGS_H
 #define PROFKIT_TOOLS_GPROF_REPORT_SETTINGS_H
 
-#include "profkit/gmon/report.h"
+#include "profkit/gmon/report/report.h"
 
 struct settings {
   struct pk_common_options common;

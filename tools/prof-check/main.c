@@ -2,7 +2,7 @@
 #include "profkit/analysis/exports.h"
 #include "profkit/import/profiles.h"
 #include "profkit/import/wrong_kind.h"
-#include "profkit/support/diagnostics.h"
+#include "profkit/support/base/diagnostics.h"
 
 enum { OVER_BUDGET = 1, TROUBLE = 2 };
 

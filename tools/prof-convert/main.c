@@ -1,6 +1,6 @@
 #include "profkit/analysis/exports.h"
 #include "profkit/import/wrong_kind.h"
-#include "profkit/support/quantity.h"
+#include "profkit/support/cli/quantity.h"
 
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};

@@ -3,7 +3,7 @@
 #include "profkit/export/pages.h"
 #include "profkit/import/profiles.h"
 #include "profkit/import/wrong_kind.h"
-#include "profkit/support/table.h"
+#include "profkit/support/table/table.h"
 
 enum { HTML = PK_REPORT_MARKDOWN + 1 };
 static const char *const formats[] = {"table", "csv", "json", "markdown", "html", NULL};

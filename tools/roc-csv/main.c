@@ -1,6 +1,6 @@
 #include "profkit/import/wrong_kind.h"
-#include "profkit/rochost/replay.h"
-#include "profkit/rocm/catalog.h"
+#include "profkit/rocm/plugin_host/replay.h"
+#include "profkit/rocm/report/catalog.h"
 
 #include <unistd.h>
 

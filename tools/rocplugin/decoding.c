@@ -1,8 +1,8 @@
 // The five decoder functions: a table of loaded code objects, safe from several threads.
 #include "guard.h"
 
-#include "profkit/amdgpu/code_object.h"
-#include "profkit/rocplugin/abi.h"
+#include "profkit/object/amdgpu/code_object.h"
+#include "profkit/rocm/plugin/abi.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 #include "guard.h"
 
-#include "profkit/rocplugin/recorder.h"
-#include "profkit/support/diagnostics.h"
+#include "profkit/rocm/plugin/recorder.h"
+#include "profkit/support/base/diagnostics.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -2,7 +2,7 @@
 #ifndef PROFKIT_TOOLS_ROCPLUGIN_GUARD_H
 #define PROFKIT_TOOLS_ROCPLUGIN_GUARD_H
 
-#include "profkit/support/error.h"
+#include "profkit/support/base/error.h"
 
 enum outcome { SUCCEEDED, FAILED, RAN_OUT_OF_MEMORY };
 

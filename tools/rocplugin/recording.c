@@ -2,7 +2,7 @@
 // are refused, and finalize keeps what came before.
 #include "guard.h"
 
-#include "profkit/rocplugin/recorder.h"
+#include "profkit/rocm/plugin/recorder.h"
 
 #include <pthread.h>
 

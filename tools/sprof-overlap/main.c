@@ -1,7 +1,7 @@
 #include "profkit/import/wrong_kind.h"
-#include "profkit/sprof/overlap.h"
-#include "profkit/sprof/read.h"
-#include "profkit/support/table.h"
+#include "profkit/sprof/format/read.h"
+#include "profkit/sprof/report/overlap.h"
+#include "profkit/support/table/table.h"
 
 struct pair {
   struct pk_sprof profiles[2];

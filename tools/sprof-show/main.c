@@ -1,7 +1,7 @@
 #include "profkit/import/wrong_kind.h"
-#include "profkit/sprof/show_file.h"
-#include "profkit/support/diagnostics.h"
-#include "profkit/support/table.h"
+#include "profkit/sprof/report/show_file.h"
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/table/table.h"
 
 enum dump_format { TEXT, JSON, YAML };
 

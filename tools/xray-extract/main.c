@@ -1,5 +1,5 @@
 #include "profkit/import/wrong_kind.h"
-#include "profkit/xray/dump.h"
+#include "profkit/xray/log/dump.h"
 
 // llvm-xray names the file on one line, and gives the cause on the next.
 static struct pk_error *in_reference_words(struct pk_error *error, const char *path) {

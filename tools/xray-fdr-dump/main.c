@@ -1,5 +1,5 @@
 #include "profkit/import/wrong_kind.h"
-#include "profkit/xray/dump.h"
+#include "profkit/xray/log/dump.h"
 
 static struct pk_error *run(int argc, char **argv) {
   bool verify = false;

@@ -1,6 +1,6 @@
 #include "profkit/import/wrong_kind.h"
-#include "profkit/support/pipe_copies.h"
-#include "profkit/xray/reports.h"
+#include "profkit/support/cli/pipe_copies.h"
+#include "profkit/xray/report/reports.h"
 
 // What the command line says about both logs, or about one.
 struct choices {

@@ -1,5 +1,5 @@
 #include "profkit/import/wrong_kind.h"
-#include "profkit/xray/reports.h"
+#include "profkit/xray/report/reports.h"
 
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_xray_names) names = {0};

@@ -1,5 +1,5 @@
 #include "profkit/import/wrong_kind.h"
-#include "profkit/xray/reports.h"
+#include "profkit/xray/report/reports.h"
 
 static struct pk_error *check_layout(const struct pk_xray_stack_layout *layout, bool all_stacks) {
   if (layout->per_thread && layout->aggregate_threads)

@@ -4,7 +4,7 @@
 #define PROFKIT_ANALYSIS_CHECK_H
 
 #include "profkit/model/metric.h"
-#include "profkit/support/table.h"
+#include "profkit/support/table/table.h"
 
 enum pk_amount_unit { PK_PLAIN_AMOUNT, PK_TIME_AMOUNT, PK_PERCENT_AMOUNT };
 

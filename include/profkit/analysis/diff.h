@@ -3,7 +3,7 @@
 #define PROFKIT_ANALYSIS_DIFF_H
 
 #include "profkit/model/metric.h"
-#include "profkit/support/output.h"
+#include "profkit/support/io/output.h"
 
 // Each pk_report_format, then markdown, html and svg, and a null.
 extern const char *const pk_diff_format_names[];

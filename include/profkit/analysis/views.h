@@ -3,7 +3,7 @@
 #define PROFKIT_ANALYSIS_VIEWS_H
 
 #include "profkit/model/costs.h"
-#include "profkit/support/output.h"
+#include "profkit/support/io/output.h"
 
 enum pk_view { PK_VIEW_TOP, PK_VIEW_TREE, PK_VIEW_CALLERS };
 extern const char *const pk_view_names[];

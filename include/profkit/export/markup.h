@@ -2,7 +2,7 @@
 #ifndef PROFKIT_EXPORT_MARKUP_H
 #define PROFKIT_EXPORT_MARKUP_H
 
-#include "profkit/support/buffer.h"
+#include "profkit/support/base/buffer.h"
 
 // Both show control characters and bytes that are not UTF-8 as \xNN.
 

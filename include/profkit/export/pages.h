@@ -3,7 +3,7 @@
 #define PROFKIT_EXPORT_PAGES_H
 
 #include "profkit/model/metric.h"
-#include "profkit/support/output.h"
+#include "profkit/support/io/output.h"
 
 struct pk_page {
   const struct pk_costs *costs;

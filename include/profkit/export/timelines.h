@@ -3,7 +3,7 @@
 #define PROFKIT_EXPORT_TIMELINES_H
 
 #include "profkit/model/timeline.h"
-#include "profkit/support/output.h"
+#include "profkit/support/io/output.h"
 
 // Writes one self-contained file. It declares each track and name before its first use.
 struct pk_timeline_writer {

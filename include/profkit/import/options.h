@@ -3,7 +3,7 @@
 #define PROFKIT_IMPORT_OPTIONS_H
 
 #include "profkit/model/focus.h"
-#include "profkit/support/options.h"
+#include "profkit/support/cli/options.h"
 
 // Starts as all zeros but for `common`. Texts are borrowed, and may be null.
 struct pk_import_options {

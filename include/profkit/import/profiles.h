@@ -4,7 +4,7 @@
 
 #include "profkit/import/options.h"
 #include "profkit/model/timeline.h"
-#include "profkit/support/pipe_copies.h"
+#include "profkit/support/cli/pipe_copies.h"
 
 // Profiles that are read with the same options, and share their functions so that they can be
 // compared. Starts as all zeros but for the first three, and must not move. Read each, then finish.

@@ -3,7 +3,7 @@
 #ifndef PROFKIT_MODEL_CALL_EVENTS_H
 #define PROFKIT_MODEL_CALL_EVENTS_H
 
-#include "profkit/support/vectors.h"
+#include "profkit/support/base/vectors.h"
 
 enum { PK_TRACK_MASK = (1 << 30) - 1 };
 

@@ -2,7 +2,7 @@
 #ifndef PROFKIT_MODEL_CALLGRAPH_H
 #define PROFKIT_MODEL_CALLGRAPH_H
 
-#include "profkit/support/idmap.h"
+#include "profkit/support/base/idmap.h"
 
 struct pk_arc {
   uint32_t caller, callee;

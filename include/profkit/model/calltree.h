@@ -6,8 +6,8 @@
 #ifndef PROFKIT_MODEL_CALLTREE_H
 #define PROFKIT_MODEL_CALLTREE_H
 
-#include "profkit/support/idmap.h"
-#include "profkit/support/vectors.h"
+#include "profkit/support/base/idmap.h"
+#include "profkit/support/base/vectors.h"
 
 struct pk_calltree {
   PK_VECTOR(uint64_t) nodes; // parent and name

@@ -5,7 +5,7 @@
 #define PROFKIT_MODEL_FOCUS_H
 
 #include "profkit/model/profile.h"
-#include "profkit/support/pattern.h"
+#include "profkit/support/base/pattern.h"
 
 enum { PK_FOCUS, PK_IGNORE, PK_HIDE, PK_PICK, PK_FOCUS_PATTERNS };
 

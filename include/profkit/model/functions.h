@@ -5,10 +5,10 @@
 #ifndef PROFKIT_MODEL_FUNCTIONS_H
 #define PROFKIT_MODEL_FUNCTIONS_H
 
-#include "profkit/support/buffer.h"
-#include "profkit/support/remap.h"
-#include "profkit/support/strpool.h"
-#include "profkit/support/vectors.h"
+#include "profkit/support/base/buffer.h"
+#include "profkit/support/base/remap.h"
+#include "profkit/support/base/strpool.h"
+#include "profkit/support/base/vectors.h"
 
 // The id of the empty text, which stands for what is not known.
 enum { PK_NO_TEXT };

@@ -2,7 +2,7 @@
 #ifndef PROFKIT_MODEL_LATENCIES_H
 #define PROFKIT_MODEL_LATENCIES_H
 
-#include "profkit/support/spool.h"
+#include "profkit/support/io/spool.h"
 
 // Of n sorted durations, counted from 0: those at n/2, 9n/10 and 99n/100, rounding down.
 enum { PK_MEDIAN, PK_90TH_PERCENTILE, PK_99TH_PERCENTILE, PK_PERCENTILES };
@@ -30,7 +30,7 @@ struct pk_latencies {
 
 static inline void pk_latencies_add(struct pk_latencies *latencies, uint32_t key,
                                     uint64_t duration) {
-  PK_COVER(latencies->by_key, key);
+  PK_GROW_TO(latencies->by_key, key);
   struct pk_latency_series *series = &latencies->by_key.data[key];
   series->min = series->calls++ ? PK_MIN(series->min, duration) : duration;
   series->max = PK_MAX(series->max, duration);

@@ -173,7 +173,7 @@ uint32_t pk_profile_add_labels(struct pk_profile *profile, struct pk_labels labe
 uint32_t pk_profile_child(struct pk_profile *profile, uint32_t parent, uint32_t location);
 
 static inline void pk_add_value_at(struct pk_u64_vector *values, uint32_t index, uint64_t amount) {
-  PK_COVER(*values, index);
+  PK_GROW_TO(*values, index);
   values->data[index] = pk_add_capped(values->data[index], amount);
 }
 

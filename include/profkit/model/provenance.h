@@ -3,7 +3,7 @@
 #ifndef PROFKIT_MODEL_PROVENANCE_H
 #define PROFKIT_MODEL_PROVENANCE_H
 
-#include "profkit/support/buffer.h"
+#include "profkit/support/base/buffer.h"
 
 // The figures that are estimated from call counts, because the input has only arcs.
 enum pk_estimate {

@@ -2,8 +2,8 @@
 #ifndef PROFKIT_MODEL_SLOWEST_H
 #define PROFKIT_MODEL_SLOWEST_H
 
-#include "profkit/support/sort.h"
-#include "profkit/support/vectors.h"
+#include "profkit/support/base/sort.h"
+#include "profkit/support/base/vectors.h"
 
 struct pk_focus;
 struct pk_profile;

@@ -2,8 +2,8 @@
 #ifndef PROFKIT_MODEL_STATS_H
 #define PROFKIT_MODEL_STATS_H
 
-#include "profkit/support/number.h"
-#include "profkit/support/strpool.h"
+#include "profkit/support/base/number.h"
+#include "profkit/support/base/strpool.h"
 
 // All zeros is no calls.
 struct pk_durations {
@@ -34,7 +34,7 @@ struct pk_stats {
 void pk_stats_cleanup(struct pk_stats *stats);
 
 static inline void pk_stats_add(struct pk_stats *stats, uint32_t name, uint64_t duration) {
-  PK_COVER(stats->by_name, name);
+  PK_GROW_TO(stats->by_name, name);
   pk_durations_add(&stats->by_name.data[name], duration);
 }
 

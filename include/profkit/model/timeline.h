@@ -5,7 +5,7 @@
 #define PROFKIT_MODEL_TIMELINE_H
 
 #include "profkit/model/functions.h"
-#include "profkit/support/error.h"
+#include "profkit/support/base/error.h"
 
 // `pid` and `tid` are unique and below 2^31, as viewers need, and are the real ids where those are.
 // Names are texts.

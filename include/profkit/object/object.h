@@ -3,9 +3,9 @@
 #ifndef PROFKIT_OBJECT_OBJECT_H
 #define PROFKIT_OBJECT_OBJECT_H
 
-#include "profkit/support/arena.h"
-#include "profkit/support/idmap.h"
-#include "profkit/support/input.h"
+#include "profkit/support/base/arena.h"
+#include "profkit/support/base/idmap.h"
+#include "profkit/support/io/input.h"
 
 struct pk_section {
   const char *name;

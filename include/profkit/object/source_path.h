@@ -3,7 +3,7 @@
 #ifndef PROFKIT_OBJECT_SOURCE_PATH_H
 #define PROFKIT_OBJECT_SOURCE_PATH_H
 
-#include "profkit/support/buffer.h"
+#include "profkit/support/base/buffer.h"
 
 static inline bool pk_is_path_separator(char character) {
   return character == '/' || character == '\\';

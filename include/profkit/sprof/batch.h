@@ -4,7 +4,7 @@
 
 #include "profkit/sprof/cutoffs.h"
 #include "profkit/sprof/names.h"
-#include "profkit/support/error.h"
+#include "profkit/support/base/error.h"
 
 // Properties of a whole profile.
 struct pk_sprof_traits {

@@ -4,7 +4,7 @@
 #ifndef PROFKIT_SPROF_FRAME_H
 #define PROFKIT_SPROF_FRAME_H
 
-#include "profkit/support/memory.h"
+#include "profkit/support/base/memory.h"
 
 enum {
   PK_SPROF_MAX_LINE = 0xffff,

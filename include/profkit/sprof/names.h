@@ -3,8 +3,8 @@
 #define PROFKIT_SPROF_NAMES_H
 
 #include "profkit/sprof/frame.h"
-#include "profkit/support/buffer.h"
-#include "profkit/support/strpool.h"
+#include "profkit/support/base/buffer.h"
+#include "profkit/support/base/strpool.h"
 
 struct pk_sprof_names {
   // A name known only by its MD5 is a NUL and the hash, big-endian, so that bytes sort as numbers.

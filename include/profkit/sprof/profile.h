@@ -3,7 +3,7 @@
 #define PROFKIT_SPROF_PROFILE_H
 
 #include "profkit/sprof/batch.h"
-#include "profkit/support/idmap.h"
+#include "profkit/support/base/idmap.h"
 
 struct pk_sprof {
   const struct pk_sprof_names *names;

@@ -3,7 +3,7 @@
 #define PROFKIT_SPROF_SUMMARY_H
 
 #include "profkit/sprof/profile.h"
-#include "profkit/support/options.h"
+#include "profkit/support/cli/options.h"
 
 struct pk_sprof_threshold {
   uint64_t cutoff;

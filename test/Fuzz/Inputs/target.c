@@ -1,8 +1,8 @@
 #include "target.h"
 
-#include "profkit/support/diagnostics.h"
-#include "profkit/support/file.h"
-#include "profkit/support/reader.h"
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/io/file.h"
+#include "profkit/support/io/reader.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -7,7 +7,7 @@
 #ifndef PROFKIT_TEST_FUZZ_TARGET_H
 #define PROFKIT_TEST_FUZZ_TARGET_H
 
-#include "profkit/support/buffer.h"
+#include "profkit/support/base/buffer.h"
 
 #include <stdio.h>
 

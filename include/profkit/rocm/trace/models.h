@@ -1,0 +1,23 @@
+// A ROCm trace in the shared models.
+#ifndef PROFKIT_ROCM_TRACE_MODELS_H
+#define PROFKIT_ROCM_TRACE_MODELS_H
+
+#include "profkit/model/profile.h"
+#include "profkit/model/timeline.h"
+#include "profkit/rocm/trace/trace.h"
+
+// Each host's time starts at 0. Work that overlaps without nesting goes to further lanes, and a
+// flow leads from each call to each of its kernels and copies, or without the call from their
+// range.
+struct pk_error *pk_roc_emit_timeline(struct pk_roc_trace *trace, unsigned kinds,
+                                      struct pk_thread_filter *threads,
+                                      struct pk_timeline *timeline);
+
+// Adds each kernel's time, below its launching call and the ranges that it belongs to.
+struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
+                                         struct pk_thread_filter *threads,
+                                         struct pk_profile *profile);
+
+struct pk_error *pk_roc_add_utilization(struct pk_roc_trace *trace, struct pk_profile *profile);
+
+#endif

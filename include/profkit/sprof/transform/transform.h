@@ -1,0 +1,29 @@
+// Changes to a merged profile, in the order in which they are made.
+#ifndef PROFKIT_SPROF_TRANSFORM_TRANSFORM_H
+#define PROFKIT_SPROF_TRANSFORM_TRANSFORM_H
+
+#include "profkit/sprof/summary.h"
+
+enum pk_sprof_layout { PK_SPROF_KEEP_LAYOUT, PK_SPROF_NEST, PK_SPROF_FLATTEN };
+
+struct pk_sprof_transforms {
+  bool merge_cold_contexts, trim_cold_contexts;
+  unsigned cold_context_depth;
+  const struct pk_sprof_summary_options *summary;
+
+  int layout;
+  bool keeps_base_profiles; // nesting also adds each context to its function's own frame
+
+  const char *wanted_names, *unwanted_names; // regular expressions; null or empty for none
+  uint64_t top;                              // 0 for all
+  bool drop_call_targets;
+
+  bool is_strict; // one that cannot apply to the profile is an error
+};
+
+// Refuses options that make no sense, before any work is done.
+struct pk_error *pk_sprof_check_transforms(const struct pk_sprof_transforms *transforms);
+struct pk_error *pk_sprof_transform(struct pk_sprof *profile,
+                                    const struct pk_sprof_transforms *transforms);
+
+#endif

@@ -1,0 +1,25 @@
+// A read-only SQLite connection that sees only what a writer has committed, and whose work is
+// bounded by the size of the file.
+#ifndef PROFKIT_LIB_ROCM_INPUT_CONNECTION_H
+#define PROFKIT_LIB_ROCM_INPUT_CONNECTION_H
+
+#include "profkit/support/io/input.h"
+
+struct pk_roc_database {
+  const char *name; // borrowed from the input
+  struct sqlite3 *handle;
+  struct sqlite3_stmt *statement;
+  struct pk_buffer bytes;
+  uint64_t size, steps; // the size includes that of a write-ahead log
+};
+
+// Only this one names the file in its errors.
+struct pk_error *pk_roc_database_open(const struct pk_input *input,
+                                      struct pk_roc_database **database);
+void pk_roc_database_close(struct pk_roc_database *database);
+
+// Replaces `statement`.
+struct pk_error *pk_roc_database_prepare(struct pk_roc_database *database, const char *query);
+struct pk_error *pk_roc_database_step(struct pk_roc_database *database, bool *has_row);
+
+#endif

@@ -1,0 +1,15 @@
+// Reads the rows of a CSV file, on several threads.
+#ifndef PROFKIT_LIB_ROCM_INPUT_SCAN_H
+#define PROFKIT_LIB_ROCM_INPUT_SCAN_H
+
+#include "layout.h"
+
+struct pk_error *pk_roc_scan_rows(struct pk_input *input, const struct pk_roc_layout *layout,
+                                  unsigned threads, const struct pk_roc_row_consumer *consumer);
+
+// Gives the rows in the first and the last 16 kB, and stops in silence at a faulty one. `is_whole`
+// tells that these were all.
+struct pk_error *pk_roc_sample_rows(struct pk_input *input, const struct pk_roc_layout *layout,
+                                    const struct pk_roc_row_consumer *consumer, bool *is_whole);
+
+#endif

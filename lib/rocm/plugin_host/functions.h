@@ -1,0 +1,16 @@
+// What the functions that a plugin calls answer from.
+#ifndef PROFKIT_LIB_ROCM_PLUGIN_HOST_FUNCTIONS_H
+#define PROFKIT_LIB_ROCM_PLUGIN_HOST_FUNCTIONS_H
+
+#include "profkit/support/base/strpool.h"
+
+struct pk_host_facts {
+  // A name's number is its id plus one. A kernel's id has that number in its low half.
+  struct pk_strpool *names;
+  size_t profiler_record_size;
+};
+
+// Null withdraws them.
+void pk_host_publish(const struct pk_host_facts *facts);
+
+#endif

@@ -1,0 +1,193 @@
+#include "recordings.h"
+
+void pk_roc_recordings_cleanup(struct pk_roc_recordings *recordings) {
+  PK_FOR_EACH (survey, recordings->surveys)
+    pk_roc_survey_cleanup(survey);
+  PK_FOR_EACH (recording, recordings->all) {
+    free((void *)(*recording)->parts.data);
+    free(*recording);
+  }
+  free(recordings->surveys.data);
+  free((void *)recordings->all.data);
+  free((void *)recordings->by_guid.data);
+  pk_idmap_cleanup(&recordings->guids);
+}
+
+struct pk_roc_recording *pk_roc_recording_of_guid(const struct pk_roc_recordings *recordings,
+                                                  uint64_t guid) {
+  uint32_t id = pk_idmap_find(&recordings->guids, guid);
+  return id == PK_NO_ID ? NULL : recordings->by_guid.data[id];
+}
+
+struct pk_roc_recording *pk_roc_add_part(struct pk_roc_recordings *recordings,
+                                         struct pk_roc_recording *recording,
+                                         struct pk_roc_part *part) {
+  const struct pk_roc_file *file = part->source->file;
+  if (!recording) {
+    recording = PK_NEW(struct pk_roc_recording, 1);
+    *recording = (struct pk_roc_recording){
+        .id = (uint32_t)recordings->all.size, .home = file, .guid = part->guid, .pid = PK_ROC_NONE};
+    PK_PUSH(recordings->all, recording);
+    if (part->guid != PK_ROC_NONE &&
+        pk_idmap_intern(&recordings->guids, part->guid) == recordings->by_guid.size)
+      PK_PUSH(recordings->by_guid, recording);
+  }
+  PK_PUSH(recording->parts, part);
+  if (pk_roc_file_merit(file) > pk_roc_file_merit(recording->home))
+    recording->home = file;
+  if (recording->pid == PK_ROC_NONE)
+    recording->pid = part->pid;
+  recording->has_scratch_trace |= part->source->content == PK_HOLDS_SCRATCH;
+  return part->recording = recording;
+}
+
+static void place_new_part(struct pk_roc_recordings *recordings, struct pk_roc_part *part) {
+  const struct pk_roc_part *first = part->survey->parts.data[0];
+  struct pk_roc_recording *known = pk_roc_recording_of_guid(recordings, part->guid);
+  struct pk_roc_recording *recording = pk_roc_add_part(recordings, known, part);
+  part->kinds = first->kinds;
+  if (!known)
+    recording->host = first->recording->host;
+}
+
+void pk_roc_place_new_parts(struct pk_roc_recordings *recordings) {
+  PK_ROC_FOR_EACH_PART (part, recordings)
+    if (!(*part)->recording && (*part)->source->content != PK_HOLDS_DEVICES)
+      place_new_part(recordings, *part);
+}
+
+struct pk_roc_part *pk_roc_place_row(struct pk_roc_recordings *recordings,
+                                     struct pk_roc_survey *survey, const uint64_t *row) {
+  struct pk_roc_part *part = pk_roc_part_of(survey, row);
+  if (!part->recording)
+    place_new_part(recordings, part);
+  return part;
+}
+
+static bool lacks_ids(const struct pk_roc_survey *survey) {
+  const struct pk_roc_part *part = survey->parts.data[0];
+  return survey->source->content != PK_HOLDS_DEVICES && part->rows && !part->ids.keys.size;
+}
+
+static bool has_several_processes(const struct pk_roc_part *part) {
+  return part->source->roles & PK_ROLE_BIT(PK_ROLE_PID) ? part->has_several_pids
+                                                        : part->ids.keys.size > 1;
+}
+
+// `cat` makes one file of those of several processes. Their rows are told apart by pid, or else by
+// thread. That is of no use if some other file has neither, so then they share their ids.
+static struct pk_error *split_joined_files(struct pk_roc_recordings *recordings) {
+  PK_AUTO(pk_idmap) pids = {0};
+  PK_FOR_EACH (survey, recordings->surveys)
+    if (lacks_ids(survey) && survey->owner == PK_ROLES)
+      return NULL;
+  static const enum pk_roc_role owners[] = {PK_ROLE_PID, PK_ROLE_THREAD};
+  for (size_t i = 0; i < PK_COUNT(owners); i++)
+    PK_FOR_EACH (survey, recordings->surveys) {
+      const struct pk_roc_source *source = survey->source;
+      bool has_pids = source->roles & PK_ROLE_BIT(PK_ROLE_PID);
+      bool may_split = owners[i] == PK_ROLE_PID
+                           ? has_pids
+                           : !has_pids && source->file->name.is_renamed && pids.keys.size > 1;
+      if (may_split && survey->owner == PK_ROLES && !source->stored.table &&
+          has_several_processes(survey->parts.data[0]))
+        PK_TRY(pk_roc_survey_split(recordings->sources, survey, owners[i]));
+      PK_FOR_EACH (part, survey->parts)
+        if ((*part)->pid != PK_ROC_NONE)
+          pk_idmap_intern(&pids, (*part)->pid);
+    }
+  return NULL;
+}
+
+static bool renumbers(const struct pk_roc_survey *survey) {
+  PK_FOR_EACH (part, survey->parts)
+    if (pk_roc_renumbers(*part))
+      return true;
+  return false;
+}
+
+static struct pk_error *survey_sources(struct pk_roc_recordings *recordings) {
+  struct pk_roc_sources *sources = recordings->sources;
+  PK_GROW_TO(recordings->surveys, sources->all.size - 1);
+  bool needs_all_guids = false;
+  for (size_t i = 0; i < sources->all.size; i++) {
+    struct pk_roc_source *source = &sources->all.data[i];
+    struct pk_roc_survey *survey = &recordings->surveys.data[i];
+    PK_TRY(pk_roc_survey_start(sources, source, survey));
+    // Each process of a converted file needs its own device table and scratch trace.
+    bool is_converted = survey->owner == PK_ROLE_GUID;
+    if (source->content == PK_HOLDS_DEVICES ||
+        (is_converted && (source->content == PK_HOLDS_SCRATCH || needs_all_guids)))
+      PK_TRY(pk_roc_survey_whole(sources, survey, NULL, NULL));
+    needs_all_guids |= source->content == PK_HOLDS_DEVICES && renumbers(survey);
+  }
+  return split_joined_files(recordings);
+}
+
+// The results of rocprof and rocprofv2 list the kernels of their traces again, with other times.
+// `rocpd convert` lists scratch memory among the allocations too.
+static void choose_among_parts(const struct pk_roc_recording *recording) {
+  const unsigned kernels = PK_ROC_ONLY(PK_ROC_KERNEL);
+  struct pk_roc_part *trace = NULL;
+  PK_FOR_EACH (part, recording->parts)
+    if (!trace && (*part)->kinds & kernels &&
+        ((*part)->source->stored.table || (*part)->source->content == PK_HOLDS_OPERATIONS))
+      trace = *part;
+  PK_FOR_EACH (part, recording->parts) {
+    if (trace && (*part)->source->is_results && (*part)->kinds & kernels) {
+      (*part)->kinds &= ~kernels;
+      (*part)->original = (*part)->kinds ? (*part)->original : trace;
+    }
+    if (recording->has_scratch_trace && (*part)->source->content == PK_HOLDS_ALLOCATIONS)
+      (*part)->kinds &= ~PK_ROC_ONLY(PK_ROC_SCRATCH);
+  }
+}
+
+// Where no row has a pid, the file's name may. Failing that, a process's first thread has its pid.
+static void guess_pid(struct pk_roc_recording *recording, bool has_others) {
+  PK_FOR_EACH (part, recording->parts)
+    if (recording->pid == PK_ROC_NONE)
+      recording->pid = (*part)->pid;
+  if (recording->guid != PK_ROC_NONE)
+    return;
+  PK_FOR_EACH (part, recording->parts)
+    if (recording->pid == PK_ROC_NONE)
+      recording->pid = (*part)->source->file->name.pid;
+  PK_FOR_EACH (part, recording->parts)
+    if (recording->pid == PK_ROC_NONE && has_others && recording->home->name.is_renamed &&
+        (*part)->ids.keys.size)
+      recording->pid = (*part)->ids.keys.data[0];
+}
+
+static void note_omissions(struct pk_roc_recordings *recordings) {
+  PK_ROC_FOR_EACH_PART (each, recordings) {
+    const struct pk_roc_part *part = *each;
+    struct pk_roc_file *file = part->source->file;
+    bool is_device_table = part->source->content == PK_HOLDS_DEVICES;
+    file->is_used |= part->kinds || (is_device_table && part->recording);
+    if (file->omission.size)
+      continue;
+    const struct pk_roc_file *original = part->original ? part->original->source->file : file;
+    if (original != file)
+      pk_put_format(&file->omission, "repeats %s",
+                    strcmp(original->path, "-") == 0 ? "<stdin>" : original->path);
+    else if (is_device_table && !part->recording && !part->source->stored.table)
+      pk_put_format(&file->omission, "the devices of no process that is given");
+  }
+}
+
+struct pk_error *pk_roc_recordings_find(struct pk_roc_recordings *recordings,
+                                        struct pk_roc_sources *sources) {
+  recordings->sources = sources;
+  PK_TRY(survey_sources(recordings));
+  PK_TRY(pk_roc_find_repeats(recordings));
+  PK_TRY(pk_roc_group_parts(recordings));
+  PK_FOR_EACH (recording, recordings->all) {
+    choose_among_parts(*recording);
+    guess_pid(*recording, recordings->all.size > 1);
+  }
+  pk_roc_assign_hosts(recordings);
+  PK_TRY(pk_roc_assign_agents(recordings));
+  note_omissions(recordings);
+  return pk_roc_choose_pass(recordings);
+}

@@ -1,0 +1,77 @@
+// The files of an input, and the tables of rows in them. recordings.h says which belong together.
+#ifndef PROFKIT_LIB_ROCM_RECORDINGS_SOURCES_H
+#define PROFKIT_LIB_ROCM_RECORDINGS_SOURCES_H
+
+#include "../input/database.h"
+#include "../input/file_name.h"
+#include "profkit/rocm/trace/trace.h"
+
+struct pk_roc_file {
+  char *path;
+  struct pk_roc_file_name name;
+  struct pk_input *input; // kept open if reading it again is slow or impossible
+  struct pk_stamp stamp;
+  bool is_named; // by the user, rather than found in a folder
+  bool is_pipe;
+  uint32_t neighbours;       // the files with sources in its folder, itself included
+  bool is_used;              // some of its rows count
+  struct pk_buffer omission; // why it, or a part of it, is left out
+  bool has_reported_loss;
+};
+
+// The higher, the likelier that the file is where the profiler put it, rather than a copy.
+static inline uint64_t pk_roc_file_merit(const struct pk_roc_file *file) {
+  return file->is_pipe ? 0 : pk_pair(file->neighbours, !file->name.is_renamed);
+}
+
+// A CSV file, or what one table of a database has of one process.
+struct pk_roc_source {
+  struct pk_roc_file *file;
+  struct pk_roc_stored_table stored; // all zeros for a CSV file
+  enum pk_roc_content content;
+  unsigned kinds;           // that its columns allow
+  uint64_t roles;           // that have a column in a CSV file
+  uint64_t counter_columns; // the sum of their pk_roc_counter_mark
+  bool is_results;          // the dispatches as rocprof and rocprofv2 list them
+  bool repeats_dispatches;  // a dispatch has a row for each counter, or for each die
+  bool has_warned;
+};
+
+struct pk_roc_sources {
+  struct pk_strpool *names;
+  unsigned threads;
+  bool recover;
+  PK_VECTOR(struct pk_roc_file *) files;
+  PK_VECTOR(struct pk_roc_source) all; // by content, and then as given
+
+  // The file that was read last stays open, as a merged database is slow to open.
+  struct pk_roc_file *current;
+  struct pk_input *reopened;
+  struct pk_roc_database *database;
+};
+
+struct pk_error *pk_roc_sources_find(struct pk_roc_sources *sources, const char *const *paths,
+                                     size_t count, const struct pk_roc_options *options);
+void pk_roc_sources_cleanup(struct pk_roc_sources *sources);
+
+struct pk_error *pk_roc_source_read(struct pk_roc_sources *sources,
+                                    const struct pk_roc_source *source,
+                                    const struct pk_roc_row_consumer *consumer);
+// Reads rows from both ends of a CSV file; see pk_roc_sample_rows.
+struct pk_error *pk_roc_source_sample(struct pk_roc_sources *sources,
+                                      const struct pk_roc_source *source,
+                                      const struct pk_roc_row_consumer *consumer, bool *is_whole);
+// Of a database's table.
+struct pk_error *pk_roc_source_count_rows(struct pk_roc_sources *sources,
+                                          const struct pk_roc_source *source, uint64_t *count);
+
+// Tells what has an `omission`: a note for each file that the user named, and one for all others.
+void pk_roc_report_omissions(const struct pk_roc_sources *sources);
+
+// A set of counters is known by the sum of this over their names.
+static inline uint64_t pk_roc_counter_mark(uint64_t name) {
+  uint64_t mixed = (name + 1) * UINT64_C(0x9e3779b97f4a7c15);
+  return (mixed ^ mixed >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
+}
+
+#endif

@@ -1,0 +1,58 @@
+// How much of its time each device worked.
+#include "../trace/activity.h"
+
+static const struct pk_column columns[] = {
+    {"device", "Device", PK_COLUMN_NAME},
+    {"kernels", "Kernels", PK_COLUMN_COUNT},
+    {"sum_ns", "Sum", PK_COLUMN_NANOSECONDS},
+    {"busy_ns", "Busy", PK_COLUMN_NANOSECONDS},
+    {"span_ns", "Span", PK_COLUMN_NANOSECONDS},
+    {"gaps", "Gaps", PK_COLUMN_COUNT},
+    {"longest_gap_ns", "Longest", PK_COLUMN_NANOSECONDS},
+    {"percentage", "Share", PK_COLUMN_PERCENT},
+    {"copy_ns", "Copies", PK_COLUMN_NANOSECONDS},
+    {"copy_overlap_ns", "Hidden", PK_COLUMN_NANOSECONDS},
+    {"rccl_ns", "RCCL", PK_COLUMN_NANOSECONDS},
+    {"rccl_overlap_ns", "Hidden", PK_COLUMN_NANOSECONDS},
+    {"compute_ns", "Compute", PK_COLUMN_NANOSECONDS},
+    {"busy_with_copies_ns", "With copies", PK_COLUMN_NANOSECONDS},
+    {"model", "Model", PK_COLUMN_NAME},
+};
+
+static void add_device(struct pk_rows *rows, const struct pk_roc_trace *trace, uint32_t id,
+                       const struct pk_roc_device_activity *device) {
+  pk_u128 time[PK_WORKS];
+  for (size_t work = 0; work < PK_WORKS; work++)
+    time[work] = device->covers[work].total;
+  bool knows_copies = trace->kinds_found & PK_ROC_ONLY(PK_ROC_COPY);
+  PK_ADD_ROW(
+      rows, pk_name_cell(pk_roc_device_label(trace, id)), pk_number_cell(device->kernels),
+      pk_number_cell(device->kernel_sum), pk_number_cell(time[PK_WORK_KERNEL]),
+      pk_number_cell(pk_roc_span(device)), pk_number_cell(device->gaps),
+      pk_number_cell(device->longest_gap),
+      pk_percent_cell(time[PK_WORK_KERNEL], pk_roc_span(device)),
+      pk_cell_if(knows_copies, pk_number_cell(time[PK_WORK_COPY])),
+      pk_cell_if(knows_copies,
+                 pk_number_cell(time[PK_WORK_COPY] + time[PK_WORK_KERNEL] - time[PK_WORK_ANY])),
+      pk_number_cell(time[PK_WORK_COLLECTIVE]),
+      pk_number_cell(time[PK_WORK_COLLECTIVE] + time[PK_WORK_COMPUTE] - time[PK_WORK_KERNEL]),
+      pk_number_cell(time[PK_WORK_COMPUTE]),
+      pk_cell_if(knows_copies, pk_number_cell(time[PK_WORK_ANY])),
+      pk_roc_text_cell(trace, pk_roc_device(trace, id)->model));
+}
+
+struct pk_error *pk_roc_report_busy(struct pk_roc_trace *trace,
+                                    const struct pk_roc_report_options *options,
+                                    struct pk_output *output) {
+  PK_AUTO(pk_roc_activity) activity = {0};
+  PK_TRY(pk_roc_activity_read(trace, 0, &activity));
+  PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_KERNEL)));
+  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);
+  for (size_t i = 0; i < trace->topology.devices.size; i++) {
+    const struct pk_roc_device_activity *device = &activity.devices.data[order[i]];
+    if (device->kernels || device->copies)
+      add_device(&rows, trace, order[i], device);
+  }
+  return pk_rows_write(&rows, options->top, options->format, output);
+}

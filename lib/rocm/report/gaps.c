@@ -1,0 +1,34 @@
+// The longest idle periods, and what the host did in them.
+#include "../trace/activity.h"
+
+static const struct pk_column columns[] = {
+    {"device", "Device", PK_COLUMN_NAME},         {"duration_ns", "Idle", PK_COLUMN_NANOSECONDS},
+    {"before", "Kernel before", PK_COLUMN_NAME},  {"after", "Kernel after", PK_COLUMN_NAME},
+    {"host_call", "Host was in", PK_COLUMN_NAME}, {"host_call_ns", "For", PK_COLUMN_NANOSECONDS},
+    {"range", "Range", PK_COLUMN_NAME},           {"start_ns", "Timestamp", PK_COLUMN_COUNT},
+    {"end_ns", "Until", PK_COLUMN_COUNT},
+};
+
+struct pk_error *pk_roc_report_gaps(struct pk_roc_trace *trace,
+                                    const struct pk_roc_report_options *options,
+                                    struct pk_output *output) {
+  PK_AUTO(pk_roc_activity) activity = {0};
+  PK_TRY(pk_roc_activity_read(trace, options->top, &activity));
+  PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_KERNEL)));
+  PK_TRY(pk_roc_explain_gaps(trace, &activity));
+  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  rows.column_count -= pk_is_for_people(options->format);
+  PK_FOR_EACH (gap, activity.gaps)
+    PK_ADD_ROW(&rows, pk_name_cell(pk_roc_device_label(trace, gap->device)),
+               pk_number_cell(gap->end - gap->start), pk_roc_text_cell(trace, gap->kernel_before),
+               pk_roc_text_cell(trace, gap->kernel_after), pk_roc_text_cell(trace, gap->call),
+               pk_cell_if(gap->call != PK_NO_ID, pk_number_cell(gap->call_ns)),
+               pk_roc_text_cell(trace, gap->range), pk_number_cell(gap->start),
+               pk_number_cell(gap->end));
+  PK_TRY(pk_rows_write(&rows, options->top, options->format, output));
+  if (pk_is_for_people(options->format) && !(trace->kinds_found & PK_ROC_API_CALLS)) {
+    pk_roc_start_footnote(options, output);
+    pk_put(&output->pending, "(rocprofv3 records what the host does with --hip-trace)\n");
+  }
+  return NULL;
+}

@@ -1,0 +1,29 @@
+// What the reports share.
+#ifndef PROFKIT_LIB_ROCM_REPORT_REPORT_H
+#define PROFKIT_LIB_ROCM_REPORT_REPORT_H
+
+#include "../trace/state.h"
+#include "profkit/rocm/report/reports.h"
+#include "profkit/support/io/sorter.h"
+#include "profkit/support/table/rows.h"
+
+static inline struct pk_cell pk_roc_text_cell(const struct pk_roc_trace *trace, uint32_t text) {
+  return text == PK_NO_ID ? (struct pk_cell){.is_missing = true}
+                          : pk_name_cell(pk_roc_text(trace, text));
+}
+
+static inline struct pk_cell pk_roc_number_cell(uint64_t number) {
+  return pk_cell_if(number != PK_ROC_NONE, pk_number_cell(number));
+}
+
+// Markdown would take a line right below a table for one of its rows.
+static inline void pk_roc_start_footnote(const struct pk_roc_report_options *options,
+                                         struct pk_output *output) {
+  if (options->format == PK_REPORT_MARKDOWN)
+    pk_put_char(&output->pending, '\n');
+}
+
+// All devices, by host and number, for the caller to free.
+uint32_t *pk_roc_devices_in_order(const struct pk_roc_trace *trace);
+
+#endif

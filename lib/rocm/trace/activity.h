@@ -1,0 +1,60 @@
+// When each device was busy, and its longest idle periods.
+#ifndef PROFKIT_LIB_ROCM_TRACE_ACTIVITY_H
+#define PROFKIT_LIB_ROCM_TRACE_ACTIVITY_H
+
+#include "../report/report.h"
+
+enum pk_roc_work {
+  PK_WORK_COMPUTE,
+  PK_WORK_COLLECTIVE,
+  PK_WORK_COPY,
+  PK_WORK_KERNEL, // the first two
+  PK_WORK_ANY,
+  PK_WORKS
+};
+
+// The union of intervals that arrive in order of their start.
+struct pk_roc_cover {
+  uint64_t until, total;
+};
+
+struct pk_roc_device_activity {
+  uint64_t kernels, copies, first_start, gaps, longest_gap;
+  pk_u128 kernel_sum;
+  uint32_t last_kernel; // the name of the one that ends latest
+  struct pk_roc_cover covers[PK_WORKS];
+};
+
+// Names may be PK_NO_ID.
+struct pk_roc_gap {
+  uint64_t start, end;
+  uint32_t device, kernel_before, kernel_after;
+  uint32_t process;     // that ends it
+  uint32_t call, range; // those that cover most of it
+  uint64_t call_ns;
+};
+
+struct pk_roc_activity {
+  // If set, called in order of time for each stretch that adds to a device's busy time.
+  void (*take_busy_time)(void *context, uint32_t device, uint64_t from, uint64_t to);
+  void *context;
+  PK_VECTOR(struct pk_roc_device_activity) devices;
+  PK_VECTOR(struct pk_roc_gap) gaps; // longest first
+};
+
+void pk_roc_activity_cleanup(struct pk_roc_activity *activity);
+
+// Covers every device of the trace. Keeps at most `gap_limit` gaps. A device is idle only if no
+// kernel runs, so with a limit the filters by name and range choose gaps, by the kernel after them.
+struct pk_error *pk_roc_activity_read(struct pk_roc_trace *trace, size_t gap_limit,
+                                      struct pk_roc_activity *activity);
+
+// Finds what the host did during each gap.
+struct pk_error *pk_roc_explain_gaps(struct pk_roc_trace *trace, struct pk_roc_activity *activity);
+
+// From the first kernel's start to the last one's end.
+static inline uint64_t pk_roc_span(const struct pk_roc_device_activity *device) {
+  return device->covers[PK_WORK_KERNEL].until - device->first_start;
+}
+
+#endif

@@ -1,0 +1,35 @@
+// Gives each kernel with the roctx ranges that it belongs to, by the rule of range_rule.h.
+#ifndef PROFKIT_LIB_ROCM_TRACE_ATTRIBUTION_H
+#define PROFKIT_LIB_ROCM_TRACE_ATTRIBUTION_H
+
+#include "join.h"
+
+struct pk_roc_range {
+  uint64_t start, end;
+  uint32_t name;
+  uint32_t lane : 31;       // a number for its thread, or for its whole process
+  uint32_t is_selected : 1; // by the trace's filters
+};
+
+struct pk_roc_launch {
+  uint32_t kernel, call; // names; without a call, PK_NO_ID
+  uint64_t duration, thread, call_start;
+  const struct pk_roc_range *ranges; // outermost first
+  size_t range_count;
+  uint32_t lane;        // of the launching thread
+  uint32_t helped_lane; // whose ranges it has as a helper's launch, or PK_NO_ID
+};
+
+struct pk_roc_attribution {
+  unsigned ignored_filters;                                            // for kernels
+  void (*take_range)(void *context, const struct pk_roc_range *range); // may be null
+  void (*take_launch)(void *context, const struct pk_roc_launch *launch);
+  void *context;
+  bool needs_ranges; // a trace that cannot give kernels to ranges is an error
+};
+
+// Gives all ranges, but no instants, and then all kernels.
+struct pk_error *pk_roc_attribute(struct pk_roc_trace *trace,
+                                  const struct pk_roc_attribution *attribution);
+
+#endif

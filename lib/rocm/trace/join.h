@@ -1,0 +1,24 @@
+// Pairs each kernel with the API call that launched it. One call may launch many.
+#ifndef PROFKIT_LIB_ROCM_TRACE_JOIN_H
+#define PROFKIT_LIB_ROCM_TRACE_JOIN_H
+
+#include "../report/report.h"
+#include "origins.h"
+
+struct pk_roc_party {
+  uint64_t start, end, correlation, thread;
+  uint32_t name, process;
+  uint64_t kind;
+};
+
+// `call` is null if the trace has none for the kernel.
+typedef struct pk_error *pk_roc_launch_handler(void *context, const struct pk_roc_party *kernel,
+                                               const struct pk_roc_party *call);
+
+// Filters apply to the kernels. It is an error if the input has none. `origins`, which may be null,
+// is told of every call.
+struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace, unsigned ignored_filters,
+                                      struct pk_roc_origins *origins, pk_roc_launch_handler *handle,
+                                      void *context);
+
+#endif

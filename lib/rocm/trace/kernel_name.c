@@ -1,0 +1,17 @@
+#include "profkit/rocm/trace/kernel_name.h"
+
+#include "profkit/support/base/cxx_name.h"
+
+struct pk_str pk_roc_truncate_kernel(struct pk_str name) {
+  struct pk_str kept = name;
+  pk_str_drop_suffix(&kept, ".kd");
+  for (size_t size = 0; size != kept.size;) {
+    kept = pk_str_trim_end(kept);
+    size = kept.size;
+    kept = pk_drop_last_group(kept);
+  }
+  size_t start = kept.size;
+  while (start && kept.data[start - 1] != ' ' && kept.data[start - 1] != ':')
+    start--;
+  return start < kept.size ? pk_str_skip(kept, start) : name;
+}

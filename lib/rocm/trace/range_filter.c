@@ -1,0 +1,110 @@
+#include "scoped_id.h"
+#include "state.h"
+
+void pk_roc_range_filter_cleanup(struct pk_roc_range_filter *filter) {
+  pk_roc_range_rule_cleanup(&filter->rule);
+  pk_roc_origins_cleanup(&filter->origins);
+  PK_FOR_EACH (spans, filter->ranges)
+    free(spans->data);
+  free(filter->ranges.data);
+  pk_id_set_cleanup(&filter->hip_calls.all);
+  pk_id_set_cleanup(&filter->hip_calls.in_range);
+  pk_id_set_cleanup(&filter->other_calls.all);
+  pk_id_set_cleanup(&filter->other_calls.in_range);
+}
+
+// The latest end of the lane's ranges that have begun by `time`, or 0.
+static uint64_t reach_of(const struct pk_roc_range_filter *filter, uint32_t lane, uint64_t time) {
+  if (lane >= filter->ranges.size)
+    return 0;
+  const struct pk_roc_spans *spans = &filter->ranges.data[lane];
+  size_t begun = pk_count_keys_up_to(spans->data, spans->size, time);
+  return begun ? spans->data[begun - 1].value : 0;
+}
+
+static bool takes(struct pk_roc_range_filter *filter, const struct pk_roc_origin *origin) {
+  struct pk_roc_claims claims = pk_roc_rule_claims(&filter->rule, origin);
+  uint64_t reach = PK_MAX(reach_of(filter, claims.thread_lane, origin->start),
+                          reach_of(filter, claims.process_lane, origin->start));
+  filter->origins.may_miss_work |=
+      origin->is_outside_own_ranges && origin->start < reach && reach < origin->end;
+  return reach && reach >= origin->end;
+}
+
+static uint64_t id_of(const struct pk_roc_trace *trace, const struct pk_roc_event *event) {
+  return pk_roc_scoped_id(pk_roc_process(trace, event->process)->scope, event->correlation);
+}
+
+// Null if no call has the id.
+static const struct pk_roc_call_ids *find_call(const struct pk_roc_range_filter *filter,
+                                               uint64_t id) {
+  if (pk_id_set_has(&filter->hip_calls.all, id))
+    return &filter->hip_calls;
+  return pk_id_set_has(&filter->other_calls.all, id) ? &filter->other_calls : NULL;
+}
+
+bool pk_roc_is_in_range(struct pk_roc_trace *trace, const struct pk_roc_event *event) {
+  struct pk_roc_range_filter *filter = &trace->selection.range;
+  struct pk_roc_origin origin = {event->start, event->end, event->thread, event->process};
+  if (PK_ROC_ONLY(event->kind) & (PK_ROC_HOST_KINDS | PK_ROC_ONLY(PK_ROC_SCRATCH)))
+    return takes(filter, &origin);
+  uint64_t id = id_of(trace, event);
+  const struct pk_roc_call_ids *calls =
+      event->correlation == PK_ROC_NONE ? NULL : find_call(filter, id);
+  if (!calls)
+    return pk_roc_infer_origin(&filter->origins, trace, event->correlation, &origin) &&
+           takes(filter, &origin);
+  filter->origins.has_linked = true;
+  return pk_id_set_has(&calls->in_range, id);
+}
+
+static struct pk_error *note_marker(void *context, const struct pk_roc_event *event) {
+  struct pk_roc_trace *trace = context;
+  struct pk_roc_range_filter *filter = &trace->selection.range;
+  pk_roc_origins_add_marker(&filter->origins, trace, event);
+  if (event->start == event->end)
+    return NULL;
+  uint32_t lane = pk_roc_rule_add_range(&filter->rule, event);
+  if (event->name == filter->name) {
+    PK_GROW_TO(filter->ranges, lane);
+    PK_PUSH(filter->ranges.data[lane], (struct pk_keyed){event->start, event->end});
+  }
+  return NULL;
+}
+
+static struct pk_error *note_call(void *context, const struct pk_roc_event *event) {
+  struct pk_roc_trace *trace = context;
+  struct pk_roc_range_filter *filter = &trace->selection.range;
+  pk_roc_origins_add_call(&filter->origins, event);
+  if (event->correlation == PK_ROC_NONE)
+    return NULL;
+  struct pk_roc_call_ids *calls =
+      event->kind == PK_ROC_HIP ? &filter->hip_calls : &filter->other_calls;
+  uint64_t id = id_of(trace, event);
+  pk_id_set_add(&calls->all, id);
+  if (pk_roc_is_in_range(trace, event))
+    pk_id_set_add(&calls->in_range, id);
+  return NULL;
+}
+
+struct pk_error *pk_roc_range_filter_start(struct pk_roc_trace *trace, const char *name) {
+  struct pk_roc_range_filter *filter = &trace->selection.range;
+  filter->name = pk_strpool_intern(trace->names, pk_str_of(name));
+  filter->rule.has_helpers = !trace->selection.keeps_to_own_thread;
+  struct pk_roc_query query = {PK_ROC_ONLY(PK_ROC_MARKER), PK_ROC_LINKS, PK_ROC_ALL_FILTERS,
+                               note_marker, trace};
+  PK_TRY(pk_roc_scan(trace, &query));
+  PK_TRY(pk_roc_require(trace, query.kinds));
+  if (!filter->ranges.size)
+    return pk_error_new("no range is named '%s'; `roc-csv stats --kind=marker` lists them", name);
+  pk_roc_rule_finish(&filter->rule);
+  PK_FOR_EACH (spans, filter->ranges) {
+    pk_sort_keyed(spans->data, spans->size);
+    for (size_t i = 1; i < spans->size; i++)
+      spans->data[i].value = PK_MAX(spans->data[i].value, spans->data[i - 1].value);
+  }
+  query.kinds = PK_ROC_API_CALLS;
+  query.take = note_call;
+  PK_TRY(pk_roc_scan(trace, &query));
+  return pk_roc_require_origins(&filter->origins, trace);
+}

@@ -1,0 +1,40 @@
+// The filters that all reports share.
+#ifndef PROFKIT_LIB_ROCM_TRACE_SELECTION_H
+#define PROFKIT_LIB_ROCM_TRACE_SELECTION_H
+
+#include "../recordings/topology.h"
+#include "profkit/support/base/pattern.h"
+#include "range_filter.h"
+#include "scoped_id.h"
+
+struct pk_roc_window {
+  uint64_t from, to;
+};
+
+struct pk_roc_selection {
+  unsigned filters; // those in use
+  struct pk_pattern *pattern;
+  PK_VECTOR(int8_t) name_verdicts, device_verdicts; // 0 until known, then 1 or -1
+  PK_VECTOR(struct pk_str) devices;
+  PK_VECTOR(struct pk_roc_window) windows; // by host
+  struct pk_roc_range_filter range;
+  bool keeps_to_own_thread;
+
+  // The filters that were asked about some event, and those that some event passed.
+  unsigned tried, passed;
+  bool has_met_device; // whether one of the events that were tried by device had any
+};
+
+// Scans the trace for what the filters need.
+struct pk_error *pk_roc_selection_start(struct pk_roc_trace *trace,
+                                        const struct pk_roc_options *options);
+void pk_roc_selection_cleanup(struct pk_roc_selection *selection);
+
+bool pk_roc_selects(struct pk_roc_trace *trace, const struct pk_roc_event *event,
+                    unsigned ignored_filters);
+
+// The part of the event that lies between --from and --to.
+struct pk_roc_window pk_roc_clip(const struct pk_roc_trace *trace,
+                                 const struct pk_roc_event *event);
+
+#endif

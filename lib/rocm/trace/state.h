@@ -1,0 +1,23 @@
+// An open trace.
+#ifndef PROFKIT_LIB_ROCM_TRACE_STATE_H
+#define PROFKIT_LIB_ROCM_TRACE_STATE_H
+
+#include "../recordings/recordings.h"
+#include "selection.h"
+
+struct pk_roc_trace {
+  struct pk_strpool *names;
+  struct pk_roc_sources sources;
+  struct pk_roc_recordings recordings;
+  struct pk_roc_topology topology;
+  struct pk_roc_selection selection;
+  unsigned kinds_found;
+  bool truncates_kernels, has_warned_of_passes, has_warned_of_messages;
+  PK_VECTOR(uint32_t) truncated_plus_one; // by name
+};
+
+// Gives the query the source's events.
+struct pk_error *pk_roc_read_events(struct pk_roc_trace *trace, struct pk_roc_survey *survey,
+                                    const struct pk_roc_query *query);
+
+#endif

@@ -1,0 +1,20 @@
+// A remapping file: lines of `old new`, and comments that start with `#`.
+#ifndef PROFKIT_LIB_SPROF_TRANSFORM_REMAP_H
+#define PROFKIT_LIB_SPROF_TRANSFORM_REMAP_H
+
+#include "profkit/sprof/batch.h"
+#include "profkit/support/base/error.h"
+
+// Starts as all zeros but for the names.
+struct pk_sprof_remapping {
+  const struct pk_sprof_names *names;
+  PK_VECTOR(uint32_t) new_name_plus_one; // by old name
+};
+
+struct pk_error *pk_sprof_remapping_read(struct pk_sprof_remapping *remapping, const char *path);
+void pk_sprof_remapping_cleanup(struct pk_sprof_remapping *remapping);
+
+// Frames whose names become equal are added up. Threads may share the remapping.
+void pk_sprof_remap(const struct pk_sprof_remapping *remapping, struct pk_sprof_batch *batch);
+
+#endif

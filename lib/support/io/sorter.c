@@ -1,0 +1,122 @@
+#include "profkit/support/io/sorter.h"
+
+#include "profkit/support/base/sort.h"
+#include "profkit/support/io/reader.h"
+
+enum {
+  RUN_BYTES = 12 << 20,
+  MERGE_BYTES = 16 << 20, // shared by the windows of all runs
+  MIN_WINDOW = 1 << 10,
+  MAX_WINDOW = 1 << 16,
+  HEADER_SIZE = 16, // before each item: u64 key, u64 size
+};
+
+struct pk_sorter {
+  struct pk_buffer items;
+  PK_VECTOR(struct pk_keyed) order; // key, offset in `items`
+  struct pk_spool *spool;
+  PK_VECTOR(uint64_t) run_ends;
+
+  struct pk_input *runs; // takes over the spool when merging begins
+  struct pk_reader *readers;
+  struct pk_keyed *heap; // next key, run
+  size_t heap_size;
+  bool top_was_taken;
+};
+
+struct pk_sorter *pk_sorter_new(void) {
+  struct pk_sorter *sorter = PK_NEW(struct pk_sorter, 1);
+  sorter->spool = pk_spool_new();
+  return sorter;
+}
+
+static void release_unsorted(struct pk_sorter *sorter) {
+  free(sorter->items.data);
+  free(sorter->order.data);
+  sorter->items.data = NULL;
+  sorter->order.data = NULL;
+}
+
+void pk_sorter_free(struct pk_sorter *sorter) {
+  if (!sorter)
+    return;
+  release_unsorted(sorter);
+  for (size_t run = 0; sorter->readers && run < sorter->run_ends.size; run++)
+    pk_reader_cleanup(&sorter->readers[run]);
+  free(sorter->readers);
+  free(sorter->heap);
+  free(sorter->run_ends.data);
+  pk_spool_free(sorter->spool);
+  pk_input_close(sorter->runs);
+  free(sorter);
+}
+
+static struct pk_error *write_run(struct pk_sorter *sorter) {
+  pk_sort_keyed(sorter->order.data, sorter->order.size);
+  PK_FOR_EACH (entry, sorter->order) {
+    const char *item = sorter->items.data + entry->value;
+    PK_TRY(pk_spool_append(sorter->spool, (struct pk_str){item, HEADER_SIZE + pk_le64(item + 8)}));
+  }
+  PK_PUSH(sorter->run_ends, pk_spool_size(sorter->spool));
+  sorter->items.size = sorter->order.size = 0;
+  return NULL;
+}
+
+struct pk_error *pk_sorter_add(struct pk_sorter *sorter, uint64_t key, struct pk_str item) {
+  PK_PUSH(sorter->order, (struct pk_keyed){key, sorter->items.size});
+  pk_put_le64(&sorter->items, key);
+  pk_put_le64(&sorter->items, item.size);
+  pk_put_str(&sorter->items, item);
+  return sorter->items.size >= RUN_BYTES ? write_run(sorter) : NULL;
+}
+
+static struct pk_error *start_merging(struct pk_sorter *sorter) {
+  if (sorter->order.size)
+    PK_TRY(write_run(sorter));
+  release_unsorted(sorter);
+  sorter->runs = pk_input_from_spool("sorted runs", sorter->spool);
+  sorter->spool = NULL;
+
+  size_t count = sorter->run_ends.size;
+  size_t window = PK_MAX(MIN_WINDOW, PK_MIN(MAX_WINDOW, MERGE_BYTES / (count + 1)));
+  sorter->readers = PK_NEW(struct pk_reader, count);
+  sorter->heap = PK_NEW(struct pk_keyed, count);
+  for (size_t run = 0; run < count; run++) {
+    struct pk_reader *reader = &sorter->readers[run];
+    pk_reader_start(reader, sorter->runs, run ? sorter->run_ends.data[run - 1] : 0,
+                    sorter->run_ends.data[run], window);
+    PK_TRY(pk_reader_need(reader, HEADER_SIZE));
+    pk_heap_push(sorter->heap, sorter->heap_size++, (struct pk_keyed){pk_le64(reader->at), run});
+  }
+  return NULL;
+}
+
+static struct pk_error *advance_top_run(struct pk_sorter *sorter) {
+  size_t run = sorter->heap[0].value;
+  struct pk_reader *reader = &sorter->readers[run];
+  PK_TRY(pk_reader_need(reader, HEADER_SIZE));
+  if (pk_reader_available(reader))
+    pk_heap_replace_top(sorter->heap, sorter->heap_size,
+                        (struct pk_keyed){pk_le64(reader->at), run});
+  else
+    pk_heap_pop(sorter->heap, &sorter->heap_size);
+  return NULL;
+}
+
+struct pk_error *pk_sorter_next(struct pk_sorter *sorter, uint64_t *key, struct pk_str *item) {
+  if (!sorter->runs)
+    PK_TRY(start_merging(sorter));
+  if (sorter->top_was_taken)
+    PK_TRY(advance_top_run(sorter));
+  sorter->top_was_taken = sorter->heap_size > 0;
+  *item = (struct pk_str){0};
+  if (!sorter->heap_size)
+    return NULL;
+  struct pk_reader *reader = &sorter->readers[sorter->heap[0].value];
+  *key = sorter->heap[0].key;
+  size_t size = pk_le64(reader->at + 8);
+  PK_TRY(pk_reader_need(reader, HEADER_SIZE + size));
+  *item = (struct pk_str){reader->at + HEADER_SIZE, size};
+  reader->at += HEADER_SIZE + size;
+  return NULL;
+}

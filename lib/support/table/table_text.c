@@ -1,0 +1,188 @@
+#include "table_text.h"
+
+#include "profkit/llvm/bridge.h"
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/base/escape.h"
+
+#include <math.h>
+#include <sys/ioctl.h>
+
+enum { COLUMN_GAP = 2, MIN_NAME_WIDTH = 16, WIDTH_WITHOUT_TERMINAL = 160 };
+
+static void put_scaled(struct pk_buffer *out, __int128 amount, double step,
+                       const char *const units[4]) {
+  double value = (double)amount;
+  size_t unit = 0;
+  for (; fabs(value) >= step - 0.005 && unit < 3; unit++)
+    value /= step;
+  if (unit)
+    pk_put_fixed(out, value, 0, 2);
+  else
+    pk_put_i128(out, amount);
+  pk_put(out, units[unit]);
+}
+
+void pk_put_duration(struct pk_buffer *out, __int128 nanoseconds) {
+  put_scaled(out, nanoseconds, 1000, (const char *const[]){" ns", " us", " ms", " s"});
+}
+
+void pk_put_cell_for_people(struct pk_buffer *text, enum pk_column_type type, struct pk_cell cell) {
+  if (cell.is_missing) {
+    pk_put_char(text, '-');
+  } else if (pk_is_text_column(type)) {
+    pk_put_printable(text, cell.name, "");
+  } else if (type == PK_COLUMN_COUNT) {
+    pk_put_i128(text, cell.integer);
+  } else if (type == PK_COLUMN_NANOSECONDS) {
+    put_scaled(text, cell.integer, 1000, (const char *const[]){" ns", " us", " ms", " s "});
+  } else if (type == PK_COLUMN_BYTES) {
+    put_scaled(text, cell.integer, 1024, (const char *const[]){" B  ", " KiB", " MiB", " GiB"});
+  } else {
+    pk_put_format(text, type == PK_COLUMN_PERCENT ? "%.2f%%" : "%.12g", cell.real);
+  }
+}
+
+static size_t text_width(struct pk_str text) {
+  int width = pk_llvm_column_width(text.data, text.size);
+  return width < 0 ? text.size : (size_t)width;
+}
+
+// The longest start or end of the text that is at most `width` columns wide.
+static struct pk_str fitting_part(struct pk_str text, size_t width, bool from_end) {
+  struct pk_str part = {text.data, 0};
+  for (size_t size = 1; size <= PK_MIN(text.size, 8 * width); size++) {
+    size_t cut = from_end ? text.size - size : size;
+    if (cut < text.size && (text.data[cut] & 0xc0) == 0x80)
+      continue;
+    struct pk_str longer = {from_end ? text.data + cut : text.data, size};
+    if (size > width && text_width(longer) > width)
+      break;
+    part = longer;
+  }
+  return part;
+}
+
+static void put_name(struct pk_buffer *out, struct pk_str name, size_t width) {
+  size_t start = out->size;
+  if (text_width(name) <= width) {
+    pk_put_str(out, name);
+  } else {
+    size_t end_width = (width - 3) / 3;
+    pk_put_str(out, fitting_part(name, width - 3 - end_width, false));
+    pk_put(out, "...");
+    pk_put_str(out, fitting_part(name, end_width, true));
+  }
+  size_t used = text_width(pk_str_skip(pk_buffer_str(out), start));
+  pk_put_repeated(out, ' ', width - PK_MIN(used, width));
+}
+
+struct layout {
+  struct pk_table_view *view;
+  size_t *widths;
+  size_t shown; // the columns that fit
+  struct pk_buffer text;
+};
+
+static void layout_cleanup(struct layout *layout) {
+  free(layout->widths);
+  pk_buffer_cleanup(&layout->text);
+}
+
+static void set_heading_text(struct layout *layout, size_t column) {
+  layout->text.size = 0;
+  pk_put_printable(&layout->text, pk_str_of(layout->view->columns.data[column].heading), "");
+}
+
+static void set_cell_text(struct layout *layout, size_t column) {
+  layout->text.size = 0;
+  pk_put_cell_for_people(&layout->text, layout->view->columns.data[column].type,
+                         layout->view->cells[column]);
+}
+
+static void put_cell(struct pk_buffer *out, const struct layout *layout, size_t column) {
+  struct pk_str text = pk_buffer_str(&layout->text);
+  if (pk_is_text_column(layout->view->columns.data[column].type)) {
+    put_name(out, text, layout->widths[column]);
+  } else {
+    pk_put_repeated(out, ' ', layout->widths[column] - text_width(text));
+    pk_put_str(out, text);
+  }
+  if (column + 1 < layout->shown) {
+    pk_put_repeated(out, ' ', COLUMN_GAP);
+    return;
+  }
+  out->size = pk_str_trim_end(pk_buffer_str(out)).size;
+  pk_put_char(out, '\n');
+}
+
+// 0 where rows may be as long as they need.
+static size_t terminal_width(const struct pk_output *output) {
+  const char *columns = getenv("COLUMNS");
+  uint64_t width;
+  if (columns && pk_parse_u64(pk_str_of(columns), &width) && width)
+    return width;
+  struct winsize terminal;
+  return ioctl(output->fd, TIOCGWINSZ, &terminal) == 0 ? terminal.ws_col : 0;
+}
+
+static void measure_columns(struct layout *layout) {
+  struct pk_table_view *view = layout->view;
+  for (size_t column = 0; column < view->columns.size; column++) {
+    set_heading_text(layout, column);
+    layout->widths[column] = text_width(pk_buffer_str(&layout->text));
+  }
+  for (size_t row = 0; row < view->table->row_count; row++) {
+    pk_table_view_load(view, row);
+    for (size_t column = 0; column < view->columns.size; column++) {
+      set_cell_text(layout, column);
+      size_t width = text_width(pk_buffer_str(&layout->text));
+      layout->widths[column] = PK_MAX(layout->widths[column], width);
+    }
+  }
+}
+
+static size_t measure_row(const struct layout *layout, size_t name_limit) {
+  size_t width = 0;
+  for (size_t column = 0; column < layout->shown; column++) {
+    bool is_name = pk_is_text_column(layout->view->columns.data[column].type);
+    width +=
+        PK_MIN(layout->widths[column], is_name ? name_limit : SIZE_MAX) + (column ? COLUMN_GAP : 0);
+  }
+  return width;
+}
+
+// Narrows the names, and if that is not enough for a terminal, leaves out the last columns.
+static void fit_columns(struct layout *layout, size_t terminal) {
+  size_t available = terminal ? PK_MIN(terminal, 10000) : WIDTH_WITHOUT_TERMINAL;
+  while (terminal && layout->shown > 2 && measure_row(layout, MIN_NAME_WIDTH) > available)
+    layout->shown--;
+  size_t name_limit = terminal ? MIN_NAME_WIDTH : 2 * MIN_NAME_WIDTH;
+  while (name_limit < available && measure_row(layout, name_limit + 1) <= available)
+    name_limit++;
+  for (size_t column = 0; column < layout->shown; column++)
+    if (pk_is_text_column(layout->view->columns.data[column].type))
+      layout->widths[column] = PK_MIN(layout->widths[column], name_limit);
+}
+
+struct pk_error *pk_table_write_text(struct pk_table_view *view, struct pk_output *output) {
+  size_t count = view->columns.size;
+  PK_AUTO(layout) layout = {view, PK_NEW(size_t, count), count};
+  measure_columns(&layout);
+  fit_columns(&layout, terminal_width(output));
+  for (size_t column = 0; column < layout.shown; column++) {
+    set_heading_text(&layout, column);
+    put_cell(&output->pending, &layout, column);
+  }
+  for (size_t row = 0; row < view->table->row_count; row++) {
+    pk_table_view_load(view, row);
+    for (size_t column = 0; column < layout.shown; column++) {
+      set_cell_text(&layout, column);
+      put_cell(&output->pending, &layout, column);
+    }
+    PK_TRY(pk_output_drain(output));
+  }
+  if (layout.shown < count)
+    pk_put_format(&output->pending, "(%zu more column%s in --format=csv)\n", count - layout.shown,
+                  pk_plural(count - layout.shown));
+  return NULL;
+}
