@@ -3,7 +3,7 @@
 #include "profkit/analysis/exports.h"
 #include "profkit/export/pages.h"
 #include "profkit/support/base/diagnostics.h"
-#include "profkit/support/table/rows.h"
+#include "profkit/support/table/table.h"
 
 const char *const pk_diff_format_names[] = {"table", "csv", "json", "markdown",
                                             "html",  "svg", NULL};
@@ -28,7 +28,7 @@ static struct pk_error *check_comparable(const struct pk_diff *diff) {
   return NULL;
 }
 
-static void add_rows(const struct pk_diff *diff, struct pk_rows *rows) {
+static void add_rows(const struct pk_diff *diff, struct pk_table *rows) {
   const char *unit = pk_metric_unit(diff->metric, diff->new);
   for (uint32_t name = 0; name < PK_MAX(diff->old->functions.size, diff->new->functions.size);
        name++) {
@@ -45,7 +45,7 @@ static void add_rows(const struct pk_diff *diff, struct pk_rows *rows) {
                  pk_name_cell(pk_str_of(unit)), pk_number_cell(PK_MAX(old, new) - PK_MIN(old, new)),
                  {.is_missing = true});
   }
-  pk_rows_sort(rows, CHANGE_SIZE);
+  pk_table_sort(rows, CHANGE_SIZE);
 }
 
 static void put_change(struct pk_buffer *out, const struct pk_cell *cells) {
@@ -56,7 +56,7 @@ static void put_change(struct pk_buffer *out, const struct pk_cell *cells) {
 }
 
 struct view {
-  const struct pk_rows *rows;
+  const struct pk_table *rows;
   struct pk_buffer *change;
 };
 
@@ -87,9 +87,9 @@ static struct pk_error *write_rows(const struct pk_diff *diff, struct pk_output 
       {NULL, NULL, PK_COLUMN_COUNT},
       {NULL, "Change", PK_COLUMN_WORDS, .is_change = true},
   };
-  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_table) rows = PK_TABLE(columns);
   add_rows(diff, &rows);
-  size_t count = pk_rows_count(&rows);
+  size_t count = pk_table_size(&rows);
   PK_AUTO(pk_buffer) change = {0};
   struct pk_table table = {columns, COLUMNS, PK_MIN(count, top), fill_row,
                            &(struct view){&rows, &change}};

@@ -4,7 +4,7 @@
 #include "profkit/export/markup.h"
 #include "profkit/support/base/arena.h"
 #include "profkit/support/base/escape.h"
-#include "profkit/support/table/rows.h"
+#include "profkit/support/table/table.h"
 
 #include <math.h>
 
@@ -68,7 +68,7 @@ static struct pk_error *write_markdown(const struct pk_verdicts *verdicts,
       {NULL, "Metric", PK_COLUMN_WORDS},
       {NULL, "Finding", PK_COLUMN_WORDS},
   };
-  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_table) rows = PK_TABLE(columns);
   PK_AUTO(pk_arena) findings = {0};
   PK_AUTO(pk_buffer) finding = {0};
   for (int is_over = 1; is_over >= 0; is_over--)
@@ -84,7 +84,7 @@ static struct pk_error *write_markdown(const struct pk_verdicts *verdicts,
     }
   put_outcome(&output->pending, verdicts);
   pk_put_char(&output->pending, '\n');
-  return pk_rows_write(&rows, SIZE_MAX, PK_REPORT_MARKDOWN, output);
+  return pk_table_write(&rows, PK_REPORT_MARKDOWN, output);
 }
 
 static void write_junit(const struct pk_verdicts *verdicts, struct pk_buffer *out) {
@@ -112,7 +112,7 @@ static struct pk_error *write_data(const struct pk_verdicts *verdicts, int forma
       {"limit", NULL, PK_COLUMN_REAL},   {"baseline", NULL, PK_COLUMN_REAL},
       {"p_value", NULL, PK_COLUMN_REAL}, {"unit", NULL, PK_COLUMN_NAME},
   };
-  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_table) rows = PK_TABLE(columns);
   PK_FOR_EACH (verdict, *verdicts)
     PK_ADD_ROW(&rows, pk_name_cell(verdict->name),
                pk_name_cell(pk_str_of(pk_metric_name(verdict->metric))),
@@ -120,7 +120,7 @@ static struct pk_error *write_data(const struct pk_verdicts *verdicts, int forma
                pk_real_cell(verdict->value), pk_real_cell(verdict->limit),
                pk_real_cell(verdict->baseline), pk_real_cell(verdict->p_value),
                pk_name_cell(pk_str_of(verdict->unit)));
-  return pk_rows_write(&rows, SIZE_MAX, format, output);
+  return pk_table_write(&rows, format, output);
 }
 
 struct pk_error *pk_verdicts_write(const struct pk_verdicts *verdicts, int format,

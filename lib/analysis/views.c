@@ -2,7 +2,7 @@
 
 #include "profkit/support/base/number.h"
 #include "profkit/support/base/sort.h"
-#include "profkit/support/table/rows.h"
+#include "profkit/support/table/table.h"
 
 const char *const pk_view_names[] = {"top", "tree", "callers", NULL};
 

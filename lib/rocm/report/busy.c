@@ -19,7 +19,7 @@ static const struct pk_column columns[] = {
     {"model", "Model", PK_COLUMN_NAME},
 };
 
-static void add_device(struct pk_rows *rows, const struct pk_roc_trace *trace, uint32_t id,
+static void add_device(struct pk_table *rows, const struct pk_roc_trace *trace, uint32_t id,
                        const struct pk_roc_device_activity *device) {
   pk_u128 time[PK_WORKS];
   for (size_t work = 0; work < PK_WORKS; work++)
@@ -47,12 +47,12 @@ struct pk_error *pk_roc_report_busy(struct pk_roc_trace *trace,
   PK_AUTO(pk_roc_activity) activity = {0};
   PK_TRY(pk_roc_activity_read(trace, 0, &activity));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_KERNEL)));
-  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_table) rows = PK_TABLE(columns);
   PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);
   for (size_t i = 0; i < trace->topology.devices.size; i++) {
     const struct pk_roc_device_activity *device = &activity.devices.data[order[i]];
     if (device->kernels || device->copies)
       add_device(&rows, trace, order[i], device);
   }
-  return pk_rows_write(&rows, options->top, options->format, output);
+  return pk_table_write_top(&rows, options->top, options->format, output);
 }

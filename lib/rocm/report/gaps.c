@@ -16,7 +16,7 @@ struct pk_error *pk_roc_report_gaps(struct pk_roc_trace *trace,
   PK_TRY(pk_roc_activity_read(trace, options->top, &activity));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_KERNEL)));
   PK_TRY(pk_roc_explain_gaps(trace, &activity));
-  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_table) rows = PK_TABLE(columns);
   rows.column_count -= pk_is_for_people(options->format);
   PK_FOR_EACH (gap, activity.gaps)
     PK_ADD_ROW(&rows, pk_name_cell(pk_roc_device_label(trace, gap->device)),
@@ -25,7 +25,7 @@ struct pk_error *pk_roc_report_gaps(struct pk_roc_trace *trace,
                pk_cell_if(gap->call != PK_NO_ID, pk_number_cell(gap->call_ns)),
                pk_roc_text_cell(trace, gap->range), pk_number_cell(gap->start),
                pk_number_cell(gap->end));
-  PK_TRY(pk_rows_write(&rows, options->top, options->format, output));
+  PK_TRY(pk_table_write_top(&rows, options->top, options->format, output));
   if (pk_is_for_people(options->format) && !(trace->kinds_found & PK_ROC_API_CALLS)) {
     pk_roc_start_footnote(options, output);
     pk_put(&output->pending, "(rocprofv3 records what the host does with --hip-trace)\n");

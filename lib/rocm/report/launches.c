@@ -63,7 +63,7 @@ struct pk_error *pk_roc_report_launches(struct pk_roc_trace *trace,
   size_t count = launches.kernels.size;
   PK_AUTO_FREE struct pk_latency *delays = PK_NEW(struct pk_latency, count);
   PK_TRY(pk_latencies_summarize(&launches.delays, NULL, trace->sources.threads, delays));
-  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_table) rows = PK_TABLE(columns);
   for (uint32_t name = 0; name < count; name++) {
     uint64_t kernels = launches.kernels.data[name], joined = delays[name].calls;
     if (kernels)
@@ -72,6 +72,6 @@ struct pk_error *pk_roc_report_launches(struct pk_roc_trace *trace,
                  delay_cell(&launches, joined, delays[name].percentiles[PK_MEDIAN]),
                  delay_cell(&launches, joined, delays[name].max));
   }
-  pk_rows_sort(&rows, 1);
-  return pk_rows_write(&rows, options->top, options->format, output);
+  pk_table_sort(&rows, 1);
+  return pk_table_write_top(&rows, options->top, options->format, output);
 }

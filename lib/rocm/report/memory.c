@@ -109,7 +109,7 @@ struct pk_error *pk_roc_report_memory(struct pk_roc_trace *trace,
   if (memory.stray_frees)
     pk_warn("left out %" PRIu64 " free%s of memory whose allocation is not in the trace",
             memory.stray_frees, pk_plural(memory.stray_frees));
-  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_table) rows = PK_TABLE(columns);
   PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);
   for (size_t i = 0; i < trace->topology.devices.size; i++) {
     const struct usage *usage = &memory.by_device.data[order[i]];
@@ -120,5 +120,5 @@ struct pk_error *pk_roc_report_memory(struct pk_roc_trace *trace,
                  pk_number_cell(usage->live_bytes),
                  pk_roc_text_cell(trace, pk_roc_device(trace, order[i])->model));
   }
-  return pk_rows_write(&rows, options->top, options->format, output);
+  return pk_table_write_top(&rows, options->top, options->format, output);
 }

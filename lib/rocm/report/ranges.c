@@ -78,7 +78,7 @@ struct pk_error *pk_roc_report_ranges(struct pk_roc_trace *trace,
   bool has_helpers = false;
   PK_FOR_EACH (total, ranges.by_name)
     has_helpers |= total->gpu != total->own_gpu;
-  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_table) rows = PK_TABLE(columns);
   rows.column_count -= pk_is_for_people(options->format) && !has_helpers;
   for (uint32_t name = 0; name < ranges.by_name.size; name++) {
     const struct range_total *total = &ranges.by_name.data[name];
@@ -88,8 +88,8 @@ struct pk_error *pk_roc_report_ranges(struct pk_roc_trace *trace,
                  pk_number_cell(total->gpu), pk_number_cell(total->self_gpu),
                  pk_number_cell(total->gpu - total->own_gpu));
   }
-  pk_rows_sort(&rows, 4);
-  PK_TRY(pk_rows_write(&rows, options->top, options->format, output));
+  pk_table_sort(&rows, 4);
+  PK_TRY(pk_table_write_top(&rows, options->top, options->format, output));
   if (pk_is_for_people(options->format) && ranges.outside.kernels) {
     pk_roc_start_footnote(options, output);
     pk_put_format(&output->pending, "(in no range: %" PRIu64 " kernel%s, ", ranges.outside.kernels,

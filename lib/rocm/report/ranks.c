@@ -65,7 +65,7 @@ static struct pk_cell ratio_to_mean(pk_u128 own, pk_u128 total, uint64_t count) 
   return pk_real_cell((double)(uint64_t)(ratio * 1e4 + 0.5) / 1e4);
 }
 
-static void add_process_rows(const struct ranks *ranks, struct pk_rows *rows) {
+static void add_process_rows(const struct ranks *ranks, struct pk_table *rows) {
   const struct pk_roc_trace *trace = ranks->trace;
   pk_u128 compute = 0;
   PK_FOR_EACH (rank, ranks->by_process)
@@ -82,11 +82,11 @@ static void add_process_rows(const struct ranks *ranks, struct pk_rows *rows) {
           pk_cell_if(trace->kinds_found & PK_ROC_ONLY(PK_ROC_HIP), pk_number_cell(rank->api)),
           pk_roc_number_cell(process->pid), pk_name_cell(pk_roc_host_name(trace, process->host)));
   }
-  pk_rows_sort(rows, 3);
+  pk_table_sort(rows, 3);
 }
 
 // A rank that never ran a kernel spent no time in it.
-static void add_kernel_rows(const struct ranks *ranks, struct pk_rows *rows) {
+static void add_kernel_rows(const struct ranks *ranks, struct pk_table *rows) {
   struct spread {
     uint64_t ranks;
     pk_u128 total, min, max;
@@ -118,7 +118,7 @@ static void add_kernel_rows(const struct ranks *ranks, struct pk_rows *rows) {
                  ratio_to_mean(spread->max, spread->total, ranks->count),
                  pk_name_cell(pk_roc_process_label(trace, spread->slowest)));
   }
-  pk_rows_sort(rows, 5);
+  pk_table_sort(rows, 5);
 }
 
 struct pk_error *pk_roc_report_ranks(struct pk_roc_trace *trace,
@@ -129,7 +129,7 @@ struct pk_error *pk_roc_report_ranks(struct pk_roc_trace *trace,
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){kinds, PK_ROC_PLACES, 0, add_event, &ranks}));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_KERNEL)));
   bool by_kernel = options->grouping == PK_ROC_BY_KERNEL;
-  PK_AUTO(pk_rows) rows = by_kernel ? PK_ROWS(kernel_columns) : PK_ROWS(process_columns);
+  PK_AUTO(pk_table) rows = by_kernel ? PK_TABLE(kernel_columns) : PK_TABLE(process_columns);
   (by_kernel ? add_kernel_rows : add_process_rows)(&ranks, &rows);
-  return pk_rows_write(&rows, options->top, options->format, output);
+  return pk_table_write_top(&rows, options->top, options->format, output);
 }

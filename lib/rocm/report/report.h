@@ -5,7 +5,7 @@
 #include "../trace/state.h"
 #include "profkit/rocm/report/reports.h"
 #include "profkit/support/io/sorter.h"
-#include "profkit/support/table/rows.h"
+#include "profkit/support/table/table.h"
 
 static inline struct pk_cell pk_roc_text_cell(const struct pk_roc_trace *trace, uint32_t text) {
   return text == PK_NO_ID ? (struct pk_cell){.is_missing = true}

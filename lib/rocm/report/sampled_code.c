@@ -93,15 +93,15 @@ static struct pk_error *write_places(const struct sampled_code *sampled,
       {"percentage", "Share", PK_COLUMN_PERCENT}, {"source", "Source", PK_COLUMN_NAME},
       {"address", "Address", PK_COLUMN_NAME},     {"instruction", "Instruction", PK_COLUMN_NAME},
   };
-  PK_AUTO(pk_rows) rows = {columns, options->grouping == PK_ROC_BY_KERNEL ? 3
-                                    : options->grouping == PK_ROC_BY_LINE ? 4
-                                                                          : PK_COUNT(columns)};
+  PK_AUTO(pk_table) rows = {columns, options->grouping == PK_ROC_BY_KERNEL ? 3
+                                     : options->grouping == PK_ROC_BY_LINE ? 4
+                                                                           : PK_COUNT(columns)};
   PK_FOR_EACH (place, sampled->places)
     PK_ADD_ROW(&rows, text_cell(sampled, place->kernel), pk_number_cell(place->samples),
                pk_percent_cell(place->samples, sampled->total), text_cell(sampled, place->source),
                text_cell(sampled, place->address), text_cell(sampled, place->instruction));
-  pk_rows_sort(&rows, 1);
-  return pk_rows_write(&rows, options->top, options->format, output);
+  pk_table_sort(&rows, 1);
+  return pk_table_write_top(&rows, options->top, options->format, output);
 }
 
 struct pk_error *pk_roc_report_sampled_code(struct pk_roc_trace *trace,

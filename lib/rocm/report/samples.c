@@ -82,7 +82,7 @@ struct pk_error *pk_roc_report_samples(struct pk_roc_trace *trace,
       {"stall_reason", "Mostly on", PK_COLUMN_NAME},
       {"source", "Source", PK_COLUMN_NAME},
   };
-  PK_AUTO(pk_rows) rows = {columns, PK_COUNT(columns) - (by_stall ? 2 : by_line)};
+  PK_AUTO(pk_table) rows = {columns, PK_COUNT(columns) - (by_stall ? 2 : by_line)};
   for (size_t row = 0; row < samples.tallies.size; row++) {
     const struct tally *tally = &samples.tallies.data[row];
     uint64_t key = samples.keys.keys.data[row];
@@ -91,6 +91,6 @@ struct pk_error *pk_roc_report_samples(struct pk_roc_trace *trace,
                pk_cell_if(samples.has_stalls, pk_number_cell(tally->stalled)),
                reason_cell(trace, tally->main_reason), pk_roc_text_cell(trace, (uint32_t)key));
   }
-  pk_rows_sort(&rows, 1);
-  return pk_rows_write(&rows, options->top, options->format, output);
+  pk_table_sort(&rows, 1);
+  return pk_table_write_top(&rows, options->top, options->format, output);
 }

@@ -19,7 +19,7 @@ struct summary {
   struct pk_roc_activity activity, filtered; // the second only where filters make it differ
   PK_VECTOR(struct pk_roc_window) spans;     // by host
   uint64_t counts[PK_ROC_KINDS], elapsed;
-  struct pk_rows data;
+  struct pk_table data;
 };
 
 static void summary_cleanup(struct summary *summary) {
@@ -27,7 +27,7 @@ static void summary_cleanup(struct summary *summary) {
   pk_roc_activity_cleanup(&summary->activity);
   pk_roc_activity_cleanup(&summary->filtered);
   free(summary->spans.data);
-  pk_rows_cleanup(&summary->data);
+  pk_table_cleanup(&summary->data);
 }
 
 static struct pk_error *add_event(void *context, const struct pk_roc_event *event) {
@@ -46,14 +46,14 @@ static struct pk_error *add_event(void *context, const struct pk_roc_event *even
 }
 
 // A section's rows have all the columns of the data but the first.
-static struct pk_rows start_section(struct pk_column columns[5], const char *const headings[5]) {
+static struct pk_table start_section(struct pk_column columns[5], const char *const headings[5]) {
   for (size_t i = 0; i < 5; i++)
     columns[i] = (struct pk_column){NULL, headings[i], data_columns[i + 1].type};
-  return (struct pk_rows){columns, 5};
+  return (struct pk_table){columns, 5};
 }
 
 struct view {
-  const struct pk_rows *rows;
+  const struct pk_table *rows;
   size_t shown[5], count;
 };
 
@@ -65,8 +65,8 @@ static void fill_shown(const void *context, size_t row, struct pk_cell *cells) {
 
 // People see only the columns that have a heading and some value.
 static struct pk_error *end_section(struct summary *summary, const char *section,
-                                    const struct pk_rows *rows, size_t limit) {
-  size_t count = PK_MIN(pk_rows_count(rows), limit);
+                                    const struct pk_table *rows, size_t limit) {
+  size_t count = PK_MIN(pk_table_size(rows), limit);
   struct view view = {rows};
   struct pk_column columns[5];
   for (size_t column = 0; column < rows->column_count; column++) {
@@ -119,7 +119,7 @@ static struct pk_error *add_devices(struct summary *summary) {
   enum { DEVICES_ON_SCREEN = 16 };
   const struct pk_roc_trace *trace = summary->trace;
   struct pk_column columns[5];
-  PK_AUTO(pk_rows) rows = start_section(
+  PK_AUTO(pk_table) rows = start_section(
       columns, (const char *const[]){"Device", "Kernels", "Busy", "Of elapsed", "Model"});
   const struct pk_roc_activity *activity =
       summary->filtered.devices.size ? &summary->filtered : &summary->activity;
@@ -134,11 +134,11 @@ static struct pk_error *add_devices(struct summary *summary) {
                  pk_roc_text_cell(trace, pk_roc_device(trace, order[i])->model));
   }
   bool is_cut =
-      pk_is_for_people(summary->options->format) && pk_rows_count(&rows) > DEVICES_ON_SCREEN;
+      pk_is_for_people(summary->options->format) && pk_table_size(&rows) > DEVICES_ON_SCREEN;
   PK_TRY(end_section(summary, "device", &rows, is_cut ? DEVICES_ON_SCREEN : SIZE_MAX));
   if (is_cut) {
     pk_roc_start_footnote(summary->options, summary->output);
-    pk_put_format(&summary->output->pending, "(`busy` lists all %zu)\n", pk_rows_count(&rows));
+    pk_put_format(&summary->output->pending, "(`busy` lists all %zu)\n", pk_table_size(&rows));
   }
   return NULL;
 }
@@ -146,7 +146,7 @@ static struct pk_error *add_devices(struct summary *summary) {
 static struct pk_error *add_top(struct summary *summary, const char *section, const char *heading,
                                 unsigned kinds) {
   struct pk_column columns[5];
-  PK_AUTO(pk_rows) rows =
+  PK_AUTO(pk_table) rows =
       start_section(columns, (const char *const[]){heading, "Calls", "Total", "Share", ""});
   pk_u128 total = 0;
   for (size_t kind = 0; kind < PK_ROC_DOMAINS; kind++)
@@ -163,13 +163,13 @@ static struct pk_error *add_top(struct summary *summary, const char *section, co
                  pk_percent_cell(stats->by_name.data[name].total, total), nothing);
     }
   }
-  pk_rows_sort(&rows, 2);
+  pk_table_sort(&rows, 2);
   return end_section(summary, section, &rows, summary->options->top);
 }
 
 static struct pk_error *add_gaps(struct summary *summary) {
   struct pk_column columns[5];
-  PK_AUTO(pk_rows) rows =
+  PK_AUTO(pk_table) rows =
       start_section(columns, (const char *const[]){"Longest gaps, before", "", "Idle", "Of elapsed",
                                                    "Host was in"});
   PK_FOR_EACH (gap, summary->activity.gaps)
@@ -183,7 +183,7 @@ static struct pk_error *add_gaps(struct summary *summary) {
 struct pk_error *pk_roc_report_summary(struct pk_roc_trace *trace,
                                        const struct pk_roc_report_options *options,
                                        struct pk_output *output) {
-  PK_AUTO(summary) summary = {trace, options, output, .data = PK_ROWS(data_columns)};
+  PK_AUTO(summary) summary = {trace, options, output, .data = PK_TABLE(data_columns)};
   pk_roc_totals_start(&summary.totals, trace, false);
   PK_TRY(pk_roc_scan(
       trace, &(struct pk_roc_query){PK_ROC_ALL_KINDS, PK_ROC_PLACES, 0, add_event, &summary}));
@@ -199,7 +199,6 @@ struct pk_error *pk_roc_report_summary(struct pk_roc_trace *trace,
   PK_TRY(add_top(&summary, "api", "Top API calls", PK_ROC_API_CALLS));
   PK_TRY(add_top(&summary, "copy", "Copies", PK_ROC_ONLY(PK_ROC_COPY)));
   PK_TRY(add_gaps(&summary));
-  return pk_is_for_people(options->format)
-             ? NULL
-             : pk_rows_write(&summary.data, SIZE_MAX, options->format, output);
+  return pk_is_for_people(options->format) ? NULL
+                                           : pk_table_write(&summary.data, options->format, output);
 }

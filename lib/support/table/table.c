@@ -1,4 +1,4 @@
-#include "table_text.h"
+#include "view.h"
 
 #include "profkit/support/base/escape.h"
 
@@ -13,6 +13,8 @@ static void put_value(struct pk_buffer *out, enum pk_column_type type, struct pk
     pk_put(out, is_json ? "null" : "");
   else if (pk_is_text_column(type))
     (is_json ? pk_put_json_string : pk_put_csv_text)(out, cell.name);
+  else if (type == PK_COLUMN_BOOL)
+    pk_put(out, cell.integer ? "true" : "false");
   else if (is_real)
     pk_put_shortest(out, cell.real);
   else
@@ -22,7 +24,7 @@ static void put_value(struct pk_buffer *out, enum pk_column_type type, struct pk
 static struct pk_error *write_json(struct pk_table_view *view, struct pk_output *output) {
   struct pk_buffer *out = &output->pending;
   pk_put_char(out, '[');
-  for (size_t row = 0; row < view->table->row_count; row++) {
+  for (size_t row = 0; row < view->row_count; row++) {
     pk_table_view_load(view, row);
     pk_put(out, row ? ",\n  {" : "\n  {");
     for (size_t column = 0; column < view->columns.size; column++) {
@@ -34,7 +36,7 @@ static struct pk_error *write_json(struct pk_table_view *view, struct pk_output 
     pk_put_char(out, '}');
     PK_TRY(pk_output_drain(output));
   }
-  pk_put(out, view->table->row_count ? "\n]\n" : "]\n");
+  pk_put(out, view->row_count ? "\n]\n" : "]\n");
   return NULL;
 }
 
@@ -53,7 +55,7 @@ static struct pk_error *write_csv(struct pk_table_view *view, struct pk_output *
     put_csv_key(out, view->columns.data[column].key);
     pk_put_char(out, column + 1 < view->columns.size ? ',' : '\n');
   }
-  for (size_t row = 0; row < view->table->row_count; row++) {
+  for (size_t row = 0; row < view->row_count; row++) {
     pk_table_view_load(view, row);
     for (size_t column = 0; column < view->columns.size; column++) {
       put_value(out, view->columns.data[column].type, view->cells[column], false);
@@ -66,8 +68,11 @@ static struct pk_error *write_csv(struct pk_table_view *view, struct pk_output *
 
 void pk_table_view_load(struct pk_table_view *view, size_t row) {
   const struct pk_table *table = view->table;
-  memset(view->cells, 0, table->column_count * sizeof *view->cells);
-  table->fill_row(table->context, row, view->cells);
+  size_t size = table->column_count * sizeof *view->cells;
+  if (table->fill_row)
+    table->fill_row(table->context, row, memset(view->cells, 0, size));
+  else
+    memcpy(view->cells, &table->cells.data[row * table->column_count], size);
   for (size_t column = 0; column < view->columns.size; column++)
     view->cells[column] = view->cells[view->sources.data[column]];
 }
@@ -78,15 +83,16 @@ static void pk_table_view_cleanup(struct pk_table_view *view) {
   free(view->cells);
 }
 
-struct pk_error *pk_table_write(const struct pk_table *table, int format,
-                                struct pk_output *output) {
+struct pk_error *pk_table_write_top(const struct pk_table *table, size_t limit, int format,
+                                    struct pk_output *output) {
   static struct pk_error *(*const writers[])(struct pk_table_view *, struct pk_output *) = {
       [PK_REPORT_TABLE] = pk_table_write_text,
       [PK_REPORT_CSV] = write_csv,
       [PK_REPORT_JSON] = write_json,
       [PK_REPORT_MARKDOWN] = pk_table_write_markdown,
   };
-  PK_AUTO(pk_table_view) view = {table, .cells = PK_NEW(struct pk_cell, table->column_count)};
+  PK_AUTO(pk_table_view) view = {table, PK_MIN(pk_table_size(table), limit),
+                                 .cells = PK_NEW(struct pk_cell, table->column_count)};
   for (size_t i = 0; i < table->column_count; i++) {
     if (pk_is_for_people(format) ? table->columns[i].heading : table->columns[i].key) {
       PK_PUSH(view.columns, table->columns[i]);
@@ -94,4 +100,9 @@ struct pk_error *pk_table_write(const struct pk_table *table, int format,
     }
   }
   return writers[format](&view, output);
+}
+
+struct pk_error *pk_table_write(const struct pk_table *table, int format,
+                                struct pk_output *output) {
+  return pk_table_write_top(table, SIZE_MAX, format, output);
 }

@@ -5,7 +5,7 @@
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/escape.h"
 #include "profkit/support/base/sort.h"
-#include "profkit/support/table/rows.h"
+#include "profkit/support/table/table.h"
 
 #include <inttypes.h>
 
@@ -167,7 +167,7 @@ static struct pk_error *write_table(const struct account *account, const uint32_
       {"total_ns", "Total", PK_COLUMN_NANOSECONDS},
       {"location", NULL, PK_COLUMN_NAME},
   };
-  PK_AUTO(pk_rows) rows = PK_ROWS(columns);
+  PK_AUTO(pk_table) rows = PK_TABLE(columns);
   PK_AUTO(pk_arena) locations = {0};
   PK_AUTO(pk_buffer) location = {0};
   for (size_t i = 0; i < count; i++) {
@@ -181,7 +181,7 @@ static struct pk_error *write_table(const struct account *account, const uint32_
                duration_cell(account, row, PK_XRAY_MAX), duration_cell(account, row, PK_XRAY_SUM),
                pk_name_cell(pk_arena_copy(&locations, pk_buffer_str(&location))));
   }
-  return pk_rows_write(&rows, SIZE_MAX, account->layout->format, output);
+  return pk_table_write(&rows, account->layout->format, output);
 }
 
 struct pk_error *pk_xray_write_account(struct pk_arguments paths,

@@ -1,4 +1,4 @@
-#include "table_text.h"
+#include "view.h"
 
 #include "profkit/llvm/bridge.h"
 #include "profkit/support/base/diagnostics.h"
@@ -27,10 +27,13 @@ void pk_put_duration(struct pk_buffer *out, __int128 nanoseconds) {
 }
 
 void pk_put_cell_for_people(struct pk_buffer *text, enum pk_column_type type, struct pk_cell cell) {
+  pk_put(text, cell.is_estimate && !cell.is_missing ? "~" : "");
   if (cell.is_missing) {
     pk_put_char(text, '-');
   } else if (pk_is_text_column(type)) {
     pk_put_printable(text, cell.name, "");
+  } else if (type == PK_COLUMN_BOOL) {
+    pk_put(text, cell.integer ? "yes" : "no");
   } else if (type == PK_COLUMN_COUNT) {
     pk_put_i128(text, cell.integer);
   } else if (type == PK_COLUMN_NANOSECONDS) {
@@ -131,7 +134,7 @@ static void measure_columns(struct layout *layout) {
     set_heading_text(layout, column);
     layout->widths[column] = text_width(pk_buffer_str(&layout->text));
   }
-  for (size_t row = 0; row < view->table->row_count; row++) {
+  for (size_t row = 0; row < view->row_count; row++) {
     pk_table_view_load(view, row);
     for (size_t column = 0; column < view->columns.size; column++) {
       set_cell_text(layout, column);
@@ -173,7 +176,7 @@ struct pk_error *pk_table_write_text(struct pk_table_view *view, struct pk_outpu
     set_heading_text(&layout, column);
     put_cell(&output->pending, &layout, column);
   }
-  for (size_t row = 0; row < view->table->row_count; row++) {
+  for (size_t row = 0; row < view->row_count; row++) {
     pk_table_view_load(view, row);
     for (size_t column = 0; column < layout.shown; column++) {
       set_cell_text(&layout, column);

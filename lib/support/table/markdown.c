@@ -1,5 +1,5 @@
 // Tables in GitHub's Markdown. Text from the input is set as code, so that it stays text.
-#include "table_text.h"
+#include "view.h"
 
 #include "profkit/support/base/escape.h"
 
@@ -41,6 +41,8 @@ static void put_cell(struct pk_buffer *out, const struct pk_column *column, stru
   }
   bool is_integer = column->type == PK_COLUMN_COUNT || column->type == PK_COLUMN_NANOSECONDS;
   pk_put(out, column->is_change && is_integer && !cell.is_missing && cell.integer > 0 ? "+" : "");
+  // Two tildes in a line would strike out what lies between them.
+  pk_put(out, cell.is_estimate && !cell.is_missing ? "\\" : "");
   pk_put_cell_for_people(out, column->type, cell);
   out->size = pk_str_trim_end(pk_buffer_str(out)).size;
 }
@@ -56,7 +58,7 @@ struct pk_error *pk_table_write_markdown(struct pk_table_view *view, struct pk_o
   PK_FOR_EACH (column, view->columns)
     pk_put(out, pk_is_text_column(column->type) && !column->is_change ? "|---" : "|--:");
   pk_put(out, "|\n");
-  for (size_t row = 0; row < view->table->row_count; row++) {
+  for (size_t row = 0; row < view->row_count; row++) {
     pk_table_view_load(view, row);
     for (size_t column = 0; column < view->columns.size; column++) {
       pk_put(out, "| ");

@@ -1,12 +1,13 @@
 // What the writers of a table share.
-#ifndef PROFKIT_LIB_SUPPORT_TABLE_TABLE_TEXT_H
-#define PROFKIT_LIB_SUPPORT_TABLE_TABLE_TEXT_H
+#ifndef PROFKIT_LIB_SUPPORT_TABLE_VIEW_H
+#define PROFKIT_LIB_SUPPORT_TABLE_VIEW_H
 
 #include "profkit/support/table/table.h"
 
 // The columns of a table that one format shows.
 struct pk_table_view {
   const struct pk_table *table;
+  size_t row_count;
   PK_VECTOR(struct pk_column) columns;
   PK_VECTOR(size_t) sources; // each column's place in the table
   struct pk_cell *cells;     // of the row that was loaded last
