@@ -1,7 +1,7 @@
 // The public interface of libprofkit: open any profile, read its costs, export it.
 //
-// A function that can fail returns an error for the caller to free, or null for success. Warnings
-// go to standard error, and running out of memory ends the process.
+// A function that can fail returns an error for the caller to free, or null for success. Running
+// out of memory aborts the program. The library has no global state and installs no signal handler.
 #ifndef PROFKIT_PROFKIT_H
 #define PROFKIT_PROFKIT_H
 
@@ -34,17 +34,32 @@ typedef struct profkit_input {
   bool recover;                      // use the complete part of input that is cut short
 } profkit_input;
 
+// More of how to read it. All of it may be zero.
+typedef struct profkit_options {
+  // Flags that the prof-* tools share, one to a string, such as "--event=cycles" or "--from=2s".
+  const char *const *flags;
+  size_t flag_count;
+  // Gets each warning or note, perhaps on another thread. Without it they go to standard error.
+  void (*warn)(void *context, const char *message);
+  void *context;
+} profkit_options;
+
 // Sets `profile`, to null on failure. Any number of threads may read an open profile.
 profkit_error *profkit_open(const profkit_input *input, profkit_profile **profile);
+// The same with options, which may be null.
+profkit_error *profkit_open_with(const profkit_input *input, const profkit_options *options,
+                                 profkit_profile **profile);
 // Accepts null. Ends the life of every name and array that came from the profile.
 void profkit_close(profkit_profile *profile);
 
-// Of every self and total cost: "ns" or "samples".
+// Lines of text on what is measured, and on what was filtered, estimated or lost.
+const char *profkit_description(const profkit_profile *profile);
+// Of every self and total cost: "ns", "bytes", or what is counted, such as "samples".
 const char *profkit_unit(const profkit_profile *profile);
 uint64_t profkit_total(const profkit_profile *profile);
 // Without call counts, as in a sample profile, every `calls` of a function or node is 0.
 bool profkit_has_calls(const profkit_profile *profile);
-// True for gprof data, which records arcs but no stacks.
+// True for gprof and callgrind data, which record arcs but no stacks.
 bool profkit_has_estimated_stacks(const profkit_profile *profile);
 
 typedef struct profkit_function {
@@ -76,9 +91,11 @@ const profkit_node *profkit_call_tree(const profkit_profile *profile, size_t *co
 // Writes one of prof-convert's formats; a null `format` goes by the extension of `path`, and the
 // path "-" is standard output. It takes the input, not a profile, because a timeline is streamed.
 // A path that ends in .gz is compressed, and one that names an input is refused.
-// A file is replaced only on success: for that, this installs signal handlers that remove the
-// unfinished file, and ignores SIGXFSZ.
+// A file is replaced only on success; a program that is killed meanwhile leaves `.profkit-*` beside
+// it.
 profkit_error *profkit_export(const profkit_input *input, const char *format, const char *path);
+profkit_error *profkit_export_with(const profkit_input *input, const profkit_options *options,
+                                   const char *format, const char *path);
 
 #ifdef __cplusplus
 }

@@ -3,10 +3,12 @@
 
 #include "profkit/analysis/exports.h"
 #include "profkit/import/profiles.h"
+#include "profkit/support/cli/console.h"
 
 struct profkit_profile {
   struct pk_strpool *names;
   const char *unit;
+  struct pk_buffer description;
   uint64_t total;
   bool has_calls, has_estimated_stacks;
   PK_VECTOR(profkit_function) functions;
@@ -35,26 +37,55 @@ void profkit_error_free(profkit_error *error) {
 struct request {
   struct pk_common_options common;
   struct pk_import_options options;
+  struct pk_caller caller;
+  const struct pk_caller *outer_caller;
 };
 
 static void request_cleanup(struct request *request) {
   pk_import_options_cleanup(&request->options);
+  pk_arena_cleanup(&request->common.strings);
+  pk_set_caller(request->outer_caller);
 }
 
-// The request borrows from the input.
-static struct pk_error *make_request(const profkit_input *input, struct request *request) {
+static void pass_message(void *context, enum pk_severity severity, struct pk_str message) {
+  const profkit_options *options = context;
+  if (options && options->warn)
+    options->warn(options->context, message.data);
+  else
+    pk_print_message(NULL, severity, message);
+}
+
+static struct pk_error *set_flag(struct request *request, const char *flag) {
+  struct pk_str value = pk_str_of(flag + strspn(flag, "-"));
+  const char *name = pk_arena_copy(&request->common.strings, pk_str_take_until(&value, '=')).data;
+  PK_TRY(pk_import_options_set(&request->options, name, strchr(flag, '=') ? value.data : NULL));
+  const struct pk_option *option = pk_find_option(pk_import_flags(&request->options), name);
+  return pk_output_check_spares(request->common.output, pk_option_file(option, value.data));
+}
+
+// The request borrows from the input and the options. `output` is "-" if no file is written.
+static struct pk_error *make_request(const profkit_input *input, const profkit_options *options,
+                                     const char *output, struct request *request) {
   *request = (struct request){
-      .common = {.threads = input->threads,
+      .common = {.output = output,
+                 .threads = input->threads,
                  .recover = input->recover,
                  .operands = {(const char **)input->paths, input->path_count}},
       .options = {.patterns = {[PK_FOCUS] = input->focus,
                                [PK_IGNORE] = input->ignore,
                                [PK_HIDE] = input->hide},
                   .common = &request->common},
+      .caller = {pass_message, .context = (void *)options},
+      .outer_caller = pk_set_caller(&request->caller),
   };
+  if (!input->path_count)
+    return pk_error_new("the input has no paths");
   if (input->executable)
     PK_TRY(pk_import_options_set(&request->options, "exe", input->executable));
-  return input->path_count ? NULL : pk_error_new("the input has no paths");
+  for (size_t i = 0; options && i < options->flag_count; i++)
+    PK_TRY(set_flag(request, options->flags[i]));
+  PK_TRY(pk_output_check_spares(output, input->executable));
+  return pk_check_output_spares_operands(&request->common);
 }
 
 static int compare_functions(const void *left, const void *right) {
@@ -100,9 +131,10 @@ static void copy_tree(const struct pk_costs *costs, profkit_profile *profile) {
   }
 }
 
-static struct pk_error *open_profile(const profkit_input *input, profkit_profile **result) {
+static struct pk_error *open_profile(const profkit_input *input, const profkit_options *options,
+                                     profkit_profile **result) {
   PK_AUTO(request) request = {0};
-  PK_TRY(make_request(input, &request));
+  PK_TRY(make_request(input, options, "-", &request));
   PK_AUTO(pk_profiles) profiles = {&request.options, PK_KEEP_CALLERS};
   PK_AUTO(pk_costs) costs = {0};
   PK_TRY(pk_profiles_read(&profiles, request.common.operands));
@@ -113,6 +145,10 @@ static struct pk_error *open_profile(const profkit_input *input, profkit_profile
                                .total = costs.total,
                                .has_calls = costs.has_calls,
                                .has_estimated_stacks = pk_costs_estimates(&costs)};
+  pk_put_costs_heading(&profile->description, &costs);
+  pk_put(&profile->description, ".\n");
+  pk_put_caveats(&profile->description, &profiles.data->provenance, true);
+  pk_put_char(&profile->description, 0);
   copy_functions(&costs, profile);
   copy_arcs(&costs, profile);
   copy_tree(&costs, profile);
@@ -122,19 +158,29 @@ static struct pk_error *open_profile(const profkit_input *input, profkit_profile
   return NULL;
 }
 
-profkit_error *profkit_open(const profkit_input *input, profkit_profile **profile) {
+profkit_error *profkit_open_with(const profkit_input *input, const profkit_options *options,
+                                 profkit_profile **profile) {
   *profile = NULL;
-  return publish(open_profile(input, profile));
+  return publish(open_profile(input, options, profile));
+}
+
+profkit_error *profkit_open(const profkit_input *input, profkit_profile **profile) {
+  return profkit_open_with(input, NULL, profile);
 }
 
 void profkit_close(profkit_profile *profile) {
   if (!profile)
     return;
   pk_strpool_free(profile->names);
+  pk_buffer_cleanup(&profile->description);
   free(profile->functions.data);
   free(profile->arcs.data);
   free(profile->nodes.data);
   free(profile);
+}
+
+const char *profkit_description(const profkit_profile *profile) {
+  return profile->description.data;
 }
 
 const char *profkit_unit(const profkit_profile *profile) { return profile->unit; }
@@ -173,18 +219,20 @@ static struct pk_error *choose_format(const char *name, const char *path, int *f
   return pk_error_new("there is no format '%s'", name);
 }
 
-static struct pk_error *export_input(const profkit_input *input, const char *name,
-                                     const char *path) {
+static struct pk_error *export_input(const profkit_input *input, const profkit_options *options,
+                                     const char *name, const char *path) {
   PK_AUTO(request) request = {0};
   int format;
-  PK_TRY(make_request(input, &request));
+  PK_TRY(make_request(input, options, path, &request));
   PK_TRY(choose_format(name, path, &format));
-  request.common.output = path;
-  PK_TRY(pk_check_output_spares_operands(&request.common));
-  PK_TRY(pk_output_check_spares(path, input->executable));
   return pk_export_inputs(request.common.operands, &request.options, format, 0);
 }
 
+profkit_error *profkit_export_with(const profkit_input *input, const profkit_options *options,
+                                   const char *format, const char *path) {
+  return publish(export_input(input, options, format, path));
+}
+
 profkit_error *profkit_export(const profkit_input *input, const char *format, const char *path) {
-  return publish(export_input(input, format, path));
+  return profkit_export_with(input, NULL, format, path);
 }

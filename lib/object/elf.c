@@ -1,6 +1,6 @@
 #include "formats.h"
 
-#include "mapping.h"
+#include "profkit/support/base/caller.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -142,7 +142,9 @@ struct pk_error *pk_elf_read(struct pk_object *object) {
     object->elf = elf_begin(input->fd, ELF_C_READ_MMAP, NULL);
     struct pk_str mapped = {0};
     mapped.data = elf_rawfile(object->elf, &mapped.size);
-    object->mapping = pk_mapping_watch(mapped, input->name);
+    object->mapping = pk_current_caller()->watch_mapping
+                          ? pk_current_caller()->watch_mapping(mapped, input->name)
+                          : NULL;
   }
   GElf_Ehdr header;
   if (!gelf_getehdr(object->elf, &header))

@@ -1,7 +1,7 @@
 #include "formats.h"
 
 #include "compression.h"
-#include "mapping.h"
+#include "profkit/support/base/caller.h"
 
 #include <libelf.h>
 
@@ -43,7 +43,8 @@ void pk_object_close(struct pk_object *object) {
   if (!object)
     return;
   pk_companion_close(&object->debug_file);
-  pk_mapping_forget(object->mapping);
+  if (object->mapping)
+    pk_current_caller()->forget_mapping(object->mapping);
   elf_end(object->elf);
   pk_buffer_cleanup(&object->image);
   pk_arena_cleanup(&object->names);

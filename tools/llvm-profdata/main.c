@@ -1,8 +1,8 @@
 // Runs the sprof tools for sample profiles, and hands everything else to LLVM's own llvm-profdata.
 #include "profkit/llvm/bridge.h"
-#include "profkit/support/base/diagnostics.h"
 #include "profkit/support/cli/dispatch.h"
 #include "profkit/support/cli/options.h"
+#include "profkit/support/cli/process.h"
 
 pk_tool_main sprof_merge_main, sprof_show_main, sprof_overlap_main;
 

@@ -1,6 +1,6 @@
-#include "profkit/support/base/diagnostics.h"
 #include "profkit/support/cli/dispatch.h"
 #include "profkit/support/cli/options.h"
+#include "profkit/support/cli/process.h"
 
 pk_tool_main xray_account_main, xray_convert_main, xray_extract_main, xray_fdr_dump_main,
     xray_graph_main, xray_graph_diff_main, xray_stack_main;

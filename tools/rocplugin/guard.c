@@ -1,7 +1,7 @@
 #include "guard.h"
 
 #include "profkit/rocm/plugin/recorder.h"
-#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/console.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -47,6 +47,8 @@ static void discard_write_signals(const sigset_t *blocked_before) {
 }
 
 enum outcome run_guarded(struct pk_error *(*work)(void *), void *context, bool reports) {
+  static const struct pk_caller plugin = {pk_print_message};
+  PK_AUTO(pk_caller_scope) scope = {pk_set_caller(&plugin)};
   int program_errno = errno;
   sigset_t blocked, blocked_before;
   sigemptyset(&blocked);

@@ -53,9 +53,9 @@ struct pk_object {
   // The separate debug file, if one was found. A stripped object then has its symbols.
   struct pk_companion debug_file;
 
-  struct Elf *elf;    // null for the other formats
-  void *wide_indexes; // libelf's data of SHT_SYMTAB_SHNDX
-  struct pk_mapping *mapping;
+  struct Elf *elf;        // null for the other formats
+  void *wide_indexes;     // libelf's data of SHT_SYMTAB_SHNDX
+  void *mapping;          // the caller's handle, if it watches the mapped file
   struct pk_buffer image; // the file's bytes, if they are not mapped
   struct pk_arena names;
   uint64_t name_bytes; // of all sections and symbols

@@ -1,8 +1,8 @@
-#include "mapping.h"
+#include "bus_errors.h"
 
 #include "profkit/llvm/bridge.h"
-#include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/escape.h"
+#include "profkit/support/cli/process.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -39,7 +39,7 @@ static void on_bus_error(int signal, siginfo_t *info, void *context) {
     raise(signal);
 }
 
-struct pk_mapping *pk_mapping_watch(struct pk_str bytes, const char *name) {
+void *pk_mapping_watch(struct pk_str bytes, const char *name) {
   struct pk_mapping *mapping = PK_NEW(struct pk_mapping, 1);
   mapping->bytes = bytes;
   pk_put_format(&mapping->message, "%s: error: ", pk_tool_name());
@@ -55,9 +55,8 @@ struct pk_mapping *pk_mapping_watch(struct pk_str bytes, const char *name) {
   return mapping;
 }
 
-void pk_mapping_forget(struct pk_mapping *mapping) {
-  if (!mapping)
-    return;
+void pk_mapping_forget(void *handle) {
+  struct pk_mapping *mapping = handle;
   pthread_mutex_lock(&lock);
   struct pk_mapping **link = &watched;
   while (*link != mapping)

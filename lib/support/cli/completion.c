@@ -1,6 +1,6 @@
 // Completion scripts for bash and zsh. Operands, and values that are not choices, are file names.
 #include "describe.h"
-#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/console.h"
 
 static void put_words(struct pk_buffer *out, const char *const *words) {
   for (size_t i = 0; words[i]; i++)

@@ -1,6 +1,6 @@
 // The text of --help, and the same as a man page.
 #include "describe.h"
-#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/console.h"
 
 enum { HELP_COLUMN = 32 };
 

@@ -1,9 +1,8 @@
 #include "profkit/support/cli/options.h"
 
 #include "describe.h"
-#include "process.h"
 #include "profkit/llvm/bridge.h"
-#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/process.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -1,11 +1,14 @@
-#include "process.h"
+#include "profkit/support/cli/process.h"
 
+#include "bus_errors.h"
 #include "profkit/llvm/bridge.h"
-#include "profkit/support/base/memory.h"
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
+
+int pk_failure_status = 1;
 
 // Else the next file to be opened would be read as standard input, or receive the warnings. Input
 // and output are opened the wrong way round, so that using them still fails.
@@ -15,8 +18,40 @@ static void occupy_closed_streams(void) {
       open("/dev/null", fd == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
 }
 
+static void end_for_memory(void) {
+  pk_llvm_remove_pending_files();
+  fprintf(stderr, "%s: error: out of memory\n", pk_tool_name());
+  _exit(pk_failure_status);
+}
+
 void pk_process_prepare(void) {
+  static struct pk_caller tool = {
+      .show_message = pk_print_message,
+      .watch_temporary = pk_llvm_remove_on_signal,
+      .watch_mapping = pk_mapping_watch,
+      .forget_mapping = pk_mapping_forget,
+      .end_for_memory = end_for_memory,
+  };
   occupy_closed_streams();
+  tool.show_progress = pk_can_print_progress() ? pk_print_progress : NULL;
+  pk_set_caller(&tool);
   signal(SIGXFSZ, SIG_IGN);
-  pk_llvm_on_out_of_memory(pk_out_of_memory);
+  pk_llvm_on_out_of_memory(end_for_memory);
+}
+
+int pk_exit_status(struct pk_error *error) {
+  static const struct pk_caller console = {pk_print_message, .end_for_memory = end_for_memory};
+  if (!error)
+    return 0;
+  PK_AUTO(pk_caller_scope) scope = {pk_set_caller(&console)};
+  if (error->is_verbatim)
+    pk_notify("%s: %s", pk_tool_name(), error->message.data);
+  else
+    pk_print_message(NULL, PK_SEVERITY_ERROR, pk_buffer_str(&error->message));
+  if (error->cause.size)
+    pk_notify("%s", error->cause.data);
+  if (error->hint)
+    pk_note("%s", error->hint);
+  pk_error_free(error);
+  return pk_failure_status;
 }

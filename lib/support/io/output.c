@@ -1,6 +1,6 @@
 #include "profkit/support/io/output.h"
 
-#include "profkit/llvm/bridge.h"
+#include "profkit/support/base/caller.h"
 #include "profkit/support/base/escape.h"
 #include "profkit/support/io/file.h"
 #include "signal_block.h"
@@ -51,7 +51,8 @@ static struct pk_error *create_temporary(struct pk_output *output, mode_t mode) 
   pk_put_format(&path, "%.*s.profkit-%016" PRIx64, (int)folder_length(output->final_path),
                 output->final_path, random);
   output->temporary_path = path.data;
-  pk_llvm_remove_on_signal(path.data);
+  if (pk_current_caller()->watch_temporary)
+    pk_current_caller()->watch_temporary(path.data);
   output->fd = open(path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (output->fd >= 0)
     return NULL;
@@ -105,7 +106,6 @@ struct pk_output *pk_output_new_counter(void) {
 struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
                                 struct pk_output **result) {
   struct pk_output *output = *result = pk_output_new_counter();
-  signal(SIGXFSZ, SIG_IGN); // profkit.h promises this to programs other than the tools
   PK_TRY(open_destination(output, path));
   output->is_terminal = isatty(output->fd);
   if (output->is_terminal && kind == PK_OUTPUT_BINARY)

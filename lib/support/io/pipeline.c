@@ -1,6 +1,7 @@
 #include "profkit/support/io/pipeline.h"
 
 #include "cores.h"
+#include "profkit/support/base/caller.h"
 
 #include <pthread.h>
 
@@ -20,6 +21,7 @@ struct slot {
 
 struct scheduler {
   const struct pk_pipeline *pipeline;
+  const struct pk_caller *caller;
   pthread_mutex_t lock;
   pthread_cond_t changed;
   _Atomic size_t changes;
@@ -90,6 +92,7 @@ static void *work(void *argument) {
   struct scheduler *scheduler = argument;
   const struct pk_pipeline *pipeline = scheduler->pipeline;
   struct slot *previous = NULL;
+  pk_set_caller(scheduler->caller);
   pthread_mutex_lock(&scheduler->lock);
   for (;;) {
     struct slot *slot = find_work(scheduler, previous);
@@ -145,6 +148,7 @@ struct pk_error *pk_pipeline_run(const struct pk_pipeline *pipeline) {
   // With a spare slot, a thread whose job must wait its turn can begin another.
   struct scheduler scheduler = {
       .pipeline = pipeline,
+      .caller = pk_current_caller(),
       .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
       .changed = PTHREAD_COND_INITIALIZER,
       .slots = PK_NEW(struct slot, threads + 1),

@@ -3,7 +3,7 @@
 // the exit status, the size of the output and that of the messages on a line, and then both.
 #include "target.h"
 
-#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/process.h"
 
 int main(int argc, char **argv) {
   if (argc != 2)

@@ -3,7 +3,7 @@
 // a plain file that the tool itself can be given.
 #include "target.h"
 
-#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/process.h"
 
 #include <signal.h>
 #include <time.h>

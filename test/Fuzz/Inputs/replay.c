@@ -3,7 +3,7 @@
 // fuzzing it would then reach nothing.
 #include "target.h"
 
-#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/process.h"
 
 static struct pk_error *replay(const char *line, char **paths) {
   bool has_output = false;

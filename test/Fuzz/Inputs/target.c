@@ -1,6 +1,6 @@
 #include "target.h"
 
-#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/process.h"
 #include "profkit/support/io/file.h"
 #include "profkit/support/io/reader.h"
 

@@ -1,11 +1,8 @@
-// Everything that goes to standard error: errors, warnings and progress.
+// Warnings, notes and progress. They go to the caller that is in force.
 #ifndef PROFKIT_SUPPORT_BASE_DIAGNOSTICS_H
 #define PROFKIT_SUPPORT_BASE_DIAGNOSTICS_H
 
 #include "profkit/support/base/error.h"
-
-// The name under which the program was started.
-const char *pk_tool_name(void);
 
 void pk_warn(const char *format, ...) PK_PRINTF(1);
 // Something that the user should know, although nothing is wrong.
@@ -15,19 +12,13 @@ void pk_notify(const char *format, ...) PK_PRINTF(1);
 
 static inline const char *pk_plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
-// The exit status for any error: 1, unless a tool needs that for something else.
-extern int pk_failure_status;
-
-// Prints and frees the error, if any, and gives main's return value.
-int pk_exit_status(struct pk_error *error);
-
-// A status line that appears on a terminal once the work has taken a second.
-// One thread at a time may use it.
+// Work that may take long. One thread at a time may use it. All zeros shows nothing.
 struct pk_progress {
-  const char *activity; // null when there is no terminal
+  const char *activity;
   uint64_t total, done;
-  uint64_t next_update_ns;
-  bool visible;
+  void (*show)(struct pk_progress *progress, bool is_over);
+  uint64_t next_update_ns; // for `show`
+  bool is_visible;         // likewise
 };
 
 // A total of 0 means an unknown number of bytes.

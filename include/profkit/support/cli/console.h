@@ -1,0 +1,19 @@
+// Messages and progress on standard error.
+#ifndef PROFKIT_SUPPORT_CLI_CONSOLE_H
+#define PROFKIT_SUPPORT_CLI_CONSOLE_H
+
+#include "profkit/support/base/caller.h"
+#include "profkit/support/base/diagnostics.h"
+
+// The name under which the program was started.
+const char *pk_tool_name(void);
+
+// For a caller's `show_message`. It writes `TOOL: warning: MESSAGE`, and needs no context.
+void pk_print_message(void *context, enum pk_severity severity, struct pk_str message);
+
+// Whether standard error is a terminal that can show a status line.
+bool pk_can_print_progress(void);
+// For a caller's `show_progress`. The line appears once the work has taken a second.
+void pk_print_progress(struct pk_progress *progress, bool is_over);
+
+#endif
