@@ -18,6 +18,10 @@ add_executable(api-client Package/Inputs/api_client.c)
 target_link_libraries(api-client PRIVATE ProfKit::profkit)
 set_target_properties(api-client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+add_executable(symbolize Symbolize/Inputs/symbolize.c)
+target_link_libraries(symbolize PRIVATE profkit)
+set_target_properties(symbolize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_subdirectory(Fuzz/Inputs)
 
 if(PROFKIT_PYTHON AND PROFKIT_LIT)
@@ -27,5 +31,5 @@ else()
   set(lit sh -c "echo The tests need python3 and lit, which utils/check installs. && false")
 endif()
 add_custom_target(check COMMAND ${lit} DEPENDS ${PROFKIT_TOOLS} scripted-host api-client
-                  fuzz-cut fuzz-replay USES_TERMINAL VERBATIM)
+                  symbolize fuzz-cut fuzz-replay USES_TERMINAL VERBATIM)
 add_test(NAME lit COMMAND ${lit})

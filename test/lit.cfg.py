@@ -41,6 +41,7 @@ config.substitutions += [
     ("%root", str(source.parent)),
     ("%scripted-host", f"{build / 'test' / 'scripted-host'} %plugin"),
     ("%api-client", str(build / "test" / "api-client")),
+    ("%symbolize", str(build / "test" / "symbolize")),
     ("%fuzz-", str(build / "test" / "fuzz-")),
     # Sanitizers reserve terabytes of address space.
     ("%cap-memory", "true" if config.profkit_sanitize else "ulimit -v 1000000"),
@@ -66,6 +67,9 @@ PROGRAMS = {
     "gcc": "gcc",
     "dot": "dot",
     "duckdb": "duckdb",
+    "dwz": "dwz",
+    "ref-symbolizer": "llvm-symbolizer-22",
+    "rustc": "rustc",
     "gfortran": "gfortran",
     "gprof2dot": "gprof2dot",
     "parallel": "parallel",

@@ -2,6 +2,7 @@
 
 #include "profkit/support/base/diagnostics.h"
 
+#include <elf.h>
 #include <sys/stat.h>
 
 static struct pk_error *read_companion(struct pk_companion *companion, const char *path) {
@@ -39,4 +40,13 @@ bool pk_warn_of(struct pk_error *error) {
   pk_warn("%.*s", (int)error->message.size, error->message.data);
   pk_error_free(error);
   return true;
+}
+
+struct pk_error *pk_input_from_bytes(const char *name, struct pk_str bytes,
+                                     struct pk_input **input) {
+  struct pk_spool *spool = pk_spool_new();
+  struct pk_error *error = pk_spool_append(spool, bytes);
+  *input = pk_input_from_spool(name, spool);
+  pk_put_bytes(&(*input)->head, bytes.data, PK_MIN(bytes.size, sizeof(Elf64_Ehdr)));
+  return error;
 }

@@ -7,10 +7,11 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 
-enum { GNU_HEADER_SIZE = 12 };
+enum { GNU_HEADER_SIZE = 12, XZ_STEP = 1 << 16, XZ_MEMORY_LIMIT = 256 << 20 };
 
 struct pk_compression pk_section_compression(const struct pk_object *object,
                                              const struct pk_section *section) {
@@ -49,6 +50,11 @@ static bool unpack(struct pk_compression packed, char *into) {
   return status == Z_OK && size == packed.size;
 }
 
+static struct pk_error *damaged(const struct pk_object *object, const struct pk_section *section) {
+  return pk_error_new("%s: %s is damaged and cannot be unpacked", object->input->name,
+                      section->name);
+}
+
 struct pk_error *pk_section_unpack(const struct pk_object *object, const struct pk_section *section,
                                    struct pk_arena *memory, struct pk_str *bytes) {
   struct pk_compression packed = pk_section_compression(object, section);
@@ -67,6 +73,24 @@ struct pk_error *pk_section_unpack(const struct pk_object *object, const struct 
   }
   if (errno == ENOMEM)
     pk_out_of_memory();
-  return pk_error_new("%s: %s is damaged and cannot be unpacked", object->input->name,
-                      section->name);
+  return damaged(object, section);
+}
+
+struct pk_error *pk_section_unpack_xz(const struct pk_object *object,
+                                      const struct pk_section *section, struct pk_buffer *bytes) {
+  lzma_stream stream = {.next_in = (const uint8_t *)section->bytes.data,
+                        .avail_in = section->bytes.size};
+  lzma_ret status = lzma_stream_decoder(&stream, XZ_MEMORY_LIMIT, 0);
+  while (status == LZMA_OK && bytes->size <= pk_unpacked_size_limit(object->input->size)) {
+    stream.next_out = (uint8_t *)pk_buffer_reserve(bytes, XZ_STEP);
+    stream.avail_out = XZ_STEP;
+    status = lzma_code(&stream, LZMA_FINISH);
+    pk_buffer_commit(bytes, (char *)stream.next_out);
+  }
+  lzma_end(&stream);
+  if (status == LZMA_MEM_ERROR)
+    pk_out_of_memory();
+  if (status == LZMA_OK)
+    return pk_error_new("%s: " PK_SECTIONS_EXPAND_TOO_FAR, object->input->name);
+  return status == LZMA_STREAM_END ? NULL : damaged(object, section);
 }

@@ -1,8 +1,9 @@
 // Debug files are looked for where debuggers look: by build id, by the name in .gnu_debuglink, and
-// for Mach-O in a .dSYM bundle.
+// for Mach-O in a .dSYM bundle. No server is asked.
 #include "formats.h"
 
-#include "debug_info.h"
+#include "compression.h"
+#include "profkit/object/source_path.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/io/reader.h"
 
@@ -10,6 +11,30 @@
 #include <zlib.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
+
+enum { MACHO_NAME_SIZE = 16 };
+
+// A compressed section's name may start with ".z". Mach-O has "__" for the dot, and cuts names.
+static bool is_named(const char *name, const char *wanted, const char *suffix) {
+  if (strncmp(name, "__", 2) == 0)
+    return strncmp(name + 2, wanted + 1, MACHO_NAME_SIZE - 2) == 0;
+  struct pk_str stem = pk_str_of(name);
+  return name[0] == '.' && pk_str_drop_suffix(&stem, suffix) && stem.size > 1 &&
+         pk_str_equal(pk_str_skip(stem, name[1] == 'z' ? 2 : 1), pk_str_of(wanted + 1));
+}
+
+// In a .dwo file, sections with type units may come first under the same name.
+const struct pk_section *pk_find_debug_section(const struct pk_object *file, const char *name,
+                                               const char *suffix) {
+  for (size_t i = file->sections.size; i--;)
+    if (is_named(file->sections.data[i].name, name, suffix))
+      return &file->sections.data[i];
+  return NULL;
+}
+
+bool pk_has_debug_info(const struct pk_object *file) {
+  return pk_find_debug_section(file, ".debug_info", "");
+}
 
 static struct pk_error *compute_crc(const struct pk_input *input, uLong *crc) {
   PK_AUTO(pk_reader) reader = {0};
@@ -38,12 +63,17 @@ static bool try_candidate(struct pk_object *object, const char *path, uint32_t c
   return false;
 }
 
-static bool find_by_build_id(struct pk_object *object) {
-  PK_AUTO(pk_buffer) path = {0};
+static struct pk_buffer path_for_build_id(struct pk_str id) {
+  struct pk_buffer path = {0};
   pk_put(&path, DEBUG_ROOT "/.build-id/");
-  for (size_t i = 0; i < object->build_id.size; i++)
-    pk_put_format(&path, "%s%02x", i == 1 ? "/" : "", (uint8_t)object->build_id.data[i]);
+  for (size_t i = 0; i < id.size; i++)
+    pk_put_format(&path, "%s%02x", i == 1 ? "/" : "", (uint8_t)id.data[i]);
   pk_put_format(&path, ".debug");
+  return path;
+}
+
+static bool find_by_build_id(struct pk_object *object) {
+  PK_AUTO(pk_buffer) path = path_for_build_id(object->build_id);
   return object->build_id.size && try_candidate(object, path.data, 0);
 }
 
@@ -98,23 +128,20 @@ static bool find_bundle(struct pk_object *object) {
 }
 
 // The two files may number their sections differently.
-static void adopt_symbols(struct pk_object *object, const struct pk_object *file) {
+static void add_symbols_of(struct pk_object *object, const struct pk_object *file) {
   PK_AUTO_FREE uint32_t *sections = PK_NEW(uint32_t, file->sections.size);
   for (size_t i = 0; i < file->sections.size; i++) {
     const struct pk_section *own = pk_object_find_section(object, file->sections.data[i].name);
     sections[i] = own ? (uint32_t)(own - object->sections.data) : 0;
   }
-  object->is_stripped = false;
-  object->symbols.size = 0;
-  PK_APPEND(object->symbols, file->symbols.data, file->symbols.size);
-  PK_FOR_EACH (symbol, object->symbols)
-    symbol->section = sections[symbol->section];
+  PK_FOR_EACH (symbol, file->symbols) {
+    PK_PUSH(object->symbols, *symbol);
+    PK_LAST(object->symbols).section = sections[symbol->section];
+  }
   pk_elf_follow_descriptors(object);
 }
 
-void pk_object_attach_debug_file(struct pk_object *object) {
-  if (!object->is_stripped && pk_has_debug_info(object))
-    return;
+static void attach_separate_file(struct pk_object *object) {
   bool is_macho = object->format == PK_OBJECT_MACHO;
   if (is_macho ? !object->build_id.size || !find_bundle(object)
                : !find_by_build_id(object) && !find_by_link(object))
@@ -122,6 +149,62 @@ void pk_object_attach_debug_file(struct pk_object *object) {
   // A stripped Mach-O file keeps its symbol table, with fewer entries.
   const struct pk_object *file = object->debug_file.object;
   if (is_macho ? file->symbols.size > object->symbols.size
-               : object->is_stripped && !file->is_stripped)
-    adopt_symbols(object, file);
+               : object->is_stripped && !file->is_stripped) {
+    object->is_stripped = false;
+    object->symbols.size = 0;
+    add_symbols_of(object, file);
+  }
+}
+
+// The section holds an ELF file, packed by xz, with the symbols that are not exported.
+static struct pk_error *attach_embedded_symbols(struct pk_object *object) {
+  const struct pk_section *section = pk_object_find_section(object, ".gnu_debugdata");
+  if (!section)
+    return NULL;
+  PK_AUTO(pk_buffer) bytes = {0};
+  PK_TRY(pk_section_unpack_xz(object, section, &bytes));
+  struct pk_companion *embedded = &object->embedded_symbols;
+  PK_TRY(pk_input_from_bytes(object->input->name, pk_buffer_str(&bytes), &embedded->input));
+  PK_TRY(pk_error_within(pk_object_read(embedded->input, &embedded->object), "%s", section->name));
+  add_symbols_of(object, embedded->object);
+  return NULL;
+}
+
+static void attach_debug_files(struct pk_object *object) {
+  if (object->is_stripped || !pk_has_debug_info(object))
+    attach_separate_file(object);
+  if (object->is_stripped)
+    pk_warn_of(attach_embedded_symbols(object));
+}
+
+struct pk_error *pk_object_open(const struct pk_input *input, struct pk_object **object) {
+  PK_TRY(pk_object_read(input, object));
+  attach_debug_files(*object);
+  return NULL;
+}
+
+static bool try_alt_file(struct pk_companion *alt, const char *path, struct pk_str build_id) {
+  if (pk_companion_open(alt, path) && pk_str_equal(alt->object->build_id, build_id))
+    return true;
+  pk_companion_close(alt);
+  return false;
+}
+
+// The section has a path, a NUL and the build id.
+bool pk_open_alt_file(const struct pk_object *file, struct pk_companion *alt) {
+  const struct pk_section *section = pk_object_find_section(file, ".gnu_debugaltlink");
+  struct pk_str build_id = section ? section->bytes : PK_STR("");
+  const char *name = pk_str_take_until(&build_id, 0).data;
+  if (!build_id.size)
+    return false;
+  PK_AUTO_FREE char *folder = pk_object_folder(file);
+  PK_AUTO(pk_buffer) named = {0};
+  pk_put_source_path(&named, folder, name);
+  pk_put_char(&named, 0);
+  PK_AUTO(pk_buffer) by_id = path_for_build_id(build_id);
+  if (try_alt_file(alt, named.data, build_id) || try_alt_file(alt, by_id.data, build_id))
+    return true;
+  pk_warn("%s has part of its debug information in %s, which is missing or from another build",
+          file->input->name, name);
+  return false;
 }

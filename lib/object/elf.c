@@ -66,15 +66,18 @@ static bool is_marker(const char *name, const GElf_Sym *entry) {
          (name[0] == '$' || strncmp(name, ".L", 2) == 0);
 }
 
-static void add_symbol(struct pk_object *object, const char *name, const GElf_Sym *entry,
-                       uint32_t section) {
+static void add_symbol(struct pk_object *object, const char *name, const char *file,
+                       const GElf_Sym *entry, uint32_t section) {
   unsigned type = GELF_ST_TYPE(entry->st_info), binding = GELF_ST_BIND(entry->st_info);
   bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
   if (!*name || is_marker(name, entry) || !(is_function || type <= STT_OBJECT))
     return;
+  // A linker also makes hidden symbols local, and may put them after those of any file.
+  bool is_static = binding == STB_LOCAL && GELF_ST_VISIBILITY(entry->st_other) == STV_DEFAULT;
   bool has_mode_bit = is_function && (object->machine == EM_ARM || object->machine == EM_MIPS);
   PK_PUSH(object->symbols, (struct pk_symbol){
                                .name = name,
+                               .file = is_static ? file : NULL,
                                .address = entry->st_value & ~(uint64_t)has_mode_bit,
                                .size = entry->st_size,
                                .section = section,
@@ -100,16 +103,19 @@ static struct pk_error *read_symbols(struct pk_object *object) {
       elf_getdata(next_section_of_type(object, NULL, SHT_SYMTAB_SHNDX, &unused), NULL);
   GElf_Sym entry;
   uint32_t wide_index;
+  const char *file = NULL;
   for (int i = 0; gelf_getsymshndx(entries, object->wide_indexes, i, &entry, &wide_index); i++) {
     const char *name = elf_strptr(object->elf, header.sh_link, entry.st_name);
     if (!name)
       return damaged(object, "symbol names");
     PK_TRY(pk_object_count_name(object, strlen(name)));
+    if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
+      file = *name ? name : NULL;
     uint32_t section = entry.st_shndx == SHN_XINDEX     ? wide_index
                        : entry.st_shndx < SHN_LORESERVE ? entry.st_shndx
                                                         : SHN_UNDEF;
     if (section != SHN_UNDEF && section < object->sections.size)
-      add_symbol(object, name, &entry, section);
+      add_symbol(object, name, file, &entry, section);
   }
   return NULL;
 }

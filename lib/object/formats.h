@@ -35,7 +35,19 @@ char *pk_object_folder(const struct pk_object *object);
 // says whether there was one.
 bool pk_warn_of(struct pk_error *error);
 
-// Looks for the separate debug file, and opens it if it belongs.
-void pk_object_attach_debug_file(struct pk_object *object);
+// An input with a copy of the bytes. It is set even if this fails.
+struct pk_error *pk_input_from_bytes(const char *name, struct pk_str bytes,
+                                     struct pk_input **input);
+
+// The section with such a name as ".debug_info", in any format's spelling; null if there is none.
+// `suffix` is "" or ".dwo".
+const struct pk_section *pk_find_debug_section(const struct pk_object *file, const char *name,
+                                               const char *suffix);
+
+// Whether the file holds DWARF.
+bool pk_has_debug_info(const struct pk_object *file);
+
+// Opens the file to which dwz has moved a part of this one's DWARF. It warns if that is missing.
+bool pk_open_alt_file(const struct pk_object *file, struct pk_companion *alt);
 
 #endif

@@ -33,16 +33,11 @@ struct pk_error *pk_object_read(const struct pk_input *input, struct pk_object *
   return pk_check_unpacked_size(object);
 }
 
-struct pk_error *pk_object_open(const struct pk_input *input, struct pk_object **object) {
-  PK_TRY(pk_object_read(input, object));
-  pk_object_attach_debug_file(*object);
-  return NULL;
-}
-
 void pk_object_close(struct pk_object *object) {
   if (!object)
     return;
   pk_companion_close(&object->debug_file);
+  pk_companion_close(&object->embedded_symbols);
   if (object->mapping)
     pk_current_caller()->forget_mapping(object->mapping);
   elf_end(object->elf);

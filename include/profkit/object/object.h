@@ -1,5 +1,6 @@
 // An executable, library or object file, in ELF, PE or Mach-O: its sections, symbols and
-// relocations.
+// relocations. Once it is open, any number of threads may read it.
+// Memory: the sections and symbols. An ELF file is mapped; the others are read whole.
 #ifndef PROFKIT_OBJECT_OBJECT_H
 #define PROFKIT_OBJECT_OBJECT_H
 
@@ -22,6 +23,7 @@ enum pk_symbol_type { PK_SYMBOL_LABEL, PK_SYMBOL_FUNCTION, PK_SYMBOL_DATA };
 // A function's address is that of its code: no Thumb bit, and no ppc64 descriptor.
 struct pk_symbol {
   const char *name;
+  const char *file; // the source file of a static one, if the table names it; else null
   uint64_t address, size;
   uint32_t section;
   enum pk_symbol_binding binding : 8;
@@ -46,12 +48,13 @@ struct pk_object {
   PK_VECTOR(struct pk_section) sections;
   // Those defined in a section, in table order, without the markers that tell code from data.
   PK_VECTOR(struct pk_symbol) symbols;
-  bool is_stripped;       // the symbols are then only the exported ones
+  bool is_stripped;       // it then has only the exported and the embedded symbols
   bool has_underscores;   // names from the source have one before them, as on 32-bit Windows
   struct pk_str build_id; // or Mach-O's UUID; may be empty
 
   // The separate debug file, if one was found. A stripped object then has its symbols.
   struct pk_companion debug_file;
+  struct pk_companion embedded_symbols; // from .gnu_debugdata
 
   struct Elf *elf;        // null for the other formats
   void *wide_indexes;     // libelf's data of SHT_SYMTAB_SHNDX
@@ -86,6 +89,12 @@ struct pk_pointer {
   uint64_t address;
   uint32_t section; // matters only where sections have no addresses
 };
+
+// The address, but in an ELF object file, where every section starts at 0, joined with its section.
+static inline uint64_t pk_object_place(const struct pk_object *object, uint32_t section,
+                                       uint64_t address) {
+  return object->has_section_addresses ? address : pk_pair(section, (uint32_t)address);
+}
 
 // What the linker or the loader will store in a section's words.
 struct pk_relocations {

@@ -17,4 +17,7 @@ const char *pk_source_base_name(const char *path);
 // a path that starts at a drive or a server, it is taken off.
 void pk_put_source_path(struct pk_buffer *out, const char *folder, const char *path);
 
+// A form for comparing paths: without `.`, and with each `..` taking off the folder before it.
+void pk_put_plain_path(struct pk_buffer *out, const char *path);
+
 #endif

@@ -2,8 +2,8 @@
 
 #include "disassembler.h"
 #include "location.h"
-#include "profkit/object/lines.h"
-#include "profkit/support/base/sort.h"
+#include "profkit/object/dwarf.h"
+#include "profkit/object/symbol_table.h"
 
 #include <gelf.h>
 
@@ -19,10 +19,10 @@ struct segment {
 struct pk_code_object {
   struct pk_input *input;
   struct pk_object *object;
-  struct pk_lines *lines;
+  struct pk_dwarf *dwarf;
+  struct pk_symbol_table functions;
   struct pk_disassembler *disassembler;
   PK_VECTOR(struct segment) segments;            // the executable ones
-  PK_VECTOR(struct pk_keyed) functions;          // address, and index among the symbols
   struct pk_idmap decoded;                       // addresses
   PK_VECTOR(struct pk_instruction) instructions; // by id in `decoded`
   struct pk_arena strings;
@@ -52,17 +52,23 @@ static struct pk_error *read_segments(struct pk_code_object *code, const GElf_Eh
   return NULL;
 }
 
+static bool is_function(const struct pk_object *object, const struct pk_symbol *symbol) {
+  (void)object;
+  return symbol->type == PK_SYMBOL_FUNCTION;
+}
+
+static const struct pk_symbol_rules function_rules = {
+    .is_wanted = is_function, .last_wins_ties = true, .keeps_own_size = true};
+
 static struct pk_error *prepare(struct pk_code_object *code) {
   GElf_Ehdr header = {0};
   PK_TRY(check_header(code->object, &header));
   PK_TRY(read_segments(code, &header));
   PK_TRY(pk_disassembler_open(header.e_flags, &code->disassembler));
-  code->lines = pk_lines_open(code->object);
-  const struct pk_symbol *symbols = code->object->symbols.data;
-  for (size_t i = 0; i < code->object->symbols.size; i++)
-    if (symbols[i].type == PK_SYMBOL_FUNCTION)
-      PK_PUSH(code->functions, (struct pk_keyed){symbols[i].address, i});
-  pk_sort_keyed(code->functions.data, code->functions.size);
+  const struct pk_object *object = code->object;
+  code->dwarf = pk_dwarf_open(object, PK_PATHS_AS_GNU);
+  code->functions =
+      pk_symbol_table_build(object, object->symbols.data, object->symbols.size, &function_rules);
   return NULL;
 }
 
@@ -77,11 +83,11 @@ void pk_code_object_close(struct pk_code_object *code) {
   if (!code)
     return;
   pk_disassembler_close(code->disassembler);
-  pk_lines_close(code->lines);
+  pk_dwarf_close(code->dwarf);
   pk_object_close(code->object);
   pk_input_close(code->input);
   free(code->segments.data);
-  free(code->functions.data);
+  pk_symbol_table_cleanup(&code->functions);
   pk_idmap_cleanup(&code->decoded);
   free(code->instructions.data);
   pk_arena_cleanup(&code->strings);
@@ -97,7 +103,7 @@ static struct pk_str bytes_from(const struct pk_code_object *code, uint64_t addr
 
 static void add_sources(struct pk_code_object *code, uint64_t address,
                         struct pk_instruction *instruction) {
-  PK_AUTO_FREE struct pk_source_locations rows = pk_lines_find_all(code->lines, address);
+  PK_AUTO(pk_source_location_vector) rows = pk_dwarf_find_rows(code->dwarf, address);
   if (!rows.size)
     return;
   PK_AUTO(pk_buffer) text = {0};
@@ -130,10 +136,5 @@ struct pk_instruction pk_code_object_decode(struct pk_code_object *code, uint64_
 
 const struct pk_symbol *pk_code_object_find_function(const struct pk_code_object *code,
                                                      uint64_t address) {
-  size_t count = pk_count_keys_up_to(code->functions.data, code->functions.size, address);
-  if (!count)
-    return NULL;
-  const struct pk_symbol *symbol =
-      &code->object->symbols.data[code->functions.data[count - 1].value];
-  return address - symbol->address < PK_MAX(symbol->size, 1) ? symbol : NULL;
+  return pk_symbol_table_find(&code->functions, address);
 }

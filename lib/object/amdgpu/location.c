@@ -1,5 +1,7 @@
 #include "location.h"
 
+#include "../formats.h"
+
 #include <ctype.h>
 #include <errno.h>
 
@@ -66,9 +68,5 @@ struct pk_error *pk_code_location_read(const char *location, struct pk_input **i
   size_t size = part.size ? part.size : file->size - part.offset;
   PK_AUTO_FREE char *bytes = pk_alloc(size, 1);
   PK_TRY(pk_input_read(file, part.offset, bytes, size));
-  struct pk_spool *spool = pk_spool_new();
-  struct pk_error *error = pk_spool_append(spool, (struct pk_str){bytes, size});
-  *input = pk_input_from_spool(location, spool);
-  pk_put_bytes(&(*input)->head, bytes, PK_MIN(size, 64));
-  return error;
+  return pk_input_from_bytes(location, (struct pk_str){bytes, size}, input);
 }

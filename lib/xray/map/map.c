@@ -16,6 +16,7 @@ struct pk_error *pk_xray_map_open(const char *path, struct pk_xray_map **result)
 void pk_xray_map_close(struct pk_xray_map *map) {
   if (!map)
     return;
+  pk_symbolizer_close(map->symbolizer);
   pk_object_close(map->object);
   pk_input_close(map->input);
   free(map->sleds.data);

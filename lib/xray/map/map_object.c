@@ -4,8 +4,6 @@
 // function.
 #include "map_sources.h"
 
-#include "profkit/support/base/sort.h"
-
 // Each one of a linked file is checked against all its relocations. Linkers make one.
 enum { LINKED_MAP_LIMIT = 64 };
 
@@ -13,17 +11,12 @@ struct map_reader {
   struct pk_xray_map *map;
   const struct pk_section *section;
   struct pk_relocations relocations;
-  PK_VECTOR(uint64_t) places; // by function, in the form that place_of gives
+  struct pk_u64_vector places; // by function, as from pk_object_place
 };
 
 static void map_reader_cleanup(struct map_reader *reader) {
   pk_relocations_cleanup(&reader->relocations);
-  free(reader->places.data);
-}
-
-// In an ELF object file every section starts at address 0.
-static uint64_t place_of(const struct pk_object *object, uint32_t section, uint64_t address) {
-  return object->has_section_addresses ? address : pk_pair(section, (uint32_t)address);
+  pk_u64_vector_cleanup(&reader->places);
 }
 
 static struct pk_pointer read_address(const struct map_reader *reader, size_t offset,
@@ -50,7 +43,7 @@ static struct pk_error *read_sleds(struct map_reader *reader) {
       return pk_error_new("entry %zu of the instrumentation map has the unknown kind %u",
                           map->sleds.size + 1, flags[0]);
     struct pk_pointer function = read_address(reader, offset + word, flags[2]);
-    uint64_t place = place_of(map->object, function.section, function.address);
+    uint64_t place = pk_object_place(map->object, function.section, function.address);
     if (!reader->places.size || place != PK_LAST(reader->places))
       PK_PUSH(reader->places, place);
     pk_xray_map_add(map, (struct pk_xray_sled){
@@ -65,42 +58,20 @@ static struct pk_error *read_sleds(struct map_reader *reader) {
   return NULL;
 }
 
-// Of aliases, llvm-xray takes the largest, and then the last in the table. Returns the new count.
-static size_t drop_aliases(const struct pk_symbol *symbols, struct pk_keyed *by_place,
-                           size_t count) {
-  size_t kept = 0;
-  for (size_t i = 0; i < count; i++) {
-    if (!kept || by_place[kept - 1].key != by_place[i].key)
-      by_place[kept++] = by_place[i];
-    else if (symbols[by_place[i].value].size >= symbols[by_place[kept - 1].value].size)
-      by_place[kept - 1] = by_place[i];
-  }
-  return kept;
-}
-
-// The last symbol at or below the place, if it reaches that far.
-static const char *find_name(const struct pk_object *object, const struct pk_keyed *by_place,
-                             size_t count, uint64_t place) {
-  size_t end = pk_count_keys_up_to(by_place, count, place);
-  if (!end)
-    return NULL;
-  const struct pk_symbol *symbol = &object->symbols.data[by_place[end - 1].value];
-  return place - by_place[end - 1].key < PK_MAX(symbol->size, 1) ? symbol->name : NULL;
-}
+// Of aliases, llvm-xray takes the largest, and then the last in the table.
+static uint64_t rank_alias(const struct pk_symbol *symbol) { return symbol->size; }
 
 static void name_functions(const struct map_reader *reader) {
-  const struct pk_object *object = reader->map->object;
-  PK_AUTO_VECTOR(struct pk_keyed) by_place = {0};
-  for (size_t i = 0; i < object->symbols.size; i++) {
-    const struct pk_symbol *symbol = &object->symbols.data[i];
-    if (object->sections.data[symbol->section].is_code)
-      PK_PUSH(by_place, (struct pk_keyed){place_of(object, symbol->section, symbol->address), i});
+  static const struct pk_symbol_rules rules = {
+      .rank = rank_alias, .last_wins_ties = true, .keeps_own_size = true};
+  struct pk_xray_map *map = reader->map;
+  map->symbolizer = pk_symbolizer_open(map->object, &rules);
+  const struct pk_symbol_table *symbols = pk_symbolizer_symbols(map->symbolizer);
+  for (size_t i = 0; i < reader->places.size; i++) {
+    struct pk_xray_function *function = &map->functions.data[i];
+    function->symbol = pk_symbol_table_find(symbols, reader->places.data[i]);
+    function->name = function->symbol ? function->symbol->name : NULL;
   }
-  pk_sort_keyed(by_place.data, by_place.size);
-  by_place.size = drop_aliases(object->symbols.data, by_place.data, by_place.size);
-  for (size_t i = 0; i < reader->places.size; i++)
-    reader->map->functions.data[i].name =
-        find_name(object, by_place.data, by_place.size, reader->places.data[i]);
 }
 
 // clang leaves the section out if no function reaches its threshold, but still links the runtime.
@@ -115,7 +86,7 @@ static const char *explain_missing_map(const struct pk_object *object) {
 
 struct pk_error *pk_xray_map_read_object(struct pk_xray_map *map) {
   PK_TRY(pk_object_open(map->input, &map->object));
-  PK_AUTO(map_reader) reader = {map};
+  PK_AUTO(map_reader) reader = {.map = map};
   const char *hint = NULL;
   size_t count = 0;
   PK_FOR_EACH (section, map->object->sections) {

@@ -33,10 +33,8 @@ struct pk_error *pk_xray_names_check(const struct pk_xray_names *names) {
 }
 
 void pk_xray_names_cleanup(struct pk_xray_names *names) {
-  for (size_t object = 0; object < PK_XRAY_OBJECTS; object++) {
-    pk_lines_close(names->lines[object]);
+  for (size_t object = 0; object < PK_XRAY_OBJECTS; object++)
     pk_xray_map_close(names->maps[object]);
-  }
   free((void *)names->dso_maps.data);
 }
 
@@ -78,19 +76,18 @@ void pk_xray_put_short_name(struct pk_buffer *out, const struct pk_xray_names *n
   pk_put(out, is_cut ? "..." : "");
 }
 
-void pk_xray_put_location(struct pk_buffer *out, struct pk_xray_names *names, int32_t id) {
+void pk_xray_put_location(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id) {
   size_t object;
   const struct pk_xray_function *function = pk_xray_find_function(names, id, &object);
   if (!function) {
     pk_put(out, "(unknown)");
     return;
   }
-  struct pk_source_location location = {0};
-  if (names->maps[object]->object) {
-    if (!names->lines[object])
-      names->lines[object] = pk_lines_open(names->maps[object]->object);
-    location = pk_lines_find(names->lines[object], function->address);
-  }
+  struct pk_source_frames frames = {0};
+  if (names->maps[object]->symbolizer)
+    frames = pk_symbolize(names->maps[object]->symbolizer, function->address);
+  struct pk_source_location location =
+      frames.size ? frames.data->location : (struct pk_source_location){0};
   pk_put_format(out, "%s:%u:%u", location.path ? basename(location.path) : "<invalid>",
                 location.line, location.column);
 }

@@ -2,8 +2,8 @@
 #ifndef PROFKIT_GMON_READ_SYMBOLS_H
 #define PROFKIT_GMON_READ_SYMBOLS_H
 
-#include "profkit/object/lines.h"
-#include "profkit/support/base/sort.h"
+#include "profkit/object/address_index.h"
+#include "profkit/object/dwarf.h"
 
 struct pk_gmon_symbol {
   const char *name;
@@ -28,15 +28,12 @@ struct pk_gmon_symbols {
   struct pk_gmon_symbol *data;
   size_t size, capacity;
   size_t sorted_count;
-  struct pk_keyed *addresses;
-  // The symbols' span is cut into slices of 2^slice_bits bytes; this counts those before each.
-  uint32_t *slice_starts;
-  unsigned slice_bits;
+  struct pk_address_index starts;
   struct pk_idmap added_rows; // by section, or by first symbol plus one and last symbol
   int demangling;
   bool by_line;
   struct pk_arena names;
-  struct pk_lines *lines; // opened on first use
+  struct pk_dwarf *dwarf; // opened on first use
 };
 
 struct pk_error *pk_gmon_symbols_read(const struct pk_object *object,
@@ -50,12 +47,7 @@ const struct pk_gmon_symbol *pk_gmon_locate(struct pk_gmon_symbols *symbols, siz
 // How many symbols start at or below the address.
 static inline size_t pk_gmon_symbols_up_to(const struct pk_gmon_symbols *symbols,
                                            uint64_t address) {
-  if (address < symbols->addresses[0].key)
-    return 0;
-  size_t slice =
-      PK_MIN((address - symbols->addresses[0].key) >> symbols->slice_bits, symbols->sorted_count);
-  const uint32_t *start = &symbols->slice_starts[slice];
-  return *start + pk_count_keys_up_to(symbols->addresses + *start, start[1] - *start, address);
+  return pk_count_addresses_up_to(&symbols->starts, address);
 }
 
 // The symbol that holds the address, or PK_NO_ID.

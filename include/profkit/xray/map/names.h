@@ -1,9 +1,8 @@
 // Function ids as text. An id's top byte says which object it is in: 0 is the program, and shared
-// libraries are numbered as they register.
+// libraries are numbered as they register. Memory: the maps.
 #ifndef PROFKIT_XRAY_MAP_NAMES_H
 #define PROFKIT_XRAY_MAP_NAMES_H
 
-#include "profkit/object/lines.h"
 #include "profkit/support/cli/options.h"
 #include "profkit/xray/map/map.h"
 
@@ -17,7 +16,6 @@ struct pk_xray_names {
   bool as_numbers, keep_mangled;
 
   struct pk_xray_map *maps[PK_XRAY_OBJECTS];
-  struct pk_lines *lines[PK_XRAY_OBJECTS];
 };
 
 #define PK_XRAY_MAP_OPTIONS(names)                                                                 \
@@ -52,6 +50,6 @@ void pk_xray_put_short_name(struct pk_buffer *out, const struct pk_xray_names *n
                             size_t limit, size_t kept);
 
 // `file:line:column`, in llvm-xray's words where it is not known.
-void pk_xray_put_location(struct pk_buffer *out, struct pk_xray_names *names, int32_t id);
+void pk_xray_put_location(struct pk_buffer *out, const struct pk_xray_names *names, int32_t id);
 
 #endif

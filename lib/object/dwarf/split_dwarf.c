@@ -7,7 +7,7 @@
 // section; and rows of sizes:u32.
 #include "split_dwarf.h"
 
-#include "compression.h"
+#include "../compression.h"
 #include "profkit/support/base/diagnostics.h"
 
 #include <dwarf.h>
@@ -15,14 +15,14 @@
 enum { INDEX_HEADER_SIZE = 16, MAX_COLUMNS = 16 };
 enum { COLUMNS_FIELD = 4, UNITS_FIELD = 8, SLOTS_FIELD = 12 };
 
-static void close_file(struct pk_split_file *split_file) {
+static void pk_split_file_cleanup(struct pk_split_file *split_file) {
   pk_debug_info_cleanup(&split_file->info);
   pk_companion_close(&split_file->file);
   *split_file = (struct pk_split_file){0};
 }
 
 static bool open_file(struct pk_split_file *split_file, const char *path) {
-  close_file(split_file);
+  pk_split_file_cleanup(split_file);
   return pk_companion_open(&split_file->file, path) &&
          !pk_warn_of(pk_debug_info_load(&split_file->info, split_file->file.object, ".dwo"));
 }
@@ -97,40 +97,39 @@ static void cut_sections(const struct pk_split_dwarf *split, uint32_t row,
   }
 }
 
-// 0 if the entry lacks the attribute.
-static uint64_t read_number(Dwarf_Die *die, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word value = 0;
-  dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
-  return value;
-}
-
 static uint64_t read_unit_id(Dwarf_Die *die) {
   uint64_t id = 0;
   dwarf_cu_info(die->cu, NULL, NULL, NULL, NULL, &id, NULL, NULL);
   return id;
 }
 
-// `row` is the unit's in the package, or 0 for a .dwo file.
-static bool begin_unit(const struct pk_split_dwarf *split, Dwarf_Die *skeleton, uint32_t row,
-                       struct pk_split_unit *unit) {
-  pk_debug_info_cleanup(&unit->info);
-  unit->info = (struct pk_debug_info){0};
+// Keeps a copy of the unit's sections in place of those of its .dwo file.
+static void copy_sections(struct pk_debug_info *info) {
+  for (size_t i = 0; i < PK_DEBUG_SECTION_COUNT; i++)
+    info->sections[i] = pk_arena_copy(&info->memory, info->sections[i]);
+}
+
+// `row` is the unit's if the file is the package, and else 0.
+static bool begin_unit(const struct pk_split_dwarf *split, const struct pk_split_file *file,
+                       uint32_t row, Dwarf_Die *skeleton, struct pk_split_unit *unit) {
+  pk_split_unit_cleanup(unit);
+  *unit = (struct pk_split_unit){.info.big_endian = split->program->word.big_endian};
   struct pk_str *sections = unit->info.sections;
-  memcpy(sections, (row ? &split->package : &unit->dwo)->info.sections, sizeof unit->info.sections);
+  memcpy(sections, file->info.sections, sizeof unit->info.sections);
   if (row)
     cut_sections(split, row, sections);
+  else
+    copy_sections(&unit->info);
   const struct pk_str *shared = split->skeletons->sections;
   sections[PK_DEBUG_ADDR] =
-      skip_up_to(shared[PK_DEBUG_ADDR], read_number(skeleton, DW_AT_addr_base) +
-                                            read_number(skeleton, DW_AT_GNU_addr_base));
+      skip_up_to(shared[PK_DEBUG_ADDR], pk_die_own_number(skeleton, DW_AT_addr_base) +
+                                            pk_die_own_number(skeleton, DW_AT_GNU_addr_base));
   sections[PK_DEBUG_RANGES] =
-      skip_up_to(shared[PK_DEBUG_RANGES], read_number(skeleton, DW_AT_GNU_ranges_base));
-  unit->big_endian = split->program->word.big_endian;
-  pk_debug_info_begin(&unit->info, unit->big_endian);
+      skip_up_to(shared[PK_DEBUG_RANGES], pk_die_own_number(skeleton, DW_AT_GNU_ranges_base));
+  unit->handle = pk_debug_info_new_handle(&unit->info);
   dwarf_lowpc(skeleton, &unit->base);
   for (Dwarf_CU *next = NULL;
-       dwarf_get_units(unit->info.dwarf, next, &next, NULL, NULL, &unit->die, NULL) == 0;)
+       dwarf_get_units(unit->handle, next, &next, NULL, NULL, &unit->die, NULL) == 0;)
     if (read_unit_id(&unit->die) == read_unit_id(skeleton))
       return true;
   return false;
@@ -146,7 +145,8 @@ static bool find_dwo(const struct pk_split_dwarf *split, Dwarf_Die *skeleton, co
   for (size_t i = 0; i < PK_COUNT(places); i++) {
     PK_AUTO(pk_buffer) path = {0};
     pk_put_format(&path, "%s/%s", places[i][0] ? places[i][0] : ".", places[i][1]);
-    if (open_file(&unit->dwo, path.data) && begin_unit(split, skeleton, 0, unit))
+    PK_AUTO(pk_split_file) dwo = {0};
+    if (open_file(&dwo, path.data) && begin_unit(split, &dwo, 0, skeleton, unit))
       return true;
   }
   return false;
@@ -162,26 +162,31 @@ bool pk_split_unit_open(struct pk_split_dwarf *split, Dwarf_Die *skeleton,
   if (!split->has_sought_package)
     find_package(split);
   uint32_t id = pk_idmap_find(&split->unit_ids, read_unit_id(skeleton));
-  if ((id != PK_NO_ID && begin_unit(split, skeleton, split->rows.data[id], unit)) ||
+  if ((id != PK_NO_ID &&
+       begin_unit(split, &split->package, split->rows.data[id], skeleton, unit)) ||
       find_dwo(split, skeleton, name, unit))
     return true;
-  if (!split->missing_count++)
+  if (!split->missing_count++ || strcmp(name, split->first_missing) < 0)
     split->first_missing = name;
   return false;
 }
 
 void pk_split_unit_cleanup(struct pk_split_unit *unit) {
+  dwarf_end(unit->handle);
   pk_debug_info_cleanup(&unit->info);
-  close_file(&unit->dwo);
 }
 
-void pk_split_dwarf_cleanup(struct pk_split_dwarf *split) {
+void pk_split_dwarf_report(struct pk_split_dwarf *split) {
   if (split->missing_count)
     pk_warn("%s is missing or from another build (%zu such file%s in all), so inlined code has the "
             "name of the function that it is in; put the .dwo files or %s.dwp next to the program",
             split->first_missing, split->missing_count, pk_plural(split->missing_count),
             basename(split->program->input->name));
-  close_file(&split->package);
+  split->missing_count = 0;
+}
+
+void pk_split_dwarf_cleanup(struct pk_split_dwarf *split) {
+  pk_split_file_cleanup(&split->package);
   pk_idmap_cleanup(&split->unit_ids);
   free(split->rows.data);
 }
@@ -198,7 +203,7 @@ static uint64_t find_range_list(const struct pk_split_unit *unit, Dwarf_Attribut
     return value;
   if (value >= skip_up_to(lists, table).size / offset_size)
     return 0;
-  struct pk_word_layout word = {offset_size, unit->big_endian};
+  struct pk_word_layout word = {offset_size, unit->info.big_endian};
   return table + pk_load_word(lists.data + table + value * offset_size, word);
 }
 

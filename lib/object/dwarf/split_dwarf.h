@@ -1,14 +1,15 @@
 // With -gsplit-dwarf a program keeps its line tables, but only a skeleton of each unit. The rest is
 // in a .dwo file, or in a package named PROGRAM.dwp that holds them all.
-#ifndef PROFKIT_LIB_OBJECT_SPLIT_DWARF_H
-#define PROFKIT_LIB_OBJECT_SPLIT_DWARF_H
+// Memory: the .dwo files that were needed, which are copied so that they need not stay open.
+#ifndef PROFKIT_LIB_OBJECT_DWARF_SPLIT_DWARF_H
+#define PROFKIT_LIB_OBJECT_DWARF_SPLIT_DWARF_H
 
+#include "../formats.h"
 #include "debug_info.h"
-#include "formats.h"
 
 struct pk_split_file {
   struct pk_companion file;
-  struct pk_debug_info info; // loaded, but not begun
+  struct pk_debug_info info;
 };
 
 // Starts as all zeros but for the first two fields.
@@ -21,19 +22,19 @@ struct pk_split_dwarf {
   struct pk_idmap unit_ids;
   PK_VECTOR(uint32_t) rows; // of the index, by id in `unit_ids`
   size_t missing_count;
-  const char *first_missing;
+  const char *first_missing; // in the order of the alphabet
 };
 
-// Also warns of the units that were not found.
+// Warns of the units that were not found since the last call.
+void pk_split_dwarf_report(struct pk_split_dwarf *split);
 void pk_split_dwarf_cleanup(struct pk_split_dwarf *split);
 
 // Starts as all zeros.
 struct pk_split_unit {
-  struct pk_split_file dwo;
   struct pk_debug_info info;
+  Dwarf *handle;
   Dwarf_Die die;
   Dwarf_Addr base; // of its range lists
-  bool big_endian;
 };
 
 // False if the unit is no skeleton, or its other half is not found.
