@@ -23,6 +23,12 @@ struct pk_error *pk_metric_check(int metric, const struct pk_costs *costs) {
   return NULL;
 }
 
+bool pk_metric_is_estimate(int metric, const struct pk_costs *costs, struct pk_cost cost) {
+  unsigned estimates = pk_costs_estimates(costs);
+  bool has_callees = (metric == PK_METRIC_TOTAL || metric == PK_METRIC_MEAN) && cost.total > cost.self;
+  return estimates & PK_ESTIMATED_SELF || (estimates & PK_ESTIMATED_TOTALS && has_callees);
+}
+
 uint64_t pk_metric_value(int metric, struct pk_cost cost) {
   if (metric == PK_METRIC_MEAN)
     return cost.calls ? (uint64_t)pk_divide_rounded(cost.total, cost.calls) : 0;

@@ -24,6 +24,9 @@ const char *pk_metric_unit(int metric, const struct pk_costs *costs);
 // An error if this kind of profile does not have the metric.
 struct pk_error *pk_metric_check(int metric, const struct pk_costs *costs);
 
+// Whether the metric of a function, or of one of its lines, with this cost is an estimate.
+bool pk_metric_is_estimate(int metric, const struct pk_costs *costs, struct pk_cost cost);
+
 // For the first four.
 uint64_t pk_metric_value(int metric, struct pk_cost cost);
 
