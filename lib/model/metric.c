@@ -25,7 +25,8 @@ struct pk_error *pk_metric_check(int metric, const struct pk_costs *costs) {
 
 bool pk_metric_is_estimate(int metric, const struct pk_costs *costs, struct pk_cost cost) {
   unsigned estimates = pk_costs_estimates(costs);
-  bool has_callees = (metric == PK_METRIC_TOTAL || metric == PK_METRIC_MEAN) && cost.total > cost.self;
+  bool has_callees =
+      (metric == PK_METRIC_TOTAL || metric == PK_METRIC_MEAN) && cost.total > cost.self;
   return estimates & PK_ESTIMATED_SELF || (estimates & PK_ESTIMATED_TOTALS && has_callees);
 }
 

@@ -1,61 +1,104 @@
-#include "profkit/analysis/exports.h"
+#include "profkit/analysis/captions.h"
+#include "profkit/analysis/short_names.h"
 #include "profkit/analysis/views.h"
+#include "profkit/export/formats.h"
 #include "profkit/export/pages.h"
-#include "profkit/import/profiles.h"
 #include "profkit/import/wrong_kind.h"
-#include "profkit/support/table/table.h"
 
 enum { HTML = PK_REPORT_MARKDOWN + 1 };
 static const char *const formats[] = {"table", "csv", "json", "markdown", "html", NULL};
 
-static struct pk_error *run(int argc, char **argv) {
-  PK_AUTO(pk_common_options) common = {0};
-  PK_AUTO(pk_import_options) import = {&common};
-  int format = -1, view = -1;
-  uint64_t top = 0;
+struct report {
+  struct pk_common_options common;
+  struct pk_import_options import;
+  struct pk_view_options table;
+  bool shortens_names;
+};
+
+static void report_cleanup(struct report *report) {
+  pk_common_options_cleanup(&report->common);
+  pk_import_options_cleanup(&report->import);
+  free((void *)report->table.source_folders.data);
+}
+
+static struct pk_error *parse_options(int argc, char **argv, struct report *report) {
+  struct pk_view_options *table = &report->table;
   const struct pk_option options[] = {
-      {"view", 0, "VIEW", "(default: top)", .choice = &view, .choices = pk_view_names},
-      {"format", 'f', "FORMAT", "(default: by the output's extension, or table)", .choice = &format,
-       .choices = formats},
-      {"top", 0, "N", "print at most N rows", .count = &top},
+      {"view", 0, "VIEW", "(default: top)", .choice = &table->view, .choices = pk_view_names},
+      {"format", 'f', "FORMAT", "(default: by the output's extension, or table)",
+       .choice = &table->format, .choices = formats},
+      {"top", 0, "N", "print at most N rows, or in source N functions (default: all; slowest 20)",
+       .count = &table->top},
+      {"function", 0, "REGEX", "print only the rows of functions that match",
+       .text = &report->import.patterns[PK_PICK]},
+      {"sort", 0, "KEY", "(default: self; in tree and threads total; in slowest duration)",
+       .choice = &table->sort, .choices = pk_sort_key_names},
+      {"depth", 0, "N", "print at most N levels of the tree", .count = &table->depth},
+      PK_SHORT_NAMES_OPTION(report->shortens_names),
+      {"source-dir", 0, "FOLDER", "where --view=source looks for files first; repeatable",
+       .list = &table->source_folders},
   };
   const struct pk_command command = {
       .usage = "[options] INPUT...",
       .summary = "Reports where the time or the samples of any profile go.",
       .examples = "  prof-report --exe=./app --top=20 xray-log.app.Ab12Cd\n"
-                  "  prof-report --view=callers --focus=malloc --exe=./app gmon.out\n"
+                  "  prof-report --view=callers --function=malloc --exe=./app gmon.out\n"
+                  "  prof-report --view=source --top=3 --exe=./app gmon.out\n"
                   "  prof-report results/ -o report.html\n",
       PK_OPTIONS(options),
-      .shared_options = pk_import_flags(&import),
+      .shared_options = pk_import_flags(&report->import),
       .operands = {1, SIZE_MAX, "name a profile, or - for standard input"},
   };
-  PK_TRY(pk_options_parse(&command, argc, argv, &common));
-  if (format < 0) {
-    format = pk_choose_format(&common, -1, formats);
-    int viewer = pk_export_for_path(common.output);
-    if (format == PK_REPORT_TABLE && viewer >= 0)
-      return pk_error_new("%s would get a table; prof-convert writes %s", common.output,
-                          pk_export_names[viewer]);
-  }
-  if (format == HTML && (view >= 0 || top))
-    return pk_error_new("--view and --top are for tables; the page has every view and function");
-  view = PK_MAX(view, PK_VIEW_TOP);
+  PK_TRY(pk_options_parse(&command, argc, argv, &report->common));
+  if (table->format >= 0)
+    return NULL;
+  table->format = pk_choose_format(&report->common, -1, formats);
+  int viewer = pk_export_for_path(report->common.output);
+  if (table->format == PK_REPORT_TABLE && viewer >= 0)
+    return pk_error_new("%s would get a table; prof-convert writes %s", report->common.output,
+                        pk_export_names[viewer]);
+  return NULL;
+}
 
-  PK_AUTO(pk_profiles) profiles = {&import, format == HTML            ? PK_KEEP_UTILIZATION
-                                            : view == PK_VIEW_CALLERS ? PK_KEEP_CALLERS
-                                                                      : 0};
+static struct pk_error *prepare(struct report *report, struct pk_profiles *profiles) {
+  struct pk_view_options *table = &report->table;
+  if (table->format != HTML) {
+    table->view = PK_MAX(table->view, PK_VIEW_TOP);
+    return pk_view_prepare(table, profiles);
+  }
+  if (table->view >= 0 || table->top)
+    return pk_error_new("--view and --top are for tables; the page has every function");
+  if (report->import.patterns[PK_PICK] || table->sort >= 0 || table->depth != UINT64_MAX ||
+      table->source_folders.size)
+    return pk_error_new("--function, --sort, --depth and --source-dir are for tables; the page "
+                        "searches, sorts and zooms by itself");
+  profiles->details = PK_KEEP_UTILIZATION | PK_KEEP_CALLERS;
+  return NULL;
+}
+
+static struct pk_error *write_page(struct pk_profiles *profiles, struct pk_output *output) {
   PK_AUTO(pk_costs) costs = {0};
+  PK_TRY(pk_costs_add_up(&costs, profiles->data, PK_COSTS_IN_ORDER | PK_COSTS_ARCS,
+                         profiles->options->common->threads));
+  pk_tell_of_events(profiles, true);
+  return pk_write_html(&(struct pk_page){&costs}, output);
+}
+
+static struct pk_error *run(int argc, char **argv) {
+  PK_AUTO(report)
+  report = {.import.common = &report.common,
+            .table = {.view = -1, .format = -1, .sort = -1, .depth = UINT64_MAX}};
+  PK_AUTO(pk_profiles) profiles = {&report.import};
   PK_AUTO(pk_output) *output = NULL;
-  PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
-  PK_TRY(pk_profiles_read(&profiles, common.operands));
+  PK_TRY(parse_options(argc, argv, &report));
+  PK_TRY(prepare(&report, &profiles));
+  PK_TRY(pk_open_output(&report.common, PK_OUTPUT_TEXT, &output));
+  PK_TRY(pk_profiles_read(&profiles, report.common.operands));
   PK_TRY(pk_profiles_finish(&profiles, PK_WITHIN_BUILD));
-  bool shows_stacks = format == HTML || view == PK_VIEW_TREE;
-  unsigned parts = (shows_stacks ? PK_COSTS_IN_ORDER : 0U) |
-                   (format == HTML || view == PK_VIEW_CALLERS ? PK_COSTS_ARCS : 0U);
-  PK_TRY(pk_costs_add_up(&costs, profiles.data, parts, common.threads));
-  pk_warn_of_estimates(profiles.data, shows_stacks);
-  PK_TRY(format == HTML ? pk_write_html(&(struct pk_page){&costs}, output)
-                        : pk_write_view(&costs, view, top ? top : SIZE_MAX, format, output));
+  if (report.shortens_names)
+    pk_shorten_labels(&profiles);
+  PK_TRY(report.table.format == HTML ? write_page(&profiles, output)
+                                     : pk_view_write(&report.table, &profiles, output));
   return pk_output_commit(output);
 }
 

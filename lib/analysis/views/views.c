@@ -1,138 +1,192 @@
-#include "profkit/analysis/views.h"
+// The table of views, and the checks that one can be given.
+#include "lists.h"
 
-#include "profkit/support/base/number.h"
-#include "profkit/support/base/sort.h"
-#include "profkit/support/table/table.h"
+#include "profkit/analysis/captions.h"
+#include "profkit/export/caveats.h"
 
-const char *const pk_view_names[] = {"top", "tree", "callers", NULL};
+#include <sys/stat.h>
 
-enum { INDENT_LIMIT = 40 };
+const char *const pk_view_names[] = {"top",    "tree",    "callers", "lines",
+                                     "source", "threads", "slowest", NULL};
+const char *const pk_sort_key_names[] = {"self",   "total",    "calls", "name", "file",
+                                         "thread", "duration", "start", NULL};
 
-struct line {
-  uint32_t name, caller, depth;
-  struct pk_cost cost;
+enum { SLOWEST_ROWS = 20 };
+
+enum {
+  COST_KEYS = 1 << PK_SORT_SELF | 1 << PK_SORT_TOTAL | 1 << PK_SORT_NAME | 1 << PK_SORT_FILE,
+  FUNCTION_KEYS = COST_KEYS | 1 << PK_SORT_CALLS,
 };
 
-struct view {
-  const struct pk_costs *costs;
-  enum pk_view kind;
-  bool is_for_people;
-  PK_VECTOR(struct line) lines;
-  uint32_t *order;
-  struct pk_buffer *indented;
+#define COST_FIELDS PK_FIELD_SELF, PK_FIELD_SHARE, PK_FIELD_TOTAL, PK_FIELD_TOTAL_SHARE
+#define LAST_FIELDS PK_FIELD_FILE, PK_FIELD_MODULE, PK_FIELD_ESTIMATED
+#define LINE_FIELDS PK_FIELD_NAME, PK_FIELD_FILE, PK_FIELD_LINE, PK_FIELD_SELF, PK_FIELD_TOTAL
+#define LAST_LINE_FIELDS                                                                           \
+  PK_FIELD_SHARE, PK_FIELD_TOTAL_SHARE, PK_FIELD_UNIT, PK_FIELD_MODULE, PK_FIELD_ESTIMATED
+
+static const struct view {
+  void (*list)(struct pk_report *report);
+  unsigned details, parts; // of the profile, and of its costs
+  enum pk_sort_key default_key;
+  unsigned keys;
+  enum pk_field for_people[PK_FIELDS], for_programs[PK_FIELDS];
+} views[] = {
+    [PK_VIEW_TOP] = {.list = pk_list_functions,
+                     .default_key = PK_SORT_SELF,
+                     .keys = FUNCTION_KEYS,
+                     .for_people = {PK_FIELD_NAME, COST_FIELDS, PK_FIELD_CALLS},
+                     .for_programs = {PK_FIELD_NAME, COST_FIELDS, PK_FIELD_CALLS, PK_FIELD_UNIT,
+                                      LAST_FIELDS}},
+    [PK_VIEW_TREE] = {.list = pk_list_paths,
+                      .parts = PK_COSTS_IN_ORDER,
+                      .default_key = PK_SORT_TOTAL,
+                      .keys = FUNCTION_KEYS,
+                      .for_people = {PK_FIELD_INDENTED_NAME, COST_FIELDS, PK_FIELD_CALLS},
+                      .for_programs = {PK_FIELD_NAME, PK_FIELD_CALLER, COST_FIELDS, PK_FIELD_CALLS,
+                                       PK_FIELD_UNIT, PK_FIELD_DEPTH, LAST_FIELDS}},
+    [PK_VIEW_CALLERS] = {.list = pk_list_callers,
+                         .details = PK_KEEP_CALLERS,
+                         .parts = PK_COSTS_ARCS,
+                         .default_key = PK_SORT_SELF,
+                         .keys = FUNCTION_KEYS,
+                         .for_people = {PK_FIELD_NAME, PK_FIELD_CALLER, COST_FIELDS,
+                                        PK_FIELD_CALLS},
+                         .for_programs = {PK_FIELD_NAME, PK_FIELD_CALLER, COST_FIELDS,
+                                          PK_FIELD_CALLS, PK_FIELD_UNIT, LAST_FIELDS}},
+    [PK_VIEW_LINES] = {.list = pk_list_lines,
+                       .details = PK_KEEP_SOURCE,
+                       .default_key = PK_SORT_SELF,
+                       .keys = COST_KEYS,
+                       .for_people = {PK_FIELD_NAME, PK_FIELD_FILE, PK_FIELD_LINE, COST_FIELDS},
+                       .for_programs = {LINE_FIELDS, LAST_LINE_FIELDS}},
+    [PK_VIEW_SOURCE] = {.list = pk_list_functions,
+                        .details = PK_KEEP_SOURCE,
+                        .default_key = PK_SORT_SELF,
+                        .keys = FUNCTION_KEYS,
+                        .for_people = {PK_FIELD_SELF, PK_FIELD_TOTAL, PK_FIELD_LINE, PK_FIELD_TEXT},
+                        .for_programs = {LINE_FIELDS, PK_FIELD_TEXT, LAST_LINE_FIELDS}},
+    [PK_VIEW_THREADS] = {.list = pk_list_threads,
+                         .details = PK_KEEP_THREADS,
+                         .default_key = PK_SORT_TOTAL,
+                         .keys = 1 << PK_SORT_TOTAL | 1 << PK_SORT_NAME | 1 << PK_SORT_THREAD,
+                         .for_people = {PK_FIELD_THREAD, PK_FIELD_THREAD_NAME, PK_FIELD_TOTAL,
+                                        PK_FIELD_TOTAL_SHARE, PK_FIELD_PROCESS,
+                                        PK_FIELD_PROCESS_NAME},
+                         .for_programs = {PK_FIELD_THREAD, PK_FIELD_THREAD_NAME, PK_FIELD_TOTAL,
+                                          PK_FIELD_TOTAL_SHARE, PK_FIELD_UNIT, PK_FIELD_PROCESS,
+                                          PK_FIELD_PROCESS_NAME}},
+    [PK_VIEW_SLOWEST] = {.list = pk_list_slowest,
+                         .default_key = PK_SORT_DURATION,
+                         .keys = 1 << PK_SORT_DURATION | 1 << PK_SORT_START | 1 << PK_SORT_NAME |
+                                 1 << PK_SORT_THREAD,
+                         .for_people = {PK_FIELD_NAME, PK_FIELD_DURATION, PK_FIELD_START,
+                                        PK_FIELD_END, PK_FIELD_THREAD},
+                         .for_programs = {PK_FIELD_NAME, PK_FIELD_DURATION, PK_FIELD_START,
+                                          PK_FIELD_THREAD, LAST_FIELDS}},
 };
 
-static int compare_names(const struct pk_costs *costs, uint32_t a, uint32_t b) {
-  if (a == PK_NO_ID || b == PK_NO_ID)
-    return PK_COMPARE(a, b);
-  return pk_functions_compare(a, b, costs->profile->functions);
-}
-
-// Functions go by self cost, and the callers of each by the total that they cause.
-static int compare_lines(uint32_t a, uint32_t b, const void *context) {
-  const struct view *view = context;
-  const struct line *left = &view->lines.data[a], *right = &view->lines.data[b];
-  if (view->kind == PK_VIEW_TREE)
-    return 0;
-  struct pk_cost first = pk_costs_function(view->costs, left->name).cost;
-  struct pk_cost second = pk_costs_function(view->costs, right->name).cost;
-  int order = PK_COMPARE(second.self, first.self);
-  order = order ? order : PK_COMPARE(second.total, first.total);
-  order = order ? order : compare_names(view->costs, left->name, right->name);
-  order = order ? order : PK_COMPARE(right->cost.total, left->cost.total);
-  return order ? order : compare_names(view->costs, left->caller, right->caller);
-}
-
-static void list_functions(struct view *view) {
-  for (uint32_t name = 0; name < view->costs->functions.size; name++)
-    if (view->costs->functions.data[name].is_present)
-      PK_PUSH(view->lines,
-              (struct line){name, PK_NO_ID, 0, view->costs->functions.data[name].cost});
-}
-
-static void list_nodes(struct view *view) {
-  const struct pk_costs *costs = view->costs;
-  PK_FOR_EACH (id, costs->preorder) {
-    uint32_t parent = pk_calltree_parent(&costs->profile->tree, *id);
-    PK_PUSH(view->lines,
-            (struct line){pk_node_function(costs->profile, *id),
-                          parent == PK_NO_ID ? PK_NO_ID : pk_node_function(costs->profile, parent),
-                          costs->nodes.data[*id].depth, costs->nodes.data[*id].cost});
-  }
-}
-
-// What ran without a caller has a line too.
-static void list_arcs(struct view *view) {
-  PK_FOR_EACH (arc, view->costs->arcs)
-    PK_PUSH(view->lines, (struct line){arc->callee, arc->caller, 0, arc->cost});
-}
-
-static struct pk_cell name_cell(const struct view *view, const struct line *line) {
-  struct pk_str name = pk_costs_label(view->costs, line->name);
-  if (!view->is_for_people || !line->depth)
-    return pk_name_cell(name);
-  view->indented->size = 0;
-  pk_put_repeated(view->indented, ' ', PK_MIN(line->depth, INDENT_LIMIT));
-  if (line->depth > INDENT_LIMIT)
-    pk_put_format(view->indented, "[%u] ", line->depth);
-  pk_put_str(view->indented, name);
-  return pk_name_cell(pk_buffer_str(view->indented));
-}
-
-static bool has_caller_column(const struct view *view) {
-  return view->kind == PK_VIEW_CALLERS || (view->kind == PK_VIEW_TREE && !view->is_for_people);
-}
-
-static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
-  const struct view *view = context;
-  const struct pk_costs *costs = view->costs;
-  const struct line *line = &view->lines.data[view->order[row]];
-  *cells++ = name_cell(view, line);
-  if (has_caller_column(view))
-    *cells++ = line->caller == PK_NO_ID ? (struct pk_cell){.is_missing = true}
-                                        : pk_name_cell(pk_costs_label(costs, line->caller));
-  *cells++ = pk_number_cell(line->cost.self);
-  *cells++ = pk_percent_cell(line->cost.self, costs->total);
-  *cells++ = pk_number_cell(line->cost.total);
-  *cells++ = pk_percent_cell(line->cost.total, costs->total);
-  if (costs->has_calls || !view->is_for_people)
-    *cells++ = pk_cell_if(costs->has_calls, pk_number_cell(line->cost.calls));
-  if (view->is_for_people)
-    return;
-  *cells++ = pk_name_cell(pk_str_of(pk_costs_unit(costs)));
-  if (view->kind == PK_VIEW_TREE)
-    *cells = pk_number_cell(line->depth);
-}
-
-struct pk_error *pk_write_view(const struct pk_costs *costs, int kind, size_t top, int format,
-                               struct pk_output *output) {
-  PK_AUTO(pk_buffer) indented = {0};
-  struct view view = {costs, (enum pk_view)kind, pk_is_for_people(format), .indented = &indented};
-  (kind == PK_VIEW_TOP ? list_functions : kind == PK_VIEW_TREE ? list_nodes : list_arcs)(&view);
-  view.order = pk_sorted_ids(view.lines.size, compare_lines, &view);
-
-  enum pk_column_type type = costs->is_time ? PK_COLUMN_NANOSECONDS : PK_COLUMN_COUNT;
-  const struct {
-    struct pk_column column;
-    bool is_shown;
-  } offered[] = {
-      {{"name", "Name", PK_COLUMN_NAME}, true},
-      {{"caller", "Caller", PK_COLUMN_NAME}, has_caller_column(&view)},
-      {{"self", "Self", type}, true},
-      {{"share", "Share", PK_COLUMN_PERCENT}, true},
-      {{"total", "Total", type}, true},
-      {{"total_share", "Share", PK_COLUMN_PERCENT}, true},
-      {{"calls", "Calls", PK_COLUMN_COUNT}, costs->has_calls || !view.is_for_people},
-      {{"unit", NULL, PK_COLUMN_NAME}, !view.is_for_people},
-      {{"depth", NULL, PK_COLUMN_COUNT}, !view.is_for_people && kind == PK_VIEW_TREE},
-  };
-  struct pk_column columns[PK_COUNT(offered)];
-  struct pk_table table = {columns, 0, PK_MIN(view.lines.size, top), fill_row, &view};
-  for (size_t i = 0; i < PK_COUNT(offered); i++)
-    if (offered[i].is_shown)
-      columns[table.column_count++] = offered[i].column;
-  struct pk_error *error = pk_table_write(&table, format, output);
-  free(view.lines.data);
-  free(view.order);
+static struct pk_error *check_sort_key(const struct pk_view_options *options) {
+  unsigned keys = views[options->view].keys;
+  if (options->sort < 0 || keys >> options->sort & 1)
+    return NULL;
+  struct pk_error *error =
+      pk_error_new("--sort=%s does not apply to --view=%s, which sorts by",
+                   pk_sort_key_names[options->sort], pk_view_names[options->view]);
+  for (unsigned key = 0; keys >> key; key++)
+    if (keys >> key & 1)
+      pk_put_format(&error->message, " %s%s", pk_sort_key_names[key], keys >> key > 1 ? "," : "");
   return error;
+}
+
+struct pk_error *pk_view_prepare(const struct pk_view_options *options,
+                                 struct pk_profiles *profiles) {
+  PK_TRY(check_sort_key(options));
+  if (options->depth != UINT64_MAX && options->view != PK_VIEW_TREE)
+    return pk_error_new("--depth is for --view=tree");
+  if (!options->depth)
+    return pk_error_new("--depth counts levels from 1");
+  if (options->source_folders.size && options->view != PK_VIEW_SOURCE)
+    return pk_error_new("--source-dir is for --view=source");
+  struct stat status;
+  PK_FOR_EACH (folder, options->source_folders)
+    if (stat(*folder, &status) != 0 || !S_ISDIR(status.st_mode))
+      return pk_error_new("--source-dir: %s is not a folder", *folder);
+  profiles->details = views[options->view].details;
+  if (!pk_is_for_people(options->format) || options->sort == PK_SORT_FILE)
+    profiles->details |= PK_KEEP_FILES;
+  if (options->view == PK_VIEW_SLOWEST)
+    profiles->slowest_limit = options->top ? options->top : SLOWEST_ROWS;
+  return NULL;
+}
+
+// An input that times whole functions knows only where they start, which the output has to say.
+static struct pk_error *check_lines(struct pk_profile *profile) {
+  bool has_lines = false, has_inner_lines = false;
+  PK_FOR_EACH (location, profile->locations) {
+    has_lines |= location->line != 0;
+    has_inner_lines |=
+        location->line && location->line != profile->functions->data[location->function].line;
+  }
+  if (!has_lines)
+    return pk_error_new("%s has no source lines; record a program that was built with -g, and "
+                        "name it with --exe if the input takes one",
+                        pk_provenance_title(&profile->provenance));
+  if (!has_inner_lines)
+    pk_provenance_note(&profile->provenance, "All costs stand at their function's first line.");
+  return NULL;
+}
+
+static struct pk_error *check_input(const struct pk_view_options *options,
+                                    struct pk_profile *profile, const struct pk_costs *costs) {
+  if (options->sort == PK_SORT_CALLS && options->view != PK_VIEW_CALLERS)
+    PK_TRY(pk_error_within(pk_metric_check(PK_METRIC_CALLS, costs), "--sort"));
+  if (options->view == PK_VIEW_THREADS && !profile->provenance.thread_count)
+    return pk_error_new("%s does not tell threads apart; record a trace, as XRay and rocprofv3 do",
+                        costs->title);
+  if (options->view == PK_VIEW_SLOWEST && !profile->has_single_calls)
+    return pk_error_new("%s has only sums, and no single calls; record a trace, as XRay and "
+                        "rocprofv3 do",
+                        costs->title);
+  if (options->view == PK_VIEW_SLOWEST && !costs->is_time)
+    return pk_error_new("--view=slowest goes by time; leave out --event");
+  return views[options->view].details & PK_KEEP_LINES ? check_lines(profile) : NULL;
+}
+
+static void put_caption(const struct pk_view_options *options, const struct pk_costs *costs,
+                        struct pk_buffer *out) {
+  PK_AUTO(pk_buffer) caption = {0};
+  if (options->view == PK_VIEW_SLOWEST) {
+    pk_put_format(&caption, "The longest calls in %s, by %s", costs->title, costs->measure.data);
+  } else {
+    pk_put_costs_heading(&caption, costs);
+    pk_put(&caption, ": ");
+    pk_put_cost(&caption, costs, costs->total);
+  }
+  pk_end_heading(&caption);
+  pk_put_joint_caveats(&caption, &costs->profile, 1, options->view == PK_VIEW_TREE);
+  pk_put_caption(out, options->format, pk_buffer_str(&caption));
+  pk_put(out, options->format == PK_REPORT_TABLE ? "\n" : "");
+}
+
+struct pk_error *pk_view_write(const struct pk_view_options *options, struct pk_profiles *profiles,
+                               struct pk_output *output) {
+  const struct view *view = &views[options->view];
+  bool is_for_people = pk_is_for_people(options->format);
+  PK_AUTO(pk_costs) costs = {0};
+  PK_TRY(pk_costs_add_up(&costs, profiles->data, view->parts, profiles->options->common->threads));
+  PK_TRY(check_input(options, profiles->data, &costs));
+  pk_tell_of_events(profiles, is_for_people);
+  PK_AUTO(pk_report)
+  report = {.options = options,
+            .import = profiles->options,
+            .costs = &costs,
+            .focus = &profiles->focus,
+            .sort = options->sort < 0 ? view->default_key : (enum pk_sort_key)options->sort,
+            .limit = options->top ? options->top : SIZE_MAX};
+  view->list(&report);
+  if (is_for_people)
+    put_caption(options, &costs, &output->pending);
+  const enum pk_field *fields = is_for_people ? view->for_people : view->for_programs;
+  return options->view == PK_VIEW_SOURCE ? pk_write_source(&report, fields, output)
+                                         : pk_write_rows(&report, &report.rows, fields, output);
 }

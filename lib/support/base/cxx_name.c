@@ -1,7 +1,6 @@
 #include "profkit/support/base/cxx_name.h"
 
-#include "profkit/support/base/buffer.h"
-
+#include <ctype.h>
 #include <fnmatch.h>
 
 struct pk_str pk_drop_last_group(struct pk_str name) {
@@ -53,4 +52,85 @@ bool pk_cxx_name_matches(const char *pattern, const char *whole) {
   if (!pk_str_ends_with(bare, ">"))
     return matches(pattern, bare);
   return matches_template(pattern, bare) || matches_template(pattern, pk_drop_last_group(bare));
+}
+
+static bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
+
+// The size of the () or <> group that the text starts with, or 0 if it is not closed. Between
+// parentheses, angle brackets may be operators.
+static size_t measure_group(struct pk_str text) {
+  size_t parentheses = 0, angles = 0;
+  for (size_t at = 0; at < text.size; at++) {
+    char c = text.data[at];
+    if (c == '(')
+      parentheses++;
+    else if (c == ')' && parentheses)
+      parentheses--;
+    else if (c == '<' && !parentheses)
+      angles++;
+    else if (c == '>' && !parentheses && text.data[at - 1] != '-')
+      angles--;
+    if (!parentheses && !angles)
+      return at + 1;
+  }
+  return 0;
+}
+
+// The size of the first of the words that the text starts with, or 0.
+static size_t measure_prefix(struct pk_str text, const char *const *words) {
+  for (; *words; words++)
+    if (pk_str_starts_with(text, pk_str_of(*words)))
+      return strlen(*words);
+  return 0;
+}
+
+// The size of an operator's name whose brackets or blanks would mislead, or 0.
+static size_t measure_operator(struct pk_str text) {
+  static const char *const names[] = {"operator()", "operator<=>", "operator<<", "operator< ",
+                                      "operator<",  "operator ",   NULL};
+  size_t size = measure_prefix(text, names);
+  // In `operator<<int>`, the second bracket opens the template arguments.
+  bool is_less_than = pk_str_starts_with(text, PK_STR("operator<<")) && size < text.size &&
+                      is_word_character(text.data[size]);
+  return size - is_less_than;
+}
+
+static size_t measure_qualifiers(struct pk_str text) {
+  static const char *const qualifiers[] = {" const", " volatile", " &&", " &", NULL};
+  size_t size = 0;
+  for (size_t more; (more = measure_prefix(pk_str_skip(text, size), qualifiers));)
+    size += more;
+  return size;
+}
+
+// Only a template's name has a return type, which ends at the last blank before its parameters.
+void pk_put_short_name(struct pk_buffer *out, struct pk_str name, unsigned kept_parts) {
+  size_t start = out->size, after_blank = start;
+  bool follows_template = false;
+  for (size_t at = 0, size; at < name.size; at += size) {
+    struct pk_str rest = pk_str_skip(name, at);
+    char c = rest.data[0], before = (char)(at ? name.data[at - 1] : ' ');
+    size = c == 'o' && !is_word_character(before) ? measure_operator(rest) : 0;
+    unsigned part = 0;
+    if (!size && (c == '(' || c == '<')) {
+      size = measure_group(rest);
+      if (!size)
+        size = rest.size;
+      else if (!strchr(" .:", before))
+        part = c == '(' ? PK_CXX_PARAMETERS : PK_CXX_TEMPLATE_ARGUMENTS;
+    }
+    size = PK_MAX(size, 1);
+    if (part == PK_CXX_PARAMETERS) {
+      size += measure_qualifiers(pk_str_skip(rest, size));
+      if (follows_template && after_blank > start) {
+        memmove(out->data + start, out->data + after_blank, out->size - after_blank);
+        out->size -= after_blank - start;
+      }
+      after_blank = start;
+    }
+    if (!part || part & kept_parts)
+      pk_put_bytes(out, rest.data, size);
+    after_blank = c == ' ' ? out->size : after_blank;
+    follows_template = part == PK_CXX_TEMPLATE_ARGUMENTS;
+  }
 }

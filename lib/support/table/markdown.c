@@ -3,7 +3,9 @@
 
 #include "profkit/support/base/escape.h"
 
-static void put_code(struct pk_buffer *out, struct pk_str name) {
+#include <ctype.h>
+
+static void put_code(struct pk_buffer *out, struct pk_str name, bool is_in_table) {
   enum { NAME_LIMIT = 120 };
   PK_AUTO(pk_buffer) text = {0};
   pk_put_printable(&text, pk_utf8_prefix(name, NAME_LIMIT), "");
@@ -17,11 +19,49 @@ static void put_code(struct pk_buffer *out, struct pk_str name) {
   pk_put_repeated(out, '`', fence);
   pk_put(out, padding);
   for (size_t i = 0; i < text.size; i++) {
-    pk_put(out, text.data[i] != '|' ? "" : i && text.data[i - 1] == '\\' ? " \\" : "\\");
+    if (is_in_table && text.data[i] == '|')
+      pk_put(out, i && text.data[i - 1] == '\\' ? " \\" : "\\");
     pk_put_char(out, text.data[i]);
   }
   pk_put(out, padding);
   pk_put_repeated(out, '`', fence);
+}
+
+// Whether the word can be neither markup nor a link.
+static bool is_plain(struct pk_str word) {
+  for (size_t i = 0; i < word.size; i++) {
+    char c = word.data[i];
+    bool is_decimal_point = c == '.' && i + 1 < word.size && pk_is_digit(word.data[i + 1]);
+    if (!isalnum((unsigned char)c) && !strchr("'%()", c) && !is_decimal_point)
+      return false;
+  }
+  return true;
+}
+
+// Names from the input may stand anywhere in a sentence, so each word is judged.
+static void put_sentence(struct pk_buffer *out, struct pk_str sentence) {
+  while (sentence.size) {
+    struct pk_str word = pk_str_take_until(&sentence, ' '), bare = word;
+    while (bare.size && strchr(".,:;", bare.data[bare.size - 1]))
+      bare.size--;
+    if (is_plain(bare))
+      pk_put_str(out, bare);
+    else
+      put_code(out, bare, false);
+    pk_put_str(out, pk_str_skip(word, bare.size));
+    pk_put(out, sentence.size ? " " : "");
+  }
+}
+
+void pk_put_caption(struct pk_buffer *out, int format, struct pk_str lines) {
+  if (format != PK_REPORT_MARKDOWN) {
+    pk_put_str(out, lines);
+    return;
+  }
+  while (lines.size) {
+    put_sentence(out, pk_str_take_until(&lines, '\n'));
+    pk_put(out, "\n\n");
+  }
 }
 
 // A heading may come from the input, as a counter's name does.
@@ -29,17 +69,18 @@ static void put_heading(struct pk_buffer *out, const char *heading) {
   static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
                               "_ ,/%()-";
   if (heading[0] == '_' || heading[strspn(heading, plain)])
-    put_code(out, pk_str_of(heading));
+    put_code(out, pk_str_of(heading), true);
   else
     pk_put(out, heading);
 }
 
 static void put_cell(struct pk_buffer *out, const struct pk_column *column, struct pk_cell cell) {
   if (column->type == PK_COLUMN_NAME && !cell.is_missing) {
-    put_code(out, cell.name);
+    put_code(out, cell.name, true);
     return;
   }
-  bool is_integer = column->type == PK_COLUMN_COUNT || column->type == PK_COLUMN_NANOSECONDS;
+  bool is_integer = column->type == PK_COLUMN_COUNT || column->type == PK_COLUMN_NANOSECONDS ||
+                    column->type == PK_COLUMN_BYTES;
   pk_put(out, column->is_change && is_integer && !cell.is_missing && cell.integer > 0 ? "+" : "");
   // Two tildes in a line would strike out what lies between them.
   pk_put(out, cell.is_estimate && !cell.is_missing ? "\\" : "");

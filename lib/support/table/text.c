@@ -26,6 +26,10 @@ void pk_put_duration(struct pk_buffer *out, __int128 nanoseconds) {
   put_scaled(out, nanoseconds, 1000, (const char *const[]){" ns", " us", " ms", " s"});
 }
 
+void pk_put_size(struct pk_buffer *out, __int128 bytes) {
+  put_scaled(out, bytes, 1024, (const char *const[]){" B", " KiB", " MiB", " GiB"});
+}
+
 void pk_put_cell_for_people(struct pk_buffer *text, enum pk_column_type type, struct pk_cell cell) {
   pk_put(text, cell.is_estimate && !cell.is_missing ? "~" : "");
   if (cell.is_missing) {
@@ -38,6 +42,9 @@ void pk_put_cell_for_people(struct pk_buffer *text, enum pk_column_type type, st
     pk_put_i128(text, cell.integer);
   } else if (type == PK_COLUMN_NANOSECONDS) {
     put_scaled(text, cell.integer, 1000, (const char *const[]){" ns", " us", " ms", " s "});
+  } else if (type == PK_COLUMN_TIME_POINT) {
+    pk_put_i128(text, cell.integer / 1000000000);
+    pk_put_format(text, ".%09ds", (int)(cell.integer % 1000000000));
   } else if (type == PK_COLUMN_BYTES) {
     put_scaled(text, cell.integer, 1024, (const char *const[]){" B  ", " KiB", " MiB", " GiB"});
   } else {

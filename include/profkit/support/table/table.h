@@ -17,6 +17,7 @@ enum pk_column_type {
   PK_COLUMN_WORDS, // our own text, which Markdown need not protect
   PK_COLUMN_COUNT,
   PK_COLUMN_NANOSECONDS,
+  PK_COLUMN_TIME_POINT, // in nanoseconds; people see exact seconds, in a form that flags take
   PK_COLUMN_BYTES,
   PK_COLUMN_PERCENT,
   PK_COLUMN_REAL,
@@ -94,7 +95,12 @@ struct pk_error *pk_table_write(const struct pk_table *table, int format, struct
 struct pk_error *pk_table_write_top(const struct pk_table *table, size_t limit, int format,
                                     struct pk_output *output);
 
+// Lines of printable text that stand above a table, in a format for people.
+void pk_put_caption(struct pk_buffer *out, int format, struct pk_str lines);
+
 // A duration in the unit that suits it, such as `1.25 ms`.
 void pk_put_duration(struct pk_buffer *out, __int128 nanoseconds);
+// The same for bytes, such as `4.00 KiB`.
+void pk_put_size(struct pk_buffer *out, __int128 bytes);
 
 #endif

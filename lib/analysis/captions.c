@@ -1,0 +1,61 @@
+#include "profkit/analysis/captions.h"
+
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/base/escape.h"
+
+void pk_put_cost(struct pk_buffer *out, const struct pk_costs *costs, uint64_t cost) {
+  if (costs->is_time)
+    pk_put_duration(out, cost);
+  else if (costs->column->unit == PK_UNIT_BYTES)
+    pk_put_size(out, cost);
+  else
+    pk_put_u64(out, cost);
+}
+
+void pk_end_heading(struct pk_buffer *heading) {
+  PK_AUTO(pk_buffer) raw = *heading;
+  *heading = (struct pk_buffer){0};
+  pk_put_printable(heading, pk_buffer_str(&raw), "");
+  pk_put_char(heading, '\n');
+}
+
+const char *pk_shared_executable(const struct pk_import_options *options) {
+  const char *executable = NULL;
+  PK_FOR_EACH (setting, options->settings)
+    if (strcmp(setting->name, "exe") == 0)
+      executable = setting->value;
+  return executable;
+}
+
+void pk_tell(struct pk_profiles *profiles, bool has_captions, const char *sentence) {
+  if (!has_captions)
+    pk_note("%s", sentence);
+  PK_FOR_EACH (profile, *profiles)
+    pk_provenance_note(&profile->provenance, "%s", sentence);
+}
+
+void pk_tell_of_events(struct pk_profiles *profiles, bool has_captions) {
+  const struct pk_profile *profile = &PK_LAST(*profiles);
+  PK_AUTO(pk_buffer) note = {0};
+  for (uint32_t column = 0; !profile->event && column < profile->columns.size; column++) {
+    const char *name = profile->columns.data[column].name;
+    if (column != profile->default_column && strcmp(name, PK_CALLS) != 0)
+      pk_put_format(&note, "%s %s", note.size ? "," : "Other events, for --event:", name);
+  }
+  if (!note.size)
+    return;
+  pk_put_format(&note, ".");
+  pk_tell(profiles, has_captions, note.data);
+}
+
+void pk_tell_of_shared_executable(struct pk_profiles *profiles, bool has_captions,
+                                  const char *executable) {
+  PK_AUTO(pk_buffer) note = {0};
+  if (!executable)
+    return;
+  pk_put_format(&note,
+                "Both sides took their names from %s; if the old one is of another build, name its "
+                "program with --old-exe.",
+                basename(executable));
+  pk_tell(profiles, has_captions, note.data);
+}
