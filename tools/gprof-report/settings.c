@@ -3,9 +3,11 @@
 #include "profkit/gmon/read/demangle.h"
 #include "profkit/support/table/table.h"
 
+enum { DEFAULT_INDEX_WIDTH = 80, DEFAULT_MIN_COUNT = 1, DEFAULT_TABLE_LENGTH = 10 };
+
 void settings_cleanup(struct settings *settings) {
   pk_common_options_cleanup(&settings->common);
-  free(settings->analysis.specs.data);
+  pk_gmon_spec_vector_cleanup(&settings->analysis.specs);
   free((void *)settings->report.source_folders.data);
 }
 
@@ -30,7 +32,9 @@ static void choose_report(void *context, char letter, const char *spec) {
     settings->report.reports |= 1U << list;
 }
 
-static void choose_symbols(void *settings, char letter, const char *spec) {
+static void choose_symbols(void *context, char letter, const char *spec) {
+  struct settings *settings = context;
+  settings->filters_graph |= letter == 'e' || letter == 'f';
   if (letter == 'k')
     add_spec(settings, spec, PK_GMON_ARCS, true);
   if (strchr("eEfF", letter))
@@ -59,6 +63,35 @@ static struct pk_error *check_output(const struct settings *settings) {
   return pk_check_output_spares_operands(common);
 }
 
+static struct pk_error *check_options_apply(const struct settings *settings) {
+  const struct pk_gmon_report_options *report = &settings->report;
+  bool has_default_reports = !report->reports && !settings->writes_sum;
+  unsigned possible_reports = has_default_reports ? ~settings->mentioned_reports : report->reports;
+  bool has_graph = possible_reports & PK_GMON_GRAPH_REPORT;
+  bool has_index = has_graph && report->format == PK_REPORT_TABLE && !report->traditional;
+  bool has_source = report->reports & PK_GMON_SOURCE_REPORT;
+  const char *source = "annotated source (-A)";
+  const struct {
+    const char *flag;
+    bool is_given, applies;
+    const char *purpose;
+  } uses[] = {
+      {"-I", report->source_folders.size != 0, has_source, source},
+      {"-y", report->writes_files, has_source, source},
+      {"-m", report->min_count != DEFAULT_MIN_COUNT, has_source, source},
+      {"-t", report->table_length != DEFAULT_TABLE_LENGTH, has_source, source},
+      {"-x", report->marks_all_lines, has_source && report->by_line,
+       "annotated source by line (-A -l)"},
+      {"-w", report->index_width != DEFAULT_INDEX_WIDTH, has_index,
+       "the call graph's index (-q, without -T or --format)"},
+      {"-e or -f", settings->filters_graph, has_graph, "the call graph (-q)"},
+  };
+  for (size_t i = 0; i < PK_COUNT(uses); i++)
+    if (uses[i].is_given && !uses[i].applies)
+      return pk_error_new("%s is for %s; leave it out", uses[i].flag, uses[i].purpose);
+  return NULL;
+}
+
 static struct pk_error *finish(struct settings *settings) {
   struct pk_gmon_report_options *report = &settings->report;
   if (report->reports & PK_GMON_FUNCTION_ORDER && report->function_map)
@@ -80,7 +113,7 @@ static struct pk_error *finish(struct settings *settings) {
   report->by_line = settings->analysis.symbols.by_line;
   settings->files.threads = report->threads = settings->common.threads;
   settings->files.recover = settings->common.recover;
-  return NULL;
+  return settings->common.is_drop_in ? NULL : check_options_apply(settings);
 }
 
 struct pk_error *settings_parse(struct settings *settings, int argc, char **argv) {
@@ -88,7 +121,11 @@ struct pk_error *settings_parse(struct settings *settings, int argc, char **argv
   struct pk_gmon_report_options *report = &settings->report;
   struct pk_gmon_symbol_options *symbols = &settings->analysis.symbols;
   *report = (struct pk_gmon_report_options){
-      .format = -1, .index_width = 80, .min_count = 1, .table_length = 10};
+      .format = -1,
+      .index_width = DEFAULT_INDEX_WIDTH,
+      .min_count = DEFAULT_MIN_COUNT,
+      .table_length = DEFAULT_TABLE_LENGTH,
+  };
   const char *ignored;
   bool shows_files = false, orders_functions = false;
   const struct pk_option options[] = {

@@ -10,6 +10,7 @@ struct settings {
   struct pk_gmon_analysis_options analysis;
   struct pk_gmon_report_options report;
   unsigned mentioned_reports; // turned on or off by an option
+  bool filters_graph;         // with -e or -f, which change no other report
   bool writes_sum, force;
 };
 

@@ -18,7 +18,7 @@ void pk_gmon_analysis_cleanup(struct pk_gmon_analysis *analysis) {
   pk_gmon_selection_cleanup(&analysis->selection);
   pk_callgraph_cleanup(&analysis->graph);
   free(analysis->nodes.data);
-  free(analysis->cycle_components.data);
+  pk_id_vector_cleanup(&analysis->cycle_components);
   free(analysis->shares);
   free(analysis->is_arc_dropped);
 }

@@ -1,10 +1,10 @@
-// From pairs of addresses to pairs of symbols.
+// Turns the profile's arcs, which are pairs of addresses, into pairs of symbols.
 #include "steps.h"
 
 #include "profkit/object/calls.h"
 #include "profkit/support/base/diagnostics.h"
 
-enum { FETCH_DISTANCE = 12 };
+enum { PREFETCH_DISTANCE = 12 };
 
 struct resolver {
   struct pk_gmon_symbols *symbols;
@@ -34,7 +34,7 @@ static enum pk_call_kind find_call(const struct pk_gmon_symbols *symbols, uint32
   return pk_find_call_before(symbols->object, code, return_address, target);
 }
 
-// The symbol with a call in the window that goes to the callee, or else with one that could.
+// The symbol that has a direct call to the callee within the window, or else an indirect call.
 static uint32_t find_call_site(const struct resolver *resolver, uint64_t from, uint32_t callee) {
   const struct pk_gmon_symbols *symbols = resolver->symbols;
   uint32_t possible = PK_NO_ID;
@@ -54,9 +54,9 @@ static uint32_t find_caller(const struct resolver *resolver, uint64_t from, uint
   struct pk_gmon_symbols *symbols = resolver->symbols;
   size_t count = pk_gmon_symbols_up_to(symbols, from);
   const struct pk_gmon_symbol *below = count ? &symbols->data[count - 1] : NULL;
-  bool is_clear = below && from > below->address && from < below->end &&
-                  below->end - from >= resolver->window - 1;
-  uint32_t site = resolver->can_read_calls && !is_clear && callee != PK_NO_ID
+  bool is_unambiguous = below && from > below->address && from < below->end &&
+                        below->end - from >= resolver->window - 1;
+  uint32_t site = resolver->can_read_calls && !is_unambiguous && callee != PK_NO_ID
                       ? find_call_site(resolver, from, callee)
                       : PK_NO_ID;
   if (site != PK_NO_ID)
@@ -109,20 +109,20 @@ void pk_gmon_assign_arcs(struct pk_gmon_analysis *analysis, bool adds_static_cal
   analysis->is_arc_dropped = PK_NEW(bool, profile->arcs.size);
   PK_RESERVE(analysis->graph.arcs, profile->arcs.size);
   // Callees lie all over the program. In a loop of their own, the cache misses overlap.
-  PK_AUTO_FREE uint32_t *below = PK_NEW(uint32_t, profile->arcs.size + FETCH_DISTANCE);
+  PK_AUTO_FREE uint32_t *below = PK_NEW(uint32_t, profile->arcs.size + PREFETCH_DISTANCE);
   for (size_t i = 0; i < profile->arcs.size; i++)
     below[i] = (uint32_t)pk_gmon_symbols_up_to(symbols, profile->arcs.data[i].to);
   PK_FOR_EACH (arc, profile->arcs) {
     const uint32_t *count = &below[arc - profile->arcs.data];
-    uint32_t coming = PK_MAX(count[FETCH_DISTANCE], 1) - 1;
-    pk_prefetch(&symbols->data[coming].end);
-    pk_prefetch(&resolver.functions[coming]);
+    uint32_t upcoming = PK_MAX(count[PREFETCH_DISTANCE], 1) - 1;
+    pk_prefetch(&symbols->data[upcoming].end);
+    pk_prefetch(&resolver.functions[upcoming]);
     uint32_t holder = *count && arc->to < symbols->data[*count - 1].end ? *count - 1 : PK_NO_ID;
     uint32_t callee = holder == PK_NO_ID ? pk_gmon_unnamed_code(symbols, arc->to, arc->to + 1)
                                          : resolver.functions[holder];
     uint32_t caller = find_caller(&resolver, arc->from, callee);
     if (caller == PK_NO_ID || callee == PK_NO_ID)
-      analysis->strays.arcs++;
+      analysis->outside.arcs++;
     else if (pk_gmon_is_arc_selected(&analysis->selection, caller, callee))
       PK_PUSH(analysis->graph.arcs, (struct pk_arc){caller, callee, arc->count});
     else

@@ -21,8 +21,8 @@ static bool may_be_profiler(const struct pk_gmon_symbols *symbols, uint64_t targ
 
 struct arc_check {
   const struct pk_gmon_symbols *symbols;
-  const struct pk_gmon_landmarks *marks;
-  const struct pk_section *code; // of the arc before
+  const struct pk_gmon_runtime *runtime;
+  const struct pk_section *code; // the section of the previous arc
   uint64_t profiler;             // the target that was last accepted
 };
 
@@ -33,7 +33,7 @@ static bool may_follow_mcount(struct arc_check *check, uint64_t address) {
   if (!check->code || !check->code->bytes.size)
     return true;
   // The mcount of some firmware may note the call instruction itself.
-  if (!check->marks->starts_profiler && pk_may_follow_call(object, check->code, address + 4))
+  if (!check->runtime->starts_profiler && pk_may_follow_call(object, check->code, address + 4))
     return true;
   if (!pk_can_find_calls(object))
     return pk_may_follow_call(object, check->code, address);
@@ -65,16 +65,16 @@ static bool has_fixed_offset(const struct pk_gmon *profile, const struct pk_idma
 }
 
 size_t pk_gmon_count_misplaced_arcs(const struct pk_gmon_analysis *analysis,
-                                    const struct pk_gmon_landmarks *marks) {
+                                    const struct pk_gmon_runtime *runtime) {
   const struct pk_gmon *profile = analysis->profile;
-  struct arc_check check = {.symbols = &analysis->symbols, .marks = marks};
-  PK_AUTO_VECTOR(uint64_t) suspects = {0};
-  for (size_t i = 0; marks->has_mcount && i < profile->arcs.size; i++)
+  struct arc_check check = {.symbols = &analysis->symbols, .runtime = runtime};
+  PK_AUTO(pk_u64_vector) suspects = {0};
+  for (size_t i = 0; runtime->has_mcount && i < profile->arcs.size; i++)
     if (!may_follow_mcount(&check, profile->arcs.data[i].to))
       PK_PUSH(suspects, profile->arcs.data[i].to);
   if (!suspects.size)
     return 0;
-  // gprof's sums have the start of the function.
+  // In a sum that GNU gprof wrote, an arc ends at the start of its function.
   PK_AUTO(pk_idmap) starts = {0};
   PK_FOR_EACH (symbol, analysis->symbols.object->symbols)
     pk_idmap_intern(&starts, symbol->address);

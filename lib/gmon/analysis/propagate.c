@@ -51,10 +51,10 @@ static uint32_t *order_symbols(const struct pk_callgraph *graph) {
   return order;
 }
 
-// Takes each of four coming symbols one step further towards its neighbours' nodes, so that their
-// cache misses overlap.
-static inline void fetch_ahead(const struct pk_gmon_analysis *analysis, const uint32_t *next,
-                               ptrdiff_t step, bool are_callers) {
+// Four dependent loads lead from a symbol to the nodes of its neighbours. This prefetches a
+// different one of them for each of four upcoming symbols, so that the cache misses overlap.
+static inline void prefetch_ahead(const struct pk_gmon_analysis *analysis, const uint32_t *next,
+                                  ptrdiff_t step, bool are_callers) {
   const struct pk_callgraph *graph = &analysis->graph;
   const struct pk_id_lists *lists = are_callers ? &graph->incoming : &graph->outgoing;
   pk_prefetch(&analysis->nodes.data[next[3 * step]]);
@@ -152,13 +152,13 @@ void pk_gmon_propagate(struct pk_gmon_analysis *analysis) {
   for (uint32_t component = graph->component_count; component--;) {
     uint32_t first = graph->components.starts[component];
     if (first >= 8)
-      fetch_ahead(analysis, order + first - 2, -2, true);
+      prefetch_ahead(analysis, order + first - 2, -2, true);
     select_component(analysis, pk_id_list(&graph->components, component), order + first);
   }
   analysis->shares = pk_alloc_table(graph->arcs.size, sizeof *analysis->shares);
   for (uint32_t i = 0; i < graph->node_count; i++) {
     if (i + 8 < graph->node_count)
-      fetch_ahead(analysis, order + i + 2, 2, false);
+      prefetch_ahead(analysis, order + i + 2, 2, false);
     collect_from_callees(analysis, order[i]);
   }
 }

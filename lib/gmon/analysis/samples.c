@@ -2,17 +2,14 @@
 // As in gprof, overlap is measured in half-words: addresses divided by two.
 #include "steps.h"
 
+#include "profkit/support/base/remap.h"
+
 enum { GLIBC_SCALE_ONE = 65536 };
 
-// In bytes. A bin up to the first width holds an instruction or two, and is always shared out. One
-// beyond the second never is. Between them it is, unless it is as wide as one of its symbols.
+// A bin of up to NARROW_BIN bytes holds an instruction or two, and is always divided among its
+// symbols. A wider one goes to a joint row if it exceeds WIDE_BIN bytes or is as wide as one of
+// them.
 enum { NARROW_BIN = 6, WIDE_BIN = 64 };
-
-bool pk_gmon_is_from_glibc(const struct pk_gmon_histogram *histogram, unsigned word_size) {
-  uint64_t range = histogram->high - histogram->low;
-  return histogram->low % 4 == 0 && range % 4 == 0 &&
-         2 * (uint64_t)histogram->bin_count == (range / 2 + word_size - 1) / word_size * word_size;
-}
 
 // A byte at `offset` from the histogram's start is in bin offset * bins / bytes.
 struct bin_scale {
@@ -45,7 +42,7 @@ static uint64_t measure_overlap(const struct pk_gmon_symbols *symbols, size_t in
   return begin < end ? end - begin : 0;
 }
 
-static void credit(struct pk_gmon_analysis *analysis, size_t symbol, double samples) {
+static void add_time(struct pk_gmon_analysis *analysis, size_t symbol, double samples) {
   PK_GROW_TO(analysis->nodes, symbol);
   if (pk_gmon_is_selected(&analysis->selection, PK_GMON_FLAT, symbol))
     analysis->nodes.data[symbol].time += samples;
@@ -57,16 +54,18 @@ static void credit(struct pk_gmon_analysis *analysis, size_t symbol, double samp
 struct bin {
   uint64_t begin, end; // in half-words
   uint64_t samples;
-  double time; // those, at the clock's rate
+  double time; // the samples, scaled to the clock's rate
 };
 
-struct sharing {
+struct sample_state {
   struct pk_gmon_analysis *analysis;
-  uint64_t bin_width;   // in bytes, of the histogram at hand
-  uint32_t *joint_ends; // by symbol: one past the last symbol of the joint rows that start with it
+  uint64_t bin_width;          // in bytes, of the current histogram
+  struct pk_remap joint_lasts; // from the first symbol of joint rows to the furthest last one
 };
 
-static void sharing_cleanup(struct sharing *sharing) { free(sharing->joint_ends); }
+static void sample_state_cleanup(struct sample_state *state) {
+  pk_remap_cleanup(&state->joint_lasts);
+}
 
 static bool is_too_wide(const struct pk_gmon_symbols *symbols, size_t first, size_t last,
                         uint64_t width) {
@@ -80,38 +79,43 @@ static bool is_too_wide(const struct pk_gmon_symbols *symbols, size_t first, siz
 }
 
 // The bin overlaps the symbols `first` and `last`, which differ. True if a joint row has taken it.
-static bool join_symbols(struct sharing *sharing, size_t first, size_t last, struct bin bin) {
-  struct pk_gmon_analysis *analysis = sharing->analysis;
-  struct pk_gmon_blur *blur = &analysis->blur;
-  uint64_t width = sharing->bin_width;
+static bool join_symbols(struct sample_state *state, size_t first, size_t last, struct bin bin) {
+  struct pk_gmon_analysis *analysis = state->analysis;
+  struct pk_gmon_shared_bins *shared = &analysis->shared_bins;
+  uint64_t width = state->bin_width;
   if (width <= NARROW_BIN)
     return false;
   if (!is_too_wide(&analysis->symbols, first, last, width)) {
-    blur->divided_samples += bin.samples;
-    blur->divided_width = PK_MAX(blur->divided_width, width);
+    shared->divided_samples += bin.samples;
+    shared->divided_width = PK_MAX(shared->divided_width, width);
     return false;
   }
-  blur->joint_samples += bin.samples;
-  blur->joint_width = PK_MAX(blur->joint_width, width);
-  if (!sharing->joint_ends)
-    sharing->joint_ends = PK_NEW(uint32_t, analysis->symbols.sorted_count);
-  sharing->joint_ends[first] = PK_MAX(sharing->joint_ends[first], (uint32_t)last + 1);
-  credit(analysis, pk_gmon_joint_row(&analysis->symbols, (uint32_t)first, (uint32_t)last),
-         bin.time);
+  shared->joint_samples += bin.samples;
+  shared->joint_width = PK_MAX(shared->joint_width, width);
+  uint32_t furthest = pk_remap_get(&state->joint_lasts, (uint32_t)first);
+  if (furthest == PK_NO_ID || furthest < last)
+    pk_remap_set(&state->joint_lasts, (uint32_t)first, (uint32_t)last);
+  size_t row_count = analysis->symbols.size;
+  uint32_t row = pk_gmon_joint_row(&analysis->symbols, (uint32_t)first, (uint32_t)last);
+  if (row == row_count)
+    pk_gmon_select_joint_row(&analysis->selection, &analysis->symbols, row, first, last);
+  add_time(analysis, row, bin.time);
   return true;
 }
 
-static void count_joint_symbols(const struct sharing *sharing) {
-  const struct pk_gmon_symbols *symbols = &sharing->analysis->symbols;
-  for (size_t i = 0, end = 0; sharing->joint_ends && i < symbols->sorted_count; i++) {
-    end = PK_MAX(end, sharing->joint_ends[i]);
-    sharing->analysis->blur.joint_symbols +=
+static void count_joint_symbols(const struct sample_state *state) {
+  const struct pk_gmon_symbols *symbols = &state->analysis->symbols;
+  for (uint32_t i = 0, end = 0; i < symbols->sorted_count; i++) {
+    uint32_t last = pk_remap_get(&state->joint_lasts, i);
+    if (last != PK_NO_ID)
+      end = PK_MAX(end, last + 1);
+    state->analysis->shared_bins.joint_symbols +=
         i < end && symbols->data[i].end > symbols->data[i].address;
   }
 }
 
-static void share_bin(struct sharing *sharing, struct bin bin) {
-  struct pk_gmon_analysis *analysis = sharing->analysis;
+static void share_bin(struct sample_state *state, struct bin bin) {
+  struct pk_gmon_analysis *analysis = state->analysis;
   struct pk_gmon_symbols *symbols = &analysis->symbols;
   analysis->total_time += bin.time;
   size_t first = PK_MAX(pk_gmon_symbols_up_to(symbols, 2 * bin.begin + 1), 1) - 1;
@@ -123,23 +127,23 @@ static void share_bin(struct sharing *sharing, struct bin bin) {
   if (first >= end) {
     uint32_t row = pk_gmon_unnamed_code(symbols, 2 * bin.begin, 2 * bin.end);
     if (row == PK_NO_ID)
-      analysis->strays.samples += bin.samples;
+      analysis->outside.samples += bin.samples;
     else
-      credit(analysis, row, bin.time);
+      add_time(analysis, row, bin.time);
     return;
   }
-  if (end - first > 1 && join_symbols(sharing, first, end - 1, bin))
+  if (end - first > 1 && join_symbols(state, first, end - 1, bin))
     return;
   uint64_t covered = 0;
   for (size_t symbol = first; symbol < end; symbol++)
     covered += measure_overlap(symbols, symbol, bin.begin, bin.end);
   for (size_t symbol = first; symbol < end; symbol++)
-    credit(analysis, symbol,
-           (double)measure_overlap(symbols, symbol, bin.begin, bin.end) * bin.time /
-               (double)covered);
+    add_time(analysis, symbol,
+             (double)measure_overlap(symbols, symbol, bin.begin, bin.end) * bin.time /
+                 (double)covered);
 }
 
-// Histograms without samples have a say only if all are like that.
+// Histograms without samples are ignored, unless the profile has no samples at all.
 static struct pk_gmon_clock find_clock(const struct pk_gmon *profile, uint64_t all_samples) {
   if (!profile->histograms.size)
     return (struct pk_gmon_clock){.rate = 1, .unit = {"seconds", 's'}};
@@ -161,14 +165,14 @@ static struct pk_gmon_clock find_clock(const struct pk_gmon *profile, uint64_t a
   };
 }
 
-static void share_histogram(struct sharing *sharing, const struct pk_gmon_histogram *histogram) {
-  struct pk_gmon_analysis *analysis = sharing->analysis;
+static void share_histogram(struct sample_state *state, const struct pk_gmon_histogram *histogram) {
+  struct pk_gmon_analysis *analysis = state->analysis;
   struct bin_scale scale = find_scale(histogram, analysis->symbols.object->word.size);
   if (histogram == analysis->profile->histograms.data)
     analysis->bin_width = (double)scale.bytes / (double)scale.bins;
   if (!histogram->samples)
     return;
-  sharing->bin_width = (uint64_t)(((pk_u128)scale.bytes + scale.bins / 2) / scale.bins);
+  state->bin_width = (uint64_t)(((pk_u128)scale.bytes + scale.bins / 2) / scale.bins);
   double weight = analysis->clock.lacks_rate ? 1 : analysis->clock.rate / histogram->rate;
   for (uint32_t index = 0; index < histogram->bin_count; index++) {
     uint64_t samples = histogram->bins[index];
@@ -182,17 +186,18 @@ static void share_histogram(struct sharing *sharing, const struct pk_gmon_histog
     };
     bin.begin -= bin.begin == bin.end; // a bin of one odd byte
     analysis->full_bins += samples % UINT16_MAX == 0;
-    share_bin(sharing, bin);
+    share_bin(state, bin);
   }
 }
 
 void pk_gmon_assign_samples(struct pk_gmon_analysis *analysis) {
   const struct pk_gmon *profile = analysis->profile;
   PK_FOR_EACH (histogram, profile->histograms)
-    analysis->strays.all_samples += histogram->samples;
-  analysis->clock = find_clock(profile, analysis->strays.all_samples);
-  PK_AUTO(sharing) sharing = {analysis};
+    analysis->sample_count += histogram->samples;
+  analysis->clock = find_clock(profile, analysis->sample_count);
+  PK_AUTO(sample_state) state = {analysis};
   PK_FOR_EACH (histogram, profile->histograms)
-    share_histogram(&sharing, histogram);
-  count_joint_symbols(&sharing);
+    share_histogram(&state, histogram);
+  if (analysis->shared_bins.joint_samples)
+    count_joint_symbols(&state);
 }

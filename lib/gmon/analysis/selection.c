@@ -63,7 +63,7 @@ static bool matches_file(const char *path, struct pk_str file) {
   return true;
 }
 
-// Each part may be empty.
+// An empty `file` or `name` matches every symbol. A name that is a number is a line.
 static bool mark_matches(struct matcher *matcher, struct pk_str file, struct pk_str name,
                          bool *matches) {
   uint64_t line = 0;
@@ -83,7 +83,7 @@ static bool mark_matches(struct matcher *matcher, struct pk_str file, struct pk_
 static bool find_matches(struct matcher *matcher, struct pk_str text, bool *matches) {
   if (mark_matches(matcher, PK_STR(""), text, matches))
     return true;
-  // The colon of a drive has a separator after it.
+  // The file ends at the last colon that is neither half of `::` nor that of a drive, as in `C:/`.
   for (size_t i = text.size; i--;)
     if (text.data[i] == ':' && (!i || text.data[i - 1] != ':') &&
         (i + 1 == text.size ||
@@ -121,9 +121,14 @@ static bool apply_spec(struct matcher *matcher, const struct pk_gmon_spec *spec,
   if (spec->list == PK_GMON_ARCS || !find_matches(matcher, pk_str_of(spec->text), matches))
     return false;
   uint8_t bit = (uint8_t)(1 << spec->list);
-  for (size_t i = 0; i < selection->symbol_count; i++)
-    if (matches[i])
-      *(spec->excludes ? &selection->marks[i].excluded : &selection->marks[i].included) |= bit;
+  for (size_t i = 0; i < selection->symbol_count; i++) {
+    if (!matches[i])
+      continue;
+    if (spec->excludes)
+      selection->marks.data[i].excluded |= bit;
+    else
+      selection->marks.data[i].included |= bit;
+  }
   selection->restricted |= spec->excludes ? 0 : bit;
   return true;
 }
@@ -137,13 +142,15 @@ static bool is_profiler_routine(const char *name) {
   return false;
 }
 
-struct pk_error *pk_gmon_select(struct pk_gmon_symbols *symbols, const struct pk_gmon_specs *specs,
+struct pk_error *pk_gmon_select(struct pk_gmon_symbols *symbols,
+                                const struct pk_gmon_spec_vector *specs,
                                 struct pk_gmon_selection *selection) {
   selection->symbol_count = symbols->size;
-  selection->marks = PK_NEW(struct pk_gmon_marks, symbols->size);
+  PK_GROW_TO(selection->marks, symbols->size - 1);
   for (size_t i = 0; i < symbols->size; i++)
     if (is_profiler_routine(pk_object_source_name(symbols->object, symbols->data[i].name)))
-      selection->marks[i].excluded = 1 << PK_GMON_FLAT | 1 << PK_GMON_GRAPH | 1 << PK_GMON_TIME;
+      selection->marks.data[i].excluded =
+          1 << PK_GMON_FLAT | 1 << PK_GMON_GRAPH | 1 << PK_GMON_TIME;
   PK_AUTO(matcher) matcher = {symbols};
   PK_FOR_EACH (spec, *specs) {
     if (apply_spec(&matcher, spec, selection))
@@ -156,8 +163,24 @@ struct pk_error *pk_gmon_select(struct pk_gmon_symbols *symbols, const struct pk
   return NULL;
 }
 
+void pk_gmon_select_joint_row(struct pk_gmon_selection *selection,
+                              const struct pk_gmon_symbols *symbols, uint32_t row, size_t first,
+                              size_t last) {
+  unsigned includable = selection->restricted & ~(1U << PK_GMON_ARCS);
+  struct pk_gmon_marks joint = selection->marks.data[first];
+  // The loop stops once no further symbol can change the result.
+  for (size_t i = first + 1; i <= last && (joint.excluded || joint.included != includable); i++) {
+    if (symbols->data[i].end == symbols->data[i].address)
+      continue;
+    joint.included |= selection->marks.data[i].included;
+    joint.excluded &= selection->marks.data[i].excluded;
+  }
+  PK_GROW_TO(selection->marks, row);
+  selection->marks.data[row] = joint;
+}
+
 void pk_gmon_selection_cleanup(struct pk_gmon_selection *selection) {
-  free(selection->marks);
+  free(selection->marks.data);
   PK_FOR_EACH (rule, selection->arc_rules) {
     free(rule->callers);
     free(rule->callees);

@@ -11,13 +11,13 @@
 #include <inttypes.h>
 
 enum { GNU_HEADER_SIZE = 20, WINDOW_SIZE = 1 << 17, ITEMS_PER_PART = 1 << 22, WORD_LAYOUTS = 4 };
-enum { LD_PROFILE_VERSION = 0x1ffff };
+enum { LD_PROFILE_VERSION = 0x1ffff, HEAD_SIZE = 64 }; // so many bytes show any layout
 
 void pk_gmon_file_cleanup(struct pk_gmon_file *file) {
   pk_input_close(file->input);
   pk_reader_cleanup(&file->reader);
   free(file->histograms.data);
-  free(file->hits.data);
+  free(file->filled_bins.data);
   free(file->arcs.data);
   free(file->blocks.data);
 }
@@ -31,7 +31,7 @@ static struct pk_word_layout word_layout(unsigned choice) {
   return (struct pk_word_layout){choice & 1 ? 4 : 8, choice & 2};
 }
 
-// Finds the word size and byte order, where the file gives them away.
+// Finds the word size and byte order, if the header shows them.
 static bool guess_layout(struct pk_str head, struct pk_word_layout *word) {
   bool is_gnu = head.size > GNU_HEADER_SIZE && pk_str_starts_with(head, PK_STR("gmon"));
   for (unsigned choice = 0; choice < WORD_LAYOUTS; choice++) {
@@ -52,6 +52,12 @@ bool pk_gmon_recognize(struct pk_str head) {
          guess_layout(head, &word);
 }
 
+// For an error that lies `distance` bytes after the reader's position.
+static struct pk_error *error_here(const struct pk_gmon_file *file, size_t distance,
+                                   struct pk_error *error) {
+  return pk_input_at_offset(file->input, pk_reader_offset(&file->reader) + distance, error);
+}
+
 static struct pk_error *report_cut(struct pk_gmon_file *file, uint64_t offset, const char *what) {
   struct pk_input *input = file->input;
   pk_reader_skip(&file->reader, pk_reader_remaining(&file->reader));
@@ -60,8 +66,8 @@ static struct pk_error *report_cut(struct pk_gmon_file *file, uint64_t offset, c
       pk_input_at_offset(input, offset, pk_error_new("%s is cut short", what)));
 }
 
-static void collect_hits(struct pk_gmon_file *file, const char *bins, uint32_t first,
-                         uint32_t count) {
+static void collect_filled_bins(struct pk_gmon_file *file, const char *bins, uint32_t first,
+                                uint32_t count) {
   for (uint32_t block = 0; block < count; block += 32) {
     const char *at = bins + 2 * (size_t)block;
     uint64_t any = 0;
@@ -69,13 +75,13 @@ static void collect_hits(struct pk_gmon_file *file, const char *bins, uint32_t f
       any |= pk_le64(at + i);
     if (!any)
       continue;
-    PK_RESERVE(file->hits, 32);
-    struct pk_gmon_hit *hit = file->hits.data + file->hits.size;
+    PK_RESERVE(file->filled_bins, 32);
+    struct pk_gmon_filled_bin *filled = file->filled_bins.data + file->filled_bins.size;
     for (uint32_t bin = block; bin < PK_MIN(block + 32, count); bin++, at += 2) {
-      *hit = (struct pk_gmon_hit){first + bin, pk_load16(at, file->word.big_endian)};
-      hit += hit->samples != 0;
+      *filled = (struct pk_gmon_filled_bin){first + bin, pk_load16(at, file->word.big_endian)};
+      filled += filled->samples != 0;
     }
-    file->hits.size = (size_t)(hit - file->hits.data);
+    file->filled_bins.size = (size_t)(filled - file->filled_bins.data);
   }
 }
 
@@ -93,10 +99,10 @@ static struct pk_error *read_bins(struct pk_gmon_file *file,
   for (uint32_t done = 0, count; done < bin_count; done += count) {
     PK_TRY(pk_reader_need(reader, 2));
     count = (uint32_t)PK_MIN(bin_count - done, pk_reader_available(reader) / 2);
-    collect_hits(file, reader->at, done, count);
+    collect_filled_bins(file, reader->at, done, count);
     reader->at += 2 * (size_t)count;
   }
-  record.hits_end = file->hits.size;
+  record.filled_end = file->filled_bins.size;
   file->info.records[PK_GMON_HISTOGRAM_TAG]++;
   if (bin_count)
     PK_PUSH(file->histograms, record);
@@ -155,9 +161,14 @@ static struct pk_error *read_gnu_record(struct pk_gmon_file *file) {
   struct pk_reader *reader = &file->reader;
   PK_TRY(pk_reader_need(reader, sizes[PK_GMON_HISTOGRAM_TAG]));
   unsigned tag = (uint8_t)*reader->at;
-  if (tag > PK_GMON_BLOCK_COUNTS_TAG)
-    return pk_input_at_offset(file->input, pk_reader_offset(reader),
-                              pk_error_new("unknown record tag %u", tag));
+  if (tag > PK_GMON_BLOCK_COUNTS_TAG) {
+    if (!pk_str_starts_with(pk_str_between(reader->at, reader->end), PK_STR("gmon")))
+      return error_here(file, 0, pk_error_new("unknown record tag %u", tag));
+    if (pk_reader_available(reader) < GNU_HEADER_SIZE)
+      return report_cut(file, pk_reader_offset(reader), "header");
+    file->is_at_header = true;
+    return NULL;
+  }
   if (pk_reader_available(reader) < sizes[tag])
     return report_cut(file, pk_reader_offset(reader), names[tag]);
   if (tag == PK_GMON_HISTOGRAM_TAG)
@@ -168,16 +179,16 @@ static struct pk_error *read_gnu_record(struct pk_gmon_file *file) {
   return NULL;
 }
 
-static struct pk_error *read_gnu_header(struct pk_gmon_file *file) {
+static struct pk_error *read_gnu_header(struct pk_gmon_file *file, struct pk_str head) {
   const struct pk_input *input = file->input;
-  if (input->size < GNU_HEADER_SIZE)
-    return pk_input_at_offset(input, 0, pk_error_new("the 20-byte header is cut short"));
-  uint32_t version = pk_load32(input->head.data + 4, file->word.big_endian);
+  if (head.size < GNU_HEADER_SIZE)
+    return error_here(file, 0, pk_error_new("the 20-byte header is cut short"));
+  uint32_t version = pk_load32(head.data + 4, file->word.big_endian);
   if (version == LD_PROFILE_VERSION)
     return pk_error_new("%s: LD_PROFILE wrote this for a shared library; glibc's sprof reads it",
                         input->name);
   if (version > 1)
-    return pk_input_at_offset(input, 4, pk_error_new("version %" PRIu32 " is not 0 or 1", version));
+    return error_here(file, 4, pk_error_new("version %" PRIu32 " is not 0 or 1", version));
   file->info.version = version;
   pk_reader_skip(&file->reader, GNU_HEADER_SIZE);
   return NULL;
@@ -195,10 +206,9 @@ static bool has_old_bsd_header(struct pk_str head, struct pk_word_layout word, u
          bins <= high - low && high - low <= 4096 * (bins + 1);
 }
 
-static struct pk_error *read_bsd_histogram(struct pk_gmon_file *file) {
+static struct pk_error *read_bsd_histogram(struct pk_gmon_file *file, struct pk_str head) {
   const struct pk_word_layout word = file->word;
   struct pk_reader *reader = &file->reader;
-  struct pk_str head = pk_buffer_str(&file->input->head);
   bool is_bsd44 = has_bsd44_mark(head, word);
   size_t header_size = 2 * word.size + (is_bsd44 ? 24 : 4);
   // A number close to the mark is another version of it, and not the old layout's first two bins.
@@ -206,13 +216,13 @@ static struct pk_error *read_bsd_histogram(struct pk_gmon_file *file) {
   uint32_t mark =
       head.size < mark_offset + 4 ? 0 : pk_load32(head.data + mark_offset, word.big_endian);
   if (!is_bsd44 && mark >> 8 == PK_GMON_BSD44_MARK >> 8)
-    return pk_input_at_offset(
-        file->input, mark_offset,
+    return error_here(
+        file, mark_offset,
         pk_error_new("version 0x%" PRIx32 " is not 4.4BSD's, 0x%x", mark, PK_GMON_BSD44_MARK));
   if (!is_bsd44 && !has_old_bsd_header(head, word, file->input->size))
     return pk_input_unrecognized(file->input, "not a gmon.out file");
   if (head.size < header_size)
-    return pk_input_at_offset(file->input, 0, pk_error_new("the header is cut short"));
+    return error_here(file, 0, pk_error_new("the header is cut short"));
   struct pk_gmon_histogram_record record = start_histogram(file, head.data);
   const char *fields = head.data + 2 * (size_t)word.size;
   uint32_t size = pk_load32(fields, word.big_endian);
@@ -221,17 +231,31 @@ static struct pk_error *read_bsd_histogram(struct pk_gmon_file *file) {
   record.range.bin_count = (uint32_t)((size - header_size) / 2);
   record.range.rate = is_bsd44 ? pk_load32(fields + 8, word.big_endian) : PK_GMON_OLD_BSD_RATE;
   record.unit = (struct pk_gmon_unit){"seconds", 's'};
+  memcpy(file->bsd_start, head.data, mark_offset);
   pk_reader_skip(reader, header_size);
   return read_bins(file, record);
+}
+
+// The BSD layouts do not mark the end of their arcs. Another run of the program starts with the
+// same size, and with the same range or 4.4BSD's mark.
+static bool is_at_bsd_header(const struct pk_gmon_file *file) {
+  struct pk_str next = pk_str_between(file->reader.at, file->reader.end);
+  size_t range_size = 2 * (size_t)file->word.size;
+  return memcmp(next.data + range_size, file->bsd_start + range_size, 4) == 0 &&
+         (memcmp(next.data, file->bsd_start, range_size) == 0 || has_bsd44_mark(next, file->word));
 }
 
 static struct pk_error *read_bsd_arc(struct pk_gmon_file *file) {
   const struct pk_word_layout word = file->word;
   const size_t size = 3 * (size_t)word.size;
   struct pk_reader *reader = &file->reader;
-  PK_TRY(pk_reader_need(reader, size));
+  PK_TRY(pk_reader_need(reader, HEAD_SIZE));
   if (pk_reader_available(reader) < size)
     return report_cut(file, pk_reader_offset(reader), "call arc");
+  if (is_at_bsd_header(file)) {
+    file->is_at_header = true;
+    return NULL;
+  }
   PK_PUSH(file->arcs,
           (struct pk_gmon_arc){pk_load_word(reader->at, word),
                                pk_load_word(reader->at + word.size, word),
@@ -241,32 +265,26 @@ static struct pk_error *read_bsd_arc(struct pk_gmon_file *file) {
 }
 
 static void clear_part(struct pk_gmon_file *file) {
-  file->histograms.size = file->hits.size = file->arcs.size = file->blocks.size = 0;
+  file->histograms.size = file->filled_bins.size = file->arcs.size = file->blocks.size = 0;
 }
 
 static bool part_is_full(const struct pk_gmon_file *file) {
-  return file->histograms.size + file->hits.size + file->arcs.size + file->blocks.size >=
+  return file->histograms.size + file->filled_bins.size + file->arcs.size + file->blocks.size >=
          ITEMS_PER_PART;
 }
 
 static struct pk_error *fill_part(struct pk_gmon_file *file) {
-  while (pk_gmon_file_has_next(file) && !part_is_full(file))
+  while (pk_gmon_file_has_next(file) && !file->is_at_header && !part_is_full(file))
     PK_TRY(file->info.is_gnu ? read_gnu_record(file) : read_bsd_arc(file));
   file->info.records[PK_GMON_ARC_TAG] += file->arcs.size;
   return NULL;
 }
 
-struct pk_error *pk_gmon_file_read_first(struct pk_gmon_file *file,
-                                         const struct pk_gmon_files *options, size_t index) {
-  pk_input_close(file->input);
-  clear_part(file);
-  const char *path = options->paths[index];
-  file->info = (struct pk_gmon_file_info){path};
-  file->word = options->program->word;
-  file->bsd_count =
-      (struct pk_word_layout){pk_gmon_bsd_count_size(options->program), file->word.big_endian};
-  PK_TRY(pk_input_take(index ? NULL : options->first, path, options->recover, &file->input));
-  struct pk_str head = pk_buffer_str(&file->input->head);
+static struct pk_error *read_header(struct pk_gmon_file *file) {
+  file->is_at_header = false;
+  file->info = (struct pk_gmon_file_info){.path = file->info.path};
+  PK_TRY(pk_reader_need(&file->reader, HEAD_SIZE));
+  struct pk_str head = pk_str_between(file->reader.at, file->reader.end);
   struct pk_word_layout own;
   if (guess_layout(head, &own) &&
       (own.size != file->word.size || own.big_endian != file->word.big_endian))
@@ -274,16 +292,31 @@ struct pk_error *pk_gmon_file_read_first(struct pk_gmon_file *file,
                         "the executable is %u-bit %s-endian",
                         file->input->name, 8 * own.size, own.big_endian ? "big" : "little",
                         8 * file->word.size, file->word.big_endian ? "big" : "little");
-  pk_reader_start(&file->reader, file->input, 0, file->input->size, WINDOW_SIZE);
   bool is_gnu = file->info.is_gnu = pk_str_starts_with(head, PK_STR("gmon"));
-  if (options->layout != PK_GMON_ANY_LAYOUT && is_gnu != (options->layout == PK_GMON_GNU))
+  if (file->layout != PK_GMON_ANY_LAYOUT && is_gnu != (file->layout == PK_GMON_GNU))
     return pk_error_new("%s: not in the layout that -O names; leave that out", file->input->name);
-  PK_TRY(is_gnu ? read_gnu_header(file) : read_bsd_histogram(file));
-  return fill_part(file);
+  return is_gnu ? read_gnu_header(file, head) : read_bsd_histogram(file, head);
+}
+
+struct pk_error *pk_gmon_file_read_first(struct pk_gmon_file *file,
+                                         const struct pk_gmon_files *options, size_t index) {
+  pk_input_close(file->input);
+  file->info.path = options->paths[index];
+  file->layout = options->layout;
+  file->word = options->program->word;
+  file->bsd_count =
+      (struct pk_word_layout){pk_gmon_bsd_count_size(options->program), file->word.big_endian};
+  PK_TRY(pk_input_take(index ? NULL : options->first, file->info.path, options->recover,
+                       &file->input));
+  pk_reader_start(&file->reader, file->input, 0, file->input->size, WINDOW_SIZE);
+  file->is_at_header = true;
+  return pk_gmon_file_read_next(file);
 }
 
 struct pk_error *pk_gmon_file_read_next(struct pk_gmon_file *file) {
   clear_part(file);
+  if (file->is_at_header)
+    PK_TRY(read_header(file));
   return fill_part(file);
 }
 

@@ -34,8 +34,8 @@ struct pk_gmon_blocks pk_gmon_find_blocks(const struct pk_gmon_report *report, s
 struct pk_error *pk_gmon_write_counts(struct pk_gmon_report *report) {
   struct pk_gmon_analysis *analysis = report->analysis;
   bool shows_zeros = report->options->show_unused;
-  PK_AUTO_VECTOR(uint32_t) shown = {0};
-  PK_AUTO_VECTOR(uint32_t) located = {0};
+  PK_AUTO(pk_id_vector) shown = {0};
+  PK_AUTO(pk_id_vector) located = {0};
   for (uint32_t i = 0; i < analysis->symbols.size; i++) {
     if (!pk_gmon_is_selected(&analysis->selection, PK_GMON_COUNTS, i) ||
         !(shows_zeros || analysis->nodes.data[i].calls || pk_gmon_find_blocks(report, i).size))

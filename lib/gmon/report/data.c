@@ -19,14 +19,14 @@ static const struct pk_column columns[] = {
     [ADDRESS] = {"address", "Address", PK_COLUMN_COUNT},
 };
 
-struct data {
+struct data_rows {
   const struct pk_gmon_report *report;
-  struct pk_gmon_ids symbols, arcs;
+  struct pk_id_vector symbols, arcs;
 };
 
-static void data_cleanup(struct data *data) {
-  free(data->symbols.data);
-  free(data->arcs.data);
+static void data_rows_cleanup(struct data_rows *rows) {
+  pk_id_vector_cleanup(&rows->symbols);
+  pk_id_vector_cleanup(&rows->arcs);
 }
 
 static __int128 nanoseconds(const struct pk_gmon_report *report, double samples) {
@@ -34,11 +34,11 @@ static __int128 nanoseconds(const struct pk_gmon_report *report, double samples)
 }
 
 static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
-  const struct data *data = context;
-  const struct pk_gmon_report *report = data->report;
+  const struct data_rows *rows = context;
+  const struct pk_gmon_report *report = rows->report;
   const struct pk_gmon_analysis *analysis = report->analysis;
-  bool is_arc = row >= data->symbols.size;
-  uint32_t id = is_arc ? data->arcs.data[row - data->symbols.size] : data->symbols.data[row];
+  bool is_arc = row >= rows->symbols.size;
+  uint32_t id = is_arc ? rows->arcs.data[row - rows->symbols.size] : rows->symbols.data[row];
   uint32_t symbol = is_arc ? analysis->graph.arcs.data[id].callee : id;
   const struct pk_gmon_node *node = &analysis->nodes.data[symbol];
   struct pk_gmon_share share =
@@ -70,18 +70,18 @@ struct pk_error *pk_gmon_write_data(struct pk_gmon_report *report) {
   if (!analysis->clock.lacks_rate && *unit && strcmp(unit, "seconds") != 0)
     return pk_error_new("the profile counts %s, not time; only the text reports can show that",
                         unit);
-  PK_AUTO(data) data = {report};
+  PK_AUTO(data_rows) rows = {report};
   if (report->options->reports & PK_GMON_FLAT_REPORT)
-    data.symbols = pk_gmon_list_flat_rows(report);
+    rows.symbols = pk_gmon_list_flat_rows(report);
   for (size_t i = 0; report->options->reports & PK_GMON_GRAPH_REPORT && i < analysis->nodes.size;
        i++) {
     uint32_t caller = report->by_graph_time[i];
     if (caller < analysis->symbols.size && analysis->nodes.data[caller].is_shown) {
       struct pk_ids arcs = pk_id_list(&analysis->graph.outgoing, caller);
-      PK_APPEND(data.arcs, arcs.data, arcs.size);
+      PK_APPEND(rows.arcs, arcs.data, arcs.size);
     }
   }
   return pk_table_write(&(struct pk_table){columns, PK_COUNT(columns),
-                                           data.symbols.size + data.arcs.size, fill_row, &data},
+                                           rows.symbols.size + rows.arcs.size, fill_row, &rows},
                         report->options->format, report->output);
 }

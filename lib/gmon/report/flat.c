@@ -1,3 +1,4 @@
+// The flat profile: a row for each symbol, with the most time first.
 #include "reports.h"
 
 #include <math.h>
@@ -27,9 +28,9 @@ static uint64_t by_most_time(uint32_t id, const void *nodes) {
   return pk_descending_key(((const struct pk_gmon_node *)nodes)[id].time);
 }
 
-struct pk_gmon_ids pk_gmon_list_flat_rows(const struct pk_gmon_report *report) {
+struct pk_id_vector pk_gmon_list_flat_rows(const struct pk_gmon_report *report) {
   const struct pk_gmon_node *nodes = report->analysis->nodes.data;
-  struct pk_gmon_ids symbols = {0};
+  struct pk_id_vector symbols = {0};
   for (size_t rank = 0; rank < report->analysis->symbols.size; rank++) {
     uint32_t symbol = report->by_calls[rank];
     if ((report->options->show_unused || nodes[symbol].time != 0 || nodes[symbol].calls) &&
@@ -112,7 +113,7 @@ struct pk_error *pk_gmon_write_flat(struct pk_gmon_report *report) {
   const struct pk_gmon_report_options *options = report->options;
   struct pk_buffer *out = &report->output->pending;
   PK_AUTO(flat_profile) flat = {report, .prefix = choose_prefix(report)};
-  PK_AUTO_FREE struct pk_gmon_ids symbols = pk_gmon_list_flat_rows(report);
+  PK_AUTO(pk_id_vector) symbols = pk_gmon_list_flat_rows(report);
   double cumulative_time = 0;
   PK_FOR_EACH (symbol, symbols)
     PK_PUSH(flat.rows,

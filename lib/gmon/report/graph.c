@@ -1,3 +1,5 @@
+// The call graph: an entry for each function or cycle, with its callers above and its callees
+// below.
 #include "reports.h"
 
 #include <math.h>
@@ -36,8 +38,8 @@ struct arc_line {
   enum arc_class class;
 };
 
-// Callers go by class, then time, then count, and callees the other way round. Only the last class
-// has time.
+// Callers are sorted by class, time and count, all ascending, and callees in the opposite order.
+// Only ARC_WITH_TIME has time, so class and time fit in one key.
 static struct pk_keyed *order_lines(const struct arc_line *lines, size_t count, bool are_callers) {
   struct pk_keyed *order = pk_realloc(NULL, count, sizeof *order);
   const uint64_t reversal = are_callers ? UINT64_MAX : 0;
@@ -104,7 +106,7 @@ static void put_primary_figures(struct pk_buffer *out, const struct pk_gmon_repo
   double total = report->analysis->graph_total_time;
   char number[PK_NUMBER_ROOM];
   struct pk_str text = pk_str_between(number, pk_gmon_format_number(number, report, id));
-  // gprof cuts this to six characters. Ours follows as long as that costs only the bracket.
+  // gprof cuts the number to six characters. That is copied only where it loses no digit.
   text.size -= text.size == 7;
   pk_put_str(out, text);
   pk_put_repeated(out, ' ', 7 - PK_MIN(text.size, 6));
@@ -130,7 +132,7 @@ static void put_cycle(struct pk_buffer *out, const struct pk_gmon_report *report
   put_primary_figures(out, report, id);
   pk_put_format(out, "<cycle %u as a whole> [%u]\n", nodes[id].cycle, report->graph_numbers[id]);
   struct pk_ids members = pk_gmon_cycle_members(report->analysis, nodes[id].cycle);
-  PK_AUTO_VECTOR(uint32_t) order = {0};
+  PK_AUTO(pk_id_vector) order = {0};
   PK_APPEND(order, members.data, members.size);
   pk_sort_ids(order.data, order.size, compare_members, nodes);
   PK_FOR_EACH (member, order) {
@@ -154,21 +156,21 @@ static void put_function(struct pk_buffer *out, const struct pk_gmon_report *rep
   put_arcs(out, report, symbol, false);
 }
 
-static inline void fetch_reference(const struct pk_gmon_reference *reference) {
+static inline void prefetch_reference(const struct pk_gmon_reference *reference) {
   pk_prefetch(reference);
   pk_prefetch((const char *)reference + 64);
   pk_prefetch((const char *)reference + 128);
 }
 
-// Entries lie all over memory, and each leads to its lines in four steps. The next four entries are
-// each taken one step further, so that their cache misses overlap.
-static void fetch_ahead(const struct pk_gmon_report *report, const uint32_t *next) {
+// Four dependent loads lead from an entry to its lines. This prefetches a different one of them for
+// each of the next four entries, so that the cache misses overlap.
+static void prefetch_ahead(const struct pk_gmon_report *report, const uint32_t *next) {
   const struct pk_gmon_analysis *analysis = report->analysis;
   const struct pk_callgraph *graph = &analysis->graph;
   if (PK_MAX(PK_MAX(next[0], next[1]), PK_MAX(next[2], next[3])) >= graph->node_count)
     return;
   pk_prefetch(&analysis->nodes.data[next[3]]);
-  fetch_reference(report->references[next[0]]);
+  prefetch_reference(report->references[next[0]]);
   for (int are_callers = 0; are_callers < 2; are_callers++) {
     const struct pk_id_lists *lists = are_callers ? &graph->incoming : &graph->outgoing;
     pk_prefetch(&lists->starts[next[3]]);
@@ -180,7 +182,7 @@ static void fetch_ahead(const struct pk_gmon_report *report, const uint32_t *nex
     }
     PK_FOR_EACH (id, sooner) {
       const struct pk_arc *arc = &graph->arcs.data[*id];
-      fetch_reference(report->references[are_callers ? arc->caller : arc->callee]);
+      prefetch_reference(report->references[are_callers ? arc->caller : arc->callee]);
     }
   }
 }
@@ -188,7 +190,7 @@ static void fetch_ahead(const struct pk_gmon_report *report, const uint32_t *nex
 static void put_entry(const void *context, size_t place, struct pk_buffer *out) {
   const struct pk_gmon_report *report = context;
   if (place + 4 < report->analysis->nodes.size)
-    fetch_ahead(report, report->by_graph_time + place + 1);
+    prefetch_ahead(report, report->by_graph_time + place + 1);
   uint32_t id = report->by_graph_time[place];
   const struct pk_gmon_node *node = &report->analysis->nodes.data[id];
   bool is_used = node->calls || node->self_calls || pk_gmon_graph_time(node) != 0;
@@ -196,7 +198,10 @@ static void put_entry(const void *context, size_t place, struct pk_buffer *out) 
   bool is_line = report->options->by_line && id < symbols->size && !symbols->data[id].is_function;
   if (!node->is_shown || is_line || !(is_used || report->options->show_unused))
     return;
-  (id < report->analysis->symbols.size ? put_function : put_cycle)(out, report, id);
+  if (id < symbols->size)
+    put_function(out, report, id);
+  else
+    put_cycle(out, report, id);
   pk_put(out, report->options->traditional ? "\n" : "");
   pk_put_repeated(out, '-', 47);
   pk_put(out, report->options->traditional ? "\n\n" : "\n");

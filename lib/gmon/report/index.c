@@ -1,3 +1,4 @@
+// The index of the call graph: names and entry numbers, in three columns.
 #include "reports.h"
 
 #include "profkit/support/base/escape.h"
@@ -6,11 +7,11 @@ enum { COLUMNS = 3 };
 
 struct index {
   const struct pk_gmon_report *report;
-  PK_VECTOR(uint32_t) nodes;
+  struct pk_id_vector nodes;
   size_t row_count;
 };
 
-static void index_cleanup(struct index *index) { free(index->nodes.data); }
+static void index_cleanup(struct index *index) { pk_id_vector_cleanup(&index->nodes); }
 
 // Local symbols of different files may share a name.
 static bool shows_file(const struct pk_gmon_report *report, uint32_t symbol) {

@@ -1,3 +1,4 @@
+// How the reports write the names of symbols and source files.
 #include "reports.h"
 
 #include "profkit/gmon/read/demangle.h"

@@ -32,8 +32,8 @@ static int compare_density(uint32_t a, uint32_t b, const void *context) {
                     clusters[a].heat / (double)clusters[a].size);
 }
 
-// Heat is a function's share of the samples plus its share of the calls, which still tells when a
-// run is too short for samples. Lines and labels count for their function.
+// Heat is a function's share of the samples plus its share of the calls, so that a run too short
+// for samples still gives an order. Lines and labels count for their function.
 static struct cluster *start_clusters(const struct pk_gmon_analysis *analysis) {
   double all_calls = 1;
   PK_FOR_EACH (arc, analysis->graph.arcs)
@@ -43,7 +43,7 @@ static struct cluster *start_clusters(const struct pk_gmon_analysis *analysis) {
     const struct pk_gmon_symbol *symbol = &analysis->symbols.data[i];
     const struct pk_gmon_node *node = &analysis->nodes.data[i];
     function = symbol->is_function ? i : function;
-    clusters[i] = (struct cluster){function, PK_NO_ID, i, 1};
+    clusters[i] = (struct cluster){.leader = function, .next = PK_NO_ID, .last = i, .size = 1};
     clusters[function].size += symbol->end - symbol->address;
     clusters[function].heat += node->time / (analysis->total_time + 1) +
                                ((double)node->calls + (double)node->self_calls) / all_calls;

@@ -1,3 +1,4 @@
+// Writes the chosen reports in gprof's order.
 #include "reports.h"
 
 #include "profkit/support/table/table.h"
@@ -15,11 +16,6 @@ static void pk_gmon_report_cleanup(struct pk_gmon_report *report) {
   free((void *)report->references);
   free(report->by_graph_time);
   free(report->graph_numbers);
-}
-
-void pk_gmon_start_page(struct pk_gmon_report *report) {
-  pk_put(&report->output->pending, report->has_page ? "\f\n" : "");
-  report->has_page = true;
 }
 
 static struct pk_error *write_file_info(struct pk_gmon_report *report) {
@@ -43,7 +39,12 @@ struct step {
 struct pk_error *pk_gmon_write_reports(struct pk_gmon_analysis *analysis,
                                        const struct pk_gmon_report_options *options,
                                        struct pk_output *output) {
-  PK_AUTO(pk_gmon_report) report = {analysis, options, output, analysis->clock.rate};
+  PK_AUTO(pk_gmon_report) report = {
+      .analysis = analysis,
+      .options = options,
+      .output = output,
+      .rate = analysis->clock.rate,
+  };
   pk_gmon_prepare(&report);
   if (options->format != PK_REPORT_TABLE)
     return pk_gmon_write_data(&report);

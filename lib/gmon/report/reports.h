@@ -1,4 +1,6 @@
-// What the single reports share.
+// The state that the single reports share, and their writers. pk_gmon_prepare fills it before any
+// report is written, so the threads that format rows only read it.
+// Memory: the names that are shown, twice with a call graph, and a few ids per symbol.
 #ifndef PROFKIT_LIB_GMON_REPORT_REPORTS_H
 #define PROFKIT_LIB_GMON_REPORT_REPORTS_H
 
@@ -8,9 +10,10 @@
 
 // All that a line of the call graph needs to know of a symbol, in one place in memory.
 struct pk_gmon_reference {
-  uint64_t unit_calls;
-  uint32_t unit, size;
-  char text[]; // the name with its cycle and number, and the line end
+  uint64_t unit_calls; // the calls into `unit` from outside it
+  uint32_t unit;       // see pk_gmon_unit
+  uint32_t size;       // of the text
+  char text[];         // the name with its cycle and number, and the line end
 };
 
 struct pk_gmon_report {
@@ -23,7 +26,8 @@ struct pk_gmon_report {
   // By symbol. A name is ready to print, and is set only if a report can show it.
   struct pk_str *names;
   PK_VECTOR(char *) name_blocks;
-  uint32_t *by_name, *by_calls; // by raw name; by calls descending, and then by that
+  uint32_t *by_name;  // the symbols in the order of their raw names
+  uint32_t *by_calls; // those with most calls first, and then by name
   // The call graph's order of all nodes, and each node's number in it, from 1.
   uint32_t *by_graph_time, *graph_numbers;
   const struct pk_gmon_reference **references; // by symbol
@@ -32,13 +36,16 @@ struct pk_gmon_report {
 
 // Completes the analysis, and sets those of the fields above that the chosen reports need.
 void pk_gmon_prepare(struct pk_gmon_report *report);
-// Its steps, in order.
+// The steps of pk_gmon_prepare, in order.
 void pk_gmon_sort_by_name(struct pk_gmon_report *report);
 void pk_gmon_sort_by_calls(struct pk_gmon_report *report);
 void pk_gmon_number_entries(struct pk_gmon_report *report);
 
 // Puts a form feed between reports.
-void pk_gmon_start_page(struct pk_gmon_report *report);
+static inline void pk_gmon_start_page(struct pk_gmon_report *report) {
+  pk_put(&report->output->pending, report->has_page ? "\f\n" : "");
+  report->has_page = true;
+}
 
 struct pk_error *pk_gmon_write_flat(struct pk_gmon_report *report);
 struct pk_error *pk_gmon_write_graph(struct pk_gmon_report *report);
@@ -49,13 +56,8 @@ struct pk_error *pk_gmon_write_function_order(struct pk_gmon_report *report);
 struct pk_error *pk_gmon_write_file_order(struct pk_gmon_report *report);
 struct pk_error *pk_gmon_write_data(struct pk_gmon_report *report);
 
-struct pk_gmon_ids {
-  uint32_t *data;
-  size_t size, capacity;
-};
-
-// The symbols of the flat profile, in order; for the caller to free.
-struct pk_gmon_ids pk_gmon_list_flat_rows(const struct pk_gmon_report *report);
+// The symbols of the flat profile, in order; for the caller to release.
+struct pk_id_vector pk_gmon_list_flat_rows(const struct pk_gmon_report *report);
 
 struct pk_gmon_blocks {
   const struct pk_keyed *data;

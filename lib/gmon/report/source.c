@@ -29,7 +29,7 @@ struct listing {
   PK_VECTOR(struct file) files;
   bool has_listed_file;
 
-  // Of the file at hand.
+  // The state of the current file.
   PK_VECTOR(struct line) lines;
   uint64_t latest_count;
   size_t executed;
@@ -160,7 +160,7 @@ static bool try_path(struct pk_buffer *path, struct pk_str folder, const char *n
   return stat(path->data, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-// Here, in the given folders, and in GPROF_PATH.
+// Looks in the working folder, in the given folders and in those of GPROF_PATH.
 static bool search_folders(const struct pk_arguments *folders, const char *name,
                            struct pk_buffer *path) {
   const char *from_environment = getenv("GPROF_PATH");
@@ -188,7 +188,7 @@ static bool find_windows_source(const struct pk_arguments *folders, const char *
   return false;
 }
 
-// By its full name and then by its base name.
+// Looks for the full name first, and then for the base name.
 static bool find_source(const struct pk_arguments *folders, const char *name,
                         struct pk_buffer *path) {
   return search_folders(folders, name, path) ||

@@ -1,5 +1,6 @@
-// A profile's samples and calls by symbol, with time passed up from callees to their callers.
-// Times are counted in samples at the clock's rate.
+// A profile's samples and calls by symbol, with time passed up from callees to their callers. Times
+// are counted in samples at the clock's rate. A node's id is that of its symbol, and the cycles
+// follow. Memory: the symbols and the arcs.
 #ifndef PROFKIT_GMON_ANALYSIS_ANALYSIS_H
 #define PROFKIT_GMON_ANALYSIS_ANALYSIS_H
 
@@ -10,7 +11,7 @@
 // A symbol or a cycle.
 struct pk_gmon_node {
   double time, child_time;
-  double fraction; // of its time that the call graph counts
+  double fraction; // the share of its time that the call graph counts, after -n and -N
   double graph_time, graph_child_time;
   uint64_t calls, self_calls; // for a cycle: from outside, and between its members
   uint32_t cycle;             // the number of the cycle that it is or belongs to, or 0
@@ -27,9 +28,8 @@ struct pk_gmon_share {
 };
 
 // What lies outside the executable's code.
-struct pk_gmon_strays {
-  uint64_t samples, all_samples;
-  uint64_t arcs;
+struct pk_gmon_outside {
+  uint64_t samples, arcs;
 };
 
 // What a sample stands for. Where the rate is unknown, the unit is the sample itself.
@@ -40,7 +40,7 @@ struct pk_gmon_clock {
 };
 
 // The samples in wide bins that several symbols share.
-struct pk_gmon_blur {
+struct pk_gmon_shared_bins {
   uint64_t joint_samples, joint_symbols; // in rows that name the symbols together
   uint64_t divided_samples;              // shared out by size
   uint64_t joint_width, divided_width;   // of the widest such bin, in bytes
@@ -53,19 +53,20 @@ struct pk_gmon_analysis {
   bool *is_arc_dropped;                 // by arc of the profile: whether the selection left it out
   struct pk_callgraph graph;            // its nodes are the symbols
   PK_VECTOR(struct pk_gmon_node) nodes; // the symbols, then the cycles
-  PK_VECTOR(uint32_t) cycle_components; // by cycle number minus one
+  struct pk_id_vector cycle_components; // by cycle number minus one
   struct pk_gmon_share *shares;         // by arc
   double total_time, graph_total_time;
   double bin_width; // in bytes, of the first histogram
   struct pk_gmon_clock clock;
-  struct pk_gmon_blur blur;
-  uint64_t full_bins; // that stand at the highest count which a file can hold
-  struct pk_gmon_strays strays;
+  struct pk_gmon_shared_bins shared_bins;
+  uint64_t full_bins;    // how many bins are at the highest count that a file can hold
+  uint64_t sample_count; // in all histograms
+  struct pk_gmon_outside outside;
 };
 
 struct pk_gmon_analysis_options {
   struct pk_gmon_symbol_options symbols;
-  struct pk_gmon_specs specs;
+  struct pk_gmon_spec_vector specs;
   bool adds_static_calls; // with a count of 0
 };
 
@@ -74,7 +75,7 @@ struct pk_gmon_analysis_options {
 struct pk_error *pk_gmon_analyze(const struct pk_gmon *profile, const struct pk_object *object,
                                  const struct pk_gmon_analysis_options *options,
                                  struct pk_gmon_analysis *analysis);
-// Completes it: links the graph, counts calls, numbers the cycles and passes time up.
+// Completes the analysis: links the graph, counts calls, numbers the cycles and passes time up.
 void pk_gmon_propagate(struct pk_gmon_analysis *analysis);
 void pk_gmon_analysis_cleanup(struct pk_gmon_analysis *analysis);
 
@@ -85,7 +86,7 @@ struct pk_error *pk_gmon_check_fit(const struct pk_gmon_analysis *analysis);
   "calls are counted only between functions of the program that were compiled with -pg and not "   \
   "inlined"
 
-// The node of a symbol's cycle, or else its own.
+// The node through which a symbol's time reaches its callers: that of its cycle, or else its own.
 static inline uint32_t pk_gmon_unit(const struct pk_gmon_analysis *analysis, uint32_t symbol) {
   uint32_t cycle = analysis->nodes.data[symbol].cycle;
   return cycle ? (uint32_t)analysis->symbols.size + cycle - 1 : symbol;

@@ -1,9 +1,11 @@
 // gprof's symspecs, which pick symbols by `name`, `file`, `line`, `file:name` or `file:line`, and
-// arcs by `FROM/TO`. Including beats excluding.
+// arcs by `FROM/TO`. Each report has its own list, in which including beats excluding.
+// Memory: two bytes per symbol, and two more for each spec of arcs.
 #ifndef PROFKIT_GMON_ANALYSIS_SELECTION_H
 #define PROFKIT_GMON_ANALYSIS_SELECTION_H
 
 #include "profkit/gmon/read/symbols.h"
+#include "profkit/support/base/vectors.h"
 
 enum pk_gmon_list {
   PK_GMON_FLAT,
@@ -20,12 +22,9 @@ struct pk_gmon_spec {
   bool excludes;
 };
 
-struct pk_gmon_specs {
-  struct pk_gmon_spec *data;
-  size_t size, capacity;
-};
+PK_DEFINE_VECTOR(pk_gmon_spec_vector, struct pk_gmon_spec)
 
-// Sets of lists, a bit each.
+// The lists that include a symbol and those that exclude it, with a bit for each list.
 struct pk_gmon_marks {
   uint8_t included, excluded;
 };
@@ -37,31 +36,37 @@ struct pk_gmon_arc_rule {
 
 // All zeros is empty.
 struct pk_gmon_selection {
-  size_t symbol_count; // later rows are in no list
-  struct pk_gmon_marks *marks;
-  unsigned restricted; // the lists that include anything
+  size_t symbol_count; // that the specs were matched against; no arc rule holds a later row
+  PK_VECTOR(struct pk_gmon_marks) marks; // by symbol; rows past its end are in no list
+  unsigned restricted;                   // the lists that include anything
   PK_VECTOR(struct pk_gmon_arc_rule) arc_rules;
 };
 
 // Also excludes the profiler's own routines. A spec that matches nothing is an error if it
 // includes, and a warning if it excludes.
-struct pk_error *pk_gmon_select(struct pk_gmon_symbols *symbols, const struct pk_gmon_specs *specs,
+struct pk_error *pk_gmon_select(struct pk_gmon_symbols *symbols,
+                                const struct pk_gmon_spec_vector *specs,
                                 struct pk_gmon_selection *selection);
+// The row stands for the symbols from `first` to `last`. A list includes it if it includes any of
+// them, and excludes it if it excludes them all.
+void pk_gmon_select_joint_row(struct pk_gmon_selection *selection,
+                              const struct pk_gmon_symbols *symbols, uint32_t row, size_t first,
+                              size_t last);
 void pk_gmon_selection_cleanup(struct pk_gmon_selection *selection);
 
 static inline struct pk_gmon_marks pk_gmon_marks(const struct pk_gmon_selection *selection,
                                                  size_t symbol) {
-  return symbol < selection->symbol_count ? selection->marks[symbol] : (struct pk_gmon_marks){0};
+  return symbol < selection->marks.size ? selection->marks.data[symbol] : (struct pk_gmon_marks){0};
 }
 
-// Whether the symbol is in on its own account.
+// Whether the list selects the symbol, whatever its callers are.
 static inline bool pk_gmon_is_selected(const struct pk_gmon_selection *selection,
                                        enum pk_gmon_list list, size_t symbol) {
   struct pk_gmon_marks marks = pk_gmon_marks(selection, symbol);
   return (marks.included | ~(selection->restricted | marks.excluded)) >> list & 1;
 }
 
-// Whether it is out even if a caller is in.
+// Whether the list leaves the symbol out even if it selects a caller.
 static inline bool pk_gmon_is_rejected(const struct pk_gmon_selection *selection,
                                        enum pk_gmon_list list, size_t symbol) {
   struct pk_gmon_marks marks = pk_gmon_marks(selection, symbol);

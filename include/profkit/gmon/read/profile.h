@@ -1,9 +1,12 @@
-// The content of gmon.out files, in the GNU, 4.4BSD or old BSD layout, added up.
+// The content of gmon.out files, in the GNU, 4.4BSD or old BSD layout, added up. Addresses are
+// those of the program's file: the load offset has been taken off. Memory: the bins of each
+// distinct histogram, and the distinct arcs and blocks.
 #ifndef PROFKIT_GMON_READ_PROFILE_H
 #define PROFKIT_GMON_READ_PROFILE_H
 
 #include "profkit/object/object.h"
 #include "profkit/support/base/sort.h"
+#include "profkit/support/base/vectors.h"
 
 // Samples of the program counter, in bins that divide [low, high).
 struct pk_gmon_histogram {
@@ -19,11 +22,15 @@ struct pk_gmon_arc {
   uint64_t from, to, count;
 };
 
+PK_DEFINE_VECTOR(pk_gmon_histogram_vector, struct pk_gmon_histogram)
+PK_DEFINE_VECTOR(pk_gmon_arc_vector, struct pk_gmon_arc)
+
 // What a rate counts samples per, such as "seconds" and 's'.
 struct pk_gmon_unit {
   char name[16], abbreviation;
 };
 
+// A file that holds several profiles, one after another, has one of these for each.
 struct pk_gmon_file_info {
   const char *path;
   uint32_t version;    // 0 for the BSD layouts
@@ -36,9 +43,9 @@ struct pk_gmon_file_info {
 // All zeros is empty.
 struct pk_gmon {
   struct pk_gmon_unit unit;
-  PK_VECTOR(struct pk_gmon_histogram) histograms; // one per shape and rate, by address
-  PK_VECTOR(struct pk_gmon_arc) arcs;             // in order of first appearance; they may repeat
-  PK_VECTOR(struct pk_keyed) blocks;              // address and count, by address
+  struct pk_gmon_histogram_vector histograms; // one per shape and rate, by address
+  struct pk_gmon_arc_vector arcs;             // in order of first appearance; they may repeat
+  PK_VECTOR(struct pk_keyed) blocks;          // address and count, by address
   PK_VECTOR(struct pk_gmon_file_info) files;
 };
 
@@ -60,7 +67,7 @@ struct pk_gmon_files {
   int layout;
   unsigned threads;
   bool recover;
-  struct pk_input **first; // for pk_input_take, with the first path
+  struct pk_input **first; // the first path, if it is open already; may be null
 };
 
 struct pk_error *pk_gmon_read(const struct pk_gmon_files *files, struct pk_gmon *profile);

@@ -1,4 +1,6 @@
-// GNU gprof's reports, and the same figures as data.
+// GNU gprof's reports, and the same figures as data. The number of threads never changes the
+// output. Memory: the names that are shown and a few ids per symbol; the text is written as it is
+// made.
 #ifndef PROFKIT_GMON_REPORT_REPORT_H
 #define PROFKIT_GMON_REPORT_REPORT_H
 
@@ -6,7 +8,7 @@
 #include "profkit/support/cli/options.h"
 #include "profkit/support/io/output.h"
 
-// Those that take symspecs have the bit of their list.
+// A set of reports is a mask of these. A report that takes symspecs has the bit of its list.
 enum pk_gmon_report_kind {
   PK_GMON_FLAT_REPORT = 1 << PK_GMON_FLAT,
   PK_GMON_GRAPH_REPORT = 1 << PK_GMON_GRAPH, // with its index
@@ -35,12 +37,21 @@ struct pk_gmon_report_options {
   unsigned threads;
 };
 
+// Fails if a report that was asked for lacks its data.
+struct pk_error *pk_gmon_check_reports(const struct pk_gmon *profile, bool adds_static_calls,
+                                       const struct pk_gmon_report_options *options);
+
+// Sets the reports to all that the profile has data for, but for those that the user turned off.
+struct pk_error *pk_gmon_choose_reports(const struct pk_gmon_analysis *analysis,
+                                        bool adds_static_calls, unsigned turned_off,
+                                        struct pk_gmon_report_options *options);
+
 // Takes the analysis as pk_gmon_analyze leaves it, and completes it.
 struct pk_error *pk_gmon_write_reports(struct pk_gmon_analysis *analysis,
                                        const struct pk_gmon_report_options *options,
                                        struct pk_output *output);
 
-// The profile, but for arcs that were not selected, as one file in the given layout.
+// Writes the profile as one file in the given layout, without the arcs that were not selected.
 struct pk_error *pk_gmon_write_sum(const struct pk_gmon_analysis *analysis, int layout,
                                    struct pk_output *output);
 

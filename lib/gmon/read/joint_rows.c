@@ -1,6 +1,6 @@
 // A bin that is wider than the functions in it cannot tell them apart. Its samples go to a row that
 // names them together, such as `<filter | checksum | idle>`.
-#include "steps.h"
+#include "profkit/gmon/read/symbols.h"
 
 #include "profkit/gmon/read/demangle.h"
 

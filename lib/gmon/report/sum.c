@@ -1,9 +1,9 @@
-// Writes a profile; file.c has the layouts. What exceeds a field goes into further records, which
-// readers add up.
+// Writes a profile; read/file.c has the layouts. What exceeds a field goes into further records,
+// which readers add up.
 #include "profkit/gmon/report/report.h"
 
 #include "../read/file.h"
-#include "../read/regroup.h"
+#include "regroup.h"
 
 // Beyond this many further records for the counts of calls and blocks, the input cannot be from
 // real runs.
@@ -122,6 +122,11 @@ static struct pk_error *write_bsd(struct writer *writer, bool is_bsd44) {
 struct pk_error *pk_gmon_write_sum(const struct pk_gmon_analysis *analysis, int layout,
                                    struct pk_output *output) {
   PK_AUTO(pk_gmon_regrouped) regrouped = pk_gmon_regroup(analysis->profile);
-  struct writer writer = {analysis, analysis->symbols.object->word, output, &regrouped};
+  struct writer writer = {
+      .analysis = analysis,
+      .word = analysis->symbols.object->word,
+      .output = output,
+      .regrouped = &regrouped,
+  };
   return layout >= PK_GMON_BSD ? write_bsd(&writer, layout == PK_GMON_BSD44) : write_gnu(&writer);
 }

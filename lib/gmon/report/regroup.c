@@ -4,7 +4,7 @@
 enum { MAX_GROWTH = 64 };
 
 void pk_gmon_regrouped_cleanup(struct pk_gmon_regrouped *regrouped) {
-  free(regrouped->histograms.data);
+  pk_gmon_histogram_vector_cleanup(&regrouped->histograms);
   pk_arena_cleanup(&regrouped->memory);
 }
 

@@ -1,12 +1,13 @@
 // GNU gprof refuses histograms that overlap unless their ranges are equal. For a sum that it can
 // read, those with bins of one width on one grid are widened to a common range, one for each rate.
-#ifndef PROFKIT_LIB_GMON_READ_REGROUP_H
-#define PROFKIT_LIB_GMON_READ_REGROUP_H
+// Memory: the widened histograms, which are at most 64 times as large as their parts.
+#ifndef PROFKIT_LIB_GMON_REPORT_REGROUP_H
+#define PROFKIT_LIB_GMON_REPORT_REGROUP_H
 
 #include "profkit/gmon/read/profile.h"
 
 struct pk_gmon_regrouped {
-  PK_VECTOR(struct pk_gmon_histogram) histograms; // some borrow the profile's bins
+  struct pk_gmon_histogram_vector histograms; // some borrow the profile's bins
   struct pk_arena memory;
 };
 
