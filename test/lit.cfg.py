@@ -50,6 +50,15 @@ config.substitutions += [
     ("%drop-ins", str(build / "libexec" / "profkit")),
 ]
 
+# For tests that build a tool from changed sources, with this build's compiler and sanitizers.
+sanitize = f"-fsanitize={config.profkit_sanitize}" if config.profkit_sanitize else ""
+C_FLAGS = "-std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Werror"
+config.substitutions += [
+    ("%build-cc", f"{config.c_compiler} {C_FLAGS} {sanitize}"),
+    ("%build-ld", f"{config.cxx_compiler} -Wl,--gc-sections {sanitize}"),
+    ("%libprofkit", f"{build / 'lib' / 'libprofkit.a'} {config.profkit_libraries}"),
+]
+
 shared = Path(lit_config.params.get("shared", config.profkit_shared))
 if (shared / "corpus").is_dir():
     config.available_features.add("corpus")
