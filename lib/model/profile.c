@@ -54,10 +54,12 @@ static uint32_t intern_labels(struct pk_profile *profile, struct pk_labels label
 }
 
 uint32_t pk_profile_add_labels(struct pk_profile *profile, struct pk_labels labels) {
-  // The ids of processes and threads have 32 bits on every system that we read.
+  // The ids of processes and threads have 32 bits on every system that we read. Processes of two
+  // hosts may share an id, and then differ in name.
   if (labels.has_thread) {
     size_t known = profile->threads.keys.size;
-    uint64_t key = pk_pair((uint32_t)labels.process, (uint32_t)labels.thread);
+    uint64_t key = pk_pair((uint32_t)labels.process, (uint32_t)labels.thread) +
+                   labels.process_name * UINT64_C(0x9e3779b97f4a7c15);
     profile->provenance.thread_count += pk_idmap_intern(&profile->threads, key) == known;
   }
   if (!(profile->details & PK_KEEP_THREADS))

@@ -1,5 +1,7 @@
 #include "profkit/model/timeline.h"
 
+const char *const pk_track_kind_names[] = {"host", "kernels", "async", "other"};
+
 static uint32_t claim_id(struct pk_timeline *timeline, struct pk_idmap *taken, uint64_t wanted) {
   enum { FIRST_MADE_UP = 2000000000 };
   while (!wanted || wanted > INT32_MAX || pk_idmap_find(taken, wanted) != PK_NO_ID)

@@ -14,10 +14,22 @@ struct pk_process {
   uint32_t pid, name;
 };
 
+// Times on tracks of different kinds are not added.
+enum pk_track_kind {
+  PK_TRACK_HOST,
+  PK_TRACK_KERNELS,
+  PK_TRACK_ASYNC, // spans that are on no thread, such as requests
+  PK_TRACK_OTHER, // such as copies to a GPU
+  PK_TRACK_KINDS
+};
+
+extern const char *const pk_track_kind_names[PK_TRACK_KINDS];
+
 struct pk_track {
   uint64_t real_tid;
   uint32_t process, tid, name;
   bool is_thread;
+  enum pk_track_kind kind; // a reader sets it after adding a track that is not the host's
 };
 
 // Flows are numbered densely from 1.
