@@ -22,7 +22,7 @@ target_link_libraries(
                   "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${archives}>"
                   $<TARGET_NAME_IF_EXISTS:Terminfo::terminfo> ZLIB::ZLIB PkgConfig::ELFUTILS
                   PkgConfig::YAML PkgConfig::SQLITE PkgConfig::COMPRESSION PkgConfig::PCRE
-                  Threads::Threads ${CMAKE_DL_LIBS} m resolv)
+                  PkgConfig::JSON Threads::Threads ${CMAKE_DL_LIBS} m resolv)
 
 # The installed library. It is shared, so that its users need neither LLVM nor a C++ linker.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)

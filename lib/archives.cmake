@@ -5,8 +5,9 @@ if(NOT PROFKIT_STATIC OR PROFKIT_SANITIZE)
   return()
 endif()
 
+# yajl names its archive otherwise than its shared library.
 set(wanted ${ELFUTILS_STATIC_LIBRARIES} ${YAML_STATIC_LIBRARIES} ${SQLITE_STATIC_LIBRARIES}
-           ${COMPRESSION_STATIC_LIBRARIES} ${PCRE_STATIC_LIBRARIES} z resolv)
+           ${COMPRESSION_STATIC_LIBRARIES} ${PCRE_STATIC_LIBRARIES} yajl_s z resolv)
 list(REMOVE_ITEM wanted dl m pthread)
 list(TRANSFORM wanted REPLACE "(.+)" "-l:lib\\1.a")
 list(APPEND wanted -static-libstdc++ -static-libgcc)
