@@ -119,55 +119,6 @@ static struct pk_error *fit_plugin_options(bool is_replay, struct settings *sett
   return NULL;
 }
 
-static struct pk_error *choose_format(const struct pk_roc_report_entry *report,
-                                      struct settings *settings) {
-  int *format = &settings->report.format;
-  bool is_given = *format >= 0;
-  *format = pk_choose_format(&settings->common, *format, pk_report_format_names);
-  if (report->write == pk_roc_report_export && *format != PK_REPORT_CSV &&
-      (is_given || *format != PK_REPORT_TABLE))
-    return pk_error_new("export writes only CSV; give --format=csv, or an output named *.csv");
-  return NULL;
-}
-
-static struct pk_error *fit_counter_options(const struct pk_roc_report_entry *report,
-                                            struct pk_roc_report_options *options) {
-  if (options->adds_counters && report->write != pk_roc_report_counters)
-    return pk_error_new("--sum is for counters");
-  if (options->adds_counters && options->averages_counters)
-    return pk_error_new(
-        "give either --mean or --sum; without both, each counter gets what suits it");
-  if (options->grouping == PK_ROC_BY_DISPATCH &&
-      (options->adds_counters || options->averages_counters))
-    return pk_error_new("--mean and --sum combine a kernel's dispatches; leave out --by=dispatch");
-  if (options->adds_counters && options->grouping < 0)
-    options->grouping = PK_ROC_BY_KERNEL;
-  return NULL;
-}
-
-static bool uses_kernel_names(const struct pk_roc_report_entry *report,
-                              const struct settings *settings) {
-  pk_roc_report *write = report->write;
-  if (write == pk_roc_report_stats)
-    return settings->report.kind == PK_ROC_KERNEL || settings->report.kind == PK_ROC_EACH_KIND ||
-           (settings->report.kind == PK_ROC_DOMAINS && settings->trace.name_pattern);
-  if (write == pk_roc_report_busy ||
-      (write == pk_roc_report_ranks && settings->report.grouping == PK_ROC_BY_PROCESS))
-    return settings->trace.name_pattern;
-  return write != pk_roc_report_ranges && write != pk_roc_report_memory &&
-         write != pk_roc_report_samples && write != pk_roc_report_sampled_code;
-}
-
-static struct pk_error *check_trace_options(const struct pk_roc_report_entry *report,
-                                            const struct settings *settings) {
-  const struct pk_roc_options *trace = &settings->trace;
-  if (trace->keeps_to_own_thread && !trace->range && report->write != pk_roc_report_ranges)
-    return pk_error_new("--own-thread is for ranges and --range");
-  if (trace->truncates_kernels && !uses_kernel_names(report, settings))
-    return pk_error_new("--truncate-kernels: this report names no kernels; leave it out");
-  return NULL;
-}
-
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(settings) settings = {.report = {.kind = PK_ROC_EACH_KIND, .grouping = -1, .format = -1},
                                 .top = UINT64_MAX,
@@ -181,19 +132,14 @@ static struct pk_error *run(int argc, char **argv) {
   const struct pk_roc_report_entry *report;
   PK_TRY(choose_report(&paths, &report));
   PK_TRY(fit_plugin_options(report == &replay, &settings));
-  PK_TRY(choose_format(report, &settings));
-  PK_TRY(fit_counter_options(report, &settings.report));
-  PK_TRY(pk_roc_fit_options(&report, &settings.report));
-  PK_TRY(check_trace_options(report, &settings));
+  PK_TRY(pk_roc_fit_options(&report, &settings.report, &settings.trace, &settings.common));
   if (!paths.size)
     return pk_error_new("name a trace or a folder of them, or - for standard input");
 
   PK_AUTO(pk_roc_trace) *trace = NULL;
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_roc_open(paths.data, paths.size, &settings.trace, &trace));
-  const unsigned kernels = PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_ONLY(PK_ROC_COUNTER);
-  if (settings.trace.truncates_kernels && !(pk_roc_kinds_offered(trace) & kernels))
-    return pk_error_new("--truncate-kernels: the input has no kernels; leave it out");
+  PK_TRY(pk_roc_check_input(trace, &settings.trace));
   if (report == &replay) {
     PK_TRY(pk_replay_to_plugin(trace, &settings.host));
     return pk_roc_check_filters(trace);

@@ -1,4 +1,5 @@
 // The names of kernels, operations and counters: asked of the host, and made into CSV fields once.
+// Memory: the distinct names.
 #ifndef PROFKIT_LIB_ROCM_PLUGIN_NAMES_H
 #define PROFKIT_LIB_ROCM_PLUGIN_NAMES_H
 

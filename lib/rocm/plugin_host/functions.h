@@ -1,4 +1,5 @@
-// What the functions that a plugin calls answer from.
+// A plugin asks its host for names by calling functions that have no context. This is the state
+// from which our host answers them.
 #ifndef PROFKIT_LIB_ROCM_PLUGIN_HOST_FUNCTIONS_H
 #define PROFKIT_LIB_ROCM_PLUGIN_HOST_FUNCTIONS_H
 

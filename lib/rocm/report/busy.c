@@ -1,5 +1,6 @@
 // How much of its time each device worked.
 #include "../trace/activity.h"
+#include "report.h"
 
 static const struct pk_column columns[] = {
     {"device", "Device", PK_COLUMN_NAME},

@@ -57,8 +57,70 @@ static struct pk_error *check_options(const struct pk_roc_report_entry *report,
   return NULL;
 }
 
+static struct pk_error *fit_counter_options(const struct pk_roc_report_entry *report,
+                                            struct pk_roc_report_options *options) {
+  if (options->adds_counters && report->write != pk_roc_report_counters)
+    return pk_error_new("--sum is for counters");
+  if (options->adds_counters && options->averages_counters)
+    return pk_error_new(
+        "give either --mean or --sum; without both, each counter gets what suits it");
+  if (options->grouping == PK_ROC_BY_DISPATCH &&
+      (options->adds_counters || options->averages_counters))
+    return pk_error_new("--mean and --sum combine a kernel's dispatches; leave out --by=dispatch");
+  if (options->adds_counters && options->grouping < 0)
+    options->grouping = PK_ROC_BY_KERNEL;
+  return NULL;
+}
+
+static bool uses_kernel_names(const struct pk_roc_report_entry *report,
+                              const struct pk_roc_report_options *options,
+                              const struct pk_roc_options *trace) {
+  pk_roc_report *write = report->write;
+  if (write == pk_roc_report_stats)
+    return options->kind == PK_ROC_KERNEL || options->kind == PK_ROC_EACH_KIND ||
+           (options->kind == PK_ROC_DOMAINS && trace->name_pattern);
+  if (write == pk_roc_report_busy ||
+      (write == pk_roc_report_ranks && options->grouping == PK_ROC_BY_PROCESS))
+    return trace->name_pattern;
+  return write != pk_roc_report_ranges && write != pk_roc_report_memory &&
+         write != pk_roc_report_samples && write != pk_roc_report_sampled_code;
+}
+
+static struct pk_error *check_trace_options(const struct pk_roc_report_entry *report,
+                                            const struct pk_roc_report_options *options,
+                                            const struct pk_roc_options *trace) {
+  if (trace->keeps_to_own_thread && !trace->range && report->write != pk_roc_report_ranges)
+    return pk_error_new("--own-thread is for ranges and --range");
+  if (trace->truncates_kernels && !uses_kernel_names(report, options, trace))
+    return pk_error_new("--truncate-kernels: this report names no kernels; leave it out");
+  return NULL;
+}
+
+// Export has no table, so it writes CSV unless another format is asked for.
+static struct pk_error *choose_format(const struct pk_roc_report_entry *report,
+                                      const struct pk_common_options *common, int *format) {
+  bool is_given = *format >= 0;
+  *format = pk_choose_format(common, *format, pk_report_format_names);
+  if (report->write == pk_roc_report_export && *format != PK_REPORT_CSV &&
+      (is_given || *format != PK_REPORT_TABLE))
+    return pk_error_new("export writes only CSV; give --format=csv, or an output named *.csv");
+  return NULL;
+}
+
+struct pk_error *pk_roc_check_input(const struct pk_roc_trace *trace,
+                                    const struct pk_roc_options *options) {
+  const unsigned kernels = PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_ONLY(PK_ROC_COUNTER);
+  if (options->truncates_kernels && !(pk_roc_kinds_offered(trace) & kernels))
+    return pk_error_new("--truncate-kernels: the input has no kernels; leave it out");
+  return NULL;
+}
+
 struct pk_error *pk_roc_fit_options(const struct pk_roc_report_entry **report,
-                                    struct pk_roc_report_options *options) {
+                                    struct pk_roc_report_options *options,
+                                    const struct pk_roc_options *trace,
+                                    const struct pk_common_options *common) {
+  PK_TRY(choose_format(*report, common, &options->format));
+  PK_TRY(fit_counter_options(*report, options));
   if (options->code_object && (*report)->write == pk_roc_report_samples)
     *report = &sampled_code;
   PK_TRY(check_options(*report, options));
@@ -66,5 +128,5 @@ struct pk_error *pk_roc_fit_options(const struct pk_roc_report_entry **report,
     options->grouping = options->averages_counters ? PK_ROC_BY_KERNEL : (*report)->grouping;
   size_t top = options->top == SIZE_MAX ? (*report)->top : options->top;
   options->top = top ? top : SIZE_MAX;
-  return NULL;
+  return check_trace_options(*report, options, trace);
 }

@@ -1,5 +1,6 @@
 // The longest idle periods, and what the host did in them.
 #include "../trace/activity.h"
+#include "report.h"
 
 static const struct pk_column columns[] = {
     {"device", "Device", PK_COLUMN_NAME},         {"duration_ns", "Idle", PK_COLUMN_NANOSECONDS},

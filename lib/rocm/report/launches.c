@@ -1,5 +1,6 @@
 // Per kernel name, the time from the end of the launching call to the kernel's start.
 #include "../trace/join.h"
+#include "report.h"
 
 #include "profkit/model/latencies.h"
 
@@ -26,8 +27,8 @@ static void launches_cleanup(struct launches *launches) {
   free(launches->kernels.data);
 }
 
-static struct pk_error *add_launch(void *context, const struct pk_roc_party *kernel,
-                                   const struct pk_roc_party *call) {
+static struct pk_error *add_launch(void *context, const struct pk_roc_launch_endpoint *kernel,
+                                   const struct pk_roc_launch_endpoint *call) {
   struct launches *launches = context;
   PK_GROW_TO(launches->kernels, kernel->name);
   launches->kernels.data[kernel->name]++;

@@ -1,5 +1,6 @@
 // GPU time per roctx range.
 #include "../trace/attribution.h"
+#include "report.h"
 
 #include "profkit/support/base/diagnostics.h"
 

@@ -1,4 +1,4 @@
-// What the reports share.
+// What the reports share: cells for values that a trace may lack, and footnotes.
 #ifndef PROFKIT_LIB_ROCM_REPORT_REPORT_H
 #define PROFKIT_LIB_ROCM_REPORT_REPORT_H
 
@@ -22,8 +22,5 @@ static inline void pk_roc_start_footnote(const struct pk_roc_report_options *opt
   if (options->format == PK_REPORT_MARKDOWN)
     pk_put_char(&output->pending, '\n');
 }
-
-// All devices, by host and number, for the caller to free.
-uint32_t *pk_roc_devices_in_order(const struct pk_roc_trace *trace);
 
 #endif

@@ -1,4 +1,4 @@
-// Durations added up by kind and name.
+// Durations added up by kind and name. Memory: the distinct names.
 #ifndef PROFKIT_LIB_ROCM_REPORT_TOTALS_H
 #define PROFKIT_LIB_ROCM_REPORT_TOTALS_H
 

@@ -1,8 +1,10 @@
 // When each device was busy, and its longest idle periods.
+// Memory: a sorter, the devices, and the gaps that are kept.
 #ifndef PROFKIT_LIB_ROCM_TRACE_ACTIVITY_H
 #define PROFKIT_LIB_ROCM_TRACE_ACTIVITY_H
 
-#include "../report/report.h"
+#include "profkit/support/io/sorter.h"
+#include "state.h"
 
 enum pk_roc_work {
   PK_WORK_COMPUTE,

@@ -6,15 +6,12 @@ enum { OPEN_LIMIT = 10000 };
 // A range, or a kernel with the times of its origin and the name of its call.
 struct span {
   struct pk_roc_range range; // a kernel's has the lane of the launching thread
-  uint64_t duration, thread;
-  uint32_t thread_lane, process_lane, kernel;
-  uint16_t is_launch, is_inferred;
+  uint64_t kernel_start, duration, thread;
+  uint32_t thread_lane, process_lane, kernel, process;
+  uint32_t is_launch, is_inferred;
 };
 
-struct ranges {
-  struct pk_roc_range *data;
-  size_t size, capacity;
-};
+PK_DEFINE_VECTOR(ranges, struct pk_roc_range)
 
 struct sweep {
   struct pk_roc_trace *trace;
@@ -32,9 +29,9 @@ static void sweep_cleanup(struct sweep *sweep) {
   pk_roc_range_rule_cleanup(&sweep->rule);
   pk_roc_origins_cleanup(&sweep->origins);
   PK_FOR_EACH (open, sweep->open)
-    free(open->data);
+    ranges_cleanup(open);
   free(sweep->open.data);
-  free(sweep->enclosing.data);
+  ranges_cleanup(&sweep->enclosing);
 }
 
 static struct pk_error *add_range(void *context, const struct pk_roc_event *event) {
@@ -67,10 +64,10 @@ static struct pk_error *read_markers(struct sweep *sweep) {
                                                           PK_ROC_ALL_FILTERS, add_marker, sweep});
 }
 
-static struct pk_error *add_launch(void *context, const struct pk_roc_party *kernel,
-                                   const struct pk_roc_party *call) {
+static struct pk_error *add_launch(void *context, const struct pk_roc_launch_endpoint *kernel,
+                                   const struct pk_roc_launch_endpoint *call) {
   struct sweep *sweep = context;
-  const struct pk_roc_party *launcher = call ? call : kernel;
+  const struct pk_roc_launch_endpoint *launcher = call ? call : kernel;
   struct pk_roc_origin origin = {launcher->start, launcher->end, launcher->thread,
                                  launcher->process};
   bool may_be_in_range = sweep->has_ranges;
@@ -88,6 +85,8 @@ static struct pk_error *add_launch(void *context, const struct pk_roc_party *ker
     struct pk_roc_launch launch = {
         .kernel = kernel->name,
         .call = call_name,
+        .process = origin.process,
+        .start = kernel->start,
         .duration = kernel->end - kernel->start,
         .thread = origin.thread,
         .call_start = origin.start,
@@ -103,6 +102,8 @@ static struct pk_error *add_launch(void *context, const struct pk_roc_party *ker
                       .thread_lane = claims.thread_lane,
                       .process_lane = claims.process_lane,
                       .kernel = kernel->name,
+                      .process = origin.process,
+                      .kernel_start = kernel->start,
                       .is_launch = true,
                       .is_inferred = origin.is_outside_own_ranges};
   return PK_SORTER_ADD(sweep->sorter, origin.start, span);
@@ -145,6 +146,8 @@ static void give_launch(struct sweep *sweep, const struct span *span) {
   struct pk_roc_launch launch = {
       .kernel = span->kernel,
       .call = span->range.name,
+      .process = span->process,
+      .start = span->kernel_start,
       .duration = span->duration,
       .thread = span->thread,
       .call_start = span->range.start,

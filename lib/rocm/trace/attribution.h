@@ -1,4 +1,5 @@
 // Gives each kernel with the roctx ranges that it belongs to, by the rule of range_rule.h.
+// Memory: two sorters, the open ranges, and what range_rule.h and origins.h keep.
 #ifndef PROFKIT_LIB_ROCM_TRACE_ATTRIBUTION_H
 #define PROFKIT_LIB_ROCM_TRACE_ATTRIBUTION_H
 
@@ -13,7 +14,9 @@ struct pk_roc_range {
 
 struct pk_roc_launch {
   uint32_t kernel, call; // names; without a call, PK_NO_ID
-  uint64_t duration, thread, call_start;
+  uint32_t process;
+  uint64_t start, duration; // of the kernel
+  uint64_t thread, call_start;
   const struct pk_roc_range *ranges; // outermost first
   size_t range_count;
   uint32_t lane;        // of the launching thread

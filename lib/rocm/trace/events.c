@@ -81,11 +81,11 @@ static inline enum pk_roc_kind kind_of_call(struct conversion *conversion, uint6
 }
 
 static uint32_t truncated(struct pk_roc_trace *trace, uint32_t name) {
-  PK_GROW_TO(trace->truncated_plus_one, name);
-  uint32_t *known = &trace->truncated_plus_one.data[name];
-  if (!*known)
-    *known = pk_strpool_intern(trace->names, pk_roc_truncate_kernel(pk_roc_text(trace, name))) + 1;
-  return *known - 1;
+  uint32_t known = pk_remap_get(&trace->truncated_names, name);
+  if (known != PK_NO_ID)
+    return known;
+  struct pk_str text = pk_roc_truncate_kernel(pk_roc_text(trace, name));
+  return pk_remap_set(&trace->truncated_names, name, pk_strpool_intern(trace->names, text));
 }
 
 static uint32_t text_if_any(const struct conversion *conversion, uint64_t slot) {

@@ -1,6 +1,5 @@
-// The arrows from API calls to the kernels and copies that they launch, which are their targets. A
-// call and its targets share an id. Memory: about two bytes per id, and more for one of many
-// targets.
+// The arrows from API calls to their targets: the kernels and copies that they launch. A call and
+// its targets share an id. Memory: about two bytes per id, and more for an id with several targets.
 #ifndef PROFKIT_LIB_ROCM_TRACE_FLOWS_H
 #define PROFKIT_LIB_ROCM_TRACE_FLOWS_H
 

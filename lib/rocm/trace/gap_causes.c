@@ -5,7 +5,7 @@
 // The gaps of one device that one process ends do not overlap, so they can be searched by time.
 struct lane {
   PK_VECTOR(struct pk_keyed) gaps; // start, index
-  uint32_t next_plus_one;          // of the same process
+  uint32_t next;                   // of the same process, or PK_NO_ID
 };
 
 struct overlap {
@@ -16,7 +16,7 @@ struct search {
   struct pk_roc_activity *activity;
   struct pk_idmap lane_ids, overlap_ids[2]; // the latter by gap and name, for calls and for ranges
   PK_VECTOR(struct lane) lanes;
-  PK_VECTOR(uint32_t) first_lane_plus_one; // by process
+  struct pk_remap first_lanes; // by process
   PK_VECTOR(struct overlap) overlaps[2];
 };
 
@@ -25,7 +25,7 @@ static void search_cleanup(struct search *search) {
   PK_FOR_EACH (lane, search->lanes)
     free(lane->gaps.data);
   free(search->lanes.data);
-  free(search->first_lane_plus_one.data);
+  pk_remap_cleanup(&search->first_lanes);
   for (size_t is_range = 0; is_range < 2; is_range++) {
     pk_idmap_cleanup(&search->overlap_ids[is_range]);
     free(search->overlaps[is_range].data);
@@ -37,10 +37,9 @@ static void index_gaps(struct search *search) {
     const struct pk_roc_gap *gap = &search->activity->gaps.data[index];
     uint32_t lane = pk_idmap_intern(&search->lane_ids, pk_pair(gap->process, gap->device));
     if (lane == search->lanes.size) {
-      PK_GROW_TO(search->first_lane_plus_one, gap->process);
-      uint32_t *first = &search->first_lane_plus_one.data[gap->process];
-      PK_PUSH(search->lanes, (struct lane){.next_plus_one = *first});
-      *first = lane + 1;
+      PK_PUSH(search->lanes,
+              (struct lane){.next = pk_remap_get(&search->first_lanes, gap->process)});
+      pk_remap_set(&search->first_lanes, gap->process, lane);
     }
     PK_PUSH(search->lanes.data[lane].gaps, (struct pk_keyed){gap->start, index});
   }
@@ -68,11 +67,9 @@ static void add_overlaps(struct search *search, const struct lane *lane,
 
 static struct pk_error *add_event(void *context, const struct pk_roc_event *event) {
   struct search *search = context;
-  if (event->process >= search->first_lane_plus_one.size)
-    return NULL;
-  for (uint32_t next = search->first_lane_plus_one.data[event->process]; next;
-       next = search->lanes.data[next - 1].next_plus_one)
-    add_overlaps(search, &search->lanes.data[next - 1], event);
+  for (uint32_t lane = pk_remap_get(&search->first_lanes, event->process); lane != PK_NO_ID;
+       lane = search->lanes.data[lane].next)
+    add_overlaps(search, &search->lanes.data[lane], event);
   return NULL;
 }
 

@@ -8,7 +8,7 @@ struct join {
   void *context;
   struct pk_sorter *sorter;
   struct pk_id_set wanted;
-  PK_VECTOR(struct pk_roc_party) calls; // that have the current key
+  PK_VECTOR(struct pk_roc_launch_endpoint) calls; // that have the current key
 };
 
 static void join_cleanup(struct join *join) {
@@ -25,25 +25,30 @@ static uint32_t scope_of(const struct join *join, uint32_t process) {
 static struct pk_error *add_event(void *context, const struct pk_roc_event *event) {
   struct join *join = context;
   bool is_kernel = event->kind == PK_ROC_KERNEL;
-  struct pk_roc_party party = {event->start, event->end,     event->correlation, event->thread,
-                               event->name,  event->process, event->kind};
+  struct pk_roc_launch_endpoint endpoint = {.start = event->start,
+                                            .end = event->end,
+                                            .correlation = event->correlation,
+                                            .thread = event->thread,
+                                            .name = event->name,
+                                            .process = event->process,
+                                            .kind = event->kind};
   if (!is_kernel && join->origins)
     pk_roc_origins_add_call(join->origins, event);
   if (event->correlation == PK_ROC_NONE)
-    return is_kernel ? join->handle(join->context, &party, NULL) : NULL;
+    return is_kernel ? join->handle(join->context, &endpoint, NULL) : NULL;
   uint64_t id = pk_roc_scoped_id(scope_of(join, event->process), event->correlation);
   if (is_kernel)
     pk_id_set_add(&join->wanted, id);
   else if (!pk_id_set_has(&join->wanted, id))
     return NULL;
-  return PK_SORTER_ADD(join->sorter, id << 1 | is_kernel, party);
+  return PK_SORTER_ADD(join->sorter, id << 1 | is_kernel, endpoint);
 }
 
 // An id has several calls where files of several processes were joined, and in the older
 // profilers, which count HIP and HSA calls apart. The kernel's thread decides, and then HIP.
-static const struct pk_roc_party *choose_call(const struct join *join,
-                                              const struct pk_roc_party *kernel) {
-  const struct pk_roc_party *best = NULL;
+static const struct pk_roc_launch_endpoint *
+choose_call(const struct join *join, const struct pk_roc_launch_endpoint *kernel) {
+  const struct pk_roc_launch_endpoint *best = NULL;
   int best_score = -1;
   PK_FOR_EACH (call, join->calls) {
     int score = 2 * (call->thread == kernel->thread) + (call->kind == PK_ROC_HIP);
@@ -60,18 +65,18 @@ static struct pk_error *pair_up(struct join *join) {
   enum { CALL_LIMIT = 4096 };
   for (uint64_t id = 0;;) {
     uint64_t key;
-    struct pk_roc_party party;
-    bool has_party;
-    PK_TRY(pk_sorter_next_struct(join->sorter, &key, &party, &has_party));
-    if (!has_party)
+    struct pk_roc_launch_endpoint endpoint;
+    bool has_endpoint;
+    PK_TRY(pk_sorter_next_struct(join->sorter, &key, &endpoint, &has_endpoint));
+    if (!has_endpoint)
       return NULL;
     if (key >> 1 != id)
       join->calls.size = 0;
     id = key >> 1;
     if (key & 1)
-      PK_TRY(join->handle(join->context, &party, choose_call(join, &party)));
+      PK_TRY(join->handle(join->context, &endpoint, choose_call(join, &endpoint)));
     else
-      PK_PUSH(join->calls, party);
+      PK_PUSH(join->calls, endpoint);
     if (join->calls.size > CALL_LIMIT)
       return pk_error_new("more than %d API calls have the same Correlation_Id", CALL_LIMIT);
   }

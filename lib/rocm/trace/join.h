@@ -1,19 +1,23 @@
 // Pairs each kernel with the API call that launched it. One call may launch many.
+// Memory: a sorter, and the set of the kernels' correlation ids.
 #ifndef PROFKIT_LIB_ROCM_TRACE_JOIN_H
 #define PROFKIT_LIB_ROCM_TRACE_JOIN_H
 
-#include "../report/report.h"
 #include "origins.h"
+#include "profkit/support/io/sorter.h"
+#include "state.h"
 
-struct pk_roc_party {
+// A kernel, or the call that launched it.
+struct pk_roc_launch_endpoint {
   uint64_t start, end, correlation, thread;
   uint32_t name, process;
   uint64_t kind;
 };
 
 // `call` is null if the trace has none for the kernel.
-typedef struct pk_error *pk_roc_launch_handler(void *context, const struct pk_roc_party *kernel,
-                                               const struct pk_roc_party *call);
+typedef struct pk_error *pk_roc_launch_handler(void *context,
+                                               const struct pk_roc_launch_endpoint *kernel,
+                                               const struct pk_roc_launch_endpoint *call);
 
 // Filters apply to the kernels. It is an error if the input has none. `origins`, which may be null,
 // is told of every call.

@@ -2,6 +2,16 @@
 
 #include "profkit/support/base/cxx_name.h"
 
+struct pk_str pk_roc_without_kd(struct pk_str name) {
+  static const char *const suffixes[] = {" [clone .kd]", " (.kd)", ".kd"};
+  for (size_t i = 0; i < PK_COUNT(suffixes); i++) {
+    struct pk_str kept = name;
+    if (pk_str_drop_suffix(&kept, suffixes[i]) && kept.size)
+      return kept;
+  }
+  return name;
+}
+
 struct pk_str pk_roc_truncate_kernel(struct pk_str name) {
   struct pk_str kept = name;
   pk_str_drop_suffix(&kept, ".kd");

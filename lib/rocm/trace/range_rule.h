@@ -14,6 +14,7 @@
 #include "lanes.h"
 #include "profkit/rocm/trace/event.h"
 #include "profkit/support/base/sort.h"
+#include "profkit/support/base/vectors.h"
 
 struct pk_roc_origin {
   uint64_t start, end, thread;
@@ -22,13 +23,10 @@ struct pk_roc_origin {
 };
 
 // Keyed by time.
-struct pk_roc_spans {
-  struct pk_keyed *data;
-  size_t size, capacity;
-};
+PK_DEFINE_VECTOR(pk_roc_spans, struct pk_keyed)
 
 struct pk_roc_range_owners {
-  PK_VECTOR(uint32_t) lanes; // of the threads that open ranges
+  struct pk_id_vector lanes; // of the threads that open ranges
   // With several of them: from each time on, the only lane with an open range, or PK_NO_ID.
   struct pk_roc_spans turns;
 };

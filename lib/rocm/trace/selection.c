@@ -6,7 +6,8 @@ void pk_roc_selection_cleanup(struct pk_roc_selection *selection) {
   pk_pattern_free(selection->pattern);
   free(selection->name_verdicts.data);
   free(selection->device_verdicts.data);
-  free(selection->devices.data);
+  pk_str_vector_cleanup(&selection->devices);
+  pk_u64_vector_cleanup(&selection->origins);
   free(selection->windows.data);
   pk_roc_range_filter_cleanup(&selection->range);
 }

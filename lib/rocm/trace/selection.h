@@ -1,4 +1,5 @@
-// The filters that all reports share.
+// The filters that all reports share. Memory: a byte for each name and device, and what
+// range_filter.h keeps.
 #ifndef PROFKIT_LIB_ROCM_TRACE_SELECTION_H
 #define PROFKIT_LIB_ROCM_TRACE_SELECTION_H
 
@@ -15,8 +16,10 @@ struct pk_roc_selection {
   unsigned filters; // those in use
   struct pk_pattern *pattern;
   PK_VECTOR(int8_t) name_verdicts, device_verdicts; // 0 until known, then 1 or -1
-  PK_VECTOR(struct pk_str) devices;
+  struct pk_str_vector devices;
   PK_VECTOR(struct pk_roc_window) windows; // by host
+  struct pk_u64_vector origins;            // by host: the time of its first event
+  bool lacks_times;                        // some counters do
   struct pk_roc_range_filter range;
   bool keeps_to_own_thread;
 
@@ -29,6 +32,9 @@ struct pk_roc_selection {
 struct pk_error *pk_roc_selection_start(struct pk_roc_trace *trace,
                                         const struct pk_roc_options *options);
 void pk_roc_selection_cleanup(struct pk_roc_selection *selection);
+
+// Fills in `origins`, from which --from and --to count, by a scan if none has done so yet.
+struct pk_error *pk_roc_find_time_origins(struct pk_roc_trace *trace);
 
 bool pk_roc_selects(struct pk_roc_trace *trace, const struct pk_roc_event *event,
                     unsigned ignored_filters);

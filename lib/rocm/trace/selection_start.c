@@ -26,14 +26,20 @@ static uint64_t resolve_bound(struct bound bound, uint64_t origin) {
 
 static struct pk_error *note_origin(void *context, const struct pk_roc_event *event) {
   struct pk_roc_trace *trace = context;
+  struct pk_u64_vector *origins = &trace->selection.origins;
   uint32_t host = pk_roc_process(trace, event->process)->host;
-  if (event->start == PK_ROC_NONE)
-    return pk_error_new("--from and --to need times, which these counters lack; leave them out");
-  while (trace->selection.windows.size <= host)
-    PK_PUSH(trace->selection.windows, (struct pk_roc_window){UINT64_MAX});
-  uint64_t *origin = &trace->selection.windows.data[host].from;
-  *origin = PK_MIN(*origin, event->start);
+  trace->selection.lacks_times |= event->start == PK_ROC_NONE;
+  while (origins->size <= host)
+    PK_PUSH(*origins, UINT64_MAX);
+  origins->data[host] = PK_MIN(origins->data[host], event->start);
   return NULL;
+}
+
+struct pk_error *pk_roc_find_time_origins(struct pk_roc_trace *trace) {
+  if (trace->selection.origins.size)
+    return NULL;
+  return pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ALL_KINDS, PK_ROC_PLACES,
+                                                   PK_ROC_ALL_FILTERS, note_origin, trace});
 }
 
 static struct pk_error *find_windows(struct pk_roc_trace *trace,
@@ -41,13 +47,14 @@ static struct pk_error *find_windows(struct pk_roc_trace *trace,
   struct bound from = {0, !options->from}, to = {UINT64_MAX};
   PK_TRY(parse_bound("--from", options->from, &from));
   PK_TRY(parse_bound("--to", options->to, &to));
-  PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ALL_KINDS, PK_ROC_PLACES,
-                                                   PK_ROC_ALL_FILTERS, note_origin, trace}));
-  PK_FOR_EACH (window, trace->selection.windows) {
-    *window =
-        (struct pk_roc_window){resolve_bound(from, window->from), resolve_bound(to, window->from)};
-    if (window->to < window->from)
+  PK_TRY(pk_roc_find_time_origins(trace));
+  if (trace->selection.lacks_times)
+    return pk_error_new("--from and --to need times, which these counters lack; leave them out");
+  PK_FOR_EACH (origin, trace->selection.origins) {
+    struct pk_roc_window window = {resolve_bound(from, *origin), resolve_bound(to, *origin)};
+    if (window.to < window.from)
       return pk_error_new("--to lies before --from; swap them");
+    PK_PUSH(trace->selection.windows, window);
   }
   return NULL;
 }

@@ -1,8 +1,9 @@
-// An open trace.
+// An open trace, for the code of this family. Memory: its files, names, processes and devices.
 #ifndef PROFKIT_LIB_ROCM_TRACE_STATE_H
 #define PROFKIT_LIB_ROCM_TRACE_STATE_H
 
 #include "../recordings/recordings.h"
+#include "profkit/support/base/remap.h"
 #include "selection.h"
 
 struct pk_roc_trace {
@@ -13,7 +14,7 @@ struct pk_roc_trace {
   struct pk_roc_selection selection;
   unsigned kinds_found;
   bool truncates_kernels, has_warned_of_passes, has_warned_of_messages;
-  PK_VECTOR(uint32_t) truncated_plus_one; // by name
+  struct pk_remap truncated_names; // by name
 };
 
 // Gives the query the source's events.

@@ -1,8 +1,10 @@
 // Events are sorted by their start, and each takes the first lane of its group in which it fits.
 #include "profkit/rocm/trace/models.h"
 
-#include "../report/report.h"
 #include "flows.h"
+#include "functions.h"
+#include "profkit/support/io/sorter.h"
+#include "state.h"
 
 #include <inttypes.h>
 
@@ -25,11 +27,11 @@ struct lane {
 struct group {
   uint32_t process, name;
   uint64_t thread;
-  bool nests;
+  enum pk_track_kind kind; // only the host's slices nest
   PK_VECTOR(struct lane) lanes;
 };
 
-struct player {
+struct emitter {
   struct pk_roc_trace *trace;
   struct pk_thread_filter *threads;
   struct pk_timeline *timeline;
@@ -37,8 +39,8 @@ struct player {
   struct pk_roc_flows flows;
   struct pk_id_set calls;
   struct pk_id_set launchers, kept_launchers; // only where threads are filtered
-  PK_VECTOR(uint64_t) origins;                // by host
-  PK_VECTOR(uint32_t) process_plus_one, name_plus_one;
+  struct pk_u64_vector origins;               // by host
+  struct pk_remap processes, functions;
   struct pk_strpool *group_ids;
   PK_VECTOR(struct group) groups;
   PK_VECTOR(struct pk_keyed) ends;  // a heap of end times, each with its group and lane
@@ -46,49 +48,51 @@ struct player {
   struct pk_event_arguments arguments;
 };
 
-static void player_cleanup(struct player *player) {
-  pk_sorter_free(player->sorter);
-  pk_roc_flows_cleanup(&player->flows);
-  pk_id_set_cleanup(&player->calls);
-  pk_id_set_cleanup(&player->launchers);
-  pk_id_set_cleanup(&player->kept_launchers);
-  pk_strpool_free(player->group_ids);
-  PK_FOR_EACH (group, player->groups) {
+static void emitter_cleanup(struct emitter *emitter) {
+  pk_sorter_free(emitter->sorter);
+  pk_roc_flows_cleanup(&emitter->flows);
+  pk_id_set_cleanup(&emitter->calls);
+  pk_id_set_cleanup(&emitter->launchers);
+  pk_id_set_cleanup(&emitter->kept_launchers);
+  pk_strpool_free(emitter->group_ids);
+  PK_FOR_EACH (group, emitter->groups) {
     PK_FOR_EACH (lane, group->lanes)
       free(lane->open.data);
     free(group->lanes.data);
   }
-  void *vectors[] = {player->origins.data,       player->process_plus_one.data,
-                     player->name_plus_one.data, player->groups.data,
-                     player->ends.data,          player->together.data,
-                     player->arguments.data};
-  for (size_t i = 0; i < PK_COUNT(vectors); i++)
-    free(vectors[i]);
+  free(emitter->groups.data);
+  pk_u64_vector_cleanup(&emitter->origins);
+  pk_remap_cleanup(&emitter->processes);
+  pk_remap_cleanup(&emitter->functions);
+  free(emitter->ends.data);
+  free(emitter->together.data);
+  pk_event_arguments_cleanup(&emitter->arguments);
 }
 
-static uint64_t launch_key(const struct player *player, const struct pk_roc_event *event) {
-  return pk_roc_scoped_id(pk_roc_process(player->trace, event->process)->scope, event->correlation);
+static uint64_t launch_key(const struct emitter *emitter, const struct pk_roc_event *event) {
+  return pk_roc_scoped_id(pk_roc_process(emitter->trace, event->process)->scope,
+                          event->correlation);
 }
 
 static struct pk_error *survey(void *context, const struct pk_roc_event *event) {
-  struct player *player = context;
-  uint32_t host = pk_roc_process(player->trace, event->process)->host;
-  while (player->origins.size <= host)
-    PK_PUSH(player->origins, UINT64_MAX);
-  player->origins.data[host] = PK_MIN(player->origins.data[host], event->start);
+  struct emitter *emitter = context;
+  uint32_t host = pk_roc_process(emitter->trace, event->process)->host;
+  while (emitter->origins.size <= host)
+    PK_PUSH(emitter->origins, UINT64_MAX);
+  emitter->origins.data[host] = PK_MIN(emitter->origins.data[host], event->start);
   if (event->correlation == PK_ROC_NONE)
     return NULL;
   if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS)
-    pk_roc_flows_add_target(&player->flows, launch_key(player, event));
+    pk_roc_flows_add_target(&emitter->flows, launch_key(emitter, event));
   else if (PK_ROC_ONLY(event->kind) & PK_ROC_API_CALLS)
-    pk_id_set_add(&player->calls, launch_key(player, event));
+    pk_id_set_add(&emitter->calls, launch_key(emitter, event));
   return NULL;
 }
 
 // Work that has no call carries the id of the range in which it was launched.
-static bool can_launch(const struct player *player, enum pk_roc_kind kind, uint64_t id) {
+static bool can_launch(const struct emitter *emitter, enum pk_roc_kind kind, uint64_t id) {
   return PK_ROC_ONLY(kind) & PK_ROC_API_CALLS ||
-         (kind == PK_ROC_MARKER && !pk_id_set_has(&player->calls, id));
+         (kind == PK_ROC_MARKER && !pk_id_set_has(&emitter->calls, id));
 }
 
 static void put_group_name(struct pk_buffer *out, const struct pk_roc_trace *trace,
@@ -113,7 +117,7 @@ static void put_group_name(struct pk_buffer *out, const struct pk_roc_trace *tra
   }
 }
 
-static uint32_t find_group(struct player *player, const struct pk_roc_event *event) {
+static uint32_t find_group(struct emitter *emitter, const struct pk_roc_event *event) {
   bool is_host = PK_ROC_ONLY(event->kind) & PK_ROC_HOST_KINDS,
        is_kernel = event->kind == PK_ROC_KERNEL;
   bool has_devices = PK_ROC_ONLY(event->kind) & FLOW_TARGETS;
@@ -125,129 +129,135 @@ static uint32_t find_group(struct player *player, const struct pk_roc_event *eve
                           : is_kernel ? event->queue
                                       : 0};
   uint32_t id =
-      pk_strpool_intern(player->group_ids, (struct pk_str){(const char *)key, sizeof key});
-  if (id < player->groups.size)
+      pk_strpool_intern(emitter->group_ids, (struct pk_str){(const char *)key, sizeof key});
+  if (id < emitter->groups.size)
     return id;
-  PK_GROW_TO(player->process_plus_one, event->process);
-  uint32_t *process = &player->process_plus_one.data[event->process];
-  if (!*process)
-    *process = 1 + pk_timeline_add_process(player->timeline,
-                                           pk_roc_process(player->trace, event->process)->pid,
-                                           pk_roc_process_label(player->trace, event->process));
+  uint32_t process = pk_remap_get(&emitter->processes, event->process);
+  if (process == PK_NO_ID) {
+    uint64_t pid = pk_roc_process(emitter->trace, event->process)->pid;
+    process = pk_timeline_add_process(emitter->timeline, pid == PK_ROC_NONE ? 0 : pid,
+                                      pk_roc_process_label(emitter->trace, event->process));
+    pk_remap_set(&emitter->processes, event->process, process);
+  }
   PK_AUTO(pk_buffer) name = {0};
-  put_group_name(&name, player->trace, event);
-  PK_PUSH(player->groups,
-          (struct group){*process - 1,
-                         pk_intern_text(player->timeline->functions, pk_buffer_str(&name)),
-                         is_host ? event->thread : PK_ROC_NONE, is_host});
+  put_group_name(&name, emitter->trace, event);
+  enum pk_track_kind device_kind = is_kernel ? PK_TRACK_KERNELS : PK_TRACK_OTHER;
+  PK_PUSH(emitter->groups,
+          (struct group){.process = process,
+                         .name = pk_intern_text(emitter->timeline->functions, pk_buffer_str(&name)),
+                         .thread = is_host ? event->thread : PK_ROC_NONE,
+                         .kind = is_host ? PK_TRACK_HOST : device_kind});
   return id;
 }
 
 // A kernel or copy goes with the thread of its call or range, which is met first.
-static bool is_on_kept_thread(struct player *player, const struct pk_roc_event *event) {
-  if (!player->threads->ids.keys.size || event->correlation == PK_ROC_NONE)
-    return pk_keeps_thread(player->threads, event->thread);
-  uint64_t id = launch_key(player, event);
-  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS && pk_id_set_has(&player->launchers, id))
-    return pk_id_set_has(&player->kept_launchers, id);
-  bool is_kept = pk_keeps_thread(player->threads, event->thread);
+static bool is_on_kept_thread(struct emitter *emitter, const struct pk_roc_event *event) {
+  if (!emitter->threads->ids.keys.size || event->correlation == PK_ROC_NONE)
+    return pk_keeps_thread(emitter->threads, event->thread);
+  uint64_t id = launch_key(emitter, event);
+  if (PK_ROC_ONLY(event->kind) & FLOW_TARGETS && pk_id_set_has(&emitter->launchers, id))
+    return pk_id_set_has(&emitter->kept_launchers, id);
+  bool is_kept = pk_keeps_thread(emitter->threads, event->thread);
   bool is_process_wide = event->kind == PK_ROC_MARKER && event->thread == PK_ROC_NONE;
-  if (can_launch(player, event->kind, id) && !is_process_wide) {
-    pk_id_set_add(&player->launchers, id);
+  if (can_launch(emitter, event->kind, id) && !is_process_wide) {
+    pk_id_set_add(&emitter->launchers, id);
     if (is_kept)
-      pk_id_set_add(&player->kept_launchers, id);
+      pk_id_set_add(&emitter->kept_launchers, id);
   }
   return is_kept;
 }
 
 static struct pk_error *add_slice(void *context, const struct pk_roc_event *event) {
-  struct player *player = context;
-  if (!is_on_kept_thread(player, event))
+  struct emitter *emitter = context;
+  if (!is_on_kept_thread(emitter, event))
     return NULL;
-  const struct pk_roc_process process = *pk_roc_process(player->trace, event->process);
-  PK_GROW_TO(player->name_plus_one, event->name);
-  uint32_t *name = &player->name_plus_one.data[event->name];
-  if (!*name)
-    *name = pk_functions_add_name(player->timeline->functions,
-                                  pk_roc_text(player->trace, event->name)) +
-            1;
-  uint64_t origin = player->origins.data[process.host];
-  struct slice slice = {event->end - origin,       event->correlation, event->dispatch,
-                        pk_roc_workgroups(event),  event->bytes,       *name - 1,
-                        find_group(player, event), event->kind,        process.scope};
-  return PK_SORTER_ADD(player->sorter, event->start - origin, slice);
+  const struct pk_roc_process process = *pk_roc_process(emitter->trace, event->process);
+  uint64_t origin = emitter->origins.data[process.host];
+  struct slice slice = {.end = event->end - origin,
+                        .correlation = event->correlation,
+                        .dispatch = event->dispatch,
+                        .workgroups = pk_roc_workgroups(event),
+                        .bytes = event->bytes,
+                        .name = pk_roc_function(emitter->trace, emitter->timeline->functions,
+                                                &emitter->functions, event->name,
+                                                event->kind == PK_ROC_KERNEL),
+                        .group = find_group(emitter, event),
+                        .kind = event->kind,
+                        .scope = process.scope};
+  return PK_SORTER_ADD(emitter->sorter, event->start - origin, slice);
 }
 
-static uint32_t find_lane(struct player *player, struct group *group, uint64_t end) {
+static uint32_t find_lane(struct emitter *emitter, struct group *group, uint64_t end) {
   for (uint32_t i = 0; i < group->lanes.size; i++) {
     const struct lane *lane = &group->lanes.data[i];
-    if (!lane->open.size || (group->nests && end <= PK_LAST(lane->open).key))
+    if (!lane->open.size || (group->kind == PK_TRACK_HOST && end <= PK_LAST(lane->open).key))
       return i;
   }
   PK_AUTO(pk_buffer) name = {0};
-  pk_put_str(&name, pk_text(player->timeline->functions, group->name));
+  pk_put_str(&name, pk_text(emitter->timeline->functions, group->name));
   if (group->lanes.size)
     pk_put_format(&name, " (lane %zu)", group->lanes.size + 1);
   bool is_thread = !group->lanes.size && group->thread != PK_ROC_NONE;
-  PK_PUSH(group->lanes, (struct lane){pk_timeline_add_track(player->timeline, group->process,
+  PK_PUSH(group->lanes, (struct lane){pk_timeline_add_track(emitter->timeline, group->process,
                                                             is_thread ? group->thread : 0,
                                                             is_thread, pk_buffer_str(&name))});
+  PK_LAST(emitter->timeline->tracks).kind = group->kind;
   return (uint32_t)group->lanes.size - 1;
 }
 
-static void add_number(struct player *player, struct pk_str key, uint64_t number) {
+static void add_number(struct emitter *emitter, struct pk_str key, uint64_t number) {
   if (number != PK_ROC_NONE)
-    PK_PUSH(player->arguments, (struct pk_argument){PK_ARGUMENT_NUMBER, key, .number = number});
+    PK_PUSH(emitter->arguments, (struct pk_argument){PK_ARGUMENT_NUMBER, key, .number = number});
 }
 
-static void gather_arguments(struct player *player, const struct slice *slice) {
-  player->arguments.size = 0;
-  add_number(player, PK_STR("correlation"), slice->correlation);
-  add_number(player, PK_STR("dispatch"),
+static void gather_arguments(struct emitter *emitter, const struct slice *slice) {
+  emitter->arguments.size = 0;
+  add_number(emitter, PK_STR("correlation"), slice->correlation);
+  add_number(emitter, PK_STR("dispatch"),
              slice->kind == PK_ROC_KERNEL ? slice->dispatch : PK_ROC_NONE);
-  add_number(player, PK_STR("workgroups"), slice->workgroups);
-  add_number(player, PK_STR("bytes"), slice->bytes);
+  add_number(emitter, PK_STR("workgroups"), slice->workgroups);
+  add_number(emitter, PK_STR("bytes"), slice->bytes);
   if (slice->correlation == PK_ROC_NONE)
     return;
   uint64_t id = pk_roc_scoped_id(slice->scope, slice->correlation);
   if (PK_ROC_ONLY(slice->kind) & FLOW_TARGETS)
-    pk_roc_flows_begin_target(&player->flows, id, &player->arguments);
-  else if (can_launch(player, slice->kind, id))
-    pk_roc_flows_begin_call(&player->flows, id, &player->arguments);
+    pk_roc_flows_begin_target(&emitter->flows, id, &emitter->arguments);
+  else if (can_launch(emitter, slice->kind, id))
+    pk_roc_flows_begin_call(&emitter->flows, id, &emitter->arguments);
 }
 
-static struct pk_error *end_slices_until(struct player *player, uint64_t time) {
-  while (player->ends.size && player->ends.data[0].key <= time) {
-    uint64_t place = player->ends.data[0].value;
-    pk_heap_pop(player->ends.data, &player->ends.size);
-    struct lane *lane = &player->groups.data[place >> 32].lanes.data[(uint32_t)place];
+static struct pk_error *end_slices_until(struct emitter *emitter, uint64_t time) {
+  while (emitter->ends.size && emitter->ends.data[0].key <= time) {
+    uint64_t place = emitter->ends.data[0].value;
+    pk_heap_pop(emitter->ends.data, &emitter->ends.size);
+    struct lane *lane = &emitter->groups.data[place >> 32].lanes.data[(uint32_t)place];
     struct pk_keyed open = lane->open.data[--lane->open.size];
-    PK_TRY(pk_emit(player->timeline->sink,
+    PK_TRY(pk_emit(emitter->timeline->sink,
                    &(struct pk_event){open.key, lane->track, (uint32_t)open.value, PK_END}));
   }
   return NULL;
 }
 
-static struct pk_error *begin_slice(struct player *player, uint64_t start,
+static struct pk_error *begin_slice(struct emitter *emitter, uint64_t start,
                                     const struct slice *slice) {
-  PK_TRY(end_slices_until(player, start));
-  struct group *group = &player->groups.data[slice->group];
-  uint32_t index = find_lane(player, group, slice->end);
+  PK_TRY(end_slices_until(emitter, start));
+  struct group *group = &emitter->groups.data[slice->group];
+  uint32_t index = find_lane(emitter, group, slice->end);
   if (index >= LANE_LIMIT)
     return pk_error_new("more than %d events of one thread or queue overlap", LANE_LIMIT);
   struct lane *lane = &group->lanes.data[index];
   bool is_instant = slice->kind == PK_ROC_MARKER && slice->end == start;
   if (!is_instant) {
     PK_PUSH(lane->open, (struct pk_keyed){slice->end, slice->name});
-    PK_RESERVE(player->ends, 1);
-    pk_heap_push(player->ends.data, player->ends.size++,
+    PK_RESERVE(emitter->ends, 1);
+    pk_heap_push(emitter->ends.data, emitter->ends.size++,
                  (struct pk_keyed){slice->end, pk_pair(slice->group, index)});
   }
-  gather_arguments(player, slice);
-  return pk_emit(player->timeline->sink,
+  gather_arguments(emitter, slice);
+  return pk_emit(emitter->timeline->sink,
                  &(struct pk_event){start, lane->track, slice->name,
                                     is_instant ? PK_INSTANT : PK_BEGIN,
-                                    (uint32_t)player->arguments.size, player->arguments.data});
+                                    (uint32_t)emitter->arguments.size, emitter->arguments.data});
 }
 
 // Calls come before the work that they launch, and outer slices before inner ones.
@@ -260,36 +270,36 @@ static int compare_slices(uint32_t a, uint32_t b, const void *context) {
   return order ? order : PK_COMPARE(right->kind == PK_ROC_MARKER, left->kind == PK_ROC_MARKER);
 }
 
-static struct pk_error *begin_together(struct player *player, uint64_t start) {
-  size_t count = player->together.size;
-  player->together.size = 0;
+static struct pk_error *begin_together(struct emitter *emitter, uint64_t start) {
+  size_t count = emitter->together.size;
+  emitter->together.size = 0;
   if (count == 1)
-    return begin_slice(player, start, player->together.data);
-  PK_AUTO_FREE uint32_t *order = pk_sorted_ids(count, compare_slices, player->together.data);
+    return begin_slice(emitter, start, emitter->together.data);
+  PK_AUTO_FREE uint32_t *order = pk_sorted_ids(count, compare_slices, emitter->together.data);
   for (size_t i = 0; i < count; i++)
-    PK_TRY(begin_slice(player, start, &player->together.data[order[i]]));
+    PK_TRY(begin_slice(emitter, start, &emitter->together.data[order[i]]));
   return NULL;
 }
 
 struct pk_error *pk_roc_emit_timeline(struct pk_roc_trace *trace, unsigned kinds,
                                       struct pk_thread_filter *threads,
                                       struct pk_timeline *timeline) {
-  PK_AUTO(player) player = {trace, threads, timeline, pk_sorter_new(),
-                            .group_ids = pk_strpool_new()};
+  PK_AUTO(emitter) emitter = {trace, threads, timeline, pk_sorter_new(),
+                              .group_ids = pk_strpool_new()};
   timeline->is_in_order = true;
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_TIMED_KINDS, PK_ROC_LINKS,
-                                                   PK_ROC_ALL_FILTERS, survey, &player}));
+                                                   PK_ROC_ALL_FILTERS, survey, &emitter}));
   PK_TRY(pk_roc_require(trace, kinds));
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){kinds, PK_ROC_EVERYTHING, PK_ROC_ALL_FILTERS,
-                                                   add_slice, &player}));
+                                                   add_slice, &emitter}));
   for (uint64_t start = 0, next = 0;; start = next) {
     struct slice slice;
     bool has_slice;
-    PK_TRY(pk_sorter_next_struct(player.sorter, &next, &slice, &has_slice));
+    PK_TRY(pk_sorter_next_struct(emitter.sorter, &next, &slice, &has_slice));
     if (!has_slice || next != start)
-      PK_TRY(begin_together(&player, start));
+      PK_TRY(begin_together(&emitter, start));
     if (!has_slice)
-      return end_slices_until(&player, UINT64_MAX);
-    PK_PUSH(player.together, slice);
+      return end_slices_until(&emitter, UINT64_MAX);
+    PK_PUSH(emitter.together, slice);
   }
 }

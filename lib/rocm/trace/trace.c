@@ -23,7 +23,7 @@ void pk_roc_close(struct pk_roc_trace *trace) {
   pk_roc_topology_cleanup(&trace->topology);
   pk_roc_recordings_cleanup(&trace->recordings);
   pk_roc_sources_cleanup(&trace->sources);
-  free(trace->truncated_plus_one.data);
+  pk_remap_cleanup(&trace->truncated_names);
   pk_strpool_free(trace->names);
   free(trace);
 }
@@ -123,4 +123,19 @@ struct pk_str pk_roc_process_label(const struct pk_roc_trace *trace, uint32_t id
 struct pk_str pk_roc_device_label(const struct pk_roc_trace *trace, uint32_t id) {
   const struct pk_roc_device *device = pk_roc_device(trace, id);
   return on_host(trace, device->host, pk_roc_text(trace, device->name));
+}
+
+static int compare_devices(uint32_t a, uint32_t b, const void *context) {
+  const struct pk_roc_trace *trace = context;
+  const struct pk_roc_device *left = pk_roc_device(trace, a), *right = pk_roc_device(trace, b);
+  const struct pk_roc_host *hosts = trace->topology.hosts.data;
+  int order = strverscmp(pk_roc_text(trace, hosts[left->host].name).data,
+                         pk_roc_text(trace, hosts[right->host].name).data);
+  return order ? order
+               : strverscmp(pk_roc_text(trace, left->name).data,
+                            pk_roc_text(trace, right->name).data);
+}
+
+uint32_t *pk_roc_devices_in_order(const struct pk_roc_trace *trace) {
+  return pk_sorted_ids(trace->topology.devices.size, compare_devices, trace);
 }

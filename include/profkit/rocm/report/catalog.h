@@ -17,10 +17,15 @@ struct pk_roc_report_entry {
 // Null if there is no such report.
 const struct pk_roc_report_entry *pk_roc_find_report(const char *name);
 
-// Refuses options that the report has no use for, and fills in its defaults, for which a grouping
-// of -1 and a `top` of SIZE_MAX ask. A `top` of 0 asks for all rows. The options may call for a
-// variant of the report.
+// Refuses options that the report has no use for, and fills in its defaults, for which a format or
+// grouping of -1 and a `top` of SIZE_MAX ask. A `top` of 0 asks for all rows. The options may call
+// for a variant of the report.
 struct pk_error *pk_roc_fit_options(const struct pk_roc_report_entry **report,
-                                    struct pk_roc_report_options *options);
+                                    struct pk_roc_report_options *options,
+                                    const struct pk_roc_options *trace,
+                                    const struct pk_common_options *common);
+// Refuses options that the input has no use for.
+struct pk_error *pk_roc_check_input(const struct pk_roc_trace *trace,
+                                    const struct pk_roc_options *options);
 
 #endif

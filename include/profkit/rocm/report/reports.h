@@ -1,4 +1,5 @@
-// roc-csv's reports.
+// roc-csv's reports. Each scans an open trace as often as it needs, and writes a table.
+// Memory: the rows of the report; events that must be ordered pass through sorters.
 #ifndef PROFKIT_ROCM_REPORT_REPORTS_H
 #define PROFKIT_ROCM_REPORT_REPORTS_H
 

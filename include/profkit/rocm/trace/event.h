@@ -1,4 +1,5 @@
-// What every ROCm profiler's output comes down to.
+// What every ROCm profiler's output comes down to: events of a few kinds, each with a name, times
+// and the ids that link it to others. An event is a plain value and owns nothing.
 #ifndef PROFKIT_ROCM_TRACE_EVENT_H
 #define PROFKIT_ROCM_TRACE_EVENT_H
 

@@ -1,7 +1,11 @@
+// The shorter forms of a kernel's name. Each is a part of the text that it is given.
 #ifndef PROFKIT_ROCM_TRACE_KERNEL_NAME_H
 #define PROFKIT_ROCM_TRACE_KERNEL_NAME_H
 
 #include "profkit/support/base/str.h"
+
+// Without the suffix of its descriptor's symbol, which rocprof and rocprofv2 leave on it.
+struct pk_str pk_roc_without_kd(struct pk_str name);
 
 // What rocprofv3's --truncate-kernels keeps: `b` of `void a::b<int>(c)`.
 struct pk_str pk_roc_truncate_kernel(struct pk_str name);

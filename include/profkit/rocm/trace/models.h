@@ -1,4 +1,5 @@
-// A ROCm trace in the shared models.
+// A ROCm trace in the shared models, where a kernel's name has no `.kd`.
+// Memory: sorters for the events, the open ranges, and what the model holds.
 #ifndef PROFKIT_ROCM_TRACE_MODELS_H
 #define PROFKIT_ROCM_TRACE_MODELS_H
 
@@ -13,7 +14,8 @@ struct pk_error *pk_roc_emit_timeline(struct pk_roc_trace *trace, unsigned kinds
                                       struct pk_thread_filter *threads,
                                       struct pk_timeline *timeline);
 
-// Adds each kernel's time, below its launching call and the ranges that it belongs to.
+// Adds each kernel's time, below its launching call and the ranges that it belongs to. The roots
+// are labelled with the process and the launching thread.
 struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
                                          struct pk_thread_filter *threads,
                                          struct pk_profile *profile);

@@ -1,4 +1,5 @@
 // The output of rocprofv3, rocprofv2 and rocprof, as CSV or SQLite, read as a stream of events.
+// Events are not kept: each scan reads the files again. Memory: the names, processes and devices.
 #ifndef PROFKIT_ROCM_TRACE_TRACE_H
 #define PROFKIT_ROCM_TRACE_TRACE_H
 
@@ -82,6 +83,9 @@ struct pk_roc_device {
 const struct pk_roc_process *pk_roc_process(const struct pk_roc_trace *trace, uint32_t process);
 const struct pk_roc_device *pk_roc_device(const struct pk_roc_trace *trace, uint32_t device);
 struct pk_str pk_roc_host_name(const struct pk_roc_trace *trace, uint32_t host);
+
+// All devices, by host and number, for the caller to free.
+uint32_t *pk_roc_devices_in_order(const struct pk_roc_trace *trace);
 
 // For reports: with the host in front if there are several.
 struct pk_str pk_roc_process_label(const struct pk_roc_trace *trace, uint32_t process);
