@@ -86,6 +86,7 @@ PROGRAMS = {
     "callgrind-annotate": "callgrind_annotate",
     "chromium": "chromium",
     "pprof": "pprof",
+    "uftrace": "uftrace",
 }
 for feature, name in PROGRAMS.items():
     if path := shutil.which(name, path=system_path):

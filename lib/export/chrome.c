@@ -19,12 +19,19 @@ struct writer {
   bool has_events;
 };
 
+static void put_text(struct writer *writer, struct pk_buffer *out, struct pk_str text) {
+  writer->scratch.size = 0;
+  pk_put_as_utf8(&writer->scratch, text);
+  pk_put_json_string(out, pk_buffer_str(&writer->scratch));
+}
+
 static void *start(const struct pk_timeline *timeline, struct pk_str description,
                    struct pk_buffer *out) {
-  (void)description;
   struct writer *writer = PK_NEW(struct writer, 1);
   *writer = (struct writer){timeline, out};
-  pk_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+  pk_put(out, "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"profkit\":");
+  put_text(writer, out, description);
+  pk_put(out, "},\"traceEvents\":[");
   return writer;
 }
 
@@ -39,22 +46,20 @@ static void finish(void *state) {
   free(writer);
 }
 
-static void put_text(struct writer *writer, struct pk_buffer *out, struct pk_str text) {
-  writer->scratch.size = 0;
-  pk_put_as_utf8(&writer->scratch, text);
-  pk_put_json_string(out, pk_buffer_str(&writer->scratch));
-}
-
 static inline void put_piece(struct writer *writer, struct piece piece) {
   pk_put_bytes(writer->out, writer->pieces.data + piece.offset, piece.size);
 }
 
-static void put_metadata(struct writer *writer, uint32_t track, const char *kind, uint32_t name) {
+// The format knows only threads, so a track that is none has its `track_kind` for our own reader.
+static void put_metadata(struct writer *writer, uint32_t track, const char *kind, uint32_t name,
+                         const char *track_kind) {
   pk_put(writer->out, writer->has_events ? ",\n{" : "\n{");
   writer->has_events = true;
   put_piece(writer, writer->tracks.data[track]);
   pk_put_format(writer->out, ",\"ph\":\"M\",\"name\":\"%s_name\",\"args\":{\"name\":", kind);
   put_text(writer, writer->out, pk_text(writer->timeline->functions, name));
+  if (track_kind)
+    pk_put_format(writer->out, ",\"profkit_track\":\"%s\"", track_kind);
   pk_put(writer->out, "}}");
 }
 
@@ -66,9 +71,10 @@ static void declare_track(struct writer *writer, uint32_t id) {
   writer->tracks.data[id] = (struct piece){offset, writer->pieces.size - offset};
   PK_GROW_TO(writer->has_process, track->process);
   if (!writer->has_process.data[track->process])
-    put_metadata(writer, id, "process", process->name);
+    put_metadata(writer, id, "process", process->name, NULL);
   writer->has_process.data[track->process] = true;
-  put_metadata(writer, id, "thread", track->name);
+  put_metadata(writer, id, "thread", track->name,
+               track->is_thread ? NULL : pk_track_kind_names[track->kind]);
 }
 
 static void prepare_name(struct writer *writer, uint32_t name) {
@@ -96,7 +102,7 @@ static void put_arguments(struct writer *writer, const struct pk_event *event) {
     if (argument->type != PK_ARGUMENT_NUMBER && argument->type != PK_ARGUMENT_TEXT)
       continue;
     pk_put(out, count++ ? "," : ",\"args\":{");
-    pk_put_json_string(out, argument->key);
+    put_text(writer, out, argument->key);
     pk_put_char(out, ':');
     if (argument->type == PK_ARGUMENT_TEXT)
       put_text(writer, out, argument->text);

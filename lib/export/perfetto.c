@@ -5,6 +5,7 @@
 
 enum { TRACE_PACKET = 1 };
 enum {
+  PACKET_CHROME_EVENTS = 5,
   PACKET_TIME = 8,
   PACKET_SEQUENCE = 10,
   PACKET_EVENT = 11,
@@ -12,6 +13,7 @@ enum {
   PACKET_FLAGS = 13,
   PACKET_TRACK = 60
 };
+enum { CHROME_METADATA = 2, METADATA_NAME = 1, METADATA_TEXT = 2 };
 enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
 enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4, TRACK_PARENT = 5 };
 enum { OWNER_PID = 1, THREAD_TID = 2, THREAD_NAME = 5, PROCESS_NAME = 6 };
@@ -40,12 +42,23 @@ static size_t begin_packet(struct pk_buffer *out, unsigned flags) {
   return packet;
 }
 
+// Perfetto lists this as `cr-profkit` in its table of metadata.
+static void put_description(struct pk_buffer *out, struct pk_str description) {
+  size_t packet = begin_packet(out, 0), bundle = pk_proto_begin(out, PACKET_CHROME_EVENTS);
+  size_t metadata = pk_proto_begin(out, CHROME_METADATA);
+  pk_proto_text(out, METADATA_NAME, PK_STR("profkit"));
+  pk_proto_text(out, METADATA_TEXT, description);
+  pk_proto_end(out, metadata);
+  pk_proto_end(out, bundle);
+  pk_proto_end(out, packet);
+}
+
 static void *start(const struct pk_timeline *timeline, struct pk_str description,
                    struct pk_buffer *out) {
-  (void)description;
   struct writer *writer = PK_NEW(struct writer, 1);
   *writer = (struct writer){timeline, out};
   pk_proto_end(out, begin_packet(out, STATE_CLEARED));
+  put_description(out, description);
   return writer;
 }
 

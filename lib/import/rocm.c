@@ -1,10 +1,9 @@
 #include "importer.h"
 
+#include "clock.h"
 #include "profkit/model/call_adder.h"
 #include "profkit/rocm/trace/models.h"
 #include "profkit/support/io/folder.h"
-
-enum { ANY_CLOCK, GPU_CLOCK, CPU_CLOCK };
 
 struct settings {
   int clock;
@@ -12,11 +11,9 @@ struct settings {
 };
 
 static void list_options(void *memory, struct pk_option_vector *options) {
-  static const char *const clocks[] = {"auto", "gpu", "cpu", NULL};
   struct settings *settings = memory;
   const struct pk_option own[] = {
-      {"clock", 0, "CLOCK", "time in ROCm stacks; auto is the GPU's if there are kernels",
-       .choice = &settings->clock, .choices = clocks},
+      pk_clock_option(&settings->clock),
       {"own-thread", 0, NULL, "in ROCm stacks, give a range no kernels of helper threads",
        .on = &settings->keeps_to_own_thread},
   };
@@ -64,8 +61,7 @@ static struct pk_error *refuse_own_thread(const struct settings *settings, const
 
 static struct pk_error *emit_trace(struct pk_import *import, struct pk_timeline *timeline) {
   const struct settings *settings = import->settings;
-  if (settings->clock != ANY_CLOCK)
-    return pk_error_new("--clock is for costs; a timeline shows both the host and the GPU");
+  PK_TRY(pk_check_timeline_clock(settings->clock));
   PK_TRY(refuse_own_thread(settings, "a timeline"));
   PK_AUTO(pk_roc_trace) *trace = NULL;
   PK_TRY(open_trace(import, false, &trace));
@@ -76,7 +72,7 @@ static struct pk_error *add_host_time(struct pk_import *import, struct pk_roc_tr
                                       struct pk_profile *profile) {
   const struct settings *settings = import->settings;
   PK_TRY(refuse_own_thread(settings, "those of CPU time"));
-  bool is_host = pk_roc_kinds_offered(trace) & PK_ROC_HOST_KINDS || settings->clock == CPU_CLOCK;
+  bool is_host = pk_roc_kinds_offered(trace) & PK_ROC_HOST_KINDS || settings->clock == PK_CPU_CLOCK;
   PK_AUTO(pk_timeline) timeline = {profile->functions};
   PK_AUTO(pk_adding_sink) sink = {0};
   PK_TRY(pk_adding_sink_start(&sink, &timeline, profile, import->period));
@@ -89,13 +85,13 @@ static struct pk_error *read_trace(struct pk_import *import, struct pk_profile *
   const struct settings *settings = import->settings;
   bool needs_utilization = profile->details & PK_KEEP_UTILIZATION;
   PK_AUTO(pk_roc_trace) *trace = NULL;
-  PK_TRY(open_trace(import, settings->clock != CPU_CLOCK || needs_utilization, &trace));
+  PK_TRY(open_trace(import, settings->clock != PK_CPU_CLOCK || needs_utilization, &trace));
   bool has_kernels = pk_roc_kinds_offered(trace) & PK_ROC_ONLY(PK_ROC_KERNEL);
   if (has_kernels && needs_utilization)
     PK_TRY(pk_roc_add_utilization(trace, profile));
   if (settings->keeps_to_own_thread)
     pk_provenance_add_filter(&profile->provenance, "own-thread", NULL);
-  if (settings->clock == GPU_CLOCK || (has_kernels && settings->clock == ANY_CLOCK))
+  if (pk_uses_gpu_clock(settings->clock, has_kernels))
     return pk_roc_add_kernel_costs(trace, &import->threads, profile);
   return add_host_time(import, trace, profile);
 }

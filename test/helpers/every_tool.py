@@ -59,6 +59,8 @@ USES = """
     prof-report -f=* --exe map.yaml basic.xray
     prof-report --view=* text.prof
     prof-report results.db
+    prof-report slices.trace
+    prof-convert -f=perfetto slices.trace
     prof-diff -f=* text.prof binary.prof
     prof-diff --exe map.yaml basic.xray fdr.xray
     prof-check -f=* --budget budget.txt text.prof
@@ -74,6 +76,7 @@ PROFILES = {
     "sprof-merge": r".*\.prof",
     "gprof-report": r".*\.gmon",
     "roc-csv": r".*\.(csv|db)",
+    "prof-report": r"slices\.trace",
 }
 
 
@@ -82,7 +85,7 @@ def reader_of(name):
 
 
 def is_text(name):
-    return name == "text.prof" or name.endswith((".yaml", ".txt", ".csv"))
+    return name == "text.prof" or name.endswith((".yaml", ".txt", ".trace", ".csv"))
 
 
 @dataclass
@@ -236,6 +239,7 @@ def prepare(compiler, drop_ins, events=12, functions=12):
     write_gprof(rng, functions)
     build_app(compiler)
     write_rocm(events)
+    run("prof-convert", "-f=chrome", "--exe=map.yaml", "basic.xray", "-o", "slices.trace")
     return [use for line in USES.strip().splitlines() for use in expand(line)]
 
 
