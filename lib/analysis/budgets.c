@@ -1,27 +1,12 @@
+// Budgets: their text, and the worst figure of each function that they match.
 #include "profkit/analysis/check.h"
 
 #include "profkit/model/matching.h"
 #include "profkit/support/base/cxx_name.h"
 #include "profkit/support/base/sort.h"
-#include "profkit/support/cli/quantity.h"
 #include "profkit/support/io/reader.h"
 
 #include <math.h>
-
-bool pk_parse_amount(const char *text, struct pk_amount *amount) {
-  uint64_t nanoseconds;
-  if (pk_parse_duration(text, &nanoseconds)) {
-    *amount = (struct pk_amount){(double)nanoseconds, PK_TIME_AMOUNT};
-    return true;
-  }
-  char *end;
-  double value = strtod(text, &end);
-  const char *unit = end + strspn(end, " ");
-  *amount = (struct pk_amount){value, strcmp(unit, "%") == 0 ? PK_PERCENT_AMOUNT : PK_PLAIN_AMOUNT};
-  bool is_count = !*unit || strcasecmp(unit, "calls") == 0 || strcasecmp(unit, "samples") == 0;
-  return end > text && isfinite(value) && value >= 0 &&
-         (amount->unit == PK_PERCENT_AMOUNT || is_count);
-}
 
 static char *copy_trimmed(struct pk_str text) {
   text = pk_str_trim(text);
@@ -45,7 +30,7 @@ static struct pk_error *parse_budget(struct pk_str text, struct pk_budget *budge
   if (budget->metric == PK_METRICS)
     return pk_error_new("the metric is not self, total, calls, mean, p99 or share");
   if (!pk_parse_amount(limit, &budget->limit))
-    return pk_error_new("the limit is not an amount such as 2.5ms, 1000 or 5%%");
+    return pk_error_new("the limit is not an amount such as 2.5ms, 1000, 4MiB or 5%%");
   return NULL;
 }
 
@@ -85,14 +70,14 @@ void pk_budgets_cleanup(struct pk_budgets *budgets) {
 static struct pk_error *check_unit(struct pk_budget *budget, const struct pk_costs *run) {
   PK_TRY(pk_metric_check(budget->metric, run));
   budget->unit = pk_metric_unit(budget->metric, run);
-  enum pk_amount_unit wanted = budget->metric == PK_METRIC_SHARE ? PK_PERCENT_AMOUNT
-                               : strcmp(budget->unit, "ns") == 0 ? PK_TIME_AMOUNT
-                                                                 : PK_PLAIN_AMOUNT;
-  if (budget->limit.unit == wanted)
+  if (pk_amount_fits(&budget->limit, budget->unit))
     return NULL;
-  if (wanted == PK_PLAIN_AMOUNT)
-    return pk_error_new("%s counts %s, so the limit is a plain number", run->title, budget->unit);
-  return pk_error_new("the limit needs a unit, as in %s", wanted == PK_TIME_AMOUNT ? "20ms" : "5%");
+  if (budget->metric == PK_METRIC_SHARE)
+    return pk_error_new("the limit needs a unit, as in 5%%");
+  if (strcmp(budget->unit, "ns") == 0)
+    return pk_error_new("the limit needs a unit, as in 20ms");
+  return pk_error_new("%s counts %s, so the limit is a plain number%s", run->title, budget->unit,
+                      strcmp(budget->unit, "bytes") == 0 ? " or a size such as 4MiB" : "");
 }
 
 static bool matches(const struct pk_budget *budget, const struct pk_functions *functions,
@@ -101,26 +86,35 @@ static bool matches(const struct pk_budget *budget, const struct pk_functions *f
          strcmp(budget->pattern, pk_function_label(functions, id).data) == 0;
 }
 
+static struct pk_error *find_value(int metric, const struct pk_costs *run, uint32_t function,
+                                   double *value) {
+  struct pk_cost cost = run->functions.data[function].cost;
+  struct pk_str label = pk_costs_label(run, function);
+  if (metric == PK_METRIC_P99 && !run->latencies[function].calls)
+    return pk_error_new("the input has no durations of %.*s", PK_EXCERPT(label));
+  if (metric == PK_METRIC_MEAN && !cost.calls)
+    return pk_error_new("the input has no call count of %.*s", PK_EXCERPT(label));
+  if (metric == PK_METRIC_P99)
+    *value = (double)run->latencies[function].percentiles[PK_99TH_PERCENTILE];
+  else if (metric == PK_METRIC_SHARE)
+    *value = run->total ? 100 * (double)cost.self / (double)run->total : 0;
+  else
+    *value = (double)pk_metric_value(metric, cost);
+  return NULL;
+}
+
 static struct pk_error *measure(struct pk_budget *budget, const struct pk_costs *run) {
   PK_TRY(check_unit(budget, run));
-  for (uint32_t name = 0; name < run->functions.size; name++) {
-    struct pk_cost cost = run->functions.data[name].cost;
-    struct pk_str text = pk_costs_label(run, name);
-    if (!run->functions.data[name].is_present || !matches(budget, run->profile->functions, name))
+  for (uint32_t id = 0; id < run->functions.size; id++) {
+    if (!run->functions.data[id].is_present || !matches(budget, run->profile->functions, id))
       continue;
-    bool is_p99 = budget->metric == PK_METRIC_P99;
-    if ((is_p99 && !run->latencies[name].calls) ||
-        (budget->metric == PK_METRIC_MEAN && !cost.calls))
-      return pk_error_new("the input has no %s of %.*s", is_p99 ? "durations" : "call count",
-                          PK_EXCERPT(text));
-    double value = is_p99 ? (double)run->latencies[name].percentiles[PK_99TH_PERCENTILE]
-                   : budget->metric != PK_METRIC_SHARE
-                       ? (double)pk_metric_value(budget->metric, cost)
-                   : run->total ? 100 * (double)cost.self / (double)run->total
-                                : 0;
-    PK_GROW_TO(budget->worst, name);
-    budget->worst.data[name] =
-        (struct pk_worst_run){true, fmax(budget->worst.data[name].value, value)};
+    double value = 0;
+    PK_TRY(find_value(budget->metric, run, id, &value));
+    PK_GROW_TO(budget->worst, id);
+    struct pk_worst_run *worst = &budget->worst.data[id];
+    worst->is_matched = true;
+    worst->is_estimate |= pk_metric_is_estimate(budget->metric, run, run->functions.data[id].cost);
+    worst->value = fmax(worst->value, value);
   }
   return NULL;
 }
@@ -135,21 +129,27 @@ struct pk_error *pk_budgets_judge(const struct pk_budgets *budgets,
                                   const struct pk_functions *functions,
                                   struct pk_verdicts *verdicts) {
   PK_FOR_EACH (budget, *budgets) {
-    PK_AUTO_VECTOR(uint32_t) matched = {0};
-    for (uint32_t name = 0; name < budget->worst.size; name++)
-      if (budget->worst.data[name].is_matched)
-        PK_PUSH(matched, name);
+    PK_AUTO(pk_id_vector) matched = {0};
+    for (uint32_t id = 0; id < budget->worst.size; id++)
+      if (budget->worst.data[id].is_matched)
+        PK_PUSH(matched, id);
     if (!matched.size) {
       struct pk_error *error = pk_error_new("'%s' matches nothing", budget->text);
       error->hint = "prof-report with the same options lists the names";
       return error;
     }
     pk_sort_ids(matched.data, matched.size, pk_functions_compare, functions);
-    PK_FOR_EACH (name, matched) {
-      double value = budget->worst.data[*name].value;
-      PK_PUSH(*verdicts, (struct pk_verdict){pk_function_label(functions, *name), budget->metric,
-                                             budget->unit, value, budget->limit.value,
-                                             value > budget->limit.value, NAN, NAN});
+    PK_FOR_EACH (id, matched) {
+      struct pk_worst_run worst = budget->worst.data[*id];
+      PK_PUSH(*verdicts, (struct pk_verdict){.function = *id,
+                                             .metric = budget->metric,
+                                             .unit = budget->unit,
+                                             .value = worst.value,
+                                             .limit = budget->limit.value,
+                                             .baseline = NAN,
+                                             .p_value = NAN,
+                                             .is_over = worst.value > budget->limit.value,
+                                             .is_estimate = worst.is_estimate});
     }
   }
   return NULL;

@@ -12,11 +12,19 @@ void pk_put_cost(struct pk_buffer *out, const struct pk_costs *costs, uint64_t c
     pk_put_u64(out, cost);
 }
 
-void pk_end_heading(struct pk_buffer *heading) {
-  PK_AUTO(pk_buffer) raw = *heading;
-  *heading = (struct pk_buffer){0};
-  pk_put_printable(heading, pk_buffer_str(&raw), "");
-  pk_put_char(heading, '\n');
+void pk_put_heading(struct pk_buffer *out, const struct pk_costs *costs) {
+  PK_AUTO(pk_buffer) heading = {0};
+  pk_put_costs_heading(&heading, costs);
+  pk_put_printable(out, pk_buffer_str(&heading), "");
+  pk_put(out, ": ");
+  pk_put_cost(out, costs, costs->total);
+  pk_put_char(out, '\n');
+}
+
+void pk_put_opening(struct pk_buffer *out, int format, const struct pk_buffer *lines) {
+  if (pk_is_for_people(format))
+    pk_put_caption(out, format, pk_buffer_str(lines));
+  pk_put(out, format == PK_REPORT_TABLE ? "\n" : "");
 }
 
 const char *pk_shared_executable(const struct pk_import_options *options) {
@@ -48,8 +56,8 @@ void pk_tell_of_events(struct pk_profiles *profiles, bool has_captions) {
   pk_tell(profiles, has_captions, note.data);
 }
 
-void pk_tell_of_shared_executable(struct pk_profiles *profiles, bool has_captions,
-                                  const char *executable) {
+void pk_tell_of_shared_executable(struct pk_profiles *profiles, bool has_captions) {
+  const char *executable = pk_shared_executable(profiles->options);
   PK_AUTO(pk_buffer) note = {0};
   if (!executable)
     return;

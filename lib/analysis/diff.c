@@ -1,116 +1,266 @@
 #include "profkit/analysis/diff.h"
 
-#include "profkit/analysis/exports.h"
+#include "profkit/analysis/captions.h"
+#include "profkit/export/caveats.h"
 #include "profkit/export/pages.h"
 #include "profkit/support/base/diagnostics.h"
-#include "profkit/support/table/table.h"
+
+#include <math.h>
 
 const char *const pk_diff_format_names[] = {"table", "csv", "json", "markdown",
                                             "html",  "svg", NULL};
 enum { HTML = PK_REPORT_MARKDOWN + 1, SVG };
+
+const char *const pk_diff_sort_names[] = {"change", "delta", "ratio", "old", "new", "name", NULL};
+enum { BY_CHANGE, BY_DELTA, BY_RATIO, BY_OLD, BY_NEW, BY_NAME };
+
 enum { MARKDOWN_ROWS = 25 };
 
-enum { NAME, OLD, NEW, DELTA, RATIO, STATUS, UNIT, CHANGE_SIZE, CHANGE, COLUMNS };
+struct diff {
+  const struct pk_diff_options *options;
+  struct pk_profiles *profiles;
+  int metric;
+  struct pk_costs old, new;
+  struct pk_id_vector rows; // functions
+  struct pk_buffer *change; // the text of that cell
+};
 
-unsigned pk_diff_costs_parts(int format) { return format == HTML ? PK_COSTS_ARCS : 0; }
+static void diff_cleanup(struct diff *diff) {
+  pk_costs_cleanup(&diff->old);
+  pk_costs_cleanup(&diff->new);
+  pk_id_vector_cleanup(&diff->rows);
+}
 
-static struct pk_error *check_comparable(const struct pk_diff *diff) {
-  const struct pk_costs *old = diff->old, *new = diff->new;
+static bool is_page(int format) { return format == HTML || format == SVG; }
+
+struct pk_error *pk_diff_prepare(const struct pk_diff_options *options,
+                                 struct pk_profiles *profiles) {
+  if (options->normalizes && options->metric == PK_METRIC_MEAN)
+    return pk_error_new("a mean does not depend on the length of a run; leave out --normalize");
+  const char *table_flag = options->top != UINT64_MAX             ? "top"
+                           : options->sort >= 0                   ? "sort"
+                           : profiles->options->patterns[PK_PICK] ? "function"
+                                                                  : NULL;
+  if (is_page(options->format) && table_flag)
+    return pk_error_new("--%s is for tables; a flame graph shows every function", table_flag);
+  if (options->format == HTML)
+    profiles->details = PK_KEEP_CALLERS;
+  if (options->format == PK_REPORT_CSV || options->format == PK_REPORT_JSON)
+    profiles->details = PK_KEEP_FILES;
+  return NULL;
+}
+
+// Without its program, an input calls a function by its id or address.
+static bool lacks_names(const struct pk_costs *costs, const char *executable) {
+  for (uint32_t function = 0; !executable && function < costs->functions.size; function++) {
+    struct pk_str name = pk_costs_label(costs, function);
+    if (costs->functions.data[function].is_present &&
+        (pk_str_starts_with(name, PK_STR("#")) || pk_str_starts_with(name, PK_STR("0x"))))
+      return true;
+  }
+  return false;
+}
+
+static void warn_if_disjoint(const struct diff *diff) {
+  const struct pk_costs *old = &diff->old, *new = &diff->new;
+  for (uint32_t function = 0; function < old->functions.size; function++)
+    if (old->functions.data[function].is_present && pk_costs_function(new, function).is_present)
+      return;
+  if (!old->nodes.size || !new->nodes.size)
+    return;
+  bool has_shared = pk_shared_executable(diff->profiles->options);
+  bool is_one_unnamed = !has_shared && lacks_names(old, diff->options->old_executable) !=
+                                           lacks_names(new, diff->options->new_executable);
+  pk_warn("the profiles have no name in common%s",
+          is_one_unnamed ? "; does one lack its --exe?" : "");
+}
+
+static struct pk_error *check_comparable(const struct diff *diff) {
+  const struct pk_costs *old = &diff->old, *new = &diff->new;
   if (!pk_columns_are_comparable(old->column, new->column))
     return pk_error_new("%s measures %s, and %s measures %s", old->title, old->measure.data,
                         new->title, new->measure.data);
+  PK_TRY(pk_metric_check(diff->metric, old));
   PK_TRY(pk_metric_check(diff->metric, new));
-  bool shares_name = false;
-  for (uint32_t name = 0; name < old->functions.size; name++)
-    shares_name |= old->functions.data[name].is_present && pk_costs_function(new, name).is_present;
-  if (!shares_name && old->functions.size && new->functions.size)
-    pk_warn("the profiles have no name in common; does one lack its --exe?");
+  warn_if_disjoint(diff);
   return NULL;
 }
 
-static void add_rows(const struct pk_diff *diff, struct pk_table *rows) {
-  const char *unit = pk_metric_unit(diff->metric, diff->new);
-  for (uint32_t name = 0; name < PK_MAX(diff->old->functions.size, diff->new->functions.size);
-       name++) {
-    struct pk_function_cost before = pk_costs_function(diff->old, name),
-                            after = pk_costs_function(diff->new, name);
-    uint64_t old = pk_metric_value(diff->metric, before.cost),
-             new = pk_metric_value(diff->metric, after.cost);
-    if (before.is_present || after.is_present)
-      PK_ADD_ROW(rows, pk_name_cell(pk_costs_label(diff->new, name)), pk_number_cell(old),
-                 pk_number_cell(new), {.integer = (__int128)new - old},
-                 pk_cell_if(old, pk_real_cell(old ? (double)new / (double)old : 0)),
-                 pk_cell_if(before.is_present != after.is_present,
-                            pk_name_cell(pk_str_of(after.is_present ? "new" : "gone"))),
-                 pk_name_cell(pk_str_of(unit)), pk_number_cell(PK_MAX(old, new) - PK_MIN(old, new)),
-                 {.is_missing = true});
+static void normalize(struct diff *diff) {
+  PK_AUTO(pk_buffer) note = {0};
+  pk_put(&note, "The old figures are scaled from a total of ");
+  pk_put_cost(&note, &diff->old, diff->old.total);
+  pk_put(&note, " to the new total of ");
+  pk_put_cost(&note, &diff->new, diff->new.total);
+  pk_put_format(&note, ".");
+  pk_tell(diff->profiles, true, note.data);
+  pk_costs_scale(&diff->old, diff->new.total);
+}
+
+static uint64_t value_of(const struct diff *diff, const struct pk_costs *side, uint32_t function) {
+  return pk_metric_value(diff->metric, pk_costs_function(side, function).cost);
+}
+
+// Rows go by this, the greatest first.
+static long double sort_value(const struct diff *diff, uint32_t function) {
+  long double old = value_of(diff, &diff->old, function),
+              new = value_of(diff, &diff->new, function);
+  switch (diff->options->sort) {
+  case BY_DELTA:
+    return new - old;
+  case BY_RATIO:
+    return old > 0 ? new / old : new > 0 ? INFINITY : 1;
+  case BY_OLD:
+    return old;
+  case BY_NEW:
+    return new;
+  case BY_NAME:
+    return 0;
+  default:
+    return fabsl(new - old);
   }
-  pk_table_sort(rows, CHANGE_SIZE);
 }
 
-static void put_change(struct pk_buffer *out, const struct pk_cell *cells) {
-  if (!cells[STATUS].is_missing)
-    pk_put_str(out, cells[STATUS].name);
-  else if (!cells[RATIO].is_missing)
-    pk_put_format(out, "%+.1f%%", (cells[RATIO].real - 1) * 100);
+static int compare_rows(uint32_t a, uint32_t b, const void *context) {
+  const struct diff *diff = context;
+  long double left = sort_value(diff, a), right = sort_value(diff, b);
+  int order = PK_COMPARE(right, left);
+  return order ? order : pk_functions_compare(a, b, &diff->profiles->functions);
 }
 
-struct view {
-  const struct pk_table *rows;
-  struct pk_buffer *change;
-};
+static void keep_first_rows(struct diff *diff, size_t limit) {
+  pk_sort_ids(diff->rows.data, diff->rows.size, compare_rows, diff);
+  diff->rows.size = PK_MIN(diff->rows.size, limit);
+}
+
+// Returns how many rows there would be without the limit.
+static size_t list_rows(struct diff *diff, size_t limit) {
+  size_t count = 0;
+  for (uint32_t function = 0; function < diff->profiles->functions.size; function++) {
+    bool is_present = pk_costs_function(&diff->old, function).is_present ||
+                      pk_costs_function(&diff->new, function).is_present;
+    if (!is_present || !pk_focus_picks(&diff->profiles->focus, function))
+      continue;
+    bool is_cut = count++ > diff->rows.size;
+    if (!is_cut || compare_rows(function, diff->rows.data[limit - 1], diff) < 0)
+      PK_PUSH(diff->rows, function);
+    if (diff->rows.size / 2 > limit)
+      keep_first_rows(diff, limit);
+  }
+  keep_first_rows(diff, limit);
+  return count;
+}
+
+static struct pk_cell side_cell(const struct diff *diff, const struct pk_costs *side,
+                                uint32_t function) {
+  return (struct pk_cell){.integer = value_of(diff, side, function),
+                          .is_estimate = pk_metric_is_estimate(
+                              diff->metric, side, pk_costs_function(side, function).cost)};
+}
+
+enum { NAME, OLD, NEW, DELTA, RATIO, STATUS, UNIT, SOURCE_FILE, MODULE, ESTIMATED, CHANGE, COLUMNS };
 
 static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
-  const struct view *view = context;
-  memcpy(cells, &view->rows->cells.data[row * COLUMNS], COLUMNS * sizeof *cells);
-  view->change->size = 0;
-  put_change(view->change, cells);
-  cells[CHANGE] = pk_name_cell(pk_buffer_str(view->change));
+  const struct diff *diff = context;
+  const struct pk_functions *functions = &diff->profiles->functions;
+  uint32_t function = diff->rows.data[row];
+  bool is_in_old = pk_costs_function(&diff->old, function).is_present;
+  bool is_in_new = pk_costs_function(&diff->new, function).is_present;
+  struct pk_cell old = side_cell(diff, &diff->old, function);
+  struct pk_cell new = side_cell(diff, &diff->new, function);
+  bool is_estimate = old.is_estimate || new.is_estimate;
+  cells[NAME] = pk_name_cell(pk_function_label(functions, function));
+  cells[OLD] = old;
+  cells[NEW] = new;
+  cells[DELTA] = (struct pk_cell){.integer = new.integer - old.integer, .is_estimate = is_estimate};
+  cells[RATIO] = pk_real_cell(old.integer ? (double)new.integer / (double)old.integer : NAN);
+  cells[STATUS] =
+      pk_cell_if(is_in_old != is_in_new, pk_name_cell(pk_str_of(is_in_new ? "new" : "gone")));
+  cells[UNIT] = pk_name_cell(pk_str_of(pk_metric_unit(diff->metric, &diff->new)));
+  cells[SOURCE_FILE] = pk_text_cell(functions, functions->data[function].file);
+  cells[MODULE] = pk_text_cell(functions, functions->data[function].module);
+  cells[ESTIMATED] = pk_number_cell(is_estimate);
+  diff->change->size = 0;
+  if (old.integer)
+    pk_put_format(diff->change, "%+.1f%%", (cells[RATIO].real - 1) * 100);
+  cells[CHANGE] = pk_name_cell(pk_buffer_str(diff->change));
+  cells[CHANGE].is_estimate = is_estimate && old.integer;
+  if (!cells[STATUS].is_missing)
+    cells[CHANGE] = cells[STATUS];
 }
 
-static struct pk_error *write_rows(const struct pk_diff *diff, struct pk_output *output) {
-  bool is_markdown = diff->format == PK_REPORT_MARKDOWN;
-  size_t top = diff->top == UINT64_MAX && is_markdown ? MARKDOWN_ROWS
-               : diff->top                            ? diff->top
-                                                      : SIZE_MAX;
-  enum pk_column_type type = diff->new->is_time && diff->metric != PK_METRIC_CALLS
-                                 ? PK_COLUMN_NANOSECONDS
-                                 : PK_COLUMN_COUNT;
+static void put_headings(const struct diff *diff, struct pk_buffer *out) {
+  pk_put(out, "Old: ");
+  pk_put_heading(out, &diff->old);
+  pk_put(out, "New: ");
+  pk_put_heading(out, &diff->new);
+  pk_put_format(out, "Compared by %s.\n", pk_metric_name(diff->metric));
+}
+
+static struct pk_error *write_rows(struct diff *diff, struct pk_buffer *caption,
+                                   struct pk_output *output) {
+  const struct pk_diff_options *options = diff->options;
+  bool is_markdown = options->format == PK_REPORT_MARKDOWN;
+  size_t limit = options->top ? options->top : SIZE_MAX;
+  if (options->top == UINT64_MAX && is_markdown)
+    limit = MARKDOWN_ROWS;
+  enum pk_column_type type =
+      diff->metric == PK_METRIC_CALLS ? PK_COLUMN_COUNT : pk_cost_column_type(&diff->new);
   const struct pk_column columns[COLUMNS] = {
-      {"name", "Name", PK_COLUMN_NAME},
-      {"old", "Old", type},
-      {"new", "New", type},
-      {"delta", "Delta", type, .is_change = true},
-      {"ratio", NULL, PK_COLUMN_REAL},
-      {"status", NULL, PK_COLUMN_WORDS},
-      {"unit", NULL, PK_COLUMN_WORDS},
-      {NULL, NULL, PK_COLUMN_COUNT},
-      {NULL, "Change", PK_COLUMN_WORDS, .is_change = true},
+      [NAME] = {"name", "Name", PK_COLUMN_NAME},
+      [OLD] = {"old", "Old", type},
+      [NEW] = {"new", "New", type},
+      [DELTA] = {"delta", "Delta", type, .is_change = true},
+      [RATIO] = {"ratio", NULL, PK_COLUMN_REAL},
+      [STATUS] = {"status", NULL, PK_COLUMN_WORDS},
+      [UNIT] = {"unit", NULL, PK_COLUMN_WORDS},
+      [SOURCE_FILE] = {"file", NULL, PK_COLUMN_NAME},
+      [MODULE] = {"module", NULL, PK_COLUMN_NAME},
+      [ESTIMATED] = {"estimated", NULL, PK_COLUMN_BOOL},
+      [CHANGE] = {NULL, "Change", PK_COLUMN_WORDS, .is_change = true},
   };
-  PK_AUTO(pk_table) rows = PK_TABLE(columns);
-  add_rows(diff, &rows);
-  size_t count = pk_table_size(&rows);
   PK_AUTO(pk_buffer) change = {0};
-  struct pk_table table = {columns, COLUMNS, PK_MIN(count, top), fill_row,
-                           &(struct view){&rows, &change}};
-  PK_TRY(pk_table_write(&table, diff->format, output));
-  if (is_markdown && count > top)
-    pk_put_format(&output->pending, "\n%zu more changed less.\n", count - top);
+  diff->change = &change;
+  size_t count = list_rows(diff, limit);
+  const struct pk_provenance sources[] = {diff->old.profile->provenance,
+                                          diff->new.profile->provenance};
+  pk_put_joint_caveats(caption, sources, PK_COUNT(sources), false);
+  pk_put_opening(&output->pending, options->format, caption);
+  struct pk_table table = {.columns = columns,
+                           .column_count = COLUMNS,
+                           .row_count = diff->rows.size,
+                           .fill_row = fill_row,
+                           .context = diff};
+  PK_TRY(pk_table_write(&table, options->format, output));
+  if (is_markdown && count > limit)
+    pk_put_format(&output->pending, "\n%zu more %s.\n", count - limit,
+                  options->sort <= BY_CHANGE ? "changed less" : "are left out");
   return NULL;
 }
 
-struct pk_error *pk_diff_write(struct pk_diff diff, struct pk_output *output) {
-  int color_metric = diff.metric < 0 ? PK_METRIC_TOTAL : diff.metric;
-  diff.metric = diff.metric < 0 ? PK_METRIC_SELF : diff.metric;
+struct pk_error *pk_diff_write(const struct pk_diff_options *options, struct pk_profiles *profiles,
+                               struct pk_output *output) {
+  PK_AUTO(diff) diff = {options, profiles, PK_MAX(options->metric, PK_METRIC_SELF)};
+  unsigned parts = options->format == HTML ? PK_COSTS_ARCS : 0;
+  unsigned threads = profiles->options->common->threads;
+  PK_TRY(pk_costs_add_up(&diff.old, &profiles->data[0], parts, threads));
+  PK_TRY(pk_costs_add_up(&diff.new, &profiles->data[1], parts, threads));
   PK_TRY(check_comparable(&diff));
-  bool is_page = diff.format == HTML || diff.format == SVG;
-  if (is_page && diff.top != UINT64_MAX)
-    return pk_error_new("--top is for tables; a flame graph shows every function");
-  pk_warn_of_estimates((pk_costs_estimates(diff.old) ? diff.old : diff.new)->profile, is_page);
-  if (diff.normalizes)
-    pk_costs_scale(diff.old, diff.new->total);
-  if (!is_page)
-    return write_rows(&diff, output);
-  struct pk_page page = {diff.new, diff.old, diff.metric, color_metric};
-  return (diff.format == HTML ? pk_write_html : pk_write_svg)(&page, output);
+
+  bool has_captions = pk_is_for_people(options->format) || is_page(options->format);
+  pk_tell_of_events(profiles, has_captions);
+  if (!options->old_executable && !options->new_executable)
+    pk_tell_of_shared_executable(profiles, has_captions);
+  // The headings give the totals as they were recorded.
+  PK_AUTO(pk_buffer) caption = {0};
+  put_headings(&diff, &caption);
+  if (options->normalizes)
+    normalize(&diff);
+  if (!is_page(options->format))
+    return write_rows(&diff, &caption, output);
+  struct pk_page page = {.costs = &diff.new,
+                         .baseline = &diff.old,
+                         .table_metric = diff.metric,
+                         .color_metric = options->metric < 0 ? PK_METRIC_TOTAL : options->metric};
+  return (options->format == HTML ? pk_write_html : pk_write_svg)(&page, output);
 }

@@ -10,7 +10,7 @@
 struct page {
   const struct pk_costs *costs, *baseline;
   const struct pk_flames *flames;
-  uint32_t *ranks; // by name: its number on the page, which does not depend on the pool's order
+  uint32_t *ranks; // by function: its number on the page, which does not depend on the pool's order
   struct pk_output *output;
 };
 
@@ -19,6 +19,13 @@ static void put_numbers(struct pk_buffer *out, const uint64_t *numbers, size_t c
     pk_put_u64(out, numbers[i]);
     pk_put_char(out, ',');
   }
+}
+
+static void put_figure(struct pk_buffer *out, bool is_known, uint64_t figure) {
+  if (is_known)
+    put_numbers(out, &figure, 1);
+  else
+    pk_put(out, "-1,");
 }
 
 // Every item leaves a comma, and nothing is drained between the last item and this.
@@ -125,10 +132,9 @@ static struct pk_error *write_arcs(const struct page *page, const struct pk_cost
   for (size_t i = 0; i < count; i++) {
     PK_TRY(pk_output_drain(page->output));
     struct pk_arc_cost arc = costs->arcs.data[order[i].value];
-    put_numbers(out,
-                (uint64_t[]){page->ranks[arc.caller], page->ranks[arc.callee], arc.cost.total,
-                             arc.cost.calls},
-                4);
+    put_numbers(out, (uint64_t[]){page->ranks[arc.caller], page->ranks[arc.callee]}, 2);
+    put_figure(out, arc.has_total, arc.cost.total);
+    put_figure(out, arc.has_calls, arc.cost.calls);
   }
   end_array(out);
   return NULL;
@@ -157,6 +163,11 @@ static struct pk_error *write_side(const struct page *page, bool is_old) {
   PK_TRY(write_functions(page, costs));
   PK_TRY(write_arcs(page, costs));
   put_utilization(out, costs->profile);
+  unsigned estimates = pk_costs_estimates(costs);
+  pk_put_format(out, ",\"threads\":%ju,\"estimates\":{\"stacks\":%d,\"totals\":%d,\"self\":%d}",
+                (uintmax_t)costs->profile->provenance.thread_count,
+                (estimates & PK_ESTIMATED_STACKS) != 0, (estimates & PK_ESTIMATED_TOTALS) != 0,
+                (estimates & PK_ESTIMATED_SELF) != 0);
   pk_put_char(out, '}');
   return NULL;
 }
@@ -169,8 +180,10 @@ static struct pk_error *write_data(const struct pk_page *shown, struct pk_output
   struct pk_buffer *out = &output->pending;
   pk_put(out, "{\"measure\":");
   pk_put_script_string(out, pk_str_of(costs->measure.data));
-  pk_put_format(out, ",\"isTime\":%s,\"hasCalls\":%s", costs->is_time ? "true" : "false",
-                costs->has_calls ? "true" : "false");
+  pk_put(out, ",\"unit\":");
+  pk_put_script_string(out, pk_str_of(pk_costs_unit(costs)));
+  pk_put_format(out, ",\"hasCalls\":%s",
+                costs->has_calls && (!baseline || baseline->has_calls) ? "true" : "false");
   if (baseline)
     pk_put_format(out, ",\"tableMetric\":\"%s\",\"colorMetric\":\"%s\"",
                   pk_metric_name(shown->table_metric), pk_metric_name(shown->color_metric));
@@ -194,7 +207,7 @@ struct pk_error *pk_write_html(const struct pk_page *page, struct pk_output *out
     if (pk_str_equal(slot, PK_STR("title")))
       pk_put_page_title(out, page);
     else if (pk_str_equal(slot, PK_STR("caveat")))
-      pk_put(out, pk_page_caveat(page));
+      pk_put_page_caveats(out, page);
     else if (pk_str_equal(slot, PK_STR("style")))
       pk_put_str(out, pk_web_style);
     else if (pk_str_equal(slot, PK_STR("script")))

@@ -1,10 +1,10 @@
+#include "profkit/analysis/captions.h"
 #include "profkit/analysis/check.h"
-#include "profkit/analysis/exports.h"
-#include "profkit/import/profiles.h"
+#include "profkit/export/caveats.h"
 #include "profkit/import/wrong_kind.h"
 #include "profkit/support/base/diagnostics.h"
 
-enum { OVER_BUDGET = 1, TROUBLE = 2 };
+enum { OVER_BUDGET = 1, CANNOT_CHECK = 2 };
 
 struct check {
   struct pk_common_options common;
@@ -16,6 +16,7 @@ struct check {
   struct pk_profiles runs; // those of the baseline first
   struct pk_budgets budgets;
   struct pk_comparison comparison;
+  struct pk_buffer caption;
 };
 
 static void check_cleanup(struct check *check) {
@@ -27,6 +28,7 @@ static void check_cleanup(struct check *check) {
   pk_profiles_cleanup(&check->runs);
   pk_budgets_cleanup(&check->budgets);
   pk_comparison_cleanup(&check->comparison);
+  pk_buffer_cleanup(&check->caption);
 }
 
 static struct pk_error *parse_options(int argc, char **argv, struct check *check) {
@@ -90,10 +92,25 @@ static struct pk_error *measure_run(struct check *check, size_t index) {
   bool is_baseline = index < check->baselines.size;
   PK_AUTO(pk_costs) run = {0};
   PK_TRY(pk_costs_add_up(&run, &check->runs.data[index], 0, check->common.threads));
-  pk_warn_of_estimates(run.profile, false);
+  pk_put(&check->caption, is_baseline ? "Baseline: " : "");
+  pk_put_heading(&check->caption, &run);
   if (!is_baseline)
     PK_TRY(pk_budgets_measure(&check->budgets, &run));
   return check->baselines.size ? pk_comparison_add(&check->comparison, &run, is_baseline) : NULL;
+}
+
+static bool has_captions(const struct check *check) {
+  return check->format != PK_REPORT_CSV && check->format != PK_REPORT_JSON;
+}
+
+static void add_caveats(struct check *check) {
+  pk_tell_of_events(&check->runs, has_captions(check));
+  if (check->baselines.size && !check->old_executable)
+    pk_tell_of_shared_executable(&check->runs, has_captions(check));
+  PK_AUTO_VECTOR(struct pk_provenance) sources = {0};
+  PK_FOR_EACH (run, check->runs)
+    PK_PUSH(sources, run->provenance);
+  pk_put_joint_caveats(&check->caption, sources.data, sources.size, false);
 }
 
 static struct pk_error *run(int argc, char **argv, bool *is_over) {
@@ -102,9 +119,10 @@ static struct pk_error *run(int argc, char **argv, bool *is_over) {
                           .comparison.metric = -1,
                           .runs.options = &check.import};
   PK_AUTO(pk_output) *output = NULL;
-  PK_AUTO_FREE struct pk_verdicts verdicts = {0};
+  PK_AUTO(pk_verdicts) verdicts = {0};
   PK_TRY(parse_options(argc, argv, &check));
   PK_TRY(read_budgets(&check));
+  check.runs.details |= has_captions(&check) ? 0 : PK_KEEP_FILES;
   PK_TRY(pk_open_output(&check.common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_profiles_read_each(&check.runs, check.baselines, check.old_executable));
   PK_TRY(pk_profiles_read_each(&check.runs, check.common.operands, NULL));
@@ -115,12 +133,13 @@ static struct pk_error *run(int argc, char **argv, bool *is_over) {
   if (check.baselines.size)
     PK_TRY(pk_comparison_judge(&check.comparison, &check.runs.functions, &verdicts));
   *is_over = pk_verdicts_count_over(&verdicts);
-  PK_TRY(pk_verdicts_write(&verdicts, check.format, output));
+  add_caveats(&check);
+  PK_TRY(pk_verdicts_write(&verdicts, &check.runs.functions, pk_buffer_str(&check.caption), check.format, output));
   return pk_output_commit(output);
 }
 
 int main(int argc, char **argv) {
-  pk_failure_status = TROUBLE;
+  pk_failure_status = CANNOT_CHECK;
   bool is_over = false;
   int status = pk_tool_exit_status(run(argc, argv, &is_over));
   return status ? status : is_over ? OVER_BUDGET : 0;

@@ -1,14 +1,12 @@
 #include "profkit/analysis/diff.h"
-#include "profkit/import/profiles.h"
+#include "profkit/analysis/short_names.h"
 #include "profkit/import/wrong_kind.h"
 
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_import_options) import = {&common};
-  PK_AUTO(pk_costs) old = {0};
-  PK_AUTO(pk_costs) new = {0};
-  struct pk_diff diff = {&old, &new, .format = -1, .metric = -1, .top = UINT64_MAX};
-  const char *old_executable = NULL, *new_executable = NULL;
+  struct pk_diff_options diff = {.format = -1, .metric = -1, .sort = -1, .top = UINT64_MAX};
+  bool shortens_names = false;
   const struct pk_option options[] = {
       {"format", 'f', "FORMAT", "(default: by the output's extension, or table)",
        .choice = &diff.format, .choices = pk_diff_format_names},
@@ -17,8 +15,13 @@ static struct pk_error *run(int argc, char **argv) {
       {"normalize", 0, NULL, "scale OLD to the total of NEW", .on = &diff.normalizes},
       {"top", 0, "N", "print at most N rows; 0 for all (default: all, or 25 in markdown)",
        .count = &diff.top},
-      {"old-exe", 0, "FILE", "--exe for OLD alone", .text = &old_executable},
-      {"new-exe", 0, "FILE", "--exe for NEW alone", .text = &new_executable},
+      {"function", 0, "REGEX", "print only the rows of functions that match",
+       .text = &import.patterns[PK_PICK]},
+      {"sort", 0, "KEY", "(default: change, in either direction)", .choice = &diff.sort,
+       .choices = pk_diff_sort_names},
+      PK_SHORT_NAMES_OPTION(shortens_names),
+      {"old-exe", 0, "FILE", "--exe for OLD alone", .text = &diff.old_executable},
+      {"new-exe", 0, "FILE", "--exe for NEW alone", .text = &diff.new_executable},
   };
   const struct pk_command command = {
       .usage = "[options] OLD NEW",
@@ -32,20 +35,18 @@ static struct pk_error *run(int argc, char **argv) {
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
   diff.format = pk_choose_format(&common, diff.format, pk_diff_format_names);
-  if (diff.normalizes && diff.metric == PK_METRIC_MEAN)
-    return pk_error_new("a mean does not depend on the length of a run; leave out --normalize");
 
   PK_AUTO(pk_profiles) profiles = {&import};
   PK_AUTO(pk_output) *output = NULL;
   const char **paths = common.operands.data;
+  PK_TRY(pk_diff_prepare(&diff, &profiles));
   PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
-  PK_TRY(pk_profiles_read_each(&profiles, (struct pk_arguments){paths, 1}, old_executable));
-  PK_TRY(pk_profiles_read_each(&profiles, (struct pk_arguments){paths + 1, 1}, new_executable));
+  PK_TRY(pk_profiles_read_each(&profiles, (struct pk_arguments){paths, 1}, diff.old_executable));
+  PK_TRY(pk_profiles_read_each(&profiles, (struct pk_arguments){paths + 1, 1}, diff.new_executable));
   PK_TRY(pk_profiles_finish(&profiles, PK_ACROSS_BUILDS));
-  unsigned parts = pk_diff_costs_parts(diff.format);
-  PK_TRY(pk_costs_add_up(&old, &profiles.data[0], parts, common.threads));
-  PK_TRY(pk_costs_add_up(&new, &profiles.data[1], parts, common.threads));
-  PK_TRY(pk_diff_write(diff, output));
+  if (shortens_names)
+    pk_shorten_labels(&profiles);
+  PK_TRY(pk_diff_write(&diff, &profiles, output));
   return pk_output_commit(output);
 }
 

@@ -20,8 +20,11 @@ static inline struct pk_cell pk_text_cell(const struct pk_functions *functions, 
 // Such as `1.25 ms`, `4.00 KiB` or `300`.
 void pk_put_cost(struct pk_buffer *out, const struct pk_costs *costs, uint64_t cost);
 
-// Makes all that the buffer holds one line of printable text.
-void pk_end_heading(struct pk_buffer *heading);
+// A line of printable text that says what is measured, and its total.
+void pk_put_heading(struct pk_buffer *out, const struct pk_costs *costs);
+
+// Writes the lines that a table opens with, if the format is for people.
+void pk_put_opening(struct pk_buffer *out, int format, const struct pk_buffer *lines);
 
 // What --exe names, or null.
 const char *pk_shared_executable(const struct pk_import_options *options);
@@ -32,9 +35,8 @@ const char *pk_shared_executable(const struct pk_import_options *options);
 void pk_tell(struct pk_profiles *profiles, bool has_captions, const char *sentence);
 // Names the other events of the input, unless --event has made the choice.
 void pk_tell_of_events(struct pk_profiles *profiles, bool has_captions);
-// For a comparison whose sides have one program, since a wrong one cannot always be detected.
-// `executable` may be null.
-void pk_tell_of_shared_executable(struct pk_profiles *profiles, bool has_captions,
-                                  const char *executable);
+// For a comparison in which neither side has a program of its own, since a wrong one cannot always
+// be detected. It says nothing without --exe.
+void pk_tell_of_shared_executable(struct pk_profiles *profiles, bool has_captions);
 
 #endif

@@ -1,37 +1,40 @@
-// Budgets, and comparisons with a baseline. The runs are costs of profiles that share their
-// functions.
+// The gate: budgets, and comparisons with a baseline. Both end in verdicts. The runs are costs of
+// profiles that share their functions. Memory: a figure per function for each budget and run.
 #ifndef PROFKIT_ANALYSIS_CHECK_H
 #define PROFKIT_ANALYSIS_CHECK_H
 
 #include "profkit/model/metric.h"
 #include "profkit/support/table/table.h"
 
-enum pk_amount_unit { PK_PLAIN_AMOUNT, PK_TIME_AMOUNT, PK_PERCENT_AMOUNT };
+enum pk_amount_unit { PK_PLAIN_AMOUNT, PK_TIME_AMOUNT, PK_BYTE_AMOUNT, PK_PERCENT_AMOUNT };
 
 struct pk_amount {
-  double value; // a count, nanoseconds or a percentage
+  double value; // a count, nanoseconds, bytes or a percentage
   enum pk_amount_unit unit;
+  char counted[64]; // the word after a plain number, if there is one
 };
 
-// Such as `1000`, `2.5ms` or `5%`.
+// Such as `1000`, `2M`, `300 samples`, `2.5ms`, `4KiB` or `5%`.
 bool pk_parse_amount(const char *text, struct pk_amount *amount);
 
+// Whether the amount is one of a unit from pk_metric_unit. A plain number serves for bytes too.
+bool pk_amount_fits(const struct pk_amount *amount, const char *unit);
+
 struct pk_verdict {
-  struct pk_str name;
+  uint32_t function; // PK_NO_ID for the whole
   int metric;
-  const char *unit; // ns, samples, calls or %
+  const char *unit; // from pk_metric_unit
   double value, limit;
-  bool is_over;
   double baseline, p_value; // NAN where they do not apply
+  bool is_over;
+  bool is_estimate, is_baseline_estimate;
 };
 
-struct pk_verdicts {
-  struct pk_verdict *data;
-  size_t size, capacity;
-};
+PK_DEFINE_VECTOR(pk_verdicts, struct pk_verdict)
 
 struct pk_worst_run {
   bool is_matched;
+  bool is_estimate; // in any run
   double value;
 };
 
@@ -39,7 +42,7 @@ struct pk_budget {
   char *text, *pattern;
   int metric;
   struct pk_amount limit;
-  PK_VECTOR(struct pk_worst_run) worst; // by name
+  PK_VECTOR(struct pk_worst_run) worst; // by function
   const char *unit;
 };
 
@@ -60,11 +63,16 @@ struct pk_error *pk_budgets_judge(const struct pk_budgets *budgets,
                                   const struct pk_functions *functions,
                                   struct pk_verdicts *verdicts);
 
-// One run's figures.
+struct pk_run_figure {
+  uint64_t value, calls;
+  bool is_estimate;
+};
+
+// One run's figures, in the metric of the comparison.
 struct pk_run {
   bool is_baseline;
-  struct pk_cost whole;
-  PK_VECTOR(struct pk_function_cost) functions;
+  struct pk_run_figure whole; // of a mean, the total
+  PK_VECTOR(struct pk_run_figure) functions;
 };
 
 struct pk_comparison {
@@ -96,7 +104,9 @@ enum { PK_VERDICT_JUNIT = PK_REPORT_MARKDOWN + 1 };
 extern const char *const pk_verdict_format_names[];
 
 size_t pk_verdicts_count_over(const struct pk_verdicts *verdicts);
-struct pk_error *pk_verdicts_write(const struct pk_verdicts *verdicts, int format,
-                                   struct pk_output *output);
+// `caption` is lines of printable text on what was measured, which CSV and JSON leave out.
+struct pk_error *pk_verdicts_write(const struct pk_verdicts *verdicts,
+                                   const struct pk_functions *functions, struct pk_str caption,
+                                   int format, struct pk_output *output);
 
 #endif

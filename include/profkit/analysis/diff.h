@@ -1,26 +1,30 @@
-// Two profiles, joined by name.
+// Two profiles, joined by function. Memory: the costs of both, and an id per function.
 #ifndef PROFKIT_ANALYSIS_DIFF_H
 #define PROFKIT_ANALYSIS_DIFF_H
 
+#include "profkit/import/profiles.h"
 #include "profkit/model/metric.h"
-#include "profkit/support/io/output.h"
 
-// Each pk_report_format, then markdown, html and svg, and a null.
+// Each pk_report_format, then html and svg, and a null.
 extern const char *const pk_diff_format_names[];
+// What rows can be sorted by, and a null.
+extern const char *const pk_diff_sort_names[];
 
-// What the format needs of the costs.
-unsigned pk_diff_costs_parts(int format);
-
-// The profiles share their functions.
-struct pk_diff {
-  struct pk_costs *old, *new;
+struct pk_diff_options {
   int format;
   int metric;      // -1 for self, and total in the colours of frames
+  int sort;        // -1 for the size of the change
   uint64_t top;    // the most rows; 0 for all, and UINT64_MAX for what suits the format
-  bool normalizes; // scales `old` to about the total of `new`
+  bool normalizes; // scales the old profile to about the total of the new one
+  const char *old_executable, *new_executable; // in place of --exe; each may be null
 };
 
-// By size of change. An error if the two cannot be compared in the metric.
-struct pk_error *pk_diff_write(struct pk_diff diff, struct pk_output *output);
+// Checks that the options go together, and tells the profiles what to keep when they read.
+struct pk_error *pk_diff_prepare(const struct pk_diff_options *options,
+                                 struct pk_profiles *profiles);
+
+// For two finished profiles, the old one first. It fails if they cannot be compared in the metric.
+struct pk_error *pk_diff_write(const struct pk_diff_options *options, struct pk_profiles *profiles,
+                               struct pk_output *output);
 
 #endif

@@ -2,7 +2,7 @@
 #include "lists.h"
 
 #include "profkit/analysis/captions.h"
-#include "profkit/export/caveats.h"
+#include "profkit/support/base/escape.h"
 
 #include <sys/stat.h>
 
@@ -156,16 +156,16 @@ static void put_caption(const struct pk_view_options *options, const struct pk_c
                         struct pk_buffer *out) {
   PK_AUTO(pk_buffer) caption = {0};
   if (options->view == PK_VIEW_SLOWEST) {
-    pk_put_format(&caption, "The longest calls in %s, by %s", costs->title, costs->measure.data);
+    pk_put(&caption, "The longest calls in ");
+    pk_put_printable(&caption, pk_str_of(costs->title), "");
+    pk_put(&caption, ", by ");
+    pk_put_printable(&caption, pk_buffer_str(&costs->measure), "");
+    pk_put_char(&caption, '\n');
   } else {
-    pk_put_costs_heading(&caption, costs);
-    pk_put(&caption, ": ");
-    pk_put_cost(&caption, costs, costs->total);
+    pk_put_heading(&caption, costs);
   }
-  pk_end_heading(&caption);
-  pk_put_joint_caveats(&caption, &costs->profile, 1, options->view == PK_VIEW_TREE);
-  pk_put_caption(out, options->format, pk_buffer_str(&caption));
-  pk_put(out, options->format == PK_REPORT_TABLE ? "\n" : "");
+  pk_put_caveats(&caption, &costs->profile->provenance, options->view == PK_VIEW_TREE);
+  pk_put_opening(out, options->format, &caption);
 }
 
 struct pk_error *pk_view_write(const struct pk_view_options *options, struct pk_profiles *profiles,
@@ -184,8 +184,7 @@ struct pk_error *pk_view_write(const struct pk_view_options *options, struct pk_
             .sort = options->sort < 0 ? view->default_key : (enum pk_sort_key)options->sort,
             .limit = options->top ? options->top : SIZE_MAX};
   view->list(&report);
-  if (is_for_people)
-    put_caption(options, &costs, &output->pending);
+  put_caption(options, &costs, &output->pending);
   const enum pk_field *fields = is_for_people ? view->for_people : view->for_programs;
   return options->view == PK_VIEW_SOURCE ? pk_write_source(&report, fields, output)
                                          : pk_write_rows(&report, &report.rows, fields, output);

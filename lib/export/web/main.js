@@ -11,8 +11,9 @@ function showSummary() {
   const {now, old} = profile;
   const total = old ? formatComparison(old.total, now.total) : formatCost(now.total);
   const count = functionTables.rows.length;
+  const threads = now.data.threads > 1 ? `, added over ${now.data.threads} threads` : '';
   byId('summary').textContent = count ?
-      `Total ${profile.measure}: ${total} · ${formatCountOf(count, 'function')}` :
+      `Total ${profile.measure}${threads}: ${total} · ${formatCountOf(count, 'function')}` :
       'The profile is empty.';
   byId('legend').hidden = !old;
   byId('metric').textContent = profile.colorMetric;

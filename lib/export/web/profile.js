@@ -1,17 +1,21 @@
 
 // The data that html.c writes. Arrays of records are flat, and a name is an index into `names`.
 //   frames: name, depth; in preorder, with wider siblings first
+//   unit: ns, bytes, or the name of what is counted
 //   tableMetric, colorMetric: in a comparison, self, total, calls or mean
 //   now, and in a comparison old:
 //     frames: self, calls; calls is -1 where this profile lacks the path
 //     functions: name, self, total, calls
-//     arcs: caller, callee, total, calls
+//     arcs: caller, callee, total, calls; -1 stands for what the input does not tell
+//     estimates: whether its `stacks`, its `totals` and its `self` costs are estimated
 //     devices: objects, with the nanoseconds of kernels in each bin of `binWidth`
 // Here frame 0 is added as the root of all. Nothing recurses, for stacks may be very deep.
 
 const NO_COST = Object.freeze({self: 0, total: 0, calls: 0});
 
+// Undefined for a figure that the input does not tell.
 function metricOf(metric, cost = NO_COST) {
+  if (metric === 'mean' && (cost.total === undefined || cost.calls === undefined)) return undefined;
   return metric !== 'mean' ? cost[metric] : cost.calls && Math.round(cost.total / cost.calls);
 }
 
@@ -24,7 +28,22 @@ class Side {
     this.total = this.totals[0];
     this.functions = new Map();
     for (let i = 0, flat = data.functions; i < flat.length; i += 4)
-      this.functions.set(flat[i], {self: flat[i + 1], total: flat[i + 2], calls: flat[i + 3]});
+      this.functions.set(
+          flat[i], this.markEstimates({self: flat[i + 1], total: flat[i + 2], calls: flat[i + 3]}));
+  }
+
+  // Gives the cost of a function `estimated`, which says by metric whether it is an estimate.
+  markEstimates(cost) {
+    const {self, totals} = this.data.estimates, total = self || (totals && cost.total > cost.self);
+    return total ? {...cost, estimated: {self, total, calls: self, mean: total}} : cost;
+  }
+
+  // A part of a function's cost is an estimate if the whole is, or if the split is one.
+  markPart(part, name, estimatedSplits) {
+    const whole = this.functions.get(name) ?? NO_COST, estimated = {...whole.estimated};
+    for (const key of estimatedSplits) estimated[key] ||= part[key] !== whole[key];
+    estimated.mean = estimated.total;
+    return {...part, estimated};
   }
 
   frameCost(frame) {
@@ -45,9 +64,13 @@ class Side {
   // Maps each caller or callee of a function to the cost of the arc.
   neighbors(name, wantsCallers) {
     const found = new Map(), flat = this.data.arcs, own = wantsCallers ? 1 : 0;
-    for (let i = 0; i < flat.length; i += 4)
-      if (flat[i + own] === name)
-        found.set(flat[i + 1 - own], {total: flat[i + 2], calls: flat[i + 3]});
+    const known = figure => figure < 0 ? undefined : figure;
+    const estimatedSplits = this.data.estimates.totals ? ['total'] : [];
+    for (let i = 0; i < flat.length; i += 4) {
+      if (flat[i + own] !== name) continue;
+      const cost = {total: known(flat[i + 2]), calls: known(flat[i + 3])};
+      found.set(flat[i + 1 - own], this.markPart(cost, flat[i + 1], estimatedSplits));
+    }
     return found;
   }
 }
@@ -61,7 +84,7 @@ function addUp(selves, parents) {
 class Profile {
   constructor(data) {
     this.measure = data.measure;
-    this.isTime = data.isTime;
+    this.unit = data.unit;
     this.hasCalls = data.hasCalls;
     this.tableMetric = data.tableMetric ?? 'self';
     this.colorMetric = data.colorMetric;
@@ -95,7 +118,12 @@ class Profile {
   }
 
   frameCosts(frame) {
-    return {now: this.now.frameCost(frame), old: this.old?.frameCost(frame)};
+    const costIn = side => {
+      const cost = side?.frameCost(frame);
+      if (!cost || !frame || !side.data.estimates.stacks) return cost;
+      return side.markPart(cost, this.frameNames[frame], ['self', 'total', 'calls']);
+    };
+    return {now: costIn(this.now), old: costIn(this.old)};
   }
 
   children(parent) {

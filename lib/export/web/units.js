@@ -17,8 +17,20 @@ function formatDuration(nanoseconds) {
   return `${nanoseconds} ns`;
 }
 
+function formatSize(bytes) {
+  for (const [size, unit] of [[2 ** 30, 'GiB'], [2 ** 20, 'MiB'], [2 ** 10, 'KiB']])
+    if (bytes >= size * 0.999995) return `${(bytes / size).toFixed(2)} ${unit}`;
+  return `${bytes} B`;
+}
+
 function formatCost(cost) {
-  return profile.isTime ? formatDuration(cost) : formatCount(cost);
+  if (profile.unit === 'ns') return formatDuration(cost);
+  return profile.unit === 'bytes' ? formatSize(cost) : formatCount(cost);
+}
+
+// What goes before a figure that is taken from these costs.
+function estimateMark(metric, ...costs) {
+  return costs.some(cost => cost?.estimated?.[metric]) ? '~' : '';
 }
 
 function formatterOf(metric) {
@@ -48,14 +60,15 @@ function formatComparison(old, now) {
 // The name and the costs of a frame or a function, as elements.
 function describe(name, costs) {
   const now = costs.now ?? NO_COST, old = costs.old ?? NO_COST;
-  const amount = key => profile.old ?
+  const figures = key => profile.old ?
       formatComparison(metricOf(key, old), metricOf(key, now)) :
       `${formatCost(now[key])} (${formatShare(now[key], profile.now.total)})`;
+  const amount = key => estimateMark(key, old, now) + figures(key);
   const parts = [profile.fate(costs), `total ${amount('total')}`, `self ${amount('self')}`];
   if (profile.colorMetric === 'mean') parts.push(`mean ${amount('mean')}`);
   if (profile.hasCalls && (now.calls || old.calls))
     parts.push(
-        (profile.old ? `${formatCount(old.calls)} → ` : '') + formatCountOf(now.calls, 'call'));
+        estimateMark('calls', old, now) + (profile.old ? `${formatCount(old.calls)} → ` : '') + formatCountOf(now.calls, 'call'));
   return [
     element('div', {className: 'name'}, name),
     element('div', {className: 'muted'}, parts.filter(Boolean).join(' · ')),
