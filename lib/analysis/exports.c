@@ -42,7 +42,7 @@ static struct pk_error *export_timeline(struct pk_arguments paths,
                                                            .alternatives = alternatives.data});
 }
 
-void pk_warn_of_estimates(const struct pk_profile *profile, bool shows_stacks) {
+static void warn_of_estimates(const struct pk_profile *profile, bool shows_stacks) {
   unsigned estimates = profile->provenance.estimates;
   if (shows_stacks ? estimates : estimates & ~(unsigned)PK_ESTIMATED_STACKS)
     pk_warn("%s has only arcs, so stacks are estimated from call counts",
@@ -59,7 +59,8 @@ static struct pk_error *export_costs(struct pk_arguments paths, struct pk_import
   PK_TRY(pk_profiles_finish(&profiles, PK_WITHIN_BUILD));
   unsigned parts = format->shows_stacks ? PK_COSTS_IN_ORDER : PK_COSTS_IN_ORDER | PK_COSTS_ARCS;
   PK_TRY(pk_costs_add_up(&costs, profiles.data, parts, options->common->threads));
-  pk_warn_of_estimates(profiles.data, format->shows_stacks);
+  if (!format->shows_caveats)
+    warn_of_estimates(profiles.data, format->shows_stacks);
   PK_TRY(format->write_costs(&costs, output));
   return pk_output_commit(output);
 }

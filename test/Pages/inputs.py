@@ -2,6 +2,7 @@
 # REQUIRES: chromium
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s %chromium %examples
 import sys
+from pathlib import Path
 
 from page_inputs import ODD, ODD_TEXTS, OLD, expect, report, write_profile
 from report_page import Page
@@ -49,6 +50,17 @@ with Page(sys.argv[1]) as page:
     page.open(report("--exe=program.elf", "program.gmon"))
     assert "estimated" in page.texts("#caveat")[0]
     expect(page.rows("#functions")[0], ["work", "70.00 ms", "100.0%", "70.00 ms", "100.0%", "3"])
+    expect(page.rows("#functions")[1], ["main", "0 ns", "0.0%", "~70.00 ms", "~100.0%", "0"])
+    expect(page.frame_at(0.5, 1), ["main", "total ~70.00 ms (100.0%) · self 0 ns (0.0%)"])
+
+    # A call target is a caller with a count, and without a cost.
+    Path("targets.prof").write_text("parse:30:0\n 1: 30 alloc:9\nalloc:50:9\n 1: 50\n")
+    page.open(report("targets.prof"))
+    page.click("#functions td")
+    expect(page.rows("#callers"), [["parse", "–", "–", "9"]])
+    page.open(report("targets.prof", "targets.prof", tool="prof-diff"))
+    page.click("#functions td")
+    expect(page.rows("#callers"), [["parse", "–", "–", "–", "9", "9", "0"]])
 
     page.open(report(f"--exe={examples}/demo.map.yaml", f"{examples}/demo.xray"))
     assert "sort" in " ".join(page.names("#functions"))

@@ -9,7 +9,4 @@
 struct pk_error *pk_export_inputs(struct pk_arguments paths, struct pk_import_options *options,
                                   int format, uint64_t piece_size);
 
-// For output that cannot say so itself. `shows_stacks` is false if it has only functions and arcs.
-void pk_warn_of_estimates(const struct pk_profile *profile, bool shows_stacks);
-
 #endif

@@ -24,6 +24,7 @@ struct pk_export {
   enum pk_output_kind kind;
   unsigned details;  // that it needs of the profile
   bool shows_stacks; // of costs; else only functions and arcs
+  bool shows_caveats; // to whoever views it; else a warning tells of estimates
 };
 
 #define PK_DECLARE_EXPORT(name) extern const struct pk_export pk_##name##_export;
