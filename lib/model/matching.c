@@ -4,19 +4,28 @@
 #include "profkit/model/labels.h"
 #include "profkit/model/rewrite.h"
 
-// Takes `.WORD` or `.WORD.NUMBER` off the end, if compilers or profilers append that word.
+// Takes `.WORD.NUMBER` or `.WORD` off the end, if compilers or profilers append that. In other
+// languages such a word may be a function's own name, as in `strings.Clone` or `repo.clone`.
 static bool drop_suffix(struct pk_str *name) {
-  static const char *const words[] = {
-      ".constprop", ".isra",  ".part",   ".cold",       ".llvm",        ".__uniq",  ".lto_priv",
-      ".kd",        ".clone", ".__part", ".localalias", ".specialized", ".argprom", ".argelim"};
+  static const struct {
+    const char *word;
+    bool needs_number;
+  } suffixes[] = {
+      {".constprop", true}, {".isra", true},     {".part", true},  {".llvm", true},
+      {".__uniq", true},    {".lto_priv", true}, {".clone", true}, {".__part", true},
+      {".specialized", true}, {".cold"}, {".kd"}, {".localalias"}, {".argprom"}, {".argelim"},
+  };
   struct pk_str rest = *name;
   while (rest.size && pk_is_digit(rest.data[rest.size - 1]))
     rest.size--;
-  if (rest.size < name->size && !pk_str_drop_suffix(&rest, "."))
+  bool has_number = rest.size < name->size;
+  if (has_number && !pk_str_drop_suffix(&rest, "."))
     return false;
-  for (size_t i = 0; i < PK_COUNT(words); i++) {
-    if (pk_str_drop_suffix(&rest, words[i])) {
-      *name = rest;
+  const char *dot = memrchr(rest.data, '.', rest.size);
+  for (size_t i = 0; dot && i < PK_COUNT(suffixes); i++) {
+    if (pk_str_equal(pk_str_between(dot, pk_str_end(rest)), pk_str_of(suffixes[i].word)) &&
+        (has_number || !suffixes[i].needs_number)) {
+      *name = pk_str_between(rest.data, dot);
       return true;
     }
   }
@@ -62,28 +71,46 @@ static void apply_map(struct pk_profile *profile, const uint32_t *map) {
     pk_profile_rewrite(profile, fates, map);
 }
 
+static uint64_t hash_of(struct pk_str symbol) { return pk_llvm_md5(symbol.data, symbol.size); }
+
+// The function that has this hash, or else the one that it is a clone of.
+static uint32_t find_original(struct pk_functions *functions, uint32_t id, uint64_t hash) {
+  const struct pk_function found = functions->data[id];
+  struct pk_str symbol = pk_text(functions, found.symbol);
+  if (hash_of(symbol) == hash)
+    return id;
+  return pk_functions_add(functions,
+                          &(struct pk_function_key){.symbol = pk_name_across_builds(symbol),
+                                                    .module = pk_text(functions, found.module),
+                                                    .file = pk_text(functions, found.file)});
+}
+
 void pk_profiles_name_hashes(struct pk_profile *profiles, size_t count) {
   struct pk_functions *functions = profiles->functions;
-  size_t hashed = 0;
+  size_t hashed = 0, known = functions->size;
   PK_FOR_EACH (function, *functions)
     hashed += function->is_hash;
-  if (!hashed || hashed == functions->size)
+  if (!hashed || hashed == known)
     return;
   PK_AUTO(pk_idmap) hashes = {0};
   PK_AUTO(pk_id_vector) named = {0};
-  for (uint32_t id = 0; id < functions->size; id++) {
+  for (uint32_t id = 0; id < known; id++) {
+    if (functions->data[id].is_hash)
+      continue;
     struct pk_str symbol = pk_text(functions, functions->data[id].symbol);
-    if (!functions->data[id].is_hash &&
-        pk_idmap_intern(&hashes, pk_llvm_md5(symbol.data, symbol.size)) == named.size)
+    struct pk_str bare = pk_name_across_builds(symbol);
+    if (pk_idmap_intern(&hashes, hash_of(symbol)) == named.size)
+      PK_PUSH(named, id);
+    if (bare.size < symbol.size && pk_idmap_intern(&hashes, hash_of(bare)) == named.size)
       PK_PUSH(named, id);
   }
-  PK_AUTO_FREE uint32_t *map = PK_NEW(uint32_t, functions->size);
-  for (uint32_t id = 0; id < functions->size; id++) {
-    uint64_t hash;
+  PK_AUTO_FREE uint32_t *map = PK_NEW(uint32_t, known);
+  for (uint32_t id = 0; id < known; id++) {
+    uint64_t hash = 0;
     bool is_hash =
         functions->data[id].is_hash && pk_parse_u64(pk_function_name(functions, id), &hash);
     uint32_t found = is_hash ? pk_idmap_find(&hashes, hash) : PK_NO_ID;
-    map[id] = found == PK_NO_ID ? id : named.data[found];
+    map[id] = found == PK_NO_ID ? id : find_original(functions, named.data[found], hash);
   }
   for (size_t i = 0; i < count; i++)
     apply_map(&profiles[i], map);
@@ -136,7 +163,9 @@ static void map_namesakes(struct pk_functions *functions, const struct namesakes
     level++;
   PK_AUTO(pk_idmap) suffixes = {0};
   PK_AUTO(pk_id_vector) chosen = {0};
-  PK_FOR_EACH (id, group->functions) {
+  // The last profile is the newest, so its file and module are those that stay.
+  for (size_t i = group->functions.size; i--;) {
+    const uint32_t *id = &group->functions.data[i];
     uint32_t suffix =
         level ? pk_idmap_intern(&suffixes, pk_label_suffix(functions, *id, level)) : 0;
     if (suffix == chosen.size) {
