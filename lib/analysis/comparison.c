@@ -29,9 +29,9 @@ struct pk_error *pk_comparison_start(struct pk_comparison *comparison,
 }
 
 static struct pk_run take_figures(int metric, const struct pk_costs *costs, bool is_baseline) {
-  struct pk_run run = {is_baseline,
-                       {.value = costs->total,
-                        .is_estimate = pk_costs_estimates(costs) & PK_ESTIMATED_SELF}};
+  struct pk_run run = {
+      is_baseline,
+      {.value = costs->total, .is_estimate = pk_costs_estimates(costs) & PK_ESTIMATED_SELF}};
   PK_FOR_EACH (function, costs->functions) {
     struct pk_cost cost = function->cost;
     run.whole.calls = pk_add_capped(run.whole.calls, cost.calls);

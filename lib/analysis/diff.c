@@ -158,7 +158,20 @@ static struct pk_cell side_cell(const struct diff *diff, const struct pk_costs *
                               diff->metric, side, pk_costs_function(side, function).cost)};
 }
 
-enum { NAME, OLD, NEW, DELTA, RATIO, STATUS, UNIT, SOURCE_FILE, MODULE, ESTIMATED, CHANGE, COLUMNS };
+enum {
+  NAME,
+  OLD,
+  NEW,
+  DELTA,
+  RATIO,
+  STATUS,
+  UNIT,
+  SOURCE_FILE,
+  MODULE,
+  ESTIMATED,
+  CHANGE,
+  COLUMNS
+};
 
 static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
   const struct diff *diff = context;

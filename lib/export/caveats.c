@@ -3,8 +3,8 @@
 #include "profkit/model/profile.h"
 #include "profkit/support/base/escape.h"
 
-void pk_put_joint_caveats(struct pk_buffer *out, const struct pk_provenance *sources,
-                          size_t count, bool shows_stacks) {
+void pk_put_joint_caveats(struct pk_buffer *out, const struct pk_provenance *sources, size_t count,
+                          bool shows_stacks) {
   PK_AUTO(pk_strpool) *sentences = pk_strpool_new();
   PK_AUTO(pk_u64_vector) counts = {0};        // by sentence
   PK_AUTO_VECTOR(struct pk_keyed) uses = {0}; // a profile and a sentence

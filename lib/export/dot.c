@@ -114,4 +114,5 @@ static struct pk_error *write_dot(const struct pk_costs *costs, struct pk_output
   return NULL;
 }
 
-const struct pk_export pk_dot_export = {{".dot", ".gv"}, .write_costs = write_dot, .details = PK_KEEP_CALLERS, .shows_caveats = true};
+const struct pk_export pk_dot_export = {
+    {".dot", ".gv"}, .write_costs = write_dot, .details = PK_KEEP_CALLERS, .shows_caveats = true};

@@ -11,9 +11,10 @@ static bool drop_suffix(struct pk_str *name) {
     const char *word;
     bool needs_number;
   } suffixes[] = {
-      {".constprop", true}, {".isra", true},     {".part", true},  {".llvm", true},
-      {".__uniq", true},    {".lto_priv", true}, {".clone", true}, {".__part", true},
-      {".specialized", true}, {".cold"}, {".kd"}, {".localalias"}, {".argprom"}, {".argelim"},
+      {".constprop", true},   {".isra", true},     {".part", true},  {".llvm", true},
+      {".__uniq", true},      {".lto_priv", true}, {".clone", true}, {".__part", true},
+      {".specialized", true}, {".cold"},           {".kd"},          {".localalias"},
+      {".argprom"},           {".argelim"},
   };
   struct pk_str rest = *name;
   while (rest.size && pk_is_digit(rest.data[rest.size - 1]))

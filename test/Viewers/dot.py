@@ -34,7 +34,11 @@ for profile in every_family(folder):
     expected = [(on_one_line(name), cost) for name, cost in profile.functions().items()]
     assert_equal(sorted(shown), sorted(expected), profile.family)
 
-    edges = [(ends.split("->"), amount(lines[0])) for ends, lines in drawn(picture, "edge")]
+    # The arc of a sample profile's call target has only a count.
+    costed = [
+        edge for edge in drawn(picture, "edge") if not re.fullmatch(r"\d+ calls?", edge[1][0])
+    ]
+    edges = [(ends.split("->"), amount(lines[0])) for ends, lines in costed]
     shown = [([letters(nodes[end][0]) for end in ends], cost) for ends, cost in edges]
     arcs = profile.add_up(lambda path: zip(path, path[1:])).items()
     expected = [([letters(end) for end in ends], cost) for ends, cost in arcs]

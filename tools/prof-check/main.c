@@ -134,7 +134,8 @@ static struct pk_error *run(int argc, char **argv, bool *is_over) {
     PK_TRY(pk_comparison_judge(&check.comparison, &check.runs.functions, &verdicts));
   *is_over = pk_verdicts_count_over(&verdicts);
   add_caveats(&check);
-  PK_TRY(pk_verdicts_write(&verdicts, &check.runs.functions, pk_buffer_str(&check.caption), check.format, output));
+  PK_TRY(pk_verdicts_write(&verdicts, &check.runs.functions, pk_buffer_str(&check.caption),
+                           check.format, output));
   return pk_output_commit(output);
 }
 

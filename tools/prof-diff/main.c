@@ -42,7 +42,8 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_diff_prepare(&diff, &profiles));
   PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_profiles_read_each(&profiles, (struct pk_arguments){paths, 1}, diff.old_executable));
-  PK_TRY(pk_profiles_read_each(&profiles, (struct pk_arguments){paths + 1, 1}, diff.new_executable));
+  PK_TRY(
+      pk_profiles_read_each(&profiles, (struct pk_arguments){paths + 1, 1}, diff.new_executable));
   PK_TRY(pk_profiles_finish(&profiles, PK_ACROSS_BUILDS));
   if (shortens_names)
     pk_shorten_labels(&profiles);

@@ -22,8 +22,8 @@ struct pk_export {
   const struct pk_timeline_writer *timeline_writer;
   struct pk_error *(*write_costs)(const struct pk_costs *costs, struct pk_output *output);
   enum pk_output_kind kind;
-  unsigned details;  // that it needs of the profile
-  bool shows_stacks; // of costs; else only functions and arcs
+  unsigned details;   // that it needs of the profile
+  bool shows_stacks;  // of costs; else only functions and arcs
   bool shows_caveats; // to whoever views it; else a warning tells of estimates
 };
 

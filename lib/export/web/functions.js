@@ -36,7 +36,8 @@ function changeColumn(key) {
         {className: change > 0 ? 'grew' :
              change < 0        ? 'shrank' :
                                  ''},
-        estimateMark(key, row.old, row.now) + formatChange(change, formatterOf(key)) + (note ? ` (${note})` : ''));
+        estimateMark(key, row.old, row.now) + formatChange(change, formatterOf(key)) +
+            (note ? ` (${note})` : ''));
   };
   return {heading: 'Change', value: row => Math.abs(now(row) - old(row)) || 0, cell};
 }
@@ -61,8 +62,9 @@ class FunctionTables {
   constructor() {
     this.rows = profile.rows(side => side.functions);
     const keys = [profile.tableMetric, profile.tableMetric === 'total' ? 'self' : 'total'];
-    this.table =
-        new Table(byId('functions'), 'Function', costColumns(keys, profile.hasCalls), name => this.choose(name));
+    this.table = new Table(
+        byId('functions'), 'Function', costColumns(keys, profile.hasCalls),
+        name => this.choose(name));
     this.table.show(this.rows);
   }
 
@@ -88,7 +90,8 @@ class FunctionTables {
     // A sample profile counts the calls of an arc, although it has none for a function.
     const hasCalls = rows.some(row => (row.now ?? row.old).calls !== undefined);
     const keys = profile.old && hasCalls && !profile.hasCalls ? [key, 'calls'] : [key];
-    const table = new Table(byId(id), heading, costColumns(keys, hasCalls), next => this.choose(next));
+    const table =
+        new Table(byId(id), heading, costColumns(keys, hasCalls), next => this.choose(next));
     table.show(rows);
     if (hadFocus) table.focus();
   }

@@ -68,7 +68,8 @@ function describe(name, costs) {
   if (profile.colorMetric === 'mean') parts.push(`mean ${amount('mean')}`);
   if (profile.hasCalls && (now.calls || old.calls))
     parts.push(
-        estimateMark('calls', old, now) + (profile.old ? `${formatCount(old.calls)} → ` : '') + formatCountOf(now.calls, 'call'));
+        estimateMark('calls', old, now) + (profile.old ? `${formatCount(old.calls)} → ` : '') +
+        formatCountOf(now.calls, 'call'));
   return [
     element('div', {className: 'name'}, name),
     element('div', {className: 'muted'}, parts.filter(Boolean).join(' · ')),
