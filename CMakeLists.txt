@@ -35,7 +35,7 @@ pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libelf libdw)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JSON REQUIRED IMPORTED_TARGET yajl)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
-pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET libzstd liblzma)
+pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET libzstd liblzma libdeflate)
 pkg_check_modules(PCRE REQUIRED IMPORTED_TARGET libpcre2-8)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 

@@ -1,5 +1,6 @@
-#include "formats.h"
+#include "companion.h"
 
+#include "formats.h"
 #include "profkit/support/base/diagnostics.h"
 
 #include <elf.h>
@@ -19,12 +20,6 @@ bool pk_companion_open(struct pk_companion *companion, const char *path) {
     pk_companion_close(companion);
   pk_error_free(error);
   return companion->object;
-}
-
-void pk_companion_close(struct pk_companion *companion) {
-  pk_object_close(companion->object);
-  pk_input_close(companion->input);
-  *companion = (struct pk_companion){0};
 }
 
 char *pk_object_folder(const struct pk_object *object) {

@@ -4,17 +4,6 @@
 
 #include "profkit/object/object.h"
 
-enum { PK_UNCOMPRESSED, PK_ZLIB_SECTION, PK_ZSTD_SECTION };
-
-struct pk_compression {
-  uint32_t type; // ELF's number, which may be none of the above
-  uint64_t size; // when unpacked; 0 if it is not compressed
-  struct pk_str data;
-};
-
-struct pk_compression pk_section_compression(const struct pk_object *object,
-                                             const struct pk_section *section);
-
 // Fails if the sections together would unpack to more than the limit.
 struct pk_error *pk_check_unpacked_size(const struct pk_object *object);
 

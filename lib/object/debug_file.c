@@ -1,8 +1,10 @@
 // Debug files are looked for where debuggers look: by build id, by the name in .gnu_debuglink, and
 // for Mach-O in a .dSYM bundle. No server is asked.
-#include "formats.h"
+#include "debug_file.h"
 
+#include "companion.h"
 #include "compression.h"
+#include "formats.h"
 #include "profkit/object/source_path.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/io/reader.h"

@@ -7,6 +7,7 @@
 //   relocation  offset:u32, then symbol:24 pc_relative:1 length:2 is_external:1 type:4
 #include "formats.h"
 
+#include "profkit/support/base/vectors.h"
 #include "profkit/support/codec/cursor.h"
 
 #include <elf.h>
@@ -26,12 +27,12 @@ bool pk_is_macho(struct pk_str head) {
 struct macho {
   struct pk_object *object;
   struct pk_str symbols;
-  PK_VECTOR(struct pk_str) relocations; // by section
-  uint64_t sliced;                      // no two parts of a sound file overlap
+  struct pk_str_vector relocations; // by section
+  uint64_t sliced;                  // no two parts of a sound file overlap
   bool is_damaged;
 };
 
-static void macho_cleanup(struct macho *macho) { free(macho->relocations.data); }
+static void macho_cleanup(struct macho *macho) { pk_str_vector_cleanup(&macho->relocations); }
 
 static struct pk_str slice(struct macho *macho, uint64_t offset, uint64_t size) {
   struct pk_cursor file = pk_cursor_start(pk_buffer_str(&macho->object->image));
@@ -115,7 +116,7 @@ struct pk_error *pk_macho_read(struct pk_object *object) {
   object->machine = is_arm ? EM_AARCH64 : EM_X86_64;
   object->has_section_addresses = true;
 
-  PK_AUTO(macho) macho = {object, PK_STR("")};
+  PK_AUTO(macho) macho = {.object = object, .symbols = PK_STR("")};
   PK_PUSH(object->sections, (struct pk_section){.name = "", .bytes = PK_STR("")});
   PK_PUSH(macho.relocations, PK_STR(""));
   struct pk_str strings = PK_STR("");

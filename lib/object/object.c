@@ -1,13 +1,8 @@
 #include "formats.h"
 
-#include "compression.h"
 #include "profkit/support/base/caller.h"
 
 #include <libelf.h>
-
-bool pk_object_recognize(struct pk_str head) {
-  return pk_str_starts_with(head, PK_STR(ELFMAG)) || pk_is_macho(head) || pk_is_pe(head);
-}
 
 enum { NAME_BYTES_PER_FILE_BYTE = 100 };
 
@@ -17,20 +12,6 @@ struct pk_error *pk_object_count_name(struct pk_object *object, size_t size) {
     return NULL;
   return pk_error_new("%s: the names in it add up to more than %d times the file's size",
                       object->input->name, NAME_BYTES_PER_FILE_BYTE);
-}
-
-struct pk_error *pk_object_read(const struct pk_input *input, struct pk_object **result) {
-  struct pk_object *object = *result = PK_NEW(struct pk_object, 1);
-  struct pk_str head = pk_buffer_str(&input->head);
-  object->input = input;
-  object->build_id = PK_STR("");
-  if (!pk_object_recognize(head))
-    return pk_input_unrecognized(input, "not an ELF file, nor PE or Mach-O");
-  if (pk_is_macho(head))
-    PK_TRY(pk_macho_read(object));
-  else
-    PK_TRY(pk_is_pe(head) ? pk_pe_read(object) : pk_elf_read(object));
-  return pk_check_unpacked_size(object);
 }
 
 void pk_object_close(struct pk_object *object) {
@@ -46,6 +27,12 @@ void pk_object_close(struct pk_object *object) {
   free(object->sections.data);
   free(object->symbols.data);
   free(object);
+}
+
+void pk_companion_close(struct pk_companion *companion) {
+  pk_object_close(companion->object);
+  pk_input_close(companion->input);
+  *companion = (struct pk_companion){0};
 }
 
 const struct pk_section *pk_object_find_section(const struct pk_object *object, const char *name) {

@@ -18,9 +18,12 @@ struct pk_module {
   struct pk_strpool *plain_paths;       // without `.` and `..`
   struct pk_id_vector plain_path_texts; // by id in `plain_paths`
 
-  // The keys are the address in memory of a symbol, or of a name together with its file.
-  struct pk_idmap symbols, names, named_functions;
-  struct pk_id_vector symbol_functions, named_function_ids;
+  struct pk_idmap symbols;              // by their address in memory
+  struct pk_id_vector symbol_functions; // by id in `symbols`
+
+  struct pk_idmap names;                  // from the debug information, by their address in memory
+  struct pk_idmap named_functions;        // pairs of such a name and a file
+  struct pk_id_vector named_function_ids; // by id in `named_functions`
 
   struct pk_idmap addresses;
   struct pk_u64_vector location_ends; // by id in `addresses`

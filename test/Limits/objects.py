@@ -1,6 +1,7 @@
 # Parts of an object file that share their bytes or unpack, and counts that gmon.out claims.
 # RUN: rm -rf %t && mkdir %t && cd %t && %cap-memory
 # RUN: env PYTHONPATH=$PYTHONPATH:%S/Inputs %python %s && rm -r %t
+import lzma
 import struct
 import zlib
 
@@ -63,6 +64,23 @@ for section in standard, gnu, zstd:
     )
     message = "more than 32 MB plus 200 times the file's size"
     refused(message, "gprof-report", program(section(41 * MB)), "a.gmon")
+
+
+def embedded(size):
+    """A stripped program with a packed symbol table, which has zeros after it."""
+    packed = lzma.compress(PROGRAM + bytes(size), preset=0)
+    path = program(
+        (b".gnu_debugdata", 0, packed),
+        (b"xray_instr_map", 2, struct.pack("<QQ16x", 0x1000, 0x1000)),
+    )
+    content = bytearray(open(path, "rb").read())
+    (headers,) = struct.unpack_from("<Q", content, 40)
+    struct.pack_into("<I", content, headers + 64 * SYMBOLS + 4, 0)
+    return write(path, content)
+
+
+assert b"function-name: f " in works("xray-extract", "-s", embedded(32 * MB))
+assert b"function-name: f " not in works("xray-extract", "-s", embedded(35 * MB))
 
 
 def tails(count):

@@ -38,6 +38,8 @@ struct pk_companion {
   struct pk_input *input;
 };
 
+void pk_companion_close(struct pk_companion *companion);
+
 // Everything in it lives until it is closed.
 struct pk_object {
   const struct pk_input *input;

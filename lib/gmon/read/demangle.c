@@ -24,9 +24,12 @@ char *pk_gmon_display_name(const struct pk_object *program, const char *symbol, 
   if (style == PK_DEMANGLE_NONE)
     return NULL;
   const char *name = pk_object_source_name(program, symbol);
+  if (style == PK_DEMANGLE_AS_PROFILES) {
+    struct pk_buffer shown = {0};
+    pk_put_demangled(&shown, pk_str_of(name));
+    pk_put_char(&shown, 0);
+    return shown.data;
+  }
   char *text = demangle(name, style);
-  if (text || name == symbol)
-    return text;
-  size_t size = strlen(name) + 1;
-  return memcpy(pk_alloc(size, 1), name, size);
+  return text || name == symbol ? text : pk_strdup(name);
 }

@@ -1,6 +1,6 @@
 #include "location.h"
 
-#include "../formats.h"
+#include "../companion.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "debug_info.h"
 
 #include "../compression.h"
-#include "../formats.h"
+#include "../debug_file.h"
 
 #include <errno.h>
 #include <stddef.h>

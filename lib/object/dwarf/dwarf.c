@@ -2,6 +2,8 @@
 // entry is its offset. A unit is locked while its entries are searched.
 #include "profkit/object/dwarf.h"
 
+#include "../companion.h"
+#include "../debug_file.h"
 #include "line_tables.h"
 #include "scopes.h"
 

@@ -7,6 +7,7 @@
 // section; and rows of sizes:u32.
 #include "split_dwarf.h"
 
+#include "../companion.h"
 #include "../compression.h"
 #include "profkit/support/base/diagnostics.h"
 
@@ -188,7 +189,7 @@ void pk_split_dwarf_report(struct pk_split_dwarf *split) {
 void pk_split_dwarf_cleanup(struct pk_split_dwarf *split) {
   pk_split_file_cleanup(&split->package);
   pk_idmap_cleanup(&split->unit_ids);
-  free(split->rows.data);
+  pk_id_vector_cleanup(&split->rows);
 }
 
 // Where a DWARF 5 range list starts, or 0. The section's header is followed by a table of offsets.

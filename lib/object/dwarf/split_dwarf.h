@@ -4,8 +4,8 @@
 #ifndef PROFKIT_LIB_OBJECT_DWARF_SPLIT_DWARF_H
 #define PROFKIT_LIB_OBJECT_DWARF_SPLIT_DWARF_H
 
-#include "../formats.h"
 #include "debug_info.h"
+#include "profkit/support/base/vectors.h"
 
 struct pk_split_file {
   struct pk_companion file;
@@ -20,7 +20,7 @@ struct pk_split_dwarf {
   struct pk_split_file package;
   struct pk_str index;
   struct pk_idmap unit_ids;
-  PK_VECTOR(uint32_t) rows; // of the index, by id in `unit_ids`
+  struct pk_id_vector rows; // of the index, by id in `unit_ids`
   size_t missing_count;
   const char *first_missing; // in the order of the alphabet
 };

@@ -6,6 +6,9 @@
 
 enum { GIGA = 1000000000 };
 
+// By default, basic mode records nothing on a thread that has this many entries without an exit.
+enum { BASIC_STACK_DEPTH = 64 };
+
 struct pk_xray_call_reader pk_xray_call_reader_start(const struct pk_xray_log *log,
                                                      enum pk_xray_order order) {
   return (struct pk_xray_call_reader){
@@ -85,9 +88,13 @@ void pk_xray_call_reader_load(struct pk_xray_call_reader *reader,
 
 void pk_xray_call_reader_close(struct pk_xray_call_reader *reader,
                                const struct pk_replayer *replayer) {
+  bool is_basic = pk_xray_log_header(reader->log)->type == PK_XRAY_BASIC;
   reader->calls.events.size = 0;
   for (uint32_t track = 0; track < replayer->stacks.size; track++) {
     const struct pk_stack *stack = &replayer->stacks.data[track];
+    uint64_t unexited =
+        reader->unexited ? pk_value_at(&reader->unexited->counts_by_track, track) : 0;
+    reader->full_tracks += is_basic && stack->size + unexited == BASIC_STACK_DEPTH;
     for (size_t depth = stack->size; depth--;)
       PK_PUSH(reader->calls.events,
               (struct pk_call_event){reader->latest_times.data[track], stack->data[depth].name,
@@ -116,6 +123,9 @@ void pk_xray_call_reader_report(const struct pk_xray_call_reader *reader, uint64
   report(reader, provenance, reader->unexited ? reader->unexited->count : 0, "gave no duration to",
          "call", "left without an exit, as by a throw or a longjmp");
   report(reader, provenance, unfinished, "ended", "unfinished call", "at the thread's last record");
+  report(reader, provenance, reader->full_tracks, "probably lost the later calls of", "thread",
+         "to basic mode's limit of 64 calls without an exit; record in FDR mode, or with a large "
+         "max_stack_depth in XRAY_BASIC_OPTIONS");
 }
 
 // Each event's time is replaced by its number, so that a call's start tells which entry it had.
@@ -135,9 +145,12 @@ struct pk_error *pk_xray_find_unexited(struct pk_xray_call_reader *reader,
     uint64_t known = replayer.unwound;
     for (size_t next = 0; pk_replay_calls(&replayer, events->data, events->size, &next, &calls);)
       ;
-    for (size_t i = 0; replayer.unwound > known && i < calls.size; i++)
-      if (calls.data[i].lacks_exit)
-        pk_id_set_add(&unexited->entries, calls.data[i].start);
+    for (size_t i = 0; replayer.unwound > known && i < calls.size; i++) {
+      if (!calls.data[i].lacks_exit)
+        continue;
+      pk_id_set_add(&unexited->entries, calls.data[i].start);
+      pk_add_value_at(&unexited->counts_by_track, calls.data[i].track, 1);
+    }
   }
   unexited->count = replayer.unwound;
   return NULL;

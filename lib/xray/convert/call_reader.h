@@ -13,10 +13,12 @@
 struct pk_xray_unexited {
   struct pk_id_set entries;
   uint64_t count;
+  struct pk_u64_vector counts_by_track; // may be shorter than the tracks
 };
 
 static inline void pk_xray_unexited_cleanup(struct pk_xray_unexited *unexited) {
   pk_id_set_cleanup(&unexited->entries);
+  pk_u64_vector_cleanup(&unexited->counts_by_track);
 }
 
 struct pk_xray_call_reader {
@@ -28,6 +30,7 @@ struct pk_xray_call_reader {
   struct pk_xray_call_events calls;  // numbers the names and tracks, and holds the latest events
   struct pk_u64_vector latest_times; // by track
   uint64_t event_count;
+  uint64_t full_tracks; // that end with as many open calls as basic mode records
   uint64_t second_in_ticks, second_in_nanoseconds; // the start of the latest second that was met
   struct pk_call_event_vector spare;
 };

@@ -2,6 +2,7 @@
 target, and with the files that the targets' commands name. The tools must be on the PATH."""
 
 import gzip
+import lzma
 import random
 import re
 import shutil
@@ -179,6 +180,20 @@ def debug_layouts(flags, linked, small):
     Path("inlined.dwo").unlink(missing_ok=True)
     elf_target = "--target=x86_64-linux-gnu"
     run(CLANG, elf_target, *linked, small, "-gz=zstd", "code.o", "-o", "object/zstd")
+    write("symbols.xz", lzma.compress(Path("object/linked").read_bytes()))
+    write("alt-link", b"linked\0" + bytes(20))
+    added = "--add-section=.gnu_debugdata=symbols.xz", "--add-section=.gnu_debugaltlink=alt-link"
+    objcopy = Path(CLANG).resolve().with_name("llvm-objcopy")
+    run(
+        objcopy,
+        "--strip-all",
+        "--keep-section=.debug_.*",
+        "--regex",
+        *added,
+        "object/linked",
+        "object/embedded",
+    )
+    run(objcopy, "--compress-debug-sections=zlib", "object/linked", "object/zlib")
     for machine in "x86_64", "i686":
         windows = [f"--target={machine}-w64-mingw32", "-O1", "-Wl,--entry=work,--image-base=0"]
         run(CLANG, *windows, *linked, "inlined.c", "-o", f"object/{machine}.exe")

@@ -7,8 +7,9 @@ long other(long count);
 
 #define TEN(code) code code code code code code code code code code
 
-// The linker can drop this one. Its lines then start at address 0, and reach into the real code.
+#ifndef WITHOUT_UNUSED
 void unused(void) { TEN(TEN(TEN(sink += 3;))) }
+#endif
 
 static __attribute__((noinline)) long scaled(long count, long factor) {
   return mix_all(count) * factor;
@@ -17,5 +18,5 @@ static __attribute__((noinline)) long scaled(long count, long factor) {
 int main(int argc, char **argv) {
   if (mix_all(argc) == 77)
     abort();
-  return (int)(scaled(atol(argv[0]), 3) + other(argc));
+  return (int)(scaled(strtol(argv[0], NULL, 0), 3) + other(argc));
 }

@@ -2,7 +2,12 @@
 // Prints a line for each hexadecimal address: its symbol, and then the frames, innermost first, as
 // name, path, line, column, discriminator, and the function's path and line. Tabs part them all.
 // With `locations` in place of THREADS, it prints what a profile gets instead, outermost first.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
+#endif
+
 #include "profkit/model/labels.h"
+#include "profkit/support/base/caller.h"
 #include "profkit/support/io/pipeline.h"
 #include "profkit/symbolize/module.h"
 
@@ -86,11 +91,18 @@ static struct pk_error *run(const char *path, const char *mode) {
   return NULL;
 }
 
+static void show_message(void *context, enum pk_severity severity, struct pk_str message) {
+  fprintf(context, "%s%.*s\n", severity == PK_SEVERITY_WARNING ? "warning: " : "",
+          PK_EXCERPT(message));
+}
+
 int main(int argc, char **argv) {
+  const struct pk_caller caller = {.show_message = show_message, .context = stderr};
+  PK_AUTO(pk_caller_scope) scope = {pk_set_caller(&caller)};
   struct pk_error *error = argc == 3 ? run(argv[1], argv[2]) : pk_error_new("wrong arguments");
   if (!error)
     return 0;
-  fprintf(stderr, "%.*s\n", PK_EXCERPT(error->message));
+  show_message(stderr, PK_SEVERITY_ERROR, pk_buffer_str(&error->message));
   pk_error_free(error);
   return 1;
 }

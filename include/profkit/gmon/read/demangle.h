@@ -10,7 +10,8 @@ enum pk_demangling {
   PK_DEMANGLE_CXX,
   PK_DEMANGLE_RUST,
   PK_DEMANGLE_D,
-  PK_DEMANGLE_NONE
+  PK_DEMANGLE_NONE,
+  PK_DEMANGLE_AS_PROFILES // as support/base/demangle.h does; it is no option of gprof's
 };
 extern const char *const pk_demangling_names[];
 
