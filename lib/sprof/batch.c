@@ -48,7 +48,7 @@ void pk_sprof_batch_append(struct pk_sprof_batch *batch, const struct pk_sprof_b
   PK_FOR_EACH (function, added->functions) {
     const struct pk_sprof_entry *frame = pk_sprof_batch_frame(added, function);
     pk_sprof_batch_add(batch, frame, (uint32_t)frame->key);
-    PK_LAST(batch->functions).trouble = function->trouble;
+    PK_LAST(batch->functions).merge_status = function->merge_status;
   }
   PK_FOR_EACH (timestamp, added->timestamps)
     PK_PUSH(batch->timestamps, *timestamp);
@@ -98,14 +98,12 @@ bool pk_sprof_batch_cut_discriminators(struct pk_sprof_batch *batch, unsigned bi
 static uint32_t name_as_hash(void *context, uint32_t name) {
   struct pk_sprof_hasher *hasher = context;
   const struct pk_sprof_names *names = hasher->batch->names;
-  PK_GROW_TO(hasher->hash_plus_one_by_name, name);
-  uint32_t *hash_plus_one = &hasher->hash_plus_one_by_name.data[name];
-  if (!*hash_plus_one) {
-    *hash_plus_one = pk_sprof_intern_hash(names, pk_sprof_hash(names, name)) + 1;
-    hasher->batch->traits.has_unique_suffix |=
-        pk_sprof_has_unique_suffix(pk_sprof_name(names, name));
-  }
-  return *hash_plus_one - 1;
+  uint32_t hash = pk_remap_get(&hasher->hashes, name);
+  if (hash != PK_NO_ID)
+    return hash;
+  hasher->batch->traits.has_unique_suffix |= pk_sprof_has_unique_suffix(pk_sprof_name(names, name));
+  hash = pk_sprof_intern_hash(names, pk_sprof_hash(names, name));
+  return pk_remap_set(&hasher->hashes, name, hash);
 }
 
 void pk_sprof_batch_hash_names(struct pk_sprof_batch *batch, struct pk_sprof_hasher *hasher) {
@@ -116,16 +114,16 @@ void pk_sprof_batch_hash_names(struct pk_sprof_batch *batch, struct pk_sprof_has
   pk_sprof_batch_normalize(batch, PK_SPROF_FIRST_ATTRIBUTES);
 }
 
-void pk_sprof_batch_report_trouble(const struct pk_sprof_batch *batch, const char *file) {
+void pk_sprof_batch_report_merge_status(const struct pk_sprof_batch *batch, const char *file) {
   PK_AUTO(pk_buffer) key = {0};
   PK_FOR_EACH (function, batch->functions) {
-    if (!function->trouble)
+    if (!function->merge_status)
       continue;
     key.size = 0;
     pk_sprof_put_key(&key, batch->names, batch->traits.is_context_sensitive,
                      pk_sprof_batch_frame(batch, function)->key);
     pk_notify(
         "%s%s%.*s: %s", file ? file : "", file ? ": " : "", (int)key.size, pk_buffer_str(&key).data,
-        function->trouble == PK_SPROF_OVERFLOW ? "Counter overflow" : "Function hash mismatch");
+        function->merge_status == PK_SPROF_OVERFLOW ? "Counter overflow" : "Function hash mismatch");
   }
 }

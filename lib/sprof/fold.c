@@ -7,61 +7,62 @@ struct insertion {
   size_t position;
 };
 
-struct folder {
+struct fold_state {
   const struct pk_sprof_names *names;
   const struct pk_sprof_entry *base;
   PK_VECTOR(struct insertion) insertions;
-  bool keeps_rivals, overflow;
-  enum pk_sprof_trouble trouble;
+  bool keeps_checksum_variants, overflow;
+  enum pk_sprof_merge_status merge_status;
   struct pk_sprof_mismatches *mismatches;
 };
 
-static void folder_cleanup(struct folder *folder) { free(folder->insertions.data); }
+static void fold_state_cleanup(struct fold_state *state) { free(state->insertions.data); }
 
-// Steps over the inlinee's rivals. Returns 0 at the one with its checksum.
-static int find_rival(struct folder *folder, struct pk_sprof_entry **own,
+// Steps over the inlinees that differ from this one only in their checksums. Returns 0 if it stops
+// at one with the same checksum.
+static int find_variant(struct fold_state *state, struct pk_sprof_entry **own,
                       const struct pk_sprof_entry *end, const struct pk_sprof_entry *inlinee) {
-  for (; *own < end && !pk_sprof_compare_entries(folder->names, *own, inlinee);
+  for (; *own < end && !pk_sprof_compare_entries(state->names, *own, inlinee);
        *own += (*own)->span) {
     if (PK_SPROF_DETAILS(*own).checksum == PK_SPROF_DETAILS(inlinee).checksum)
       return 0;
-    folder->trouble = PK_SPROF_CHECKSUM_MISMATCH;
+    state->merge_status = PK_SPROF_CHECKSUM_MISMATCH;
   }
   return 1;
 }
 
 // Returns how many entries the frame will gain; its span already counts them.
-static size_t fold_frame(struct folder *folder, struct pk_sprof_entry *sum,
+static size_t fold_frame(struct fold_state *state, struct pk_sprof_entry *sum,
                          const struct pk_sprof_entry *frame) {
   struct pk_sprof_details *details = &PK_SPROF_DETAILS(sum);
   if (details->checksum && details->checksum != PK_SPROF_DETAILS(frame).checksum) {
-    if (!folder->trouble && !folder->overflow)
-      folder->trouble = PK_SPROF_CHECKSUM_MISMATCH;
-    pk_sprof_count_mismatch(folder->mismatches, frame);
+    if (!state->merge_status && !state->overflow)
+      state->merge_status = PK_SPROF_CHECKSUM_MISMATCH;
+    pk_sprof_count_mismatch(state->mismatches, frame);
     return 0;
   }
   details->checksum = PK_SPROF_DETAILS(frame).checksum;
-  details->head = pk_add_saturating(details->head, PK_SPROF_DETAILS(frame).head, &folder->overflow);
-  sum->count = pk_add_saturating(sum->count, frame->count, &folder->overflow);
+  details->head = pk_add_saturating(details->head, PK_SPROF_DETAILS(frame).head, &state->overflow);
+  sum->count = pk_add_saturating(sum->count, frame->count, &state->overflow);
 
   size_t gained = 0;
   struct pk_sprof_entry *own = sum + PK_SPROF_FRAME_SIZE, *end = sum + sum->span;
   PK_SPROF_FOR_EACH (child, frame) {
     int order = 1;
-    while (own < end && (order = pk_sprof_compare_entries(folder->names, own, child)) < 0)
+    while (own < end && (order = pk_sprof_compare_entries(state->names, own, child)) < 0)
       own += own->span;
-    if (PK_UNLIKELY(folder->keeps_rivals) && !order && child->span > 1)
-      order = find_rival(folder, &own, end, child);
+    if (PK_UNLIKELY(state->keeps_checksum_variants) && !order && child->span > 1)
+      order = find_variant(state, &own, end, child);
     if (order) {
-      PK_PUSH(folder->insertions, (struct insertion){child, (size_t)(own - folder->base)});
+      PK_PUSH(state->insertions, (struct insertion){child, (size_t)(own - state->base)});
       gained += child->span;
     } else if (child->span == 1) {
-      own->count = pk_add_saturating(own->count, child->count, &folder->overflow);
+      own->count = pk_add_saturating(own->count, child->count, &state->overflow);
       own++;
     } else {
       struct pk_sprof_entry *inlinee = own;
       own += own->span;
-      gained += fold_frame(folder, inlinee, child);
+      gained += fold_frame(state, inlinee, child);
     }
   }
   if (sum->span + gained > INT32_MAX)
@@ -70,12 +71,12 @@ static size_t fold_frame(struct folder *folder, struct pk_sprof_entry *sum,
   return gained;
 }
 
-static struct pk_sprof_entry *apply_insertions(const struct folder *folder,
+static struct pk_sprof_entry *apply_insertions(const struct fold_state *state,
                                                struct pk_sprof_entry *frame, size_t gained) {
   size_t unmoved = frame->span - gained;
   frame = pk_realloc(frame, frame->span, sizeof *frame);
-  for (size_t i = folder->insertions.size; i--;) {
-    struct insertion insertion = folder->insertions.data[i];
+  for (size_t i = state->insertions.size; i--;) {
+    struct insertion insertion = state->insertions.data[i];
     struct pk_sprof_entry *at = frame + insertion.position;
     memmove(at + gained, at, (unmoved - insertion.position) * sizeof *frame);
     gained -= insertion.subtree->span;
@@ -91,17 +92,18 @@ static struct pk_sprof_entry **find_sum(struct pk_sprof *profile,
   PK_GROW_TO(profile->by_key, frame->key);
   struct pk_sprof_entry **first = &profile->by_key.data[frame->key];
   uint64_t checksum = PK_SPROF_DETAILS(frame).checksum;
-  if (!profile->keeps_rivals || !*first || PK_SPROF_DETAILS(*first).checksum == checksum)
+  if (!profile->keeps_checksum_variants || !*first || PK_SPROF_DETAILS(*first).checksum == checksum)
     return first;
-  function->trouble = PK_SPROF_CHECKSUM_MISMATCH;
-  uint32_t rival =
-      pk_idmap_intern(&profile->rival_ids, pk_pair((uint32_t)frame->key,
+  function->merge_status = PK_SPROF_CHECKSUM_MISMATCH;
+  uint32_t variant =
+      pk_idmap_intern(&profile->variant_ids, pk_pair((uint32_t)frame->key,
                                                    pk_idmap_intern(&profile->checksums, checksum)));
-  PK_GROW_TO(profile->rivals, rival);
-  return &profile->rivals.data[rival];
+  PK_GROW_TO(profile->checksum_variants, variant);
+  return &profile->checksum_variants.data[variant];
 }
 
-// Sums lie all over memory. Two coming functions are each taken a step towards theirs.
+// The sums are scattered in memory, so this prefetches in two steps: the table slot of a later
+// function, and the sum of a sooner one, whose slot an earlier call has fetched.
 static void fetch_ahead(const struct pk_sprof *profile, const struct pk_sprof_batch *batch,
                         const struct pk_sprof_function *next) {
   const struct pk_sprof_entry *sooner = pk_sprof_batch_frame(batch, next + 1);
@@ -114,8 +116,8 @@ static void fetch_ahead(const struct pk_sprof *profile, const struct pk_sprof_ba
 }
 
 void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
-  PK_AUTO(folder) folder = {.names = profile->names,
-                            .keeps_rivals = profile->keeps_rivals,
+  PK_AUTO(fold_state) state = {.names = profile->names,
+                            .keeps_checksum_variants = profile->keeps_checksum_variants,
                             .mismatches = &profile->mismatches};
   PK_FOR_EACH (function, batch->functions) {
     if (&PK_LAST(batch->functions) - function >= 4)
@@ -127,14 +129,14 @@ void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
           memcpy(pk_realloc(NULL, frame->span, sizeof *frame), frame, frame->span * sizeof *frame);
       continue;
     }
-    folder.base = *sum;
-    folder.insertions.size = 0;
-    folder.overflow = false;
-    folder.trouble = function->trouble;
-    size_t gained = fold_frame(&folder, *sum, frame);
+    state.base = *sum;
+    state.insertions.size = 0;
+    state.overflow = false;
+    state.merge_status = function->merge_status;
+    size_t gained = fold_frame(&state, *sum, frame);
     if (gained)
-      *sum = apply_insertions(&folder, *sum, gained);
-    function->trouble = !folder.trouble && folder.overflow ? PK_SPROF_OVERFLOW : folder.trouble;
+      *sum = apply_insertions(&state, *sum, gained);
+    function->merge_status = !state.merge_status && state.overflow ? PK_SPROF_OVERFLOW : state.merge_status;
   }
   pk_sprof_add_mismatches(&profile->mismatches, batch->mismatches);
   PK_FOR_EACH (timestamp, batch->timestamps) {

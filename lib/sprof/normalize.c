@@ -9,9 +9,9 @@ struct combiner {
   enum pk_sprof_attribute_rule rule;
   bool prefers_hottest;
   const struct pk_sprof_entry *source;
-  PK_VECTOR(uint32_t) pending; // indexes in `source`: a stack of the children of each open frame
+  struct pk_id_vector pending; // indexes in `source`: a stack of the children of each open frame
   struct pk_sprof_entries result;
-  enum pk_sprof_trouble trouble;
+  enum pk_sprof_merge_status merge_status;
   struct pk_sprof_mismatches *mismatches;
 };
 
@@ -28,8 +28,8 @@ static int compare_children(uint32_t a, uint32_t b, const void *context) {
 static void add_count(struct combiner *combiner, uint64_t *sum, uint64_t count) {
   bool overflow = false;
   *sum = pk_add_saturating(*sum, count, &overflow);
-  if (overflow && !combiner->trouble)
-    combiner->trouble = PK_SPROF_OVERFLOW;
+  if (overflow && !combiner->merge_status)
+    combiner->merge_status = PK_SPROF_OVERFLOW;
 }
 
 // Adds the frame's own figures to `sum` and puts its children on the stack, unless it is left out.
@@ -37,7 +37,7 @@ static bool take_frame(struct combiner *combiner, struct pk_sprof_entry *sum,
                        const struct pk_sprof_entry *frame, bool is_first) {
   struct pk_sprof_details *details = &PK_SPROF_DETAILS(sum), added = PK_SPROF_DETAILS(frame);
   if (details->checksum && added.checksum && details->checksum != added.checksum) {
-    combiner->trouble = combiner->trouble ? combiner->trouble : PK_SPROF_CHECKSUM_MISMATCH;
+    combiner->merge_status = combiner->merge_status ? combiner->merge_status : PK_SPROF_CHECKSUM_MISMATCH;
     pk_sprof_count_mismatch(combiner->mismatches, frame);
     return false;
   }
@@ -109,9 +109,9 @@ static void rebuild(struct pk_sprof_batch *batch, struct combiner *combiner,
                     struct pk_sprof_function *function) {
   combiner->source = batch->entries.data;
   combiner->result.size = 0;
-  combiner->trouble = function->trouble;
+  combiner->merge_status = function->merge_status;
   combine(combiner, 0, combiner->pending.size);
-  function->trouble = combiner->trouble;
+  function->merge_status = combiner->merge_status;
   function->is_disordered = false;
   struct pk_sprof_entry *old = pk_sprof_batch_frame(batch, function);
   if (combiner->result.size <= old->span) {
@@ -146,7 +146,7 @@ void pk_sprof_batch_normalize(struct pk_sprof_batch *batch, enum pk_sprof_attrib
     for (combiner.pending.size = 0; i < count && groups[i].key == group; i++) {
       const struct pk_sprof_function *member = &batch->functions.data[groups[i].value];
       PK_PUSH(combiner.pending, (uint32_t)member->frame);
-      function.trouble = function.trouble ? function.trouble : member->trouble;
+      function.merge_status = function.merge_status ? function.merge_status : member->merge_status;
     }
     if (function.is_disordered || combiner.pending.size > 1)
       rebuild(batch, &combiner, &function);

@@ -2,14 +2,14 @@
 
 #include <inttypes.h>
 
-static void release_rivals(struct pk_sprof *profile) {
-  PK_FOR_EACH (frame, profile->rivals)
+static void release_variants(struct pk_sprof *profile) {
+  PK_FOR_EACH (frame, profile->checksum_variants)
     free(*frame);
-  free((void *)profile->rivals.data);
+  free((void *)profile->checksum_variants.data);
   pk_idmap_cleanup(&profile->checksums);
-  pk_idmap_cleanup(&profile->rival_ids);
-  memset(&profile->rivals, 0, sizeof profile->rivals);
-  profile->checksums = profile->rival_ids = (struct pk_idmap){0};
+  pk_idmap_cleanup(&profile->variant_ids);
+  memset(&profile->checksum_variants, 0, sizeof profile->checksum_variants);
+  profile->checksums = profile->variant_ids = (struct pk_idmap){0};
 }
 
 void pk_sprof_cleanup(struct pk_sprof *profile) {
@@ -18,7 +18,7 @@ void pk_sprof_cleanup(struct pk_sprof *profile) {
   free((void *)profile->by_key.data);
   pk_strpool_free(profile->symbol_list);
   free(profile->timestamps.data);
-  release_rivals(profile);
+  release_variants(profile);
 }
 
 void pk_sprof_add_symbol(struct pk_sprof *profile, struct pk_str name) {
@@ -41,18 +41,18 @@ void pk_sprof_unfold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
     if (profile->timestamps.data[name])
       PK_PUSH(batch->timestamps, (struct pk_sprof_timestamp){name, profile->timestamps.data[name]});
   profile->timestamps.size = 0;
-  PK_FOR_EACH (frame, profile->rivals)
+  PK_FOR_EACH (frame, profile->checksum_variants)
     pk_sprof_batch_add(batch, *frame, (uint32_t)(*frame)->key);
-  release_rivals(profile);
-  batch->prefers_hottest = profile->keeps_rivals;
+  release_variants(profile);
+  batch->prefers_hottest = profile->keeps_checksum_variants;
   PK_FOR_EACH (function, batch->functions)
-    function->is_disordered = profile->keeps_rivals;
+    function->is_disordered = profile->keeps_checksum_variants;
 }
 
 void pk_sprof_refold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
   pk_sprof_batch_normalize(batch, PK_SPROF_FIRST_ATTRIBUTES);
   pk_sprof_fold(profile, batch);
-  pk_sprof_batch_report_trouble(batch, NULL);
+  pk_sprof_batch_report_merge_status(batch, NULL);
 }
 
 void pk_sprof_hash_names(struct pk_sprof *profile) {
@@ -84,12 +84,12 @@ void pk_sprof_describe_mismatches(const struct pk_sprof *profile, uint64_t sampl
 }
 
 // Each mismatch was reported when its input was folded in.
-void pk_sprof_choose_among_rivals(struct pk_sprof *profile) {
-  if (!profile->keeps_rivals)
+void pk_sprof_keep_hottest_variants(struct pk_sprof *profile) {
+  if (!profile->keeps_checksum_variants)
     return;
   PK_AUTO(pk_sprof_batch) batch = {0};
   pk_sprof_unfold(profile, &batch);
-  profile->keeps_rivals = false;
+  profile->keeps_checksum_variants = false;
   pk_sprof_batch_normalize(&batch, PK_SPROF_FIRST_ATTRIBUTES);
   pk_sprof_fold(profile, &batch);
 }

@@ -11,7 +11,7 @@ struct pk_sprof_frames pk_sprof_rank(const struct pk_sprof *profile) {
   pk_sort_keyed(order.data, order.size);
 
   struct pk_sprof_frames frames = {0};
-  PK_AUTO_VECTOR(uint32_t) ties = {0};
+  PK_AUTO(pk_id_vector) ties = {0};
   for (size_t first = 0; first < order.size; first += ties.size) {
     ties.size = 0;
     for (size_t i = first; i < order.size && order.data[i].key == order.data[first].key; i++)

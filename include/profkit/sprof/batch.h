@@ -1,10 +1,13 @@
-// Top-level frames on their way into a profile: one file's, or the result of a transform.
+// Top-level frames on their way into a profile: one file's, or the result of a transform. In a
+// normalized batch each key has one frame, whose children are sorted. Memory: all of its frames, in
+// one array.
 #ifndef PROFKIT_SPROF_BATCH_H
 #define PROFKIT_SPROF_BATCH_H
 
 #include "profkit/sprof/cutoffs.h"
 #include "profkit/sprof/names.h"
 #include "profkit/support/base/error.h"
+#include "profkit/support/base/remap.h"
 
 // Properties of a whole profile.
 struct pk_sprof_traits {
@@ -44,12 +47,12 @@ struct pk_sprof_timestamp {
 };
 
 // The first thing that went wrong while adding up a function.
-enum pk_sprof_trouble { PK_SPROF_FINE, PK_SPROF_OVERFLOW, PK_SPROF_CHECKSUM_MISMATCH };
+enum pk_sprof_merge_status { PK_SPROF_MERGED, PK_SPROF_OVERFLOW, PK_SPROF_CHECKSUM_MISMATCH };
 
 struct pk_sprof_function {
   size_t frame;       // index in the batch's entries
   bool is_disordered; // its children may be unsorted or repeated
-  enum pk_sprof_trouble trouble;
+  enum pk_sprof_merge_status merge_status;
 };
 
 struct pk_sprof_batch {
@@ -61,12 +64,12 @@ struct pk_sprof_batch {
   PK_VECTOR(struct pk_sprof_timestamp) timestamps;
   struct pk_sprof_mismatches mismatches;
   struct pk_sprof_summary stored_summary;
-  size_t condensed_size;  // of the entries
+  size_t condensed_size;  // the number of entries after the last condensing
   bool has_stored_traits; // the file's format has flags for them
-  bool prefers_hottest;   // of frames with different checksums; this outlasts clearing
+  bool prefers_hottest;   // where checksums differ; clearing the batch keeps this setting
 };
 
-// Keeps the memory.
+// Empties the batch, but keeps its memory for the next use.
 void pk_sprof_batch_clear(struct pk_sprof_batch *batch, const struct pk_sprof_names *names);
 void pk_sprof_batch_cleanup(struct pk_sprof_batch *batch);
 
@@ -103,18 +106,18 @@ bool pk_sprof_batch_cut_discriminators(struct pk_sprof_batch *batch, unsigned bi
 // Remembers the hash of each name. All zeros is empty.
 struct pk_sprof_hasher {
   struct pk_sprof_batch *batch;
-  PK_VECTOR(uint32_t) hash_plus_one_by_name;
+  struct pk_remap hashes; // from the id of a name to that of its hash
 };
 
 static inline void pk_sprof_hasher_cleanup(struct pk_sprof_hasher *hasher) {
-  free(hasher->hash_plus_one_by_name.data);
+  pk_remap_cleanup(&hasher->hashes);
 }
 
 // Gives the batch MD5 names, and normalizes it.
 void pk_sprof_batch_hash_names(struct pk_sprof_batch *batch, struct pk_sprof_hasher *hasher);
 
-// Prints a line, in llvm-profdata's words, for each function with trouble. `file` may be null.
-void pk_sprof_batch_report_trouble(const struct pk_sprof_batch *batch, const char *file);
+// Prints a line, in llvm-profdata's words, for each function that did not add up. `file` may be null.
+void pk_sprof_batch_report_merge_status(const struct pk_sprof_batch *batch, const char *file);
 
 // Sorts the callees at the end of `entries`, from `first` on. Fails if they are many or repeated.
 static inline bool pk_sprof_sort_callees(struct pk_sprof_entries *entries, size_t first) {

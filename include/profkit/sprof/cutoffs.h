@@ -1,4 +1,5 @@
-// The distribution of a profile's body counts, from which compilers take what is hot.
+// The distribution of a profile's body counts, from which compilers take what is hot. Its size is
+// fixed.
 #ifndef PROFKIT_SPROF_CUTOFFS_H
 #define PROFKIT_SPROF_CUTOFFS_H
 

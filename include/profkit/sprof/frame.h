@@ -1,10 +1,11 @@
 // A function's samples as one flat array, in preorder. A frame takes two entries, itself and its
 // details, and is followed by its children: body lines, each with its callees, then inlined frames,
-// then vtable counts.
+// then vtable counts. A frame holds no pointers, so it can be copied as bytes.
 #ifndef PROFKIT_SPROF_FRAME_H
 #define PROFKIT_SPROF_FRAME_H
 
 #include "profkit/support/base/memory.h"
+#include "profkit/support/base/vectors.h"
 
 enum {
   PK_SPROF_MAX_LINE = 0xffff,
@@ -35,10 +36,7 @@ struct pk_sprof_entry {
   };
 };
 
-struct pk_sprof_entries {
-  struct pk_sprof_entry *data;
-  size_t size, capacity;
-};
+PK_DEFINE_VECTOR(pk_sprof_entries, struct pk_sprof_entry)
 
 // A key is its kind's bits with the location in between, so that keys sort as children stand.
 #define PK_SPROF_BODY UINT64_C(0)

@@ -1,4 +1,5 @@
-// The names and calling contexts of sample profiles, as ids. Threads may share one table.
+// The names and calling contexts of sample profiles, as ids. Threads may share one table. An id
+// stays valid as long as the table. Memory: each distinct name and context, once.
 #ifndef PROFKIT_SPROF_NAMES_H
 #define PROFKIT_SPROF_NAMES_H
 

@@ -1,4 +1,6 @@
-// A sample profile: sorted top-level frames by name, or by calling context.
+// A sample profile: sorted top-level frames by name, or by calling context. A key has one frame,
+// which the profile owns; the names are borrowed. Memory: the distinct lines, callees and inlinees
+// of all that was added.
 #ifndef PROFKIT_SPROF_PROFILE_H
 #define PROFKIT_SPROF_PROFILE_H
 
@@ -11,14 +13,14 @@ struct pk_sprof {
   PK_VECTOR(struct pk_sprof_entry *) by_key; // null where a key has no frame
   struct pk_strpool *symbol_list;            // null if there is none
   struct pk_sprof_summary stored_summary;    // if it was loaded from one file that had one
-  PK_VECTOR(uint64_t) timestamps;            // by name: the earliest, or 0
+  struct pk_u64_vector timestamps;            // by name: the earliest, or 0
   struct pk_sprof_mismatches mismatches;
 
   // While this is set, frames with different checksums are added up apart: inlinees side by side,
-  // and top-level frames after the first in `rivals`.
-  bool keeps_rivals;
-  struct pk_idmap checksums, rival_ids;
-  PK_VECTOR(struct pk_sprof_entry *) rivals;
+  // and top-level frames after the first in `checksum_variants`.
+  bool keeps_checksum_variants;
+  struct pk_idmap checksums, variant_ids;
+  PK_VECTOR(struct pk_sprof_entry *) checksum_variants;
 };
 
 static inline const struct pk_sprof_entry *pk_sprof_find(const struct pk_sprof *profile,
@@ -30,20 +32,20 @@ void pk_sprof_add_symbol(struct pk_sprof *profile, struct pk_str name);
 
 void pk_sprof_cleanup(struct pk_sprof *profile);
 
-// Adds the frames and symbol list of a normalized batch, and notes any trouble in its functions. A
+// Adds the frames and symbol list of a normalized batch, and sets its functions' merge status. A
 // frame keeps its first checksum and attributes; one with another checksum is left out.
 void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch);
 
 // Empties the profile of its frames, into a cleared batch, in the order of pk_sprof_rank.
 void pk_sprof_unfold(struct pk_sprof *profile, struct pk_sprof_batch *batch);
 
-// Normalizes a transform's batch, folds it in, and reports any trouble.
+// Normalizes a transform's batch, folds it in, and reports overflows and mismatches.
 void pk_sprof_refold(struct pk_sprof *profile, struct pk_sprof_batch *batch);
 
 // Gives the profile MD5 names, if it has none yet.
 void pk_sprof_hash_names(struct pk_sprof *profile);
-// Of rivals, keeps the one with the largest total.
-void pk_sprof_choose_among_rivals(struct pk_sprof *profile);
+// Of the frames that differ only in their checksums, keeps the one with the largest total.
+void pk_sprof_keep_hottest_variants(struct pk_sprof *profile);
 
 enum pk_sprof_file_rule {
   PK_SPROF_COMPLETE_FILES, // a name without a source file gets that of its symbol, if it has only
@@ -64,14 +66,7 @@ static inline uint64_t pk_sprof_count_mismatched(const struct pk_sprof *profile)
   return pk_add_capped(profile->mismatches.functions, profile->mismatches.inlinees);
 }
 
-struct pk_sprof_frames {
-  const struct pk_sprof_entry **data;
-  size_t size, capacity;
-};
-
-static inline void pk_sprof_frames_cleanup(struct pk_sprof_frames *frames) {
-  free((void *)frames->data);
-}
+PK_DEFINE_VECTOR(pk_sprof_frames, const struct pk_sprof_entry *)
 
 // The top-level frames by total descending, then by key.
 struct pk_sprof_frames pk_sprof_rank(const struct pk_sprof *profile);

@@ -1,4 +1,5 @@
-// Summaries, and the thresholds for hot and cold that follow from them.
+// Summaries, and the thresholds for hot and cold that follow from them. Memory: the distinct body
+// counts.
 #ifndef PROFKIT_SPROF_SUMMARY_H
 #define PROFKIT_SPROF_SUMMARY_H
 
@@ -12,7 +13,7 @@ struct pk_sprof_threshold {
 
 struct pk_sprof_summary_options {
   struct pk_sprof_threshold hot, cold;
-  bool adds_up_contexts; // of one function, before they are counted
+  bool adds_up_contexts; // a function's contexts count as one frame
 };
 
 #define PK_SPROF_DEFAULT_SUMMARY {{990000, UINT64_MAX}, {999999, UINT64_MAX}, true}
@@ -31,8 +32,8 @@ struct pk_sprof_summary_options {
         .on = &(options).adds_up_contexts                                                          \
   }
 
-// Fails if a threshold was given that nothing will use. For each, the argument is null if it is
-// used, and else says what does use it.
+// Fails if a hot or a cold threshold was given that nothing will use. The argument for each is null
+// if this run uses it, and else names the options or tools that do, for the message.
 struct pk_error *pk_sprof_refuse_unused_thresholds(const struct pk_sprof_summary_options *options,
                                                    const char *hot_user, const char *cold_user);
 
@@ -40,7 +41,7 @@ struct pk_sprof_summary pk_sprof_summarize(const struct pk_sprof *profile,
                                            const struct pk_sprof_frames *frames,
                                            const struct pk_sprof_summary_options *options);
 
-// The one that was stored in the profile's file, or else a new one.
+// The summary that was stored in the profile's file, or else a computed one.
 struct pk_sprof_summary pk_sprof_get_summary(const struct pk_sprof *profile,
                                              const struct pk_sprof_frames *frames,
                                              const struct pk_sprof_summary_options *options);

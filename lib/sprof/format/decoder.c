@@ -340,7 +340,7 @@ void pk_sprof_decode_offsets(struct pk_sprof_decoder *decoder, const char *query
   if (!pk_parse_u64(leaf, &hash))
     hash = pk_llvm_md5(leaf.data, leaf.size);
   struct pk_cursor *in = &decoder->in;
-  PK_AUTO_VECTOR(uint64_t) offsets = {0};
+  PK_AUTO(pk_u64_vector) offsets = {0};
   ranges->size = 0;
   FOR_EACH_ITEM (in) {
     uint32_t index = read_key_index(decoder);

@@ -17,15 +17,15 @@ struct pk_sprof_stored_context {
 struct pk_sprof_decoder {
   struct pk_sprof_batch *batch;
   struct pk_cursor in;
-  bool reads_all; // of the functions
+  bool reads_all; // no function is skipped
   // For a list of functions that may end before the cursor does; else null.
   bool (*has_next_function)(const struct pk_sprof_decoder *decoder);
   bool has_vtables;
-  const char *too_deep; // what was, if that is the fault
+  const char *too_deep; // what was nested too deeply, if that is the fault
   uint64_t name_flags;
-  PK_VECTOR(struct pk_str) names; // as they are stored
+  struct pk_str_vector names; // as they are stored
   PK_VECTOR(struct pk_sprof_stored_context) contexts;
-  PK_VECTOR(uint32_t) name_ids;            // by index in the file; PK_NO_ID until first used
+  struct pk_id_vector name_ids;            // by index in the file; PK_NO_ID until first used
   PK_VECTOR(struct pk_sprof_call) calls;   // of the context at hand
   PK_VECTOR(size_t) frame_plus_one_by_key; // by index in the file
 
@@ -40,10 +40,8 @@ void pk_sprof_decoder_cleanup(struct pk_sprof_decoder *decoder);
 // Takes the summary, the names or the contexts, or adds to the batch.
 void pk_sprof_decode_section(struct pk_sprof_decoder *decoder, uint64_t type, uint64_t flags);
 
-struct pk_sprof_ranges {
-  struct pk_keyed *data; // begin and end
-  size_t size, capacity;
-};
+// Each item is the begin and the end of a range of bytes.
+PK_DEFINE_VECTOR(pk_sprof_ranges, struct pk_keyed)
 
 // Reads an offset table, and gives the parts of the next section of frames that hold the functions
 // which `query` may mean. The last may end at UINT64_MAX.

@@ -140,7 +140,7 @@ static void put_vtables(const struct pk_sprof_encoder *encoder, const struct pk_
   }
 }
 
-// What follows a frame's name.
+// Encodes all of a frame but its name.
 static void put_frame(struct pk_sprof_encoder *encoder, const struct pk_sprof_entry *frame,
                       struct pk_buffer *out) {
   const struct pk_sprof_entry *child = frame + PK_SPROF_FRAME_SIZE, *end = frame + frame->span;

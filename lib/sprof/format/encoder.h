@@ -9,7 +9,7 @@ enum pk_sprof_selection { PK_SPROF_ALL_FRAMES, PK_SPROF_WITH_INLINEES, PK_SPROF_
 
 struct pk_sprof_encoder {
   const struct pk_sprof_content *content;
-  PK_VECTOR(uint32_t) names, contexts;      // ids in the order of their tables
+  struct pk_id_vector names, contexts;      // ids in the order of their tables
   uint32_t *name_indexes, *context_indexes; // by id
   uint64_t *offsets;                        // of the frames last encoded, by key
   struct pk_sprof_frames callees;

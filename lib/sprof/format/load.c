@@ -42,7 +42,7 @@ static struct pk_error *report_on_file(void *context, struct pk_job *pipeline_jo
   const struct pk_sprof *profile = &loader->profiles[pipeline_job->index];
   const struct job *job = pipeline_job->scratch;
   pk_sprof_report_reading(job->input, &job->batch, loader->options);
-  pk_sprof_batch_report_trouble(&job->batch, job->input->name);
+  pk_sprof_batch_report_merge_status(&job->batch, job->input->name);
   if (pk_sprof_count_mismatched(profile)) {
     PK_AUTO(pk_buffer) message = {0};
     pk_sprof_describe_mismatches(profile, pk_sprof_count_samples(profile), &message);

@@ -97,7 +97,7 @@ struct pk_error *pk_sprof_read(struct pk_input *input, const struct pk_sprof_rea
   if (source.offset < input->size)
     PK_TRY(read_further_profiles(&source, options, batch));
   PK_FOR_EACH (function, batch->functions) {
-    if (function->trouble != PK_SPROF_OVERFLOW)
+    if (function->merge_status != PK_SPROF_OVERFLOW)
       continue;
     PK_AUTO(pk_buffer) key = {0};
     pk_sprof_put_key(&key, batch->names, batch->traits.is_context_sensitive,

@@ -10,7 +10,7 @@ struct file {
   struct pk_sprof_batch *batch;
   struct pk_cursor in;
   uint32_t version;
-  PK_VECTOR(uint32_t) names;
+  struct pk_id_vector names;
   struct pk_idmap counted; // the functions that have samples so far
   bool has_timestamps, is_too_deep;
 };
@@ -39,7 +39,7 @@ static uint32_t enter_section(struct file *file, uint32_t tag) {
   return pk_cursor_le32(&file->in);
 }
 
-// It follows from the functions.
+// The summary can be computed from the functions, so it is skipped.
 static void skip_summary(struct pk_cursor *in) {
   enum { TAG_AND_FIELDS_SIZE = 4 + 5 * 8, ROW_SIZE = 4 + 2 * 8 };
   pk_cursor_take(in, TAG_AND_FIELDS_SIZE);
@@ -56,7 +56,7 @@ static struct pk_str read_string(struct file *file) {
 
 static void read_names(struct file *file) {
   struct pk_cursor *in = &file->in;
-  PK_AUTO_VECTOR(struct pk_str) source_files = {0};
+  PK_AUTO(pk_str_vector) source_files = {0};
   uint32_t left = enter_section(file, PK_GCC_NAMES_TAG);
   if (file->version == 3) {
     for (; left && !in->fault; left--)

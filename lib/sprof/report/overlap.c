@@ -16,7 +16,7 @@ enum { BASE, TEST, SIDES };
 #define EPSILON 0.000005
 
 // Things that one profile has, the other, or both.
-struct census {
+struct presence {
   uint64_t only[SIDES], both;
 };
 
@@ -37,7 +37,7 @@ struct comparison {
   uint64_t hot_thresholds[SIDES];
   struct samples samples;
   double similarity;
-  struct census functions, hot_functions, hot_blocks;
+  struct presence functions, hot_functions, hot_blocks;
   PK_VECTOR(struct row) rows;
   PK_VECTOR(struct pk_keyed) order; // indexes of rows, by base weight descending
   struct pk_buffer key;
@@ -53,10 +53,10 @@ static void comparison_cleanup(struct comparison *comparison) {
   pk_buffer_cleanup(&comparison->key);
 }
 
-static void enumerate(struct census *census, bool in_base, bool in_test) {
-  census->both += in_base && in_test;
-  census->only[BASE] += in_base && !in_test;
-  census->only[TEST] += in_test && !in_base;
+static void count_presence(struct presence *presence, bool in_base, bool in_test) {
+  presence->both += in_base && in_test;
+  presence->only[BASE] += in_base && !in_test;
+  presence->only[TEST] += in_test && !in_base;
 }
 
 static double ratio(pk_u128 part, pk_u128 whole) {
@@ -74,7 +74,7 @@ static void compare_block(struct comparison *comparison, const struct pk_sprof_e
   own->unique[TEST] += base ? 0 : y;
   comparison->difference +=
       fabs((double)x * comparison->block_scales[BASE] - (double)y * comparison->block_scales[TEST]);
-  enumerate(&comparison->hot_blocks, base && x >= comparison->hot_thresholds[BASE],
+  count_presence(&comparison->hot_blocks, base && x >= comparison->hot_thresholds[BASE],
             test && y >= comparison->hot_thresholds[TEST]);
 }
 
@@ -144,20 +144,20 @@ static void compare_functions(struct comparison *comparison, const struct pk_spr
   all->either += own->either;
   all->unique[BASE] += own->unique[BASE];
   all->unique[TEST] += own->unique[TEST];
-  enumerate(&comparison->functions, base, test);
-  enumerate(&comparison->hot_functions, is_hot[BASE], is_hot[TEST]);
+  count_presence(&comparison->functions, base, test);
+  count_presence(&comparison->hot_functions, is_hot[BASE], is_hot[TEST]);
   if (test && deserves_row(comparison, &row, base, blocks[TEST].max))
     PK_PUSH(comparison->rows, row);
 }
 
-static void put_census(struct pk_buffer *out, const char *title, const char *things,
-                       struct census census) {
+static void put_presence(struct pk_buffer *out, const char *title, const char *things,
+                       struct presence presence) {
   pk_put_format(
       out,
       "  %s overlap: %.3f%%\n    overlap %s: %" PRIu64 "\n    %s unique in base profile: %" PRIu64
       "\n    %s unique in test profile: %" PRIu64 "\n",
-      title, 100 * ratio(census.both, census.both + census.only[BASE] + census.only[TEST]), things,
-      census.both, things, census.only[BASE], things, census.only[TEST]);
+      title, 100 * ratio(presence.both, presence.both + presence.only[BASE] + presence.only[TEST]), things,
+      presence.both, things, presence.only[BASE], things, presence.only[TEST]);
 }
 
 static void put_program_level(struct pk_buffer *out, const struct comparison *comparison) {
@@ -175,9 +175,9 @@ static void put_program_level(struct pk_buffer *out, const struct comparison *co
     pk_put_u128(out, all->total[side]);
     pk_put_char(out, '\n');
   }
-  put_census(out, "Function", "functions", comparison->functions);
-  put_census(out, "Hot-function", "hot functions", comparison->hot_functions);
-  put_census(out, "Hot-block", "hot blocks", comparison->hot_blocks);
+  put_presence(out, "Function", "functions", comparison->functions);
+  put_presence(out, "Hot-function", "hot functions", comparison->hot_functions);
+  put_presence(out, "Hot-block", "hot blocks", comparison->hot_blocks);
 }
 
 enum { SHARE_COUNT = 6 };

@@ -1,5 +1,5 @@
 // One frame per function, without contexts or inlinees.
-#include "../format/layout.h"
+#include "layout.h"
 
 // Adds the frame with each inlinee turned into a call.
 static void add_flat_frame(struct pk_sprof_batch *batch, const struct pk_sprof_entry *frame) {

@@ -15,9 +15,11 @@ struct merger {
   struct pk_sprof_remapping remapping;
   struct pk_sprof_hasher hasher;
 
-  uint64_t largest_total;        // for normalizing
-  struct pk_input **kept_inputs; // by input: pipes, which that cannot read twice
-  struct pk_stamp *stamps;       // by input: of the other files that it read
+  // --normalize reads its inputs twice. The first pass finds the largest total, keeps a copy of each
+  // input that is a pipe, and stamps each file so that a change is noticed.
+  uint64_t largest_total;
+  struct pk_input **kept_inputs; // by input
+  struct pk_stamp *stamps;       // by input
 
   size_t readable, folded; // inputs; the second counts those that had any frames
   const char *flow_sensitive_input, *flow_insensitive_input;
@@ -123,8 +125,8 @@ static void scale_batch(struct pk_sprof_batch *batch, struct scale scale) {
     PK_SPROF_DETAILS(frame).head = scale_count(PK_SPROF_DETAILS(frame).head, scale, &overflow);
     PK_SPROF_FOR_ALL (entry, frame)
       entry->count = scale_count(entry->count, scale, &overflow);
-    if (overflow && !function->trouble)
-      function->trouble = PK_SPROF_OVERFLOW;
+    if (overflow && !function->merge_status)
+      function->merge_status = PK_SPROF_OVERFLOW;
   }
 }
 
@@ -164,7 +166,7 @@ static struct pk_error *unite_traits(struct merger *merger, const struct pk_spro
 
 static struct pk_error *refuse_mismatch(const struct pk_sprof_batch *batch, const char *file) {
   PK_FOR_EACH (function, batch->functions) {
-    if (function->trouble != PK_SPROF_CHECKSUM_MISMATCH)
+    if (function->merge_status != PK_SPROF_CHECKSUM_MISMATCH)
       continue;
     PK_AUTO(pk_buffer) key = {0};
     pk_sprof_put_key(&key, batch->names, batch->traits.is_context_sensitive,
@@ -187,13 +189,13 @@ static struct pk_error *fold_input(void *context, struct pk_job *pipeline_job) {
   merger->readable++;
   pk_sprof_report_reading(job->input, batch, &merger->options->read);
   if (merger->options->is_strict && batch->traits.is_md5 &&
-      merger->remapping.new_name_plus_one.size)
+      merger->remapping.has_rules)
     return pk_error_new("%s has MD5 names, which --remapping-file cannot rename; remap the other "
                         "inputs in a merge of their own",
                         job->input->name);
   // A profile without frames fits any other, but on its own it keeps its flags.
   if (batch->functions.size || merger->inputs->size == 1) {
-    // Names can only meet hashes as hashes.
+    // Once any input has MD5 names, all names are hashed so that they can be matched.
     if (batch->traits.is_md5)
       pk_sprof_hash_names(profile);
     else if (profile->traits.is_md5)
@@ -204,7 +206,7 @@ static struct pk_error *fold_input(void *context, struct pk_job *pipeline_job) {
   pk_sprof_fold(profile, batch);
   if (merger->options->mismatch_rule == PK_SPROF_REFUSE_MISMATCH)
     PK_TRY(refuse_mismatch(batch, job->input->name));
-  pk_sprof_batch_report_trouble(batch, job->input->name);
+  pk_sprof_batch_report_merge_status(batch, job->input->name);
   return NULL;
 }
 
@@ -219,9 +221,7 @@ static bool is_given(const char *path) { return path && *path; }
 struct pk_error *pk_sprof_merge(const struct pk_sprof_inputs *inputs,
                                 const struct pk_sprof_merge_options *options,
                                 struct pk_sprof *profile) {
-  PK_AUTO(merger) merger = {inputs,
-                            options,
-                            profile,
+  PK_AUTO(merger) merger = {.inputs = inputs, .options = options, .profile = profile,
                             .remapping.names = profile->names,
                             .kept_inputs = PK_NEW(struct pk_input *, inputs->size),
                             .stamps = PK_NEW(struct pk_stamp, inputs->size),
@@ -230,7 +230,7 @@ struct pk_error *pk_sprof_merge(const struct pk_sprof_inputs *inputs,
     PK_TRY(pk_sprof_remapping_read(&merger.remapping, options->remapping_file));
   if (is_given(options->symbol_list_file))
     PK_TRY(pk_read_lines(options->symbol_list_file, add_symbol, profile));
-  profile->keeps_rivals = options->mismatch_rule == PK_SPROF_KEEP_HOTTEST;
+  profile->keeps_checksum_variants = options->mismatch_rule == PK_SPROF_KEEP_HOTTEST;
 
   struct pk_pipeline pipeline = {
       .stages = {{read_input, PK_IN_PARALLEL}, {note_total, PK_IN_ORDER}},
@@ -251,7 +251,7 @@ struct pk_error *pk_sprof_merge(const struct pk_sprof_inputs *inputs,
     return pk_error_new("no profile can be merged");
   if (options->is_strict && merger.folded)
     PK_TRY(pk_sprof_check_read_options(&options->read, profile->traits.is_flow_sensitive));
-  pk_sprof_choose_among_rivals(profile);
+  pk_sprof_keep_hottest_variants(profile);
   if (profile->traits.has_source_files)
     pk_sprof_settle_source_files(profile, PK_SPROF_COMPLETE_FILES);
   if (merger.flow_sensitive_input && merger.flow_insensitive_input)

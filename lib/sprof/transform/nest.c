@@ -1,6 +1,6 @@
 // Each context becomes an inlinee of its caller's context, the deepest first. One whose caller has
 // no frame is added to the top-level frame of its function.
-#include "../format/layout.h"
+#include "layout.h"
 
 #include "profkit/support/base/sort.h"
 
@@ -15,7 +15,7 @@ struct nester {
   bool keeps_base_profiles;
   PK_VECTOR(struct child) children; // of the depth at hand
   PK_VECTOR(struct pk_sprof_call) calls;
-  PK_VECTOR(uint32_t) heights; // by key: how deep its frame's inlinees go
+  struct pk_id_vector heights; // by key: how deep its frame's inlinees go
   struct pk_sprof_batch parents, bases;
 };
 
@@ -63,7 +63,7 @@ static void find_parent(struct nester *nester, uint32_t key) {
   PK_PUSH(nester->children, child);
 }
 
-// In the order of a frame's callees.
+// Gives the order in which a frame's callees stand.
 static int compare_children(const void *a_address, const void *b_address) {
   const struct child *a = a_address, *b = b_address;
   return a->parent != b->parent       ? PK_COMPARE(a->parent, b->parent)

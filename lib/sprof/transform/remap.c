@@ -22,10 +22,9 @@ static struct pk_error *add_rule(void *context, struct pk_str line) {
     return error;
   }
   uint32_t old = pk_strpool_intern(remapping->names->symbols, old_name);
-  PK_GROW_TO(remapping->new_name_plus_one, old);
-  if (!remapping->new_name_plus_one.data[old])
-    remapping->new_name_plus_one.data[old] =
-        pk_strpool_intern(remapping->names->symbols, new_name) + 1;
+  if (pk_remap_get(&remapping->new_names, old) == PK_NO_ID)
+    pk_remap_set(&remapping->new_names, old, pk_strpool_intern(remapping->names->symbols, new_name));
+  remapping->has_rules = true;
   return NULL;
 }
 
@@ -34,7 +33,7 @@ struct pk_error *pk_sprof_remapping_read(struct pk_sprof_remapping *remapping, c
 }
 
 void pk_sprof_remapping_cleanup(struct pk_sprof_remapping *remapping) {
-  free(remapping->new_name_plus_one.data);
+  pk_remap_cleanup(&remapping->new_names);
 }
 
 static uint32_t find_new_name(void *context, uint32_t name) {
@@ -43,16 +42,16 @@ static uint32_t find_new_name(void *context, uint32_t name) {
   bool has_file = pk_sprof_has_source_file(text);
   uint32_t old =
       has_file ? pk_strpool_intern(remapping->names->symbols, pk_sprof_symbol(text)) : name;
-  if (old >= remapping->new_name_plus_one.size || !remapping->new_name_plus_one.data[old])
+  uint32_t renamed = pk_remap_get(&remapping->new_names, old);
+  if (renamed == PK_NO_ID)
     return name;
-  uint32_t renamed = remapping->new_name_plus_one.data[old] - 1;
   return has_file ? pk_sprof_intern_name(remapping->names, pk_sprof_name(remapping->names, renamed),
                                          pk_sprof_source_file(text))
                   : renamed;
 }
 
 void pk_sprof_remap(const struct pk_sprof_remapping *remapping, struct pk_sprof_batch *batch) {
-  if (!remapping->new_name_plus_one.size)
+  if (!remapping->has_rules)
     return;
   pk_sprof_batch_rename(batch, find_new_name, (void *)remapping);
   pk_sprof_batch_normalize(batch, PK_SPROF_FIRST_ATTRIBUTES);

@@ -8,7 +8,8 @@
 // Starts as all zeros but for the names.
 struct pk_sprof_remapping {
   const struct pk_sprof_names *names;
-  PK_VECTOR(uint32_t) new_name_plus_one; // by old name
+  struct pk_remap new_names; // by old name
+  bool has_rules;
 };
 
 struct pk_error *pk_sprof_remapping_read(struct pk_sprof_remapping *remapping, const char *path);

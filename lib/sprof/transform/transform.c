@@ -1,4 +1,4 @@
-#include "../format/layout.h"
+#include "layout.h"
 
 #include "profkit/llvm/bridge.h"
 #include "profkit/support/base/diagnostics.h"

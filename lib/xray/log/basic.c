@@ -7,7 +7,7 @@
 
 enum { RECORD_SIZE = PK_XRAY_BASIC_RECORD_SIZE, FUNCTION_RECORD = 0, ARGUMENT_RECORD = 1 };
 
-// Takes function records while nothing else needs attention.
+// The fast path: takes function records up to the first other record, or step back in time.
 static inline void decode_functions(struct pk_xray_cursor *cursor, struct pk_xray_batch *batch,
                                     size_t limit, bool big_endian) {
   const char *at = cursor->reader.at;

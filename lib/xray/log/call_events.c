@@ -3,17 +3,15 @@
 void pk_xray_call_events_cleanup(struct pk_xray_call_events *call_events) {
   pk_idmap_cleanup(&call_events->tracks);
   pk_idmap_cleanup(&call_events->names);
-  free(call_events->name_plus_one.data);
+  pk_remap_cleanup(&call_events->small_ids);
   free(call_events->events.data);
 }
 
 uint32_t pk_xray_call_events_add_name(struct pk_xray_call_events *call_events, uint32_t function) {
   enum { SMALL_IDS = 1 << 18 };
   uint32_t name = pk_idmap_intern(&call_events->names, function);
-  if (function < SMALL_IDS) {
-    PK_GROW_TO(call_events->name_plus_one, function);
-    call_events->name_plus_one.data[function] = name + 1;
-  }
+  if (function < SMALL_IDS)
+    pk_remap_set(&call_events->small_ids, function, name);
   return name;
 }
 

@@ -1,7 +1,7 @@
 // Decodes the body of an FDR buffer.
 #include "fdr.h"
 
-// Takes function records while nothing else needs attention.
+// The fast path: takes function records up to the first other record, or overflow of the time.
 static void decode_functions(struct pk_xray_cursor *cursor, struct pk_xray_batch *batch,
                              size_t limit) {
   const char *at = cursor->reader.at;

@@ -7,7 +7,8 @@
 
 enum { WINDOW_SIZE = 1 << 16, BATCH_SIZE = 256, RUN_LIMIT = 1 << 18, USEFUL_THREADS = 4 };
 
-// The processes differ if a bit is set in some and clear in others.
+// Tells without a branch whether records have different process ids: they do if a bit is set in
+// some ids and clear in others.
 struct process_bits {
   uint32_t set, clear;
 };

@@ -25,7 +25,7 @@ struct pk_xray_merge {
   size_t heap_size;
   struct open_run *slots;
   size_t slot_count, window;
-  PK_VECTOR(uint32_t) free_slots;
+  struct pk_id_vector free_slots;
 };
 
 static size_t count_overlap(const struct pk_xray_log *log, const struct pk_keyed *by_start) {
@@ -109,11 +109,11 @@ static struct pk_error *open_next_run(struct pk_xray_merge *merge) {
 
 // The latest tsc that the top run may give before it is another run's turn.
 static uint64_t end_of_turn(const struct pk_xray_merge *merge) {
-  struct pk_keyed rival = merge->waiting[merge->opened];
+  struct pk_keyed runner_up = merge->waiting[merge->opened];
   for (size_t child = 1; child < PK_MIN(merge->heap_size, 3); child++)
-    if (pk_keyed_less(merge->heap[child], rival))
-      rival = merge->heap[child];
-  return rival.key - (rival.value < merge->heap[0].value);
+    if (pk_keyed_less(merge->heap[child], runner_up))
+      runner_up = merge->heap[child];
+  return runner_up.key - (runner_up.value < merge->heap[0].value);
 }
 
 static void take_turn(struct open_run *run, uint64_t last_tsc, struct pk_xray_batch *batch,

@@ -4,6 +4,7 @@
 #ifndef PROFKIT_LIB_XRAY_LOG_SOURCE_H
 #define PROFKIT_LIB_XRAY_LOG_SOURCE_H
 
+#include "profkit/support/base/vectors.h"
 #include "profkit/support/io/reader.h"
 #include "profkit/xray/log/log.h"
 
@@ -58,14 +59,14 @@ struct pk_xray_log {
   bool big_endian;
   pk_xray_decoder *decode;
   PK_VECTOR(struct pk_xray_extent) extents; // in recorded order
-  PK_VECTOR(uint64_t) buffer_starts;        // for FDR, by extent: where its preamble is
-  bool has_cut_extent;                      // the one that ends with the file
+  struct pk_u64_vector buffer_starts;        // for FDR, by extent: where its preamble is
+  bool has_cut_extent;                      // the file ends inside its last extent
 
-  bool is_checked; // the index has then set the rest
+  bool is_checked; // pk_xray_index has set the fields below
   uint64_t record_count;
   bool has_several_processes;
   PK_VECTOR(struct pk_xray_run) runs; // in recorded order
-  bool has_too_many_runs;             // they are then not kept
+  bool has_too_many_runs;             // `runs` is then not kept
 };
 
 void pk_xray_cursor_start(struct pk_xray_cursor *cursor, const struct pk_xray_log *log,

@@ -34,7 +34,7 @@ struct transcoder {
   // The record at hand.
   uint64_t numbers[PK_COUNT(record_keys)];
   int32_t function;
-  PK_VECTOR(uint64_t) arguments;
+  struct pk_u64_vector arguments;
   struct pk_buffer payload, name, packed;
   struct pk_xray_batch batch;
 };

@@ -194,7 +194,7 @@ struct pk_error *pk_xray_write_account(struct pk_arguments paths,
                 .report_stray = report_stray},
       .latencies.keeps_percentiles = true,
   };
-  account.calls.shortcut = layout->recursive_calls_only ? NULL : &account.latencies;
+  account.calls.paired_durations = layout->recursive_calls_only ? NULL : &account.latencies;
   account.calls.replayer.rules = (struct pk_replay_rules){
       .exit_rule = options->deduce_sibling_calls ? PK_EXIT_UNWINDS : PK_EXIT_IS_STRAY,
       .finds_recursion = layout->recursive_calls_only,

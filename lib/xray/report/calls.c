@@ -13,7 +13,7 @@ enum { STRAYS_SHOWN = 10, FRAMES_SHOWN = 8, SERIAL_STAGES = 3, PAIRING_THREADS =
 struct replay {
   struct pk_xray_calls *calls;
   const struct pk_xray_log *log;
-  bool is_hasty;
+  bool is_speculative;
   struct pk_xray_stream *stream;
   struct pk_progress pairing;
   struct pk_xray_fork_filter forks;
@@ -81,7 +81,7 @@ static struct pk_error *replay_batch(void *context, struct pk_job *pipeline_job)
   bool may_begin_late = header->type == PK_XRAY_FDR || pk_xray_log_has_forks(replay->log);
 
   pk_xray_call_events_load(&calls->call_events, header, &job->batch);
-  if (replay->is_hasty && !has_one_process(&calls->call_events, calls->replayer.stacks.size))
+  if (replay->is_speculative && !has_one_process(&calls->call_events, calls->replayer.stacks.size))
     return pk_error_new("the log may have forks");
   add_tracks(calls);
   job->calls.size = 0;
@@ -92,7 +92,7 @@ static struct pk_error *replay_batch(void *context, struct pk_job *pipeline_job)
 
     if (stray == PK_STRAY_ON_EMPTY_STACK && may_begin_late)
       replay->inherited_exits++;
-    else if (replay->is_hasty)
+    else if (replay->is_speculative)
       return pk_error_new("a record fits no call");
     else if (calls->strays++ < STRAYS_SHOWN)
       PK_TRY(calls->report_stray(calls, find_record(&job->batch, next - 1),
@@ -126,7 +126,7 @@ static struct pk_error *replay_around_pairs(void *context, struct pk_job *pipeli
   PK_TRY(replay_batch(context, pipeline_job));
   PK_TRY(hand_over(context, pipeline_job));
   pk_progress_advance(&replay->pairing, 1);
-  return pk_xray_hand_over_pairs(&job->pairs, &replay->calls->call_events, replay->calls->shortcut);
+  return pk_xray_hand_over_pairs(&job->pairs, &replay->calls->call_events, replay->calls->paired_durations);
 }
 
 static struct pk_error *run_stages(struct replay *replay, enum pk_xray_order order) {
@@ -135,10 +135,10 @@ static struct pk_error *run_stages(struct replay *replay, enum pk_xray_order ord
       .job_count = SIZE_MAX,
       .useful_threads = pk_xray_log_is_small(replay->log) ? 1 : SERIAL_STAGES,
   };
-  if (replay->is_hasty && replay->calls->shortcut) {
+  if (replay->is_speculative && replay->calls->paired_durations) {
     pipeline = (struct pk_pipeline){
         .stages = {{take_pairs, PK_IN_PARALLEL}, {replay_around_pairs, PK_IN_ORDER}},
-        .job_count = pk_xray_count_stretches(replay->log),
+        .job_count = pk_xray_count_chunks(replay->log),
         .useful_threads = PAIRING_THREADS,
     };
     replay->pairing = pk_progress_start("processing", pipeline.job_count);
@@ -153,9 +153,9 @@ static struct pk_error *run_stages(struct replay *replay, enum pk_xray_order ord
 }
 
 static struct pk_error *replay_once(struct pk_xray_calls *calls, const struct pk_xray_log *log,
-                                    enum pk_xray_order order, bool is_hasty) {
+                                    enum pk_xray_order order, bool is_speculative) {
   bool has_forks = pk_xray_log_has_forks(log);
-  PK_AUTO(replay) replay = {calls, log, is_hasty};
+  PK_AUTO(replay) replay = {calls, log, is_speculative};
   PK_TRY(run_stages(&replay, has_forks ? PK_XRAY_AS_RECORDED : order));
   pk_xray_report_repeats(&replay.forks, pk_xray_log_name(log));
   if (replay.inherited_exits)
@@ -168,10 +168,10 @@ static struct pk_error *replay_once(struct pk_xray_calls *calls, const struct pk
 struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, struct pk_xray_log *log,
                                     enum pk_xray_order order) {
   if (calls->forget && order == PK_XRAY_AS_RECORDED && !calls->replayer.stacks.size) {
-    struct pk_error *doubt = replay_once(calls, log, order, true);
-    if (!doubt)
+    struct pk_error *failure = replay_once(calls, log, order, true);
+    if (!failure)
       return NULL;
-    pk_error_free(doubt);
+    pk_error_free(failure);
     calls->forget(calls->context);
     pk_xray_calls_cleanup(calls);
     calls->replayer = (struct pk_replayer){calls->replayer.rules, calls->replayer.tree};

@@ -1,4 +1,5 @@
-// Replays logs for the reports, and deals with records that fit no call.
+// Replays logs for the reports, and deals with records that fit no call. Memory: the open frames of
+// each thread, a few batches, and the call tree if one is built.
 #ifndef PROFKIT_LIB_XRAY_REPORT_CALLS_H
 #define PROFKIT_LIB_XRAY_REPORT_CALLS_H
 
@@ -16,11 +17,12 @@ struct pk_xray_calls {
 
   // Receives complete calls, in order, while the replay goes on in another thread.
   struct pk_error *(*take)(void *context, const struct pk_call *calls, size_t count);
-  // If set, the first attempt is hasty: it saves the log's check, and gives up at anything unusual.
-  // This then discards the calls taken so far, and the log is checked and replayed again.
+  // If set, the first attempt is speculative: it skips the log's check, and gives up at anything
+  // unusual. This is then called to discard the calls so far, before a checked replay.
   void (*forget)(void *context);
-  // If set too, a hasty attempt puts most calls' durations here by name, instead of to `take`.
-  struct pk_latencies *shortcut;
+  // If this is set too, a speculative attempt adds most calls' durations to it by name, and `take`
+  // gets only the others. See pairs.h.
+  struct pk_latencies *paired_durations;
   void *context;
   // Prints what the reference prints about a stray record. Returns its error, unless keeping going.
   struct pk_error *(*report_stray)(const struct pk_xray_calls *calls,
@@ -31,7 +33,7 @@ struct pk_xray_calls {
   uint64_t frequency; // of the ticks that `take` gets; set by pk_xray_replay_runs
 };
 
-// The log need not be checked. A hasty attempt is made only at a first log, read as recorded.
+// The log need not be checked. A speculative attempt is made only at a first log, read as recorded.
 struct pk_error *pk_xray_replay_log(struct pk_xray_calls *calls, struct pk_xray_log *log,
                                     enum pk_xray_order order);
 // Adds up logs of separate runs: each starts with empty stacks, and has its ticks scaled to those

@@ -2,12 +2,12 @@
 
 enum { STRETCH_RECORDS = 1 << 17, WINDOW_SIZE = 1 << 16, BATCH_SIZE = 256 };
 
-static size_t count_extents_per_stretch(const struct pk_xray_log *log) {
+static size_t count_extents_per_chunk(const struct pk_xray_log *log) {
   return PK_MAX(1, log->extents.size / (log->record_count / STRETCH_RECORDS + 1));
 }
 
-size_t pk_xray_count_stretches(const struct pk_xray_log *log) {
-  size_t extents = count_extents_per_stretch(log);
+size_t pk_xray_count_chunks(const struct pk_xray_log *log) {
+  size_t extents = count_extents_per_chunk(log);
   return (log->extents.size + extents - 1) / extents;
 }
 
@@ -51,10 +51,10 @@ static void pair_up(struct pk_xray_pairs *pairs, const struct pk_xray_header *he
 }
 
 struct pk_error *pk_xray_take_pairs(struct pk_xray_pairs *pairs, const struct pk_xray_log *log,
-                                    size_t stretch, struct pk_xray_batch *rest) {
-  size_t extents = count_extents_per_stretch(log), records = 0;
+                                    size_t chunk, struct pk_xray_batch *rest) {
+  size_t extents = count_extents_per_chunk(log), records = 0;
   pairs->durations.keeps_percentiles = true;
-  for (size_t i = stretch * extents; i < PK_MIN((stretch + 1) * extents, log->extents.size); i++) {
+  for (size_t i = chunk * extents; i < PK_MIN((chunk + 1) * extents, log->extents.size); i++) {
     pk_xray_cursor_start(&pairs->cursor, log, &log->extents.data[i], WINDOW_SIZE);
     while (pairs->cursor.stop != PK_XRAY_EXTENT_ENDS) {
       pk_xray_batch_clear(&pairs->decoded);

@@ -1,5 +1,5 @@
-// Most calls enter and exit within one stretch of a log, and such a pair does not affect the
-// durations of other calls. Threads therefore take the pairs out of their stretches, and leave only
+// Most calls enter and exit within one chunk of a log, and such a pair does not affect the
+// durations of other calls. Threads therefore take the pairs out of their chunks, and leave only
 // the few other records to the replay, which is serial.
 #ifndef PROFKIT_LIB_XRAY_REPORT_PAIRS_H
 #define PROFKIT_LIB_XRAY_REPORT_PAIRS_H
@@ -8,7 +8,7 @@
 #include "profkit/model/latencies.h"
 #include "profkit/xray/log/call_events.h"
 
-// All zeros is ready. The memory is kept from stretch to stretch.
+// All zeros is ready. The memory is kept from chunk to chunk.
 struct pk_xray_pairs {
   struct pk_xray_cursor cursor;
   struct pk_xray_batch decoded;
@@ -17,10 +17,10 @@ struct pk_xray_pairs {
   struct pk_latencies durations;            // by name
 };
 
-size_t pk_xray_count_stretches(const struct pk_xray_log *log);
-// Replaces `rest` with the stretch's other enters and exits, in order within each thread.
+size_t pk_xray_count_chunks(const struct pk_xray_log *log);
+// Replaces `rest` with the chunk's other enters and exits, in order within each thread.
 struct pk_error *pk_xray_take_pairs(struct pk_xray_pairs *pairs, const struct pk_xray_log *log,
-                                    size_t stretch, struct pk_xray_batch *rest);
+                                    size_t chunk, struct pk_xray_batch *rest);
 // Moves the pairs' durations to `by_name`, under the names of `call_events`.
 struct pk_error *pk_xray_hand_over_pairs(struct pk_xray_pairs *pairs,
                                          struct pk_xray_call_events *call_events,

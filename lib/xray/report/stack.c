@@ -92,7 +92,7 @@ static struct pk_str get_name(struct stacks *stacks, uint32_t node) {
 static struct pk_error *write_path(struct stacks *stacks, uint32_t leaf) {
   const struct pk_calltree *tree = &stacks->calls.tree;
   struct pk_buffer *out = &stacks->output->pending;
-  PK_AUTO_VECTOR(uint32_t) path = {0};
+  PK_AUTO(pk_id_vector) path = {0};
   for (uint32_t node = leaf; node != PK_NO_ID; node = pk_calltree_parent(tree, node))
     PK_PUSH(path, node);
   path.size -= stacks->calls.has_tree_per_thread;

@@ -16,7 +16,8 @@ uint32_t *pk_xray_order_stacks(const struct pk_calltree *tree, bool has_threads)
   }
   pk_sort_keyed(roots.data, roots.size);
 
-  // A node's entry in `spans` turns into the edge of the room that is left for its children.
+  // Once a node is placed, its entry in `spans` is reused for the bound of the positions that are
+  // still free for its children.
   uint32_t *walk = PK_NEW(uint32_t, count), used = 0;
   PK_FOR_EACH (root, roots) {
     uint32_t span = spans[root->value];

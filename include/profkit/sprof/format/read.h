@@ -1,4 +1,5 @@
-// Reads a sample profile in any format.
+// Reads a sample profile in any format. The format is recognised by content, and profiles that were
+// joined with `cat` add up. Memory: the frames, and for a binary format the file too.
 #ifndef PROFKIT_SPROF_FORMAT_READ_H
 #define PROFKIT_SPROF_FORMAT_READ_H
 
@@ -16,7 +17,7 @@ struct pk_sprof_read_options {
   // If set, functions that pk_sprof_key_matches rejects may be left unread.
   const char *only_function;
   bool recover;
-  struct pk_input **first; // for pk_input_take, with pk_sprof_load's first path
+  struct pk_input **first; // pk_sprof_load's first input if that is open already, or null
 };
 
 #define PK_SPROF_READ_OPTIONS(options)                                                             \

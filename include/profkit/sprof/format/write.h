@@ -1,4 +1,5 @@
-// Writes a sample profile.
+// Writes a sample profile. The bytes depend only on the profile and the options, and not on the
+// order of ids or the number of threads. Memory: for a binary format, the whole file.
 #ifndef PROFKIT_SPROF_FORMAT_WRITE_H
 #define PROFKIT_SPROF_FORMAT_WRITE_H
 

@@ -1,4 +1,4 @@
-// A profile for people to read.
+// A profile for people to read. A view borrows the profile and does not change it.
 #ifndef PROFKIT_SPROF_REPORT_SHOW_H
 #define PROFKIT_SPROF_REPORT_SHOW_H
 

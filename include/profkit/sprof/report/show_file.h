@@ -1,4 +1,5 @@
-// Reads a profile and prints the views of it that are asked for, in llvm-profdata's order.
+// Reads a profile and prints the views of it that are asked for, in llvm-profdata's order. Memory:
+// the profile, or only the function that is asked for if the file has an offset table.
 #ifndef PROFKIT_SPROF_REPORT_SHOW_FILE_H
 #define PROFKIT_SPROF_REPORT_SHOW_FILE_H
 

@@ -1,4 +1,5 @@
-// Changes to a merged profile, in the order in which they are made.
+// Changes to a merged profile, in the order in which they are made. Each leaves a normalized
+// profile. Memory: up to a second copy of the frames.
 #ifndef PROFKIT_SPROF_TRANSFORM_TRANSFORM_H
 #define PROFKIT_SPROF_TRANSFORM_TRANSFORM_H
 
@@ -18,7 +19,7 @@ struct pk_sprof_transforms {
   uint64_t top;                              // 0 for all
   bool drop_call_targets;
 
-  bool is_strict; // one that cannot apply to the profile is an error
+  bool is_strict; // a transform that cannot apply to the profile is an error
 };
 
 // Refuses options that make no sense, before any work is done.

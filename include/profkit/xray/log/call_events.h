@@ -1,16 +1,17 @@
-// A log's entries and exits as call events, with a track per thread.
+// A log's entries and exits as call events, with a track per thread. Names and tracks are numbered
+// from 0 as they appear. Memory: the distinct functions and threads, and one batch of events.
 #ifndef PROFKIT_XRAY_LOG_CALL_EVENTS_H
 #define PROFKIT_XRAY_LOG_CALL_EVENTS_H
 
 #include "profkit/model/call_events.h"
-#include "profkit/support/base/idmap.h"
+#include "profkit/support/base/remap.h"
 #include "profkit/xray/log/record.h"
 
 // All zeros is empty. It may go on from one log to the next.
 struct pk_xray_call_events {
   struct pk_idmap tracks;            // keyed by process and thread
   struct pk_idmap names;             // keyed by function id
-  PK_VECTOR(uint32_t) name_plus_one; // by function id; saves hashing the small ones
+  struct pk_remap small_ids; // a cache of `names`, which saves hashing small function ids
   struct pk_call_event_vector events;
 };
 
@@ -28,13 +29,11 @@ static inline uint64_t pk_xray_thread_key(const struct pk_xray_header *header,
 
 uint32_t pk_xray_call_events_add_name(struct pk_xray_call_events *call_events, uint32_t function);
 
-// Finds or adds.
+// The function's name id, which is added if it is new.
 static inline uint32_t pk_xray_call_events_name(struct pk_xray_call_events *call_events,
                                                 int32_t function) {
-  uint32_t id = (uint32_t)function;
-  if (PK_UNLIKELY(id >= call_events->name_plus_one.size || !call_events->name_plus_one.data[id]))
-    return pk_xray_call_events_add_name(call_events, id);
-  return call_events->name_plus_one.data[id] - 1;
+  uint32_t id = (uint32_t)function, name = pk_remap_get(&call_events->small_ids, id);
+  return PK_UNLIKELY(name == PK_NO_ID) ? pk_xray_call_events_add_name(call_events, id) : name;
 }
 
 static inline int32_t pk_xray_function_id(const struct pk_xray_call_events *call_events,

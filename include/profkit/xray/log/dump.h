@@ -1,4 +1,5 @@
-// Logs and maps as they are stored.
+// Prints FDR logs and instrumentation maps as they are stored, in the layouts of `llvm-xray fdr-
+// dump` and `llvm-xray extract`.
 #ifndef PROFKIT_XRAY_LOG_DUMP_H
 #define PROFKIT_XRAY_LOG_DUMP_H
 

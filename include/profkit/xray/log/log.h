@@ -1,4 +1,6 @@
-// Reads basic (v1-3), FDR (v1-5) and YAML logs as a stream of records.
+// Reads basic (v1-3), FDR (v1-5) and YAML logs as a stream of records. An open log may have several
+// streams. Memory: an entry per buffer or megabyte of the log and per run of records in time order,
+// and a window for each run that a stream has open.
 #ifndef PROFKIT_XRAY_LOG_LOG_H
 #define PROFKIT_XRAY_LOG_LOG_H
 

@@ -1,4 +1,5 @@
-// The records of an XRay log, the same for every format and without loss.
+// The records of an XRay log, the same for every format and without loss. A record has a fixed
+// size; its payload and arguments lie in its batch, and last until that is cleared.
 #ifndef PROFKIT_XRAY_LOG_RECORD_H
 #define PROFKIT_XRAY_LOG_RECORD_H
 

@@ -1,4 +1,6 @@
-// llvm-xray's reports on the calls in a log.
+// llvm-xray's reports on the calls in a log. Only calls that have both an entry and an exit count.
+// Memory: the distinct functions, edges or call paths, and the durations that percentiles need,
+// which go to a temporary file when they are many.
 #ifndef PROFKIT_XRAY_REPORT_REPORTS_H
 #define PROFKIT_XRAY_REPORT_REPORTS_H
 
@@ -45,7 +47,7 @@ enum { PK_XRAY_BY_ID = PK_XRAY_NO_STATISTIC, PK_XRAY_BY_NAME = PK_XRAY_STATISTIC
 
 // The choices are ints, as the option table stores them.
 struct pk_xray_account_layout {
-  int sort; // one of those two, or a statistic
+  int sort; // PK_XRAY_BY_ID, PK_XRAY_BY_NAME or a statistic
   int is_descending;
   int format; // a pk_report_format; any other is a table
   int top;    // 0 or less for all
@@ -69,7 +71,7 @@ struct pk_error *pk_xray_write_stacks(const struct pk_arguments *paths,
 
 enum { PK_XRAY_LABEL_LIMIT = 40 };
 
-// Each but the last is a statistic.
+// The labels and colours each take a pk_xray_statistic.
 struct pk_xray_graph_layout {
   int edge_label, vertex_label, edge_color, vertex_color;
   int name_limit; // in bytes

@@ -1,6 +1,6 @@
 // Conversions between contexts, inline trees and flat profiles.
-#ifndef PROFKIT_LIB_SPROF_FORMAT_LAYOUT_H
-#define PROFKIT_LIB_SPROF_FORMAT_LAYOUT_H
+#ifndef PROFKIT_LIB_SPROF_TRANSFORM_LAYOUT_H
+#define PROFKIT_LIB_SPROF_TRANSFORM_LAYOUT_H
 
 #include "profkit/sprof/transform/transform.h"
 
