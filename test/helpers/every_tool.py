@@ -19,14 +19,16 @@ ODD_NAME = '=<b>&"\x1b[2J'
 # `*` stands for each value that the option takes.
 USES = """
     xray-account --format=* -m map.yaml basic.xray
-    xray-convert -f=* -y -m map.yaml fdr.xray
+    xray-convert -f=* fdr.xray
+    xray-convert -f=trace_event -y -m map.yaml fdr.xray
+    xray-convert -f=svg -m map.yaml fdr.xray
     xray-convert -f=yaml -y -m app --dso-map=1=map.yaml log.yaml
     xray-extract -s app
     xray-fdr-dump fdr.xray
     xray-fdr-dump --verify fdr.xray
     xray-graph -m map.yaml -e count basic.xray
     xray-graph-diff -m map.yaml --dso-map=1=app basic.xray fdr.xray
-    xray-stack -m map.yaml basic.xray fdr.xray
+    xray-stack --format=* -m map.yaml basic.xray fdr.xray
     xray-stack -m map.yaml --all-stacks --stack-format=flame basic.xray
     sprof-merge text.prof binary.prof
     sprof-merge --text -f inputs.txt -r remap.txt --weighted-input=2,text.prof

@@ -30,12 +30,13 @@ static struct pk_error *choose_format(struct request request,
 // llvm-profdata passes over these options, or puts text behind its JSON.
 static struct pk_error *refuse_idle_options(const struct pk_sprof_show_options *show,
                                             bool all_functions) {
-  bool hot_functions = show->hot_functions || (show->top && !show->overview);
+  bool hot_functions = show->hot_functions;
+  if (show->top && !hot_functions && !show->overview)
+    return pk_error_new("--topn goes with --summary or --hot-func-list");
   const char *text_view = show->sections                     ? "--show-sec-info-only"
                           : show->symbol_list                ? "--show-prof-sym-list"
                           : show->cutoffs                    ? "--detailed-summary"
                           : show->hot_functions              ? "--hot-func-list"
-                          : hot_functions                    ? "--topn without --summary"
                           : show->overview && show->function ? "--function with --summary"
                                                              : NULL;
   if (text_view && show->format != PK_REPORT_TABLE)
@@ -71,7 +72,7 @@ static struct pk_error *run(int argc, char **argv) {
       {"show-prof-sym-list", 0, NULL, "add the symbol list", .on = &show.symbol_list},
       {"detailed-summary", 0, NULL, "add the distribution of counts", .on = &show.cutoffs},
       {"hot-func-list", 0, NULL, "add the list of hot functions", .on = &show.hot_functions},
-      {"topn", 0, "N", "list only the N hottest", .count = &show.top},
+      {"topn", 0, "N", "rows of --summary or --hot-func-list", .count = &show.top},
       {"show-sec-info-only", 0, NULL, "print only extbinary's section table", .on = &show.sections},
       PK_SPROF_READ_OPTIONS(show.read),
       PK_SPROF_SUMMARY_OPTIONS(show.summary),

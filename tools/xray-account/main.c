@@ -33,6 +33,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
+  pk_xray_drop_repeated_logs(&common);
   report.common = &common;
   layout.format = pk_choose_format(&common, layout.format, formats);
   PK_TRY(pk_xray_names_load(&names));

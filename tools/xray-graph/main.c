@@ -24,6 +24,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_output) *output = NULL;
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
+  pk_xray_drop_repeated_logs(&common);
   report.common = &common;
   PK_TRY(pk_xray_names_load(&names));
   PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));

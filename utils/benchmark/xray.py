@@ -71,7 +71,8 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
         for log in ["basic", "fdr"]
     ]
     for log, output_format, target in conversions + [("yaml", "trace_event", 3)]:
-        arguments: Command = ["-f", output_format, "-y", "-m", folder / "program", folder / log]
+        names: Command = [] if output_format == "raw" else ["-y", "-m", folder / "program"]
+        arguments: Command = ["-f", output_format, *names, folder / log]
         yield Job(
             f"xray {log} to {output_format}",
             [workshop.tools / "xray-convert", *arguments],

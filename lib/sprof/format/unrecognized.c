@@ -1,5 +1,5 @@
-// Files that are often taken for sample profiles: what those are made from, and GCC's other
-// profiles.
+// Tells what a file is that no reader takes: what sample profiles are made from, one of GCC's other
+// profiles, a profile whose start is damaged, or something else.
 #include "formats.h"
 
 #include "gcc.h"
@@ -42,4 +42,34 @@ struct pk_error *pk_sprof_unrecognized(const struct pk_input *input) {
   else if (head.size >= 12 && pk_str_starts_with(head, PK_STR(PK_GCC_MAGIC)))
     error->hint = "this is a .gcda file of an instrumented program; gcov-tool merges those";
   return error;
+}
+
+// Any extension counts, so that a.prof.bz2 and a.afdo.1 do.
+static bool has_profile_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  struct pk_str rest = pk_str_of(slash ? slash + 1 : path);
+  pk_str_take_until(&rest, '.');
+  while (rest.size) {
+    struct pk_str extension = pk_str_take_until(&rest, '.');
+    if (pk_str_equal(extension, PK_STR("prof")) || pk_str_equal(extension, PK_STR("afdo")) || pk_str_equal(extension, PK_STR("gcov")))
+      return true;
+  }
+  return false;
+}
+
+// Whether at least a third of the lines are body lines, which start with ` LOCATION: `.
+static bool has_profile_lines(struct pk_str head) {
+  size_t lines = 0, body_lines = 0;
+  for (; head.size; lines++) {
+    struct pk_str line = pk_str_take_until(&head, '\n');
+    body_lines += take_run(&line, " \t") && take_run(&line, "0123456789.") &&
+                  pk_str_starts_with(line, PK_STR(": "));
+  }
+  return 3 * body_lines >= lines;
+}
+
+bool pk_sprof_is_other_kind(const char *path, const struct pk_error *error) {
+  struct pk_str head = pk_buffer_str(&error->unrecognized);
+  return head.size && !pk_sprof_recognize(head) && !has_profile_name(path) &&
+         !has_profile_lines(head);
 }

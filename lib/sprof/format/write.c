@@ -50,8 +50,7 @@ static struct pk_sprof_content survey(const struct pk_sprof *profile,
                                       struct pk_sprof_frames frames, size_t count) {
   uint32_t name_count = pk_strpool_size(profile->names->symbols);
   frames.size = count;
-  struct pk_sprof_content content = {profile, options, frames, PK_NEW(uint8_t, name_count),
-                                     name_count};
+  struct pk_sprof_content content = {.profile = profile, .options = options, .frames = frames, .roles = PK_NEW(uint8_t, name_count), .name_count = name_count};
   PK_FOR_EACH (frame, frames)
     survey_function(&content, *frame);
   return content;
@@ -72,7 +71,8 @@ static bool holds_source_files(const struct pk_sprof_write_options *options) {
   return options->format == PK_SPROF_GCC && options->gcc_version == 3;
 }
 
-static void report_losses(const struct pk_sprof_content *content, bool has_cut_discriminators) {
+// Returns whether there were any.
+static bool report_losses(const struct pk_sprof_content *content, bool has_cut_discriminators) {
   struct pk_sprof_traits traits = content->profile->traits;
   int format = content->options->format;
   bool has_no_flags = format != PK_SPROF_EXTBINARY;
@@ -102,16 +102,19 @@ static void report_losses(const struct pk_sprof_content *content, bool has_cut_d
   if (list.size)
     pk_warn("%s cannot hold %s; %s can", formats[format].name, list.data,
             has_no_flags ? "extbinary" : "text");
-  if (!holds_source_files(content->options) &&
-      (traits.has_source_files || content->profile->timestamps.size))
+  bool loses_files = !holds_source_files(content->options) &&
+                     (traits.has_source_files || content->profile->timestamps.size);
+  bool loses_symbols = has_no_flags && content->profile->symbol_list;
+  if (loses_files)
     pk_warn("only --gcc --gcc-version=3 keeps the source files and timestamps of functions; static "
             "functions of one name are added up");
-  if (has_no_flags && content->profile->symbol_list)
+  if (loses_symbols)
     pk_warn("Profile Symbol list is not empty but the output format is not ExtBinary format. The "
             "list will be lost in the output.");
   if (!content->frames.size)
     pk_warn("the output has no functions%s",
             format == PK_SPROF_TEXT ? ", and an empty text file is not a profile" : "");
+  return list.size || loses_files || loses_symbols;
 }
 
 static struct pk_error *check_format(const struct pk_sprof *profile,
@@ -166,7 +169,7 @@ static bool cut_discriminators(struct pk_sprof *profile) {
 
 struct pk_error *pk_sprof_write(struct pk_sprof *profile,
                                 const struct pk_sprof_write_options *options,
-                                struct pk_output *output) {
+                                struct pk_output *output, bool *is_lossy) {
   PK_TRY(check_format(profile, options));
   if (profile->traits.has_source_files && !holds_source_files(options))
     pk_sprof_settle_source_files(profile, PK_SPROF_DROP_FILES);
@@ -177,6 +180,6 @@ struct pk_error *pk_sprof_write(struct pk_sprof *profile,
     PK_TRY(meet_size_limit(profile, options, frames, &count));
   PK_AUTO(pk_sprof_content) content = survey(profile, options, frames, count);
   PK_TRY(formats[options->format].write(&content, output));
-  report_losses(&content, has_cut_discriminators);
+  *is_lossy = report_losses(&content, has_cut_discriminators);
   return NULL;
 }

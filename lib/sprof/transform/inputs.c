@@ -1,25 +1,81 @@
 #include "profkit/sprof/transform/inputs.h"
 
 #include "profkit/support/base/diagnostics.h"
+#include "profkit/support/base/idmap.h"
+#include "profkit/support/base/strpool.h"
+#include "profkit/support/io/file.h"
 #include "profkit/support/io/folder.h"
 #include "profkit/support/io/reader.h"
 
+#include <libgen.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void pk_sprof_inputs_cleanup(struct pk_sprof_inputs *inputs) {
-  free(inputs->data);
+  free(inputs->list.data);
   pk_arena_cleanup(&inputs->paths);
+  pk_strpool_cleanup(&inputs->files);
+  free(inputs->sightings.data);
+}
+
+void pk_sprof_inputs_skip(struct pk_sprof_inputs *inputs, enum pk_sprof_skip_reason reason,
+                          const char *path) {
+  if (!inputs->skipped[reason].count++)
+    inputs->skipped[reason].first = path;
+}
+
+// Gives the file an entry in `sightings`. PK_NO_ID if it is missing, which reading will report.
+static uint32_t identify(struct pk_sprof_inputs *inputs, const char *path) {
+  struct stat status;
+  if (!pk_stat_or_stream(path, STDIN_FILENO, &status))
+    return PK_NO_ID;
+  if (!inputs->files)
+    inputs->files = pk_strpool_new();
+  uint32_t file = pk_file_intern(inputs->files, &status);
+  PK_GROW_TO(inputs->sightings, file);
+  return file;
+}
+
+// A file that a later operand finds in the same folder again was asked for twice.
+static bool is_second_name(struct pk_sprof_inputs *inputs, const char *path) {
+  PK_AUTO(pk_buffer) copy = {0};
+  pk_put_format(&copy, "%s", path);
+  uint32_t folder = identify(inputs, dirname(copy.data)), file = identify(inputs, path);
+  if (file == PK_NO_ID)
+    return false;
+  struct pk_sprof_sighting *last = &inputs->sightings.data[file];
+  if (last->walk && (last->walk == inputs->walks || last->folder != folder))
+    return true;
+  last->walk = inputs->walks;
+  last->folder = folder;
+  return false;
+}
+
+// A shell pattern may name both a link and its target, without the user meaning it.
+static void note_second_name(struct pk_sprof_inputs *inputs, const char *path) {
+  uint32_t file = identify(inputs, path);
+  if (file == PK_NO_ID)
+    return;
+  const char **earlier = &inputs->sightings.data[file].named_as;
+  if (*earlier && strcmp(*earlier, path) != 0)
+    pk_note("%s is the same file as %s; both were named, so it counts twice", path, *earlier);
+  *earlier = path;
 }
 
 static struct pk_error *add_file(void *context, const char *path, enum pk_found found) {
   struct pk_sprof_inputs *inputs = context;
   path = pk_arena_copy(&inputs->paths, pk_str_of(path)).data;
+  if (found == PK_FOUND_NAMED)
+    note_second_name(inputs, path);
   if (found == PK_FOUND_OUTPUT)
-    inputs->skipped_output = path;
-  else if (found != PK_FOUND_BACKUP)
-    PK_PUSH(*inputs, (struct pk_sprof_input){path});
-  else if (!inputs->backups++)
-    inputs->first_backup = path;
+    pk_sprof_inputs_skip(inputs, PK_SPROF_SKIP_OUTPUT, path);
+  else if (found == PK_FOUND_BACKUP)
+    pk_sprof_inputs_skip(inputs, PK_SPROF_SKIP_BACKUP, path);
+  else if (found == PK_FOUND_INSIDE && is_second_name(inputs, path))
+    pk_sprof_inputs_skip(inputs, PK_SPROF_SKIP_SECOND_NAME, path);
+  else
+    PK_PUSH(inputs->list,
+            (struct pk_sprof_input){.path = path, .is_from_folder = found == PK_FOUND_INSIDE});
   return NULL;
 }
 
@@ -27,12 +83,13 @@ struct pk_error *pk_sprof_inputs_add(struct pk_sprof_inputs *inputs, const char 
                                      uint64_t weight) {
   if (strcmp(path, "-") != 0 && access(path, F_OK) != 0)
     return pk_error_from_errno("%s", path);
-  size_t first = inputs->size;
+  size_t first = inputs->list.size;
+  inputs->walks++;
   PK_TRY(pk_folder_walk(path, inputs->output, add_file, inputs));
-  if (inputs->size == first)
+  if (inputs->list.size == first)
     pk_warn("%s: the folder has no files to merge", path);
-  for (size_t i = first; i < inputs->size; i++)
-    inputs->data[i].weight = weight;
+  for (size_t i = first; i < inputs->list.size; i++)
+    inputs->list.data[i].weight = weight;
   return NULL;
 }
 
@@ -60,21 +117,32 @@ static struct pk_error *add_line(void *context, struct pk_str line) {
 }
 
 struct pk_error *pk_sprof_inputs_add_list(struct pk_sprof_inputs *inputs, const char *path) {
-  size_t first = inputs->size;
+  size_t first = inputs->list.size;
   PK_TRY(pk_read_lines(path, add_line, inputs));
-  if (inputs->size == first)
+  if (inputs->list.size == first)
     pk_warn("%s: the list names no files to merge", path);
   return NULL;
 }
 
 void pk_sprof_inputs_report_skipped(const struct pk_sprof_inputs *inputs) {
+  static const char *const words[][2] = {
+      [PK_SPROF_SKIP_BACKUP] = {"backup", "backups"},
+      [PK_SPROF_SKIP_SECOND_NAME] = {"second name for an input", "second names for inputs"},
+      [PK_SPROF_SKIP_OTHER_KIND] = {"file that is no sample profile",
+                                    "files that are no sample profiles"},
+  };
   PK_AUTO(pk_buffer) list = {0};
-  if (inputs->skipped_output)
-    pk_put_format(&list, "%s, which is the output%s", inputs->skipped_output,
-                  inputs->backups ? ", and " : "");
-  if (inputs->backups)
-    pk_put_format(&list, "%zu backup%s, such as %s", inputs->backups, pk_plural(inputs->backups),
-                  inputs->first_backup);
+  for (int reason = 0; reason < PK_SPROF_SKIP_REASONS; reason++) {
+    size_t count = inputs->skipped[reason].count;
+    const char *first = inputs->skipped[reason].first;
+    if (!count)
+      continue;
+    pk_put(&list, list.size ? ", and " : "");
+    if (reason == PK_SPROF_SKIP_OUTPUT)
+      pk_put_format(&list, "%s, which is the output", first);
+    else
+      pk_put_format(&list, "%zu %s, such as %s", count, words[reason][count > 1], first);
+  }
   if (list.size)
     pk_note("left out %s; name a file to merge it too", list.data);
 }

@@ -9,7 +9,7 @@
 enum { USEFUL_THREADS = 4 };
 
 struct merger {
-  const struct pk_sprof_inputs *inputs;
+  struct pk_sprof_inputs *inputs;
   const struct pk_sprof_merge_options *options;
   struct pk_sprof *profile;
   struct pk_sprof_remapping remapping;
@@ -29,7 +29,7 @@ struct merger {
 static void merger_cleanup(struct merger *merger) {
   pk_sprof_remapping_cleanup(&merger->remapping);
   pk_sprof_hasher_cleanup(&merger->hasher);
-  for (size_t i = 0; merger->kept_inputs && i < merger->inputs->size; i++)
+  for (size_t i = 0; merger->kept_inputs && i < merger->inputs->list.size; i++)
     pk_input_close(merger->kept_inputs[i]);
   free((void *)merger->kept_inputs);
   free(merger->stamps);
@@ -40,6 +40,7 @@ struct job {
   struct pk_input *input;
   struct pk_sprof_batch batch;
   struct pk_error *error; // why the input is left out
+  bool is_other_kind;     // it is no profile at all, rather than a damaged one
 };
 
 static void release_job(void *scratch) {
@@ -55,7 +56,7 @@ static struct pk_error *open_input(const struct merger *merger, size_t index,
   merger->kept_inputs[index] = NULL;
   if (*input)
     return NULL;
-  const char *path = merger->inputs->data[index].path;
+  const char *path = merger->inputs->list.data[index].path;
   bool recover = merger->options->read.recover;
   return merger->stamps[index].inode ? pk_input_reopen(path, recover, &merger->stamps[index], input)
                                      : pk_input_open(path, recover, input);
@@ -72,7 +73,10 @@ static struct pk_error *read_input(void *context, struct pk_job *pipeline_job) {
   job->error = open_input(merger, pipeline_job->index, &job->input);
   if (!job->error)
     job->error = pk_sprof_read(job->input, &options->read, &job->batch);
-  if (options->failure_mode != PK_SPROF_FAIL_ON_ANY)
+  const struct pk_sprof_input *input = &merger->inputs->list.data[pipeline_job->index];
+  job->is_other_kind = job->error && options->skips_other_kinds && input->is_from_folder &&
+                       pk_sprof_is_other_kind(input->path, job->error);
+  if (job->is_other_kind || options->failure_mode != PK_SPROF_FAIL_ON_ANY)
     return NULL;
   struct pk_error *error = job->error;
   job->error = NULL;
@@ -91,7 +95,7 @@ static struct pk_error *note_total(void *context, struct pk_job *pipeline_job) {
   struct job *job = pipeline_job->scratch;
   if (!job->error)
     merger->largest_total = PK_MAX(merger->largest_total, add_totals(&job->batch));
-  const char *path = merger->inputs->data[pipeline_job->index].path;
+  const char *path = merger->inputs->list.data[pipeline_job->index].path;
   if (job->input->is_file && strcmp(path, "-") != 0) {
     merger->stamps[pipeline_job->index] = job->input->stamp;
   } else if (job->input->spool) {
@@ -135,7 +139,7 @@ static struct pk_error *prepare_input(void *context, struct pk_job *pipeline_job
   struct job *job = pipeline_job->scratch;
   if (job->error)
     return NULL;
-  struct scale scale = {.weight = merger->inputs->data[pipeline_job->index].weight};
+  struct scale scale = {.weight = merger->inputs->list.data[pipeline_job->index].weight};
   scale.denominator = merger->options->normalize ? add_totals(&job->batch) : 0;
   scale.numerator = scale.denominator ? merger->largest_total : 0;
   pk_sprof_remap(&merger->remapping, &job->batch);
@@ -182,6 +186,12 @@ static struct pk_error *fold_input(void *context, struct pk_job *pipeline_job) {
   struct job *job = pipeline_job->scratch;
   struct pk_sprof_batch *batch = &job->batch;
   pk_progress_advance(&merger->progress, 1);
+  struct pk_sprof_input *input = &merger->inputs->list.data[pipeline_job->index];
+  input->is_incomplete = job->error || job->input->loss;
+  if (job->is_other_kind) {
+    pk_sprof_inputs_skip(merger->inputs, PK_SPROF_SKIP_OTHER_KIND, input->path);
+    return NULL;
+  }
   if (job->error) {
     pk_warn("%s; this input is left out", job->error->message.data);
     return NULL;
@@ -194,13 +204,13 @@ static struct pk_error *fold_input(void *context, struct pk_job *pipeline_job) {
                         "inputs in a merge of their own",
                         job->input->name);
   // A profile without frames fits any other, but on its own it keeps its flags.
-  if (batch->functions.size || merger->inputs->size == 1) {
+  if (batch->functions.size || merger->inputs->list.size == 1) {
     // Once any input has MD5 names, all names are hashed so that they can be matched.
     if (batch->traits.is_md5)
       pk_sprof_hash_names(profile);
     else if (profile->traits.is_md5)
       pk_sprof_batch_hash_names(batch, &merger->hasher);
-    PK_TRY(unite_traits(merger, &batch->traits, merger->inputs->data[pipeline_job->index].path));
+    PK_TRY(unite_traits(merger, &batch->traits, input->path));
     merger->folded++;
   }
   pk_sprof_fold(profile, batch);
@@ -218,14 +228,14 @@ static struct pk_error *add_symbol(void *context, struct pk_str line) {
 
 static bool is_given(const char *path) { return path && *path; }
 
-struct pk_error *pk_sprof_merge(const struct pk_sprof_inputs *inputs,
+struct pk_error *pk_sprof_merge(struct pk_sprof_inputs *inputs,
                                 const struct pk_sprof_merge_options *options,
                                 struct pk_sprof *profile) {
   PK_AUTO(merger) merger = {.inputs = inputs, .options = options, .profile = profile,
                             .remapping.names = profile->names,
-                            .kept_inputs = PK_NEW(struct pk_input *, inputs->size),
-                            .stamps = PK_NEW(struct pk_stamp, inputs->size),
-                            .progress = pk_progress_start("merging", inputs->size)};
+                            .kept_inputs = PK_NEW(struct pk_input *, inputs->list.size),
+                            .stamps = PK_NEW(struct pk_stamp, inputs->list.size),
+                            .progress = pk_progress_start("merging", inputs->list.size)};
   if (is_given(options->remapping_file))
     PK_TRY(pk_sprof_remapping_read(&merger.remapping, options->remapping_file));
   if (is_given(options->symbol_list_file))
@@ -235,7 +245,7 @@ struct pk_error *pk_sprof_merge(const struct pk_sprof_inputs *inputs,
   struct pk_pipeline pipeline = {
       .stages = {{read_input, PK_IN_PARALLEL}, {note_total, PK_IN_ORDER}},
       .context = &merger,
-      .job_count = inputs->size,
+      .job_count = inputs->list.size,
       .scratch_size = sizeof(struct job),
       .release_scratch = release_job,
       .threads = options->threads,
@@ -247,7 +257,7 @@ struct pk_error *pk_sprof_merge(const struct pk_sprof_inputs *inputs,
   pipeline.stages[2] = (struct pk_stage){fold_input, PK_IN_ORDER};
   PK_TRY(pk_pipeline_run(&pipeline));
 
-  if (!merger.readable && options->failure_mode == PK_SPROF_FAIL_ON_ALL)
+  if (!merger.readable && options->failure_mode != PK_SPROF_NEVER_FAIL)
     return pk_error_new("no profile can be merged");
   if (options->is_strict && merger.folded)
     PK_TRY(pk_sprof_check_read_options(&options->read, profile->traits.is_flow_sensitive));

@@ -1,5 +1,7 @@
 #include "profkit/support/io/file.h"
 
+#include "profkit/support/base/strpool.h"
+
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -59,4 +61,9 @@ bool pk_stat_or_stream(const char *path, int stream, struct stat *status) {
 
 bool pk_is_same_file(const struct stat *a, const struct stat *b) {
   return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+uint32_t pk_file_intern(struct pk_strpool *files, const struct stat *status) {
+  const uint64_t identity[] = {status->st_dev, status->st_ino};
+  return pk_strpool_intern(files, (struct pk_str){(const char *)identity, sizeof identity});
 }

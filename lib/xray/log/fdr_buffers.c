@@ -81,6 +81,8 @@ static struct pk_error *read_preamble(struct finder *finder, uint64_t end, struc
 
 static struct pk_error *skip_to_extents(struct finder *finder) {
   struct pk_reader *reader = &finder->reader;
+  PK_TRY(pk_reader_need(reader, PK_FDR_METADATA_SIZE));
+  PK_TRY(pk_xray_refuse_joined_log(reader));
   for (; pk_reader_remaining(reader); reader->at++) {
     PK_TRY(pk_reader_need(reader, 1));
     if (pk_fdr_kind(reader->at) == PK_FDR_EXTENTS)
@@ -118,10 +120,19 @@ static bool ends_body(unsigned kind) {
   return kind == PK_FDR_NEW_BUFFER || kind == PK_FDR_END_OF_BUFFER || kind == PK_FDR_EXTENTS;
 }
 
+// Before v3 nothing marks where the records end, and a further log's header would pass for records.
+// Only a copy of this log's own header is therefore taken for one.
+static struct pk_error *refuse_repeated_header(const struct pk_reader *reader) {
+  bool is_copy = pk_reader_available(reader) >= PK_FDR_METADATA_SIZE &&
+                 memcmp(reader->at, reader->input->head.data, PK_FDR_METADATA_SIZE) == 0;
+  return is_copy ? pk_xray_refuse_joined_log(reader) : NULL;
+}
+
 static struct pk_error *walk_body(struct finder *finder) {
   struct pk_reader *reader = &finder->reader;
   while (pk_reader_remaining(reader)) {
     PK_TRY(pk_reader_need(reader, PK_FDR_METADATA_SIZE));
+    PK_TRY(refuse_repeated_header(reader));
     if (ends_body(pk_fdr_kind(reader->at)))
       break;
     uint64_t size = pk_fdr_record_size(reader->at);
@@ -160,6 +171,7 @@ static struct pk_error *find_unsized_buffer(struct finder *finder) {
   struct pk_reader *reader = &finder->reader;
   uint64_t start = pk_reader_offset(reader), declared_end = 0;
   PK_TRY(pk_reader_need(reader, PK_FDR_METADATA_SIZE));
+  PK_TRY(refuse_repeated_header(reader));
   if (pk_fdr_kind(reader->at) == PK_FDR_EXTENTS &&
       pk_reader_available(reader) >= PK_FDR_METADATA_SIZE) {
     uint64_t size = pk_le64(reader->at + 1);

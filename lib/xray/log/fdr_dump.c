@@ -124,6 +124,8 @@ static struct pk_error *dump_next(struct dump *dump) {
   unsigned kind = pk_fdr_kind(reader->at);
   bool is_inside = dump->version >= 3 && offset < dump->buffer_end;
   if (dump->version >= 3 && !is_inside && kind != PK_FDR_EXTENTS) {
+    if (offset == dump->buffer_end)
+      PK_TRY(pk_xray_refuse_joined_log(reader));
     reader->at++;
     return NULL;
   }

@@ -90,6 +90,16 @@ bool pk_xray_log_has_forks(const struct pk_xray_log *log) {
          pk_xray_has_process_ids(&log->header);
 }
 
+const char *pk_xray_log_describe_extras(const struct pk_xray_log *log) {
+  if (log->input->loss)
+    return "bytes that --recover leaves out";
+  if (log->packed)
+    return "any names, events and comments of a YAML log";
+  if (log->header.type == PK_XRAY_FDR)
+    return "the buffers, wall times and any events of an FDR log";
+  return pk_xray_log_has_forks(log) ? "the order by which the repeats of a fork are known" : NULL;
+}
+
 void pk_xray_cursor_start(struct pk_xray_cursor *cursor, const struct pk_xray_log *log,
                           const struct pk_xray_extent *extent, size_t window) {
   pk_reader_start(&cursor->reader, log->packed ? log->packed : log->input, extent->begin,

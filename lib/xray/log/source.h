@@ -89,9 +89,13 @@ static inline bool pk_xray_must_stop(struct pk_xray_cursor *cursor,
   return false;
 }
 
-// An error about the record at which the reader stands.
-#define PK_XRAY_BAD_RECORD(reader, ...)                                                            \
-  pk_input_at_offset((reader)->input, pk_reader_offset(reader), pk_error_new(__VA_ARGS__))
+// An error if the reader stands at the header of a further log, as `cat` leaves one. A sound record
+// may look like a header, so ask only where no valid record stands.
+struct pk_error *pk_xray_refuse_joined_log(const struct pk_reader *reader);
+
+// Gives `error` the reader's position, or replaces it if the cause is a further log.
+struct pk_error *pk_xray_blame_record(const struct pk_reader *reader, struct pk_error *error);
+#define PK_XRAY_BAD_RECORD(reader, ...) pk_xray_blame_record(reader, pk_error_new(__VA_ARGS__))
 
 #define PK_XRAY_EXTRA_TOO_LARGE "a record has more than 16 MB of payload and arguments"
 

@@ -145,12 +145,15 @@ static struct pk_error *write_rows(const struct account *account, const uint32_t
   return NULL;
 }
 
-// A log that does not say how long a tick is counts it as a nanosecond.
+// If the log does not say how long a tick is, a nanosecond is the estimate.
 static struct pk_cell duration_cell(const struct account *account, const struct row *row,
                                     int statistic) {
   pk_u128 ticks = pk_xray_exact_statistic(row->latency, statistic);
   uint64_t frequency = account->calls.frequency;
-  return pk_number_cell(frequency ? pk_divide_rounded(ticks * 1000000000, frequency) : ticks);
+  struct pk_cell cell =
+      pk_number_cell(frequency ? pk_divide_rounded(ticks * 1000000000, frequency) : ticks);
+  cell.is_estimate = !frequency;
+  return cell;
 }
 
 static struct pk_error *write_table(const struct account *account, const uint32_t *order,

@@ -194,6 +194,9 @@ struct pk_error *pk_xray_replay_runs(struct pk_xray_calls *calls, struct pk_argu
     if (!frequency != !calls->frequency)
       return pk_error_new("%s and %s cannot be added up: only one says how long a tick is",
                           paths.data[0], *path);
+    if (!frequency && path == paths.data)
+      pk_warn("%s: the cycle frequency is 0, so durations are in ticks and not in units of time",
+              pk_xray_log_name(log));
     pk_replayer_drop_frames(&calls->replayer);
     calls->strays = 0;
     PK_TRY(pk_xray_replay_log(calls, log, order));

@@ -1,10 +1,11 @@
-// Durations per call path, in ticks: the ten largest, or all of them for a flame graph.
+// Durations per call path, in ticks: the ten largest or all of them, in llvm-xray's layouts or as rows.
 #include "calls.h"
 
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/escape.h"
 #include "profkit/support/base/fragments.h"
 #include "profkit/support/base/sort.h"
+#include "profkit/support/table/table.h"
 #include "stack_order.h"
 
 #include <inttypes.h>
@@ -27,11 +28,13 @@ struct stacks {
   bool overflow;
   struct pk_fragments names;
   struct pk_output *output;
+  struct pk_id_vector rows; // the nodes to list, in a format other than llvm-xray's
 };
 
 static void stacks_cleanup(struct stacks *stacks) {
   pk_xray_calls_cleanup(&stacks->calls);
   free(stacks->nodes.data);
+  pk_id_vector_cleanup(&stacks->rows);
   pk_fragments_cleanup(&stacks->names);
 }
 
@@ -77,10 +80,11 @@ static struct pk_error *report_stray(const struct pk_xray_calls *calls,
 static void format_name(const void *context, uint64_t name, struct pk_buffer *out) {
   const struct stacks *stacks = context;
   int32_t id = pk_xray_function_id(&stacks->calls.call_events, (uint32_t)name);
+  bool joins_names = stacks->layout->format != PK_REPORT_TABLE || stacks->layout->is_flame;
   pk_xray_put_short_name(out, stacks->calls.options->names, id,
-                         stacks->layout->is_flame ? SIZE_MAX : NAME_WIDTH, NAME_WIDTH - 3);
-  // Flame-graph tools split a line at semicolons.
-  for (size_t i = 0; stacks->layout->is_flame && i < out->size; i++)
+                         joins_names ? SIZE_MAX : NAME_WIDTH, NAME_WIDTH - 3);
+  // Readers split a stack at semicolons.
+  for (size_t i = 0; joins_names && i < out->size; i++)
     out->data[i] = out->data[i] == ';' ? ':' : out->data[i];
 }
 
@@ -89,13 +93,18 @@ static struct pk_str get_name(struct stacks *stacks, uint32_t node) {
   return pk_fragments_get(&stacks->names, name, format_name, stacks);
 }
 
-static struct pk_error *write_path(struct stacks *stacks, uint32_t leaf) {
-  const struct pk_calltree *tree = &stacks->calls.tree;
-  struct pk_buffer *out = &stacks->output->pending;
-  PK_AUTO(pk_id_vector) path = {0};
-  for (uint32_t node = leaf; node != PK_NO_ID; node = pk_calltree_parent(tree, node))
+// The functions from the leaf outwards.
+static struct pk_id_vector list_path(const struct stacks *stacks, uint32_t leaf) {
+  struct pk_id_vector path = {0};
+  for (uint32_t node = leaf; node != PK_NO_ID; node = pk_calltree_parent(&stacks->calls.tree, node))
     PK_PUSH(path, node);
   path.size -= stacks->calls.has_tree_per_thread;
+  return path;
+}
+
+static struct pk_error *write_path(struct stacks *stacks, uint32_t leaf) {
+  struct pk_buffer *out = &stacks->output->pending;
+  PK_AUTO(pk_id_vector) path = list_path(stacks, leaf);
   pk_put_format(out, "%-5s %-60s %12s %16s\n", "lvl", "function", "count", "sum");
   for (size_t level = 0; level < path.size; level++) {
     uint32_t node = path.data[path.size - 1 - level];
@@ -109,9 +118,9 @@ static struct pk_error *write_path(struct stacks *stacks, uint32_t leaf) {
   return NULL;
 }
 
-static struct pk_error *write_top(struct stacks *stacks, const uint32_t *walk, size_t count,
-                                  bool by_sum) {
-  struct pk_keyed top[TOP_COUNT + 1];
+// Fills `top` with the largest figures and their nodes, and returns how many there are.
+static size_t find_top(const struct stacks *stacks, const uint32_t *walk, size_t count, bool by_sum,
+                       struct pk_keyed top[TOP_COUNT + 1]) {
   size_t size = 0;
   for (size_t i = 0; i < count; i++) {
     struct tally leaf = stacks->nodes.data[walk[i]].leaf;
@@ -125,6 +134,13 @@ static struct pk_error *write_top(struct stacks *stacks, const uint32_t *walk, s
     top[place] = entry;
     size = PK_MIN(size + 1, TOP_COUNT);
   }
+  return size;
+}
+
+static struct pk_error *write_top(struct stacks *stacks, const uint32_t *walk, size_t count,
+                                  bool by_sum) {
+  struct pk_keyed top[TOP_COUNT + 1];
+  size_t size = find_top(stacks, walk, count, by_sum, top);
   struct pk_buffer *out = &stacks->output->pending;
   pk_put_format(out, "Top 10 Stacks by leaf %s:\n\n", by_sum ? "sum" : "count");
   for (size_t i = 0; i < size; i++) {
@@ -144,12 +160,18 @@ static struct pk_error *write_summary(struct stacks *stacks, const uint32_t *wal
   return write_top(stacks, walk, count, false);
 }
 
+// Where in the walk the tree that starts at `first` ends.
+static size_t find_tree_end(const struct pk_calltree *tree, const uint32_t *walk, size_t first) {
+  size_t end = first + 1;
+  while (end < pk_calltree_size(tree) && pk_calltree_parent(tree, walk[end]) != PK_NO_ID)
+    end++;
+  return end;
+}
+
 static struct pk_error *write_thread_summaries(struct stacks *stacks, const uint32_t *walk) {
   const struct pk_calltree *tree = &stacks->calls.tree;
   for (size_t first = 0, end; first < pk_calltree_size(tree); first = end) {
-    for (end = first + 1; end < pk_calltree_size(tree); end++)
-      if (pk_calltree_parent(tree, walk[end]) == PK_NO_ID)
-        break;
+    end = find_tree_end(tree, walk, first);
     if (end == first + 1)
       continue;
     pk_put_format(&stacks->output->pending, "Thread %" PRIu32 ":\n",
@@ -158,6 +180,78 @@ static struct pk_error *write_thread_summaries(struct stacks *stacks, const uint
     pk_put_char(&stacks->output->pending, '\n');
   }
   return NULL;
+}
+
+static int compare_rows(uint32_t a, uint32_t b, const void *context) {
+  const struct node *nodes = context;
+  int by_sum = PK_COMPARE(nodes[b].leaf.sum, nodes[a].leaf.sum);
+  return by_sum ? by_sum : PK_COMPARE(a, b);
+}
+
+// Adds the stacks of both top lists, or all of them, each once and the longest first.
+static void add_rows(struct stacks *stacks, const uint32_t *walk, size_t count) {
+  PK_AUTO(pk_id_vector) chosen = {0};
+  if (stacks->layout->all_stacks) {
+    PK_APPEND(chosen, walk, count);
+  } else {
+    for (int by_sum = 0; by_sum < 2; by_sum++) {
+      struct pk_keyed top[TOP_COUNT + 1];
+      for (size_t i = find_top(stacks, walk, count, by_sum, top); i--;)
+        PK_PUSH(chosen, (uint32_t)top[i].value);
+    }
+  }
+  pk_sort_ids(chosen.data, chosen.size, compare_rows, stacks->nodes.data);
+  for (size_t i = 0; i < chosen.size; i++)
+    if (stacks->nodes.data[chosen.data[i]].leaf.count &&
+        (!i || chosen.data[i] != chosen.data[i - 1]))
+      PK_PUSH(stacks->rows, chosen.data[i]);
+}
+
+struct row_context {
+  struct stacks *stacks;
+  struct pk_buffer *text;
+};
+
+static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
+  struct stacks *stacks = ((const struct row_context *)context)->stacks;
+  struct pk_buffer *text = ((const struct row_context *)context)->text;
+  const struct pk_calltree *tree = &stacks->calls.tree;
+  uint32_t leaf = stacks->rows.data[row];
+  PK_AUTO(pk_id_vector) path = list_path(stacks, leaf);
+  text->size = 0;
+  for (size_t i = path.size; i--;) {
+    pk_put_str(text, get_name(stacks, path.data[i]));
+    pk_put(text, i ? ";" : "");
+  }
+  uint32_t root = pk_calltree_parent(tree, PK_LAST(path));
+  cells[0] = pk_name_cell(pk_buffer_str(text));
+  cells[1] = pk_number_cell(stacks->nodes.data[leaf].leaf.count);
+  cells[2] = pk_number_cell(stacks->nodes.data[leaf].leaf.sum);
+  if (root != PK_NO_ID)
+    cells[3] = pk_number_cell(pk_calltree_name(tree, root));
+}
+
+static struct pk_error *write_rows(struct stacks *stacks, const uint32_t *walk) {
+  static const struct pk_column columns[] = {
+      {"stack", "Stack", PK_COLUMN_NAME},
+      {"calls", "Calls", PK_COLUMN_COUNT},
+      {"total_ticks", "Ticks", PK_COLUMN_COUNT},
+      {"thread", "Thread", PK_COLUMN_COUNT},
+  };
+  const struct pk_calltree *tree = &stacks->calls.tree;
+  for (size_t first = 0, end; first < pk_calltree_size(tree); first = end) {
+    end = stacks->layout->per_thread ? find_tree_end(tree, walk, first) : pk_calltree_size(tree);
+    add_rows(stacks, walk + first, end - first);
+  }
+  PK_AUTO(pk_buffer) text = {0};
+  const struct pk_table table = {
+      .columns = columns,
+      .column_count = PK_COUNT(columns) - !stacks->calls.has_tree_per_thread,
+      .row_count = stacks->rows.size,
+      .fill_row = fill_row,
+      .context = &(struct row_context){stacks, &text},
+  };
+  return pk_table_write(&table, stacks->layout->format, stacks->output);
 }
 
 static struct pk_error *write_flame(struct stacks *stacks, const uint32_t *walk) {
@@ -231,6 +325,8 @@ struct pk_error *pk_xray_write_stacks(const struct pk_arguments *paths,
   PK_AUTO_FREE uint32_t *walk = pk_xray_order_stacks(tree, stacks.calls.has_tree_per_thread);
   if (layout->is_flame)
     return write_flame(&stacks, walk);
+  if (layout->format != PK_REPORT_TABLE)
+    return write_rows(&stacks, walk);
   return layout->per_thread ? write_thread_summaries(&stacks, walk)
                             : write_summary(&stacks, walk, count);
 }

@@ -32,6 +32,10 @@ struct pk_sprof_read_options {
 struct pk_error *pk_sprof_read(struct pk_input *input, const struct pk_sprof_read_options *options,
                                struct pk_sprof_batch *batch);
 
+// Whether a file failed to open or read, with this error, because it is no sample profile at all.
+// An empty file, or one with the name or the lines of a profile, is taken for a damaged one.
+bool pk_sprof_is_other_kind(const char *path, const struct pk_error *error);
+
 // Warns of what reading left out or found odd. Unlike pk_sprof_read, this is called in input order.
 void pk_sprof_report_reading(const struct pk_input *input, const struct pk_sprof_batch *batch,
                              const struct pk_sprof_read_options *options);

@@ -22,12 +22,13 @@ struct pk_sprof_merge_options {
   bool normalize; // scales each input to the largest one's total, before its weight
   bool drop_symbol_lists;
   bool is_strict; // an option that cannot apply to the inputs is an error
+  bool skips_other_kinds; // files from folders that are no profiles are left out
   const char *remapping_file, *symbol_list_file; // null or empty for none
   unsigned threads;
 };
 
-// `profile` starts empty but for its names.
-struct pk_error *pk_sprof_merge(const struct pk_sprof_inputs *inputs,
+// `profile` starts empty but for its names. What is left out is recorded in `inputs`.
+struct pk_error *pk_sprof_merge(struct pk_sprof_inputs *inputs,
                                 const struct pk_sprof_merge_options *options,
                                 struct pk_sprof *profile);
 

@@ -21,4 +21,9 @@ struct stat;
 bool pk_stat_or_stream(const char *path, int stream, struct stat *status);
 bool pk_is_same_file(const struct stat *a, const struct stat *b);
 
+struct pk_strpool;
+
+// Numbers files from 0 as they are first met, so that all names of one file get one number.
+uint32_t pk_file_intern(struct pk_strpool *files, const struct stat *status);
+
 #endif

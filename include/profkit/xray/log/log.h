@@ -35,6 +35,9 @@ static inline bool pk_xray_log_is_small(const struct pk_xray_log *log) {
 const char *pk_xray_log_name(const struct pk_xray_log *log);
 // Whether several processes wrote this basic-mode log, as they do after a fork.
 bool pk_xray_log_has_forks(const struct pk_xray_log *log);
+// What the log's file holds beside a stream of calls, in words for a message; null if nothing. The
+// log must be checked.
+const char *pk_xray_log_describe_extras(const struct pk_xray_log *log);
 
 enum pk_xray_order {
   // As in the file; for FDR, one thread after another, each with its buffers in time order.

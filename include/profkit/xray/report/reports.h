@@ -21,6 +21,9 @@ struct pk_xray_report_options {
    "let an exit close the frames above its own, as after a throw",                                 \
    .on = &(options).deduce_sibling_calls}
 
+// Keeps the first operand for each file, with a note on the others. A drop-in keeps them all.
+void pk_xray_drop_repeated_logs(struct pk_common_options *common);
+
 enum pk_xray_statistic {
   PK_XRAY_NO_STATISTIC,
   PK_XRAY_COUNT,
@@ -61,7 +64,9 @@ struct pk_error *pk_xray_write_account(struct pk_arguments paths,
 
 struct pk_xray_stack_layout {
   bool per_thread, aggregate_threads;
+  bool all_stacks;
   int is_flame, counts_calls;
+  int format; // a pk_report_format; a table has llvm-xray's layout
 };
 
 struct pk_error *pk_xray_write_stacks(const struct pk_arguments *paths,
