@@ -122,8 +122,9 @@ void pk_sprof_batch_report_merge_status(const struct pk_sprof_batch *batch, cons
     key.size = 0;
     pk_sprof_put_key(&key, batch->names, batch->traits.is_context_sensitive,
                      pk_sprof_batch_frame(batch, function)->key);
-    pk_notify(
-        "%s%s%.*s: %s", file ? file : "", file ? ": " : "", (int)key.size, pk_buffer_str(&key).data,
-        function->merge_status == PK_SPROF_OVERFLOW ? "Counter overflow" : "Function hash mismatch");
+    pk_notify("%s%s%.*s: %s", file ? file : "", file ? ": " : "", (int)key.size,
+              pk_buffer_str(&key).data,
+              function->merge_status == PK_SPROF_OVERFLOW ? "Counter overflow"
+                                                          : "Function hash mismatch");
   }
 }

@@ -21,7 +21,7 @@ static void fold_state_cleanup(struct fold_state *state) { free(state->insertion
 // Steps over the inlinees that differ from this one only in their checksums. Returns 0 if it stops
 // at one with the same checksum.
 static int find_variant(struct fold_state *state, struct pk_sprof_entry **own,
-                      const struct pk_sprof_entry *end, const struct pk_sprof_entry *inlinee) {
+                        const struct pk_sprof_entry *end, const struct pk_sprof_entry *inlinee) {
   for (; *own < end && !pk_sprof_compare_entries(state->names, *own, inlinee);
        *own += (*own)->span) {
     if (PK_SPROF_DETAILS(*own).checksum == PK_SPROF_DETAILS(inlinee).checksum)
@@ -95,9 +95,9 @@ static struct pk_sprof_entry **find_sum(struct pk_sprof *profile,
   if (!profile->keeps_checksum_variants || !*first || PK_SPROF_DETAILS(*first).checksum == checksum)
     return first;
   function->merge_status = PK_SPROF_CHECKSUM_MISMATCH;
-  uint32_t variant =
-      pk_idmap_intern(&profile->variant_ids, pk_pair((uint32_t)frame->key,
-                                                   pk_idmap_intern(&profile->checksums, checksum)));
+  uint32_t variant = pk_idmap_intern(
+      &profile->variant_ids,
+      pk_pair((uint32_t)frame->key, pk_idmap_intern(&profile->checksums, checksum)));
   PK_GROW_TO(profile->checksum_variants, variant);
   return &profile->checksum_variants.data[variant];
 }
@@ -117,8 +117,8 @@ static void fetch_ahead(const struct pk_sprof *profile, const struct pk_sprof_ba
 
 void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
   PK_AUTO(fold_state) state = {.names = profile->names,
-                            .keeps_checksum_variants = profile->keeps_checksum_variants,
-                            .mismatches = &profile->mismatches};
+                               .keeps_checksum_variants = profile->keeps_checksum_variants,
+                               .mismatches = &profile->mismatches};
   PK_FOR_EACH (function, batch->functions) {
     if (&PK_LAST(batch->functions) - function >= 4)
       fetch_ahead(profile, batch, function + 1);
@@ -136,7 +136,8 @@ void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
     size_t gained = fold_frame(&state, *sum, frame);
     if (gained)
       *sum = apply_insertions(&state, *sum, gained);
-    function->merge_status = !state.merge_status && state.overflow ? PK_SPROF_OVERFLOW : state.merge_status;
+    function->merge_status =
+        !state.merge_status && state.overflow ? PK_SPROF_OVERFLOW : state.merge_status;
   }
   pk_sprof_add_mismatches(&profile->mismatches, batch->mismatches);
   PK_FOR_EACH (timestamp, batch->timestamps) {

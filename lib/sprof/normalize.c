@@ -37,7 +37,8 @@ static bool take_frame(struct combiner *combiner, struct pk_sprof_entry *sum,
                        const struct pk_sprof_entry *frame, bool is_first) {
   struct pk_sprof_details *details = &PK_SPROF_DETAILS(sum), added = PK_SPROF_DETAILS(frame);
   if (details->checksum && added.checksum && details->checksum != added.checksum) {
-    combiner->merge_status = combiner->merge_status ? combiner->merge_status : PK_SPROF_CHECKSUM_MISMATCH;
+    combiner->merge_status =
+        combiner->merge_status ? combiner->merge_status : PK_SPROF_CHECKSUM_MISMATCH;
     pk_sprof_count_mismatch(combiner->mismatches, frame);
     return false;
   }

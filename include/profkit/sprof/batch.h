@@ -116,7 +116,8 @@ static inline void pk_sprof_hasher_cleanup(struct pk_sprof_hasher *hasher) {
 // Gives the batch MD5 names, and normalizes it.
 void pk_sprof_batch_hash_names(struct pk_sprof_batch *batch, struct pk_sprof_hasher *hasher);
 
-// Prints a line, in llvm-profdata's words, for each function that did not add up. `file` may be null.
+// Prints a line, in llvm-profdata's words, for each function that did not add up. `file` may be
+// null.
 void pk_sprof_batch_report_merge_status(const struct pk_sprof_batch *batch, const char *file);
 
 // Sorts the callees at the end of `entries`, from `first` on. Fails if they are many or repeated.

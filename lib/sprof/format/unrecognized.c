@@ -51,7 +51,8 @@ static bool has_profile_name(const char *path) {
   pk_str_take_until(&rest, '.');
   while (rest.size) {
     struct pk_str extension = pk_str_take_until(&rest, '.');
-    if (pk_str_equal(extension, PK_STR("prof")) || pk_str_equal(extension, PK_STR("afdo")) || pk_str_equal(extension, PK_STR("gcov")))
+    if (pk_str_equal(extension, PK_STR("prof")) || pk_str_equal(extension, PK_STR("afdo")) ||
+        pk_str_equal(extension, PK_STR("gcov")))
       return true;
   }
   return false;

@@ -50,7 +50,11 @@ static struct pk_sprof_content survey(const struct pk_sprof *profile,
                                       struct pk_sprof_frames frames, size_t count) {
   uint32_t name_count = pk_strpool_size(profile->names->symbols);
   frames.size = count;
-  struct pk_sprof_content content = {.profile = profile, .options = options, .frames = frames, .roles = PK_NEW(uint8_t, name_count), .name_count = name_count};
+  struct pk_sprof_content content = {.profile = profile,
+                                     .options = options,
+                                     .frames = frames,
+                                     .roles = PK_NEW(uint8_t, name_count),
+                                     .name_count = name_count};
   PK_FOR_EACH (frame, frames)
     survey_function(&content, *frame);
   return content;

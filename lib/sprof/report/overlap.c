@@ -75,7 +75,7 @@ static void compare_block(struct comparison *comparison, const struct pk_sprof_e
   comparison->difference +=
       fabs((double)x * comparison->block_scales[BASE] - (double)y * comparison->block_scales[TEST]);
   count_presence(&comparison->hot_blocks, base && x >= comparison->hot_thresholds[BASE],
-            test && y >= comparison->hot_thresholds[TEST]);
+                 test && y >= comparison->hot_thresholds[TEST]);
 }
 
 static void compare_frames(struct comparison *comparison, const struct pk_sprof_entry *base,
@@ -151,13 +151,13 @@ static void compare_functions(struct comparison *comparison, const struct pk_spr
 }
 
 static void put_presence(struct pk_buffer *out, const char *title, const char *things,
-                       struct presence presence) {
+                         struct presence presence) {
   pk_put_format(
       out,
       "  %s overlap: %.3f%%\n    overlap %s: %" PRIu64 "\n    %s unique in base profile: %" PRIu64
       "\n    %s unique in test profile: %" PRIu64 "\n",
-      title, 100 * ratio(presence.both, presence.both + presence.only[BASE] + presence.only[TEST]), things,
-      presence.both, things, presence.only[BASE], things, presence.only[TEST]);
+      title, 100 * ratio(presence.both, presence.both + presence.only[BASE] + presence.only[TEST]),
+      things, presence.both, things, presence.only[BASE], things, presence.only[TEST]);
 }
 
 static void put_program_level(struct pk_buffer *out, const struct comparison *comparison) {

@@ -42,7 +42,12 @@ struct pk_error *pk_sprof_show_file(const char *path, const struct pk_sprof_show
   if (options->is_strict)
     PK_TRY(pk_sprof_check_read_options(&read, profile.traits.is_flow_sensitive));
   PK_AUTO(pk_sprof_frames) frames = pk_sprof_rank(&profile);
-  struct pk_sprof_view view = {.profile = &profile, .frames = frames, .demangle = options->demangle, .summary = &options->summary, .output = output, .threads = options->threads};
+  struct pk_sprof_view view = {.profile = &profile,
+                               .frames = frames,
+                               .demangle = options->demangle,
+                               .summary = &options->summary,
+                               .output = output,
+                               .threads = options->threads};
   if (options->overview)
     PK_TRY(pk_sprof_show_overview(&view, options->top ? options->top : OVERVIEW_ROWS,
                                   options->format));

@@ -15,8 +15,8 @@ struct merger {
   struct pk_sprof_remapping remapping;
   struct pk_sprof_hasher hasher;
 
-  // --normalize reads its inputs twice. The first pass finds the largest total, keeps a copy of each
-  // input that is a pipe, and stamps each file so that a change is noticed.
+  // --normalize reads its inputs twice. The first pass finds the largest total, keeps a copy of
+  // each input that is a pipe, and stamps each file so that a change is noticed.
   uint64_t largest_total;
   struct pk_input **kept_inputs; // by input
   struct pk_stamp *stamps;       // by input
@@ -198,8 +198,7 @@ static struct pk_error *fold_input(void *context, struct pk_job *pipeline_job) {
   }
   merger->readable++;
   pk_sprof_report_reading(job->input, batch, &merger->options->read);
-  if (merger->options->is_strict && batch->traits.is_md5 &&
-      merger->remapping.has_rules)
+  if (merger->options->is_strict && batch->traits.is_md5 && merger->remapping.has_rules)
     return pk_error_new("%s has MD5 names, which --remapping-file cannot rename; remap the other "
                         "inputs in a merge of their own",
                         job->input->name);
@@ -231,7 +230,9 @@ static bool is_given(const char *path) { return path && *path; }
 struct pk_error *pk_sprof_merge(struct pk_sprof_inputs *inputs,
                                 const struct pk_sprof_merge_options *options,
                                 struct pk_sprof *profile) {
-  PK_AUTO(merger) merger = {.inputs = inputs, .options = options, .profile = profile,
+  PK_AUTO(merger) merger = {.inputs = inputs,
+                            .options = options,
+                            .profile = profile,
                             .remapping.names = profile->names,
                             .kept_inputs = PK_NEW(struct pk_input *, inputs->list.size),
                             .stamps = PK_NEW(struct pk_stamp, inputs->list.size),

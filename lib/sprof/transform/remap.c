@@ -23,7 +23,8 @@ static struct pk_error *add_rule(void *context, struct pk_str line) {
   }
   uint32_t old = pk_strpool_intern(remapping->names->symbols, old_name);
   if (pk_remap_get(&remapping->new_names, old) == PK_NO_ID)
-    pk_remap_set(&remapping->new_names, old, pk_strpool_intern(remapping->names->symbols, new_name));
+    pk_remap_set(&remapping->new_names, old,
+                 pk_strpool_intern(remapping->names->symbols, new_name));
   remapping->has_rules = true;
   return NULL;
 }

@@ -59,7 +59,7 @@ struct pk_xray_log {
   bool big_endian;
   pk_xray_decoder *decode;
   PK_VECTOR(struct pk_xray_extent) extents; // in recorded order
-  struct pk_u64_vector buffer_starts;        // for FDR, by extent: where its preamble is
+  struct pk_u64_vector buffer_starts;       // for FDR, by extent: where its preamble is
   bool has_cut_extent;                      // the file ends inside its last extent
 
   bool is_checked; // pk_xray_index has set the fields below

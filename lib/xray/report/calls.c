@@ -126,7 +126,8 @@ static struct pk_error *replay_around_pairs(void *context, struct pk_job *pipeli
   PK_TRY(replay_batch(context, pipeline_job));
   PK_TRY(hand_over(context, pipeline_job));
   pk_progress_advance(&replay->pairing, 1);
-  return pk_xray_hand_over_pairs(&job->pairs, &replay->calls->call_events, replay->calls->paired_durations);
+  return pk_xray_hand_over_pairs(&job->pairs, &replay->calls->call_events,
+                                 replay->calls->paired_durations);
 }
 
 static struct pk_error *run_stages(struct replay *replay, enum pk_xray_order order) {

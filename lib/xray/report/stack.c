@@ -1,4 +1,5 @@
-// Durations per call path, in ticks: the ten largest or all of them, in llvm-xray's layouts or as rows.
+// Durations per call path, in ticks: the ten largest or all of them, in llvm-xray's layouts or as
+// rows.
 #include "calls.h"
 
 #include "profkit/support/base/diagnostics.h"
@@ -81,8 +82,8 @@ static void format_name(const void *context, uint64_t name, struct pk_buffer *ou
   const struct stacks *stacks = context;
   int32_t id = pk_xray_function_id(&stacks->calls.call_events, (uint32_t)name);
   bool joins_names = stacks->layout->format != PK_REPORT_TABLE || stacks->layout->is_flame;
-  pk_xray_put_short_name(out, stacks->calls.options->names, id,
-                         joins_names ? SIZE_MAX : NAME_WIDTH, NAME_WIDTH - 3);
+  pk_xray_put_short_name(out, stacks->calls.options->names, id, joins_names ? SIZE_MAX : NAME_WIDTH,
+                         NAME_WIDTH - 3);
   // Readers split a stack at semicolons.
   for (size_t i = 0; joins_names && i < out->size; i++)
     out->data[i] = out->data[i] == ';' ? ':' : out->data[i];

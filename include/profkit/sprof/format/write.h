@@ -18,8 +18,8 @@ struct pk_sprof_write_options {
   unsigned threads;
 };
 
-// Warns of anything that the format cannot hold, and then sets `is_lossy`. It takes from the profile the discriminator bits
-// and source files that the format has no room for.
+// Warns of anything that the format cannot hold, and then sets `is_lossy`. It takes from the
+// profile the discriminator bits and source files that the format has no room for.
 struct pk_error *pk_sprof_write(struct pk_sprof *profile,
                                 const struct pk_sprof_write_options *options,
                                 struct pk_output *output, bool *is_lossy);

@@ -21,7 +21,7 @@ struct pk_sprof_merge_options {
   int failure_mode, mismatch_rule;
   bool normalize; // scales each input to the largest one's total, before its weight
   bool drop_symbol_lists;
-  bool is_strict; // an option that cannot apply to the inputs is an error
+  bool is_strict;         // an option that cannot apply to the inputs is an error
   bool skips_other_kinds; // files from folders that are no profiles are left out
   const char *remapping_file, *symbol_list_file; // null or empty for none
   unsigned threads;

@@ -9,8 +9,8 @@
 
 // All zeros is empty. It may go on from one log to the next.
 struct pk_xray_call_events {
-  struct pk_idmap tracks;            // keyed by process and thread
-  struct pk_idmap names;             // keyed by function id
+  struct pk_idmap tracks;    // keyed by process and thread
+  struct pk_idmap names;     // keyed by function id
   struct pk_remap small_ids; // a cache of `names`, which saves hashing small function ids
   struct pk_call_event_vector events;
 };
