@@ -47,7 +47,9 @@ def check(result):
         values, n = sorted(values), len(values)
         want = [values[i] for i in (0, n // 2, 9 * n // 10, 99 * n // 100, -1)] + [sum(values)]
         assert row.split(",")[:8] == [str(function), str(n), *(f"{v:e}" for v in want)], row
-    return result.stderr.decode()
+    warning, _, others = result.stderr.decode().partition("\n")
+    assert "durations are in ticks" in warning
+    return others
 
 
 assert check(account(b"", "-j1")) == check(account(b"", "-j3")) == ""
