@@ -12,6 +12,7 @@
   ROW(chrome)                                                                                      \
   ROW(gmon)                                                                                        \
   ROW(rocm)                                                                                        \
+  ROW(rocm_stats)                                                                                  \
   ROW(sprof)                                                                                       \
   ROW(xray)
 
@@ -42,6 +43,8 @@ struct pk_importer {
   const char *advice;      // for a tool that is given such a file, and does not read it
   enum pk_confidence (*probe)(const struct pk_probe *probe);
   enum pk_confidence (*probe_folder)(const char *path); // null unless it takes a whole folder
+  // May be null. Once the paths are known, it may hand them to another importer that takes folders.
+  struct pk_error *(*settle)(struct pk_import *import);
   unsigned gives;
 
   // Its own flags, whose destinations lie in a zeroed struct of this size. Importers may share one.

@@ -130,6 +130,9 @@ struct pk_error *pk_import_find_paths(struct pk_import *import, struct pk_argume
   if (takes_folders(import)) {
     import->paths.size = 0;
     PK_APPEND(import->paths, paths.data, paths.size);
+    for (size_t i = 0; i < PK_IMPORTERS && !import->options->format; i++)
+      if (pk_importers[i]->settle)
+        PK_TRY(pk_importers[i]->settle(import));
   } else if (search.left_out) {
     pk_note("left out %zu file%s of another kind, such as %s", search.left_out,
             pk_plural(search.left_out), search.first_left_out);

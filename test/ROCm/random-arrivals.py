@@ -47,7 +47,7 @@ def check(seed):
         files += [(f"run{number}_{name}" if has_one_pid else name, *rest) for name, *rest in own]
         want.append(launches)
 
-    how = rng.choice(["as written", "renamed", "shuffled", "some renamed", "joined"])
+    how = rng.choice(["as written", "renamed", "shuffled", "some renamed", "joined", "all joined"])
     names = [name for name, _, _ in files]
     if how == "shuffled":
         rng.shuffle(names)
@@ -55,8 +55,9 @@ def check(seed):
         if how == "renamed" or (how == "some renamed" and rng.random() < 0.5):
             names[index] = f"{rng.getrandbits(32):x}x.csv"
     piped = b""
+    folder.mkdir()
     for name, (_, header, rows) in zip(names, files):
-        is_joined = how == "joined" and header == KERNELS and not has_one_pid
+        is_joined = how == "all joined" or (how == "joined" and header == KERNELS)
         if is_joined or (how != "joined" and not piped and rng.random() < 0.1):
             piped += (header + "".join(rows)).encode()
         else:

@@ -63,6 +63,7 @@ USES = """
     prof-report results.db
     prof-report slices.trace
     prof-convert -f=perfetto slices.trace
+    prof-diff statistics.csv kernels.csv
     prof-diff -f=* text.prof binary.prof
     prof-diff --exe map.yaml basic.xray fdr.xray
     prof-check -f=* --budget budget.txt text.prof
@@ -77,8 +78,8 @@ PROFILES = {
     "xray-convert": r".*\.xray|log\.yaml",
     "sprof-merge": r".*\.prof",
     "gprof-report": r".*\.gmon",
+    "prof-report": r"statistics\.csv|slices\.trace",
     "roc-csv": r".*\.(csv|db)",
-    "prof-report": r"slices\.trace",
 }
 
 
@@ -224,6 +225,7 @@ def write_rocm(count):
         "Sample_Timestamp Dispatch_Id Instruction Instruction_Comment Correlation_Id",
         [(n, 1, names[n % 3], "k.hip:3", 1) for n in range(count)],
     )
+    run("roc-csv", "stats", "-f=csv", "kernels.csv", "-o", "statistics.csv")
     database = sqlite3.connect("results.db")
     database.execute('CREATE TABLE A ("Index", KernelName, BeginNs, EndNs)')
     rows = [(n, names[n % 3], *span(n, 0, 500)[1:]) for n in range(count)]

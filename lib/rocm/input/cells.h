@@ -4,6 +4,7 @@
 #define PROFKIT_LIB_ROCM_INPUT_CELLS_H
 
 #include "profkit/support/base/buffer.h"
+#include "profkit/support/base/vectors.h"
 
 // No header has more, since it must lie within the head of its input.
 enum { PK_CSV_CELL_LIMIT = 1 << 16 };
@@ -12,12 +13,7 @@ struct pk_csv_dialect {
   char separator, newline;
 };
 
-struct pk_csv_cells {
-  struct pk_str *data;
-  size_t size, capacity;
-};
-
-static inline void pk_csv_cells_cleanup(struct pk_csv_cells *cells) { free(cells->data); }
+PK_DEFINE_VECTOR(pk_csv_cells, struct pk_str)
 
 // Splits the RFC 4180 record at the start of `text`. Returns its size with the line end, or 0 if
 // there is no valid record, or it has too many cells.

@@ -2,6 +2,7 @@
 
 #include "profkit/support/base/bytes.h"
 #include "profkit/support/io/file.h"
+#include "profkit/support/io/output.h"
 
 #include <fcntl.h>
 #include <sqlite3.h>
@@ -111,6 +112,27 @@ static struct pk_error *open_file(const struct pk_input *input, struct pk_roc_da
   return sqlite3_open_v2(uri.data, &database->handle, flags, NULL) == SQLITE_OK
              ? NULL
              : last_error(database);
+}
+
+static const char *const log_suffixes[] = {"-wal", "-shm", "-journal"};
+
+struct pk_error *pk_roc_database_check_output(const char *path, const char *output) {
+  PK_AUTO_FREE char *resolved = output ? realpath(path, NULL) : NULL;
+  for (size_t i = 0; resolved && i < PK_COUNT(log_suffixes); i++) {
+    PK_AUTO(pk_buffer) log = {0};
+    pk_put_format(&log, "%s%s", resolved, log_suffixes[i]);
+    PK_TRY(pk_output_check_spares(output, log.data));
+  }
+  return NULL;
+}
+
+bool pk_roc_names_database_log(const char *path) {
+  for (size_t i = 0; i < PK_COUNT(log_suffixes); i++) {
+    struct pk_str name = pk_str_of(path);
+    if (pk_str_drop_suffix(&name, log_suffixes[i]) && pk_str_ends_with(name, ".db"))
+      return true;
+  }
+  return false;
 }
 
 static int is_over_budget(void *context) {

@@ -18,6 +18,12 @@ struct pk_error *pk_roc_database_open(const struct pk_input *input,
                                       struct pk_roc_database **database);
 void pk_roc_database_close(struct pk_roc_database *database);
 
+// Fails if `output` is the log or the journal of the database at `path`, which hold some of its
+// rows.
+struct pk_error *pk_roc_database_check_output(const char *path, const char *output);
+// Whether the name is that of such a file.
+bool pk_roc_names_database_log(const char *path);
+
 // Replaces `statement`.
 struct pk_error *pk_roc_database_prepare(struct pk_roc_database *database, const char *query);
 struct pk_error *pk_roc_database_step(struct pk_roc_database *database, bool *has_row);

@@ -1,5 +1,7 @@
 #include "database.h"
 
+#include "hash.h"
+
 #include <inttypes.h>
 #include <sqlite3.h>
 
@@ -86,14 +88,14 @@ struct listing {
   struct pk_roc_database *database;
   struct pk_strpool *names;
   struct pk_roc_stored_tables *tables;
-  PK_VECTOR(struct pk_str) suffixes, metadata; // of the tables of processes, and of versions
+  struct pk_str_vector suffixes, metadata; // of the tables of processes, and of versions
   bool is_known;
 };
 
 static void listing_cleanup(struct listing *listing) {
   pk_roc_database_close(listing->database);
-  free(listing->suffixes.data);
-  free(listing->metadata.data);
+  pk_str_vector_cleanup(&listing->suffixes);
+  pk_str_vector_cleanup(&listing->metadata);
 }
 
 static struct pk_str suffix_after(const struct listing *listing, struct pk_str name,
@@ -177,7 +179,7 @@ static struct pk_error *find_processes(struct listing *listing, struct pk_str su
 }
 
 static struct pk_error *list_rocpd_tables(struct listing *listing, struct pk_str suffix) {
-  PK_AUTO_FREE struct pk_roc_stored_tables processes = {0};
+  PK_AUTO(pk_roc_stored_tables) processes = {0};
   PK_TRY(find_processes(listing, suffix, &processes));
   for (const struct pk_roc_table *table = pk_rocpd_tables; table->name; table++) {
     bool has_rows;
@@ -205,8 +207,11 @@ static struct pk_error *list_rocprof_tables(struct listing *listing) {
       PK_TRY(find_rows(listing, table->unless, none, &is_repeated));
     PK_TRY(find_rows(listing, table->name, none, &has_rows));
     if (has_rows && !is_repeated)
-      PK_PUSH(*listing->tables,
-              (struct pk_roc_stored_table){table, none, PK_ROC_NONE, PK_ROC_NONE, PK_ROC_NONE});
+      PK_PUSH(*listing->tables, (struct pk_roc_stored_table){.table = table,
+                                                             .suffix = none,
+                                                             .guid = PK_ROC_NONE,
+                                                             .host = PK_ROC_NONE,
+                                                             .pid = PK_ROC_NONE});
   }
   return NULL;
 }
@@ -302,16 +307,19 @@ struct pk_error *pk_roc_database_read(struct pk_roc_database *database,
   }
 }
 
-struct pk_error *pk_roc_database_count(struct pk_roc_database *database,
-                                       const struct pk_roc_stored_table *stored, uint64_t *count) {
+struct pk_error *pk_roc_database_fingerprint(struct pk_roc_database *database,
+                                             const struct pk_roc_stored_table *stored,
+                                             uint64_t *fingerprint) {
   PK_AUTO(pk_buffer) query = {0};
-  pk_put(&query, "SELECT count(*)");
+  pk_put(&query, "SELECT count(*), total(id), total(1.0 * id * id)");
   put_table(&query, pk_str_of(stored->table->name), stored->suffix);
   bool has_row;
   struct pk_error *error = pk_roc_database_prepare(database, query.data);
   if (!error)
     error = pk_roc_database_step(database, &has_row);
-  if (!error)
-    *count = (uint64_t)sqlite3_column_int64(database->statement, 0);
+  *fingerprint = 0;
+  for (int column = 0; !error && column < sqlite3_column_count(database->statement); column++)
+    *fingerprint = pk_roc_hash_pair(
+        *fingerprint, pk_roc_real_to_slot(sqlite3_column_double(database->statement, column)));
   return pk_error_within(error, "%s: table %s", database->name, stored->table->name);
 }

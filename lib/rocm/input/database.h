@@ -15,10 +15,7 @@ struct pk_roc_stored_table {
   bool is_shared; // the table has rows of other GUIDs too
 };
 
-struct pk_roc_stored_tables {
-  struct pk_roc_stored_table *data;
-  size_t size, capacity;
-};
+PK_DEFINE_VECTOR(pk_roc_stored_tables, struct pk_roc_stored_table)
 
 // Finds the known tables that have rows, and refuses a schema that we do not know.
 struct pk_error *pk_roc_database_list(const struct pk_input *input, struct pk_strpool *names,
@@ -27,7 +24,9 @@ struct pk_error *pk_roc_database_list(const struct pk_input *input, struct pk_st
 struct pk_error *pk_roc_database_read(struct pk_roc_database *database,
                                       const struct pk_roc_stored_table *stored,
                                       const struct pk_roc_row_consumer *consumer);
-struct pk_error *pk_roc_database_count(struct pk_roc_database *database,
-                                       const struct pk_roc_stored_table *stored, uint64_t *count);
+// A number that differs between two copies of a table if rows were added to one, or deleted.
+struct pk_error *pk_roc_database_fingerprint(struct pk_roc_database *database,
+                                             const struct pk_roc_stored_table *stored,
+                                             uint64_t *fingerprint);
 
 #endif

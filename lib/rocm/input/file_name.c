@@ -39,13 +39,31 @@ static void read_folder(struct pk_str folder, struct pk_strpool *names,
   result->folder_name = pk_strpool_intern(names, pk_str_of(slash ? slash + 1 : path));
 }
 
+static struct pk_str without_extensions(struct pk_str name, const char *const *extensions) {
+  for (; *extensions; extensions++)
+    if (name.size > strlen(*extensions))
+      pk_str_drop_suffix(&name, *extensions);
+  return name;
+}
+
+struct pk_str pk_roc_unpacked_name(const char *path) {
+  return without_extensions(pk_str_of(path), (const char *const[]){".gz", ".zst", ".xz", NULL});
+}
+
+bool pk_roc_names_timeline(const char *path) {
+  struct pk_str name = pk_roc_unpacked_name(path);
+  return pk_str_ends_with(name, ".json") || pk_str_ends_with(name, ".pftrace");
+}
+
+bool pk_roc_names_archive(const char *path) {
+  struct pk_str name = pk_roc_unpacked_name(path);
+  return pk_str_ends_with(name, ".tar") || pk_str_ends_with(name, ".tgz");
+}
+
 // rocprofv3 writes STEM_WORD, and rocprofv2 WORD_STEM. Returns whether the name is one of these.
 static bool put_stem(struct pk_buffer *out, const char *name) {
-  struct pk_str bare = pk_str_of(name);
-  static const char *const extensions[] = {".gz", ".zst", ".xz", ".csv", ".tsv", ".txt", ".db"};
-  for (size_t i = 0; i < PK_COUNT(extensions); i++)
-    if (bare.size > strlen(extensions[i]))
-      pk_str_drop_suffix(&bare, extensions[i]);
+  static const char *const extensions[] = {".csv", ".tsv", ".txt", ".db", NULL};
+  struct pk_str bare = without_extensions(pk_roc_unpacked_name(name), extensions);
   const char *word = NULL, *after = NULL, *end = pk_str_end(bare);
   bool is_database = strcasestr(end, ".db");
   for (size_t i = 0; i < PK_COUNT(kind_words) - (word && !is_database); i++)

@@ -3,7 +3,6 @@
 #include "profkit/rocm/trace/trace.h"
 #include "values.h"
 
-// Takes the first line that has known titles; a spreadsheet may have put a caption above it.
 static bool find_header(struct pk_str head, char newline, struct pk_roc_layout *layout) {
   for (struct pk_str rest = head; rest.size;) {
     struct pk_str line = pk_str_take_until(&rest, newline);
@@ -19,9 +18,13 @@ static bool find_header(struct pk_str head, char newline, struct pk_roc_layout *
   return false;
 }
 
+bool pk_roc_find_header(struct pk_str text, struct pk_roc_layout *layout) {
+  return find_header(text, pk_str_contains(text, PK_STR("\n")) ? '\n' : '\r', layout);
+}
+
 bool pk_roc_recognize(struct pk_str head) {
   PK_AUTO(pk_roc_layout) layout = {0};
-  return find_header(head, pk_str_contains(head, PK_STR("\n")) ? '\n' : '\r', &layout);
+  return pk_roc_find_header(head, &layout);
 }
 
 bool pk_roc_is_database(struct pk_str head) {
@@ -43,7 +46,7 @@ static void drop_unwritten_columns(const struct pk_input *input, struct pk_roc_l
     return;
   PK_AUTO(pk_csv_cells) cells = {0};
   size_t filled = 0;
-  struct pk_str rest = pk_str_skip(pk_buffer_str(&input->head), layout->rows_offset);
+  struct pk_str rest = pk_str_skip(pk_buffer_str(&layout->head), layout->rows_offset);
   while (rest.size && !filled)
     if (pk_csv_split_record(pk_str_take_until(&rest, input->newline), layout->dialect, &cells))
       filled = count_to_last_filled(&cells);
@@ -65,7 +68,7 @@ static void drop_remark_columns(const struct pk_input *input, struct pk_roc_layo
     bool has_number, has_text;
   } *seen = pk_alloc(count, sizeof *seen);
   PK_AUTO(pk_csv_cells) cells = {0};
-  struct pk_str rest = pk_str_skip(pk_buffer_str(&input->head), layout->rows_offset);
+  struct pk_str rest = pk_str_skip(pk_buffer_str(&layout->head), layout->rows_offset);
   while (count && rest.size) {
     pk_csv_split_record(pk_str_take_until(&rest, input->newline), layout->dialect, &cells);
     for (size_t i = 0; i < count && columns[i] < cells.size; i++) {
@@ -96,12 +99,13 @@ static size_t choose_column(const struct pk_roc_layout *layout, enum pk_roc_role
 static struct pk_error *check_caption(const struct pk_input *input,
                                       const struct pk_roc_layout *layout) {
   PK_AUTO(pk_csv_cells) cells = {0};
-  for (struct pk_str rest = {input->head.data, layout->header_offset}; rest.size;) {
+  for (struct pk_str rest = {layout->head.data, layout->header_offset}; rest.size;) {
     struct pk_str line = pk_str_take_until(&rest, input->newline);
     uint64_t number;
     if (pk_csv_split_record(line, layout->dialect, &cells) && cells.size >= layout->titled_count &&
         pk_csv_parse_u64(cells.data[layout->whole_columns[0]], &number))
-      return pk_input_on_line(input, (uint64_t)(line.data - input->head.data),
+      return pk_input_on_line(input,
+                              layout->segment.begin + (uint64_t)(line.data - layout->head.data),
                               pk_error_new("this row stands above the header"));
   }
   return NULL;
@@ -118,12 +122,17 @@ static struct pk_error *check_header(const struct pk_input *input,
                     columns[PK_ROLE_KIND] == PK_NO_COLUMN &&
                     columns[PK_ROLE_DOMAIN] == PK_NO_COLUMN;
   if (error && (is_untimed || is_unnamed))
-    pk_put_str(&error->unrecognized, pk_buffer_str(&input->head));
-  return pk_input_on_line(input, layout->header_offset, error);
+    pk_put_str(&error->unrecognized, pk_buffer_str(&layout->head));
+  return pk_input_on_line(input, layout->segment.begin + layout->header_offset, error);
 }
 
-struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_layout *layout) {
-  if (!find_header(pk_buffer_str(&input->head), input->newline, layout))
+struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_segment segment,
+                                    struct pk_roc_layout *layout) {
+  layout->segment = segment;
+  size_t size = PK_MIN(segment.end - segment.begin, input->head.size);
+  PK_TRY(pk_input_read(input, segment.begin, pk_buffer_reserve(&layout->head, size), size));
+  layout->head.size = size;
+  if (!find_header(pk_buffer_str(&layout->head), input->newline, layout))
     return pk_input_unrecognized(input, "not a ROCm profiler's output: no header names "
                                         "Start_Timestamp and End_Timestamp");
   drop_unwritten_columns(input, layout);
@@ -133,7 +142,9 @@ struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_
   layout->titled_count = count_to_last_filled(&layout->header);
   layout->text_column = choose_column(layout, PK_ROLE_SOURCE_LINE, PK_ROLE_NAME, PK_ROLE_ADDRESS);
   layout->whole_columns[0] =
-      choose_column(layout, PK_ROLE_START, PK_ROLE_DISPATCH, PK_ROLE_LOGICAL_NODE);
+      layout->schema.content == PK_HOLDS_STATISTICS
+          ? choose_column(layout, PK_ROLE_CALLS, PK_ROLE_TOTAL, PK_ROLE_TOTAL)
+          : choose_column(layout, PK_ROLE_START, PK_ROLE_DISPATCH, PK_ROLE_LOGICAL_NODE);
   layout->whole_columns[1] = layout->schema.columns[PK_ROLE_END] == PK_NO_COLUMN
                                  ? layout->whole_columns[0]
                                  : layout->schema.columns[PK_ROLE_END];

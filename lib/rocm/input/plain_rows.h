@@ -15,14 +15,14 @@ struct pk_roc_row_format {
 
 // All zeros is empty.
 struct pk_roc_plain_rows {
-  PK_VECTOR(uint64_t) values; // for each row, one per field of the plan
-  PK_VECTOR(uint32_t) cell_ends;
+  struct pk_u64_vector values; // for each row, one per field of the plan
+  struct pk_id_vector cell_ends;
   struct pk_text_cache *texts;
 };
 
 static inline void pk_roc_plain_rows_cleanup(struct pk_roc_plain_rows *rows) {
-  free(rows->values.data);
-  free(rows->cell_ends.data);
+  pk_u64_vector_cleanup(&rows->values);
+  pk_id_vector_cleanup(&rows->cell_ends);
   free(rows->texts);
 }
 

@@ -4,19 +4,27 @@
 
 #include "plain_rows.h"
 #include "profkit/support/base/diagnostics.h"
+#include "profkit/support/base/remap.h"
 #include "profkit/support/io/pipeline.h"
 #include "profkit/support/io/reader.h"
 #include "row.h"
 #include "values.h"
 
-enum { CHUNK_SIZE = 1 << 20, WINDOW_SIZE = 1 << 17, SAMPLE_SIZE = 1 << 14, USEFUL_THREADS = 12 };
+enum {
+  CHUNK_SIZE = 1 << 20,
+  WINDOW_SIZE = 1 << 17,
+  SAMPLE_SIZE = 1 << 14,
+  SPOT_SIZE = 1 << 12,
+  USEFUL_THREADS = 12,
+};
 
 struct scan {
   struct pk_input *input;
   const struct pk_roc_row_consumer *consumer;
   struct pk_roc_row_format format;
-  PK_VECTOR(uint32_t) text_plus_one_by_cell; // each is decoded once
-  uint64_t next_row;                         // the offset up to which rows have been handed over
+  struct pk_remap texts; // by cell, so that each is decoded once
+  uint64_t first_row, end;
+  uint64_t next_row; // the offset up to which rows have been handed over
   struct pk_progress progress;
 };
 
@@ -26,7 +34,7 @@ struct chunk {
   struct pk_roc_plain_rows rows; // and the others
   uint64_t first_row, limit;     // rows that start in this range belong to the chunk
   struct pk_error *row_error;    // about the row at which the reader stands
-  bool is_cut_short;
+  bool is_cut_short, has_header;
 };
 
 static struct scan start_scan(struct pk_input *input, const struct pk_roc_layout *layout,
@@ -36,21 +44,22 @@ static struct scan start_scan(struct pk_input *input, const struct pk_roc_layout
       .consumer = consumer,
       .format = {layout, pk_roc_plan(&layout->header, &layout->schema, consumer),
                  pk_choose_line_splitter(), pk_strpool_new()},
-      .next_row = layout->rows_offset,
-      .progress = pk_progress_start("reading", input->size),
+      .first_row = layout->segment.begin + layout->rows_offset,
+      .end = layout->segment.end,
+      .next_row = layout->segment.begin + layout->rows_offset,
+      .progress = pk_progress_start("reading", layout->segment.end - layout->segment.begin),
   };
 }
 
 static void scan_cleanup(struct scan *scan) {
   pk_roc_plan_cleanup(&scan->format.plan);
   pk_strpool_free(scan->format.text_cells);
-  free(scan->text_plus_one_by_cell.data);
+  pk_remap_cleanup(&scan->texts);
   pk_progress_cleanup(&scan->progress);
 }
 
 static void chunk_cleanup(struct chunk *chunk) {
   pk_reader_cleanup(&chunk->reader);
-
   pk_csv_cells_cleanup(&chunk->cells);
   pk_roc_plain_rows_cleanup(&chunk->rows);
   pk_error_free(chunk->row_error);
@@ -79,6 +88,7 @@ static struct pk_error *scan_odd_row(const struct scan *scan, struct chunk *chun
         row.size == pk_reader_remaining(reader) && lines.data[row.size - 1] != scan->input->newline;
     return NULL;
   }
+  chunk->has_header |= row.is_blank && pk_roc_layout_is_header(scan->format.layout, &chunk->cells);
   chunk->rows.values.size += row.is_blank ? 0 : scan->format.plan.fields.size;
   reader->at += row.size;
   return NULL;
@@ -106,7 +116,7 @@ static struct pk_error *scan_rows(const struct scan *scan, struct chunk *chunk) 
 static struct pk_error *scan_from_line_after(const struct scan *scan, struct chunk *chunk,
                                              uint64_t offset, size_t window) {
   struct pk_reader *reader = &chunk->reader;
-  pk_reader_start(reader, scan->input, offset, scan->input->size, window);
+  pk_reader_start(reader, scan->input, offset, scan->end, window);
   for (const char *newline = NULL; !newline && pk_reader_offset(reader) < chunk->limit;) {
     PK_TRY(pk_reader_need(reader, 1));
     newline = memchr(reader->at, scan->input->newline, pk_reader_available(reader));
@@ -118,21 +128,21 @@ static struct pk_error *scan_from_line_after(const struct scan *scan, struct chu
 static struct pk_error *scan_on_a_guess(void *context, struct pk_job *job) {
   const struct scan *scan = context;
   struct chunk *chunk = job->scratch;
-  uint64_t begin = scan->format.layout->rows_offset + job->index * CHUNK_SIZE;
-  chunk->limit = PK_MIN(begin + CHUNK_SIZE, scan->input->size);
+  uint64_t begin = scan->first_row + job->index * CHUNK_SIZE;
+  chunk->limit = PK_MIN(begin + CHUNK_SIZE, scan->end);
   // The odd window size leaves room for the row that crosses the limit.
   return scan_from_line_after(scan, chunk, begin - 1, WINDOW_SIZE + 1024);
 }
 
 static inline uint32_t decode_text(struct scan *scan, uint32_t cell) {
-  PK_GROW_TO(scan->text_plus_one_by_cell, cell);
-  uint32_t *text_plus_one = &scan->text_plus_one_by_cell.data[cell];
-  if (PK_UNLIKELY(!*text_plus_one)) {
+  uint32_t id = pk_remap_get(&scan->texts, cell);
+  if (PK_UNLIKELY(id == PK_NO_ID)) {
     PK_AUTO(pk_buffer) text = {0};
     pk_csv_put_text(&text, pk_strpool_get(scan->format.text_cells, cell), scan->input->newline);
-    *text_plus_one = pk_strpool_intern(scan->consumer->names, pk_buffer_str(&text)) + 1;
+    id = pk_remap_set(&scan->texts, cell,
+                      pk_strpool_intern(scan->consumer->names, pk_buffer_str(&text)));
   }
-  return *text_plus_one - 1;
+  return id;
 }
 
 static struct pk_error *give_rows(struct scan *scan, const struct chunk *chunk) {
@@ -152,18 +162,18 @@ static struct pk_error *report_row_error(struct scan *scan, struct chunk *chunk)
   struct pk_error *error = chunk->row_error;
   chunk->row_error = NULL;
   uint64_t offset = scan->next_row;
-  scan->next_row = scan->input->size;
+  scan->next_row = scan->end;
   if (!chunk->is_cut_short)
     return pk_input_on_line(scan->input, offset, error);
   error = pk_input_on_line(scan->input, offset, pk_error_within(error, "last row is cut short"));
-  return pk_input_cut_short(scan->input, scan->input->size - offset, error);
+  return pk_input_cut_short(scan->input, scan->end - offset, error);
 }
 
 static struct pk_error *hand_over(void *context, struct pk_job *job) {
   struct scan *scan = context;
   struct chunk *chunk = job->scratch;
   if (chunk->first_row != scan->next_row) {
-    pk_reader_start(&chunk->reader, scan->input, scan->next_row, scan->input->size, WINDOW_SIZE);
+    pk_reader_start(&chunk->reader, scan->input, scan->next_row, scan->end, WINDOW_SIZE);
     PK_TRY(scan_rows(scan, chunk));
   }
   PK_TRY(give_rows(scan, chunk));
@@ -178,7 +188,7 @@ struct pk_error *pk_roc_scan_rows(struct pk_input *input, const struct pk_roc_la
   return pk_pipeline_run(&(struct pk_pipeline){
       .stages = {{scan_on_a_guess, PK_IN_PARALLEL}, {hand_over, PK_IN_ORDER}},
       .context = &scan,
-      .job_count = (input->size - scan.next_row + CHUNK_SIZE - 1) / CHUNK_SIZE,
+      .job_count = (scan.end - scan.next_row + CHUNK_SIZE - 1) / CHUNK_SIZE,
       .scratch_size = sizeof(struct chunk),
       .release_scratch = release_chunk,
       .threads = threads,
@@ -186,10 +196,11 @@ struct pk_error *pk_roc_scan_rows(struct pk_input *input, const struct pk_roc_la
   });
 }
 
-// Gives the rows that start in the first SAMPLE_SIZE bytes from `begin`, up to a faulty one.
-static struct pk_error *sample_from(struct scan *scan, struct chunk *chunk, uint64_t begin) {
-  chunk->limit = PK_MIN(begin + SAMPLE_SIZE, scan->input->size);
-  PK_TRY(scan_from_line_after(scan, chunk, begin - 1, (size_t)SAMPLE_SIZE * 2));
+// Gives the rows that start in the `size` bytes from `begin`, up to a faulty one.
+static struct pk_error *sample_from(struct scan *scan, struct chunk *chunk, uint64_t begin,
+                                    size_t size) {
+  chunk->limit = PK_MIN(begin + size, scan->end);
+  PK_TRY(scan_from_line_after(scan, chunk, begin - 1, size * 2));
   return give_rows(scan, chunk);
 }
 
@@ -197,10 +208,26 @@ struct pk_error *pk_roc_sample_rows(struct pk_input *input, const struct pk_roc_
                                     const struct pk_roc_row_consumer *consumer, bool *is_whole) {
   PK_AUTO(scan) scan = start_scan(input, layout, consumer);
   PK_AUTO(chunk) chunk = {0};
-  PK_TRY(sample_from(&scan, &chunk, scan.next_row));
+  PK_TRY(sample_from(&scan, &chunk, scan.next_row, SAMPLE_SIZE));
   uint64_t reached = pk_reader_offset(&chunk.reader);
-  *is_whole = reached == input->size;
+  *is_whole = reached == scan.end;
   if (*is_whole || chunk.row_error)
     return NULL;
-  return sample_from(&scan, &chunk, input->size - PK_MIN(SAMPLE_SIZE, input->size - reached));
+  return sample_from(&scan, &chunk, scan.end - PK_MIN(SAMPLE_SIZE, scan.end - reached),
+                     SAMPLE_SIZE);
+}
+
+struct pk_error *pk_roc_spot_check_rows(struct pk_input *input, const struct pk_roc_layout *layout,
+                                        const struct pk_roc_row_consumer *consumer, uint64_t *spot,
+                                        bool *has_fault) {
+  PK_AUTO(scan) scan = start_scan(input, layout, consumer);
+  PK_AUTO(chunk) chunk = {0};
+  uint64_t last = scan.end - PK_MIN(SPOT_SIZE, scan.end - scan.first_row);
+  for (uint64_t offset = 0;; offset += offset / 2 + SAMPLE_SIZE) {
+    *spot = PK_MIN(scan.first_row + offset, last);
+    PK_TRY(sample_from(&scan, &chunk, *spot, SPOT_SIZE));
+    *has_fault = chunk.row_error || chunk.has_header;
+    if (*has_fault || *spot == last)
+      return NULL;
+  }
 }

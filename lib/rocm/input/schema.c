@@ -43,6 +43,8 @@ static const struct {
     [PK_ROLE_LOGICAL_NODE] = {PK_TYPE_NUMBER, {"Logical_Node_Id"}},
     [PK_ROLE_DEVICE_TYPE] = {PK_TYPE_TEXT, {"Agent_Type"}},
     [PK_ROLE_PRODUCT] = {PK_TYPE_TEXT, {"Product_Name"}},
+    [PK_ROLE_CALLS] = {PK_TYPE_NUMBER, {"Calls"}},
+    [PK_ROLE_TOTAL] = {PK_TYPE_NUMBER, {"TotalDurationNs", "Duration (nsec)"}},
 };
 
 // The first title that is present decides. Some of them only a ROCm profiler would write.
@@ -157,7 +159,7 @@ bool pk_roc_schema_read(const struct pk_csv_cells *titles, struct pk_roc_schema 
   if (!has(schema, PK_ROLE_NAME) && !has_signature)
     schema->content = PK_HOLDS_UNKNOWN;
   if (schema->content < PK_HOLDS_KERNELS ||
-      (schema->content > PK_HOLDS_SCRATCH && schema->content != PK_HOLDS_UNKNOWN))
+      (schema->content > PK_HOLDS_SCRATCH && schema->content < PK_HOLDS_STATISTICS))
     schema->columns[PK_ROLE_KIND] = PK_NO_COLUMN;
 
   bool is_results = schema->is_results =
@@ -229,5 +231,5 @@ struct pk_roc_plan pk_roc_plan(const struct pk_csv_cells *titles,
 
 void pk_roc_plan_cleanup(struct pk_roc_plan *plan) {
   free(plan->fields.data);
-  free(plan->row.data);
+  pk_u64_vector_cleanup(&plan->row);
 }

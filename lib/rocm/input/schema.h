@@ -6,6 +6,7 @@
 #include "profkit/rocm/trace/event.h"
 #include "profkit/support/base/error.h"
 #include "profkit/support/base/strpool.h"
+#include "profkit/support/base/vectors.h"
 
 // In the order of pk_roc_detail, so that a level is all roles below some limit.
 enum pk_roc_role {
@@ -45,6 +46,8 @@ enum pk_roc_role {
   PK_ROLE_LOGICAL_NODE,
   PK_ROLE_DEVICE_TYPE,
   PK_ROLE_PRODUCT,
+  PK_ROLE_CALLS,
+  PK_ROLE_TOTAL,
   PK_ROLES
 };
 
@@ -108,7 +111,7 @@ struct pk_roc_field {
 // The columns that a consumer wants, and the row that it is given.
 struct pk_roc_plan {
   PK_VECTOR(struct pk_roc_field) fields;
-  PK_VECTOR(uint64_t) row;
+  struct pk_u64_vector row;
 };
 
 struct pk_roc_plan pk_roc_plan(const struct pk_csv_cells *titles,

@@ -111,7 +111,7 @@ static struct pk_error *explain_bad_value(struct pk_str cell, enum pk_roc_type t
 // A marker's message may be empty, but the profiler always writes a kind such as MARKER_CORE_API.
 static bool is_added_by_hand(const struct pk_roc_layout *layout, const struct pk_csv_cells *cells) {
   if (layout->schema.content == PK_HOLDS_SAMPLES || layout->schema.content == PK_HOLDS_DEVICES ||
-      layout->schema.content == PK_HOLDS_UNKNOWN)
+      layout->schema.content == PK_HOLDS_STATISTICS || layout->schema.content == PK_HOLDS_UNKNOWN)
     return false;
   size_t domain = layout->schema.columns[PK_ROLE_DOMAIN];
   struct pk_str first = pk_csv_bare(cells->data[domain == PK_NO_COLUMN ? 0 : domain]);

@@ -1,9 +1,8 @@
 // Gives each recording its device table. Rows number a device among those that their process could
 // see, so that ranks confined to one GPU each all say "Agent 1"; the table has the node behind
 // that.
-#include "recordings.h"
-
-#include "topology.h"
+#include "spelling.h"
+#include "steps.h"
 
 struct tables {
   struct pk_idmap keys;
@@ -50,28 +49,40 @@ static void offer(struct pk_roc_recording *recording, struct pk_roc_part *table)
   }
 }
 
+enum link { BY_GUID, BY_PLACE_IN_FILE, BY_NAME };
+
 // A database's table goes with its file, and a CSV file with those of its GUID or of its name.
-static uint64_t key_of(const struct pk_roc_part *part, bool by_guid) {
-  if (!by_guid)
+// Where the files of several processes were joined, the second table of three goes with the second
+// trace of three.
+static uint64_t key_of(const struct pk_roc_part *part, enum link link) {
+  if (link == BY_NAME)
     return pk_roc_name_key(part);
+  if (link == BY_PLACE_IN_FILE)
+    return pk_roc_hash_pair(pk_roc_name_key(part),
+                            pk_pair(part->source->number, part->source->count));
   const struct pk_roc_stored_table *stored = &part->source->stored;
   return stored->table ? pk_roc_process_key(stored) : part->guid;
 }
 
-static void offer_own_tables(struct pk_roc_recordings *recordings, bool by_guid) {
+static enum link link_of(const struct pk_roc_part *table) {
+  if (table->guid != PK_ROC_NONE)
+    return BY_GUID;
+  return table->source->count > 1 ? BY_PLACE_IN_FILE : BY_NAME;
+}
+
+static void offer_own_tables(struct pk_roc_recordings *recordings, enum link link) {
   PK_AUTO(tables) tables = {0};
   PK_ROC_FOR_EACH_PART (each, recordings) {
     struct pk_roc_part *table = *each;
-    if (table->source->content != PK_HOLDS_DEVICES || table->original ||
-        (table->guid != PK_ROC_NONE) != by_guid)
+    if (table->source->content != PK_HOLDS_DEVICES || table->original || link_of(table) != link)
       continue;
-    struct pk_roc_part *first = *add_table(&tables, key_of(table, by_guid), table);
+    struct pk_roc_part *first = *add_table(&tables, key_of(table, link), table);
     if (first != table && are_equal(first, table))
       table->original = first;
   }
   PK_FOR_EACH (recording, recordings->all)
     PK_FOR_EACH (part, (*recording)->parts)
-      offer(*recording, find_table(&tables, key_of(*part, by_guid)));
+      offer(*recording, find_table(&tables, key_of(*part, link)));
 }
 
 // Tables that were renamed or piped serve the rest of their folder, if they all say the same.
@@ -149,8 +160,8 @@ static struct pk_error *choose_numbering(struct pk_roc_sources *sources,
 }
 
 struct pk_error *pk_roc_assign_agents(struct pk_roc_recordings *recordings) {
-  offer_own_tables(recordings, true);
-  offer_own_tables(recordings, false);
+  for (enum link link = BY_GUID; link <= BY_NAME; link++)
+    offer_own_tables(recordings, link);
   offer_spare_tables(recordings);
   PK_FOR_EACH (recording, recordings->all)
     if ((*recording)->agents)

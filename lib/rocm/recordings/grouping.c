@@ -1,7 +1,7 @@
 // Puts the parts of one process together. A GUID decides, and so do shared rows. Any other part
 // joins the recording that it fits best, of those that have one of its pids or threads, its file's
 // name, or its folder.
-#include "recordings.h"
+#include "steps.h"
 
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/sort.h"
@@ -32,9 +32,9 @@ struct grouping {
   struct pk_roc_recordings *recordings;
   struct index by_table, by_id, by_name, by_folder;
   struct pk_idmap names;
-  PK_VECTOR(uint32_t) files_by_name;
-  bool has_sort_twice; // so that the input is likely to be of several processes
-  bool has_pid_twice;  // with one sort in one folder, so that only times tell runs apart
+  struct pk_id_vector files_by_name;
+  bool has_kind_twice; // two parts hold one kind of rows, so there are likely several processes
+  bool has_pid_twice;  // with one kind in one folder, so that only times tell runs apart
 };
 
 static void grouping_cleanup(struct grouping *grouping) {
@@ -43,7 +43,7 @@ static void grouping_cleanup(struct grouping *grouping) {
   index_cleanup(&grouping->by_name);
   index_cleanup(&grouping->by_folder);
   pk_idmap_cleanup(&grouping->names);
-  free(grouping->files_by_name.data);
+  pk_id_vector_cleanup(&grouping->files_by_name);
 }
 
 #define ANY_FOLDER UINT64_MAX
@@ -69,7 +69,8 @@ struct fit {
   bool conflicts;
   bool shares_id, has_other_ids, shares_name, shares_folder, has_renamed, has_table;
   bool is_on_other_host, has_runtime_pair;
-  bool precedes; // it is work on a device that starts before all the calls
+  bool is_queued; // the work on a device starts after the HIP calls that have its ids
+  bool precedes;  // it is work on a device that starts before all the calls
   uint64_t distance, runtime_distance;
 };
 
@@ -87,7 +88,7 @@ static bool is_device_work(const struct pk_roc_part *part) {
          content == PK_HOLDS_COPIES || content == PK_HOLDS_COUNTERS;
 }
 
-// A process has one file of each sort. If someone has cut it in pieces, their correlation ids go
+// A process has one file of each kind. If someone has cut it in pieces, their correlation ids go
 // on, where those of another run would start again.
 static bool are_rivals(const struct pk_roc_part *a, const struct pk_roc_part *b) {
   const struct pk_roc_source *left = a->source, *right = b->source;
@@ -99,6 +100,16 @@ static bool are_rivals(const struct pk_roc_part *a, const struct pk_roc_part *b)
                   pk_roc_distance(a->correlations, b->correlations) && shares_id(a, b) &&
                   pk_roc_distance(a->times, b->times) <= PK_ROC_NEAR_NS;
   return a->domain == b->domain && !is_piece;
+}
+
+// A trace may end with a launch, whose kernel then waits behind the work of other processes.
+static bool was_queued_by(const struct pk_roc_part *work, const struct pk_roc_part *calls) {
+  const uint64_t longest_wait = UINT64_C(60) * PK_ROC_NEAR_NS;
+  return work->times.first >= calls->times.last &&
+         pk_roc_distance(work->times, calls->times) <= longest_wait &&
+         calls->correlations.first <= work->correlations.first &&
+         work->correlations.last <= calls->correlations.last &&
+         !pk_roc_is_empty(work->correlations) && shares_id(work, calls);
 }
 
 static bool is_in_host_folder(const struct pk_roc_file_name *name) {
@@ -137,6 +148,8 @@ static struct fit measure(const struct pk_roc_part *part, struct pk_roc_recordin
     if ((is_device_work(part) && member->has_runtime_calls) ||
         (is_device_work(member) && part->has_runtime_calls)) {
       fit.has_runtime_pair = true;
+      fit.is_queued |=
+          is_device_work(part) ? was_queued_by(part, member) : was_queued_by(member, part);
       fit.runtime_distance =
           PK_MIN(fit.runtime_distance, pk_roc_distance(part->times, member->times));
     }
@@ -154,21 +167,44 @@ static bool has_namesakes(const struct grouping *grouping, const struct pk_roc_p
   return grouping->files_by_name.data[pk_idmap_find(&grouping->names, pk_roc_name_key(part))] > 1;
 }
 
+// An earlier run may have left a file with the same name, and even with the same pid.
+static bool is_of_another_time(const struct grouping *grouping, const struct fit *fit) {
+  if (fit->is_queued && fit->shares_folder && !grouping->has_pid_twice)
+    return false;
+  if (fit->has_runtime_pair)
+    return fit->runtime_distance > PK_ROC_NEAR_NS;
+  return !is_near(fit) && (fit->has_other_ids || fit->has_table || grouping->has_pid_twice);
+}
+
+// A database lists all threads of its process.
+static bool fits_by_name(const struct fit *fit) { return !(fit->has_table && fit->has_other_ids); }
+
+// A file that was moved away from the others of its process has no namesakes where it lies now.
+static bool fits_from_another_folder(const struct grouping *grouping,
+                                     const struct pk_roc_part *part, const struct fit *fit) {
+  return fit->shares_id && is_near(fit) && !fit->is_on_other_host && !has_namesakes(grouping, part);
+}
+
+// The name says nothing, so the file belongs unless its rows speak against that.
+static bool fits_as_renamed(const struct grouping *grouping, const struct fit *fit) {
+  bool lacks_launching_thread = fit->has_other_ids && (fit->has_runtime_pair || fit->has_table);
+  return (is_near(fit) || !grouping->has_kind_twice) && !lacks_launching_thread;
+}
+
+// The names are those of two processes, so the rows must prove that it is one.
+static bool fits_despite_name(const struct pk_roc_part *part, const struct fit *fit) {
+  return fit->shares_id && (part->pid == PK_ROC_NONE ? is_near(fit) : !fit->distance);
+}
+
 static bool is_possible(const struct grouping *grouping, const struct pk_roc_part *part,
                         const struct fit *fit) {
-  // An earlier run may have left a file with the same name, and even with the same pid.
-  if (fit->conflicts || (fit->has_runtime_pair && fit->runtime_distance > PK_ROC_NEAR_NS) ||
-      (!is_near(fit) && (fit->has_other_ids || fit->has_table || grouping->has_pid_twice)))
+  if (fit->conflicts || is_of_another_time(grouping, fit))
     return false;
   if (fit->shares_name)
-    return !(fit->has_table && fit->has_other_ids);
+    return fits_by_name(fit);
   if (!fit->shares_folder)
-    return fit->shares_id && is_near(fit) && !fit->is_on_other_host &&
-           !has_namesakes(grouping, part);
-  if (fit->has_renamed)
-    return (is_near(fit) || !grouping->has_sort_twice) &&
-           !(fit->has_other_ids && (fit->has_runtime_pair || fit->has_table));
-  return fit->shares_id && (part->pid == PK_ROC_NONE ? is_near(fit) : !fit->distance);
+    return fits_from_another_folder(grouping, part, fit);
+  return fit->has_renamed ? fits_as_renamed(grouping, fit) : fits_despite_name(part, fit);
 }
 
 // Positive if `a` is the better fit. Without an id or a name, a small distance proves nothing.
@@ -325,13 +361,13 @@ static bool is_seen_again(struct pk_idmap *seen, uint64_t key) {
   return pk_idmap_intern(seen, key) < count;
 }
 
-static void note_sort(struct grouping *grouping, struct pk_idmap *seen,
+static void note_kind(struct grouping *grouping, struct pk_idmap *seen,
                       const struct pk_roc_part *part) {
   if (!part->kinds)
     return;
-  uint64_t sort = pk_pair(part->source->content, (uint32_t)part->domain);
-  grouping->has_sort_twice |= is_seen_again(seen, sort);
-  uint64_t place = pk_roc_counter_mark(pk_roc_counter_mark(sort) + part->source->file->name.folder);
+  uint64_t kind = pk_pair(part->source->content, (uint32_t)part->domain);
+  grouping->has_kind_twice |= is_seen_again(seen, kind);
+  uint64_t place = pk_roc_hash_pair(kind, part->source->file->name.folder);
   if (part->pid != PK_ROC_NONE && part->guid == PK_ROC_NONE && !part->source->stored.table)
     grouping->has_pid_twice |= is_seen_again(seen, place + part->pid);
 }
@@ -339,14 +375,15 @@ static void note_sort(struct grouping *grouping, struct pk_idmap *seen,
 struct pk_error *pk_roc_group_parts(struct pk_roc_recordings *recordings) {
   PK_AUTO(grouping) grouping = {.recordings = recordings};
   struct ordering ordering = {.grouping = &grouping};
-  PK_AUTO(pk_idmap) sorts = {0};
+  PK_AUTO(pk_idmap) kinds = {0};
   PK_ROC_FOR_EACH_PART (part, recordings) {
     if ((*part)->source->content == PK_HOLDS_DEVICES)
       continue;
     uint32_t name = pk_idmap_intern(&grouping.names, pk_roc_name_key(*part));
     PK_GROW_TO(grouping.files_by_name, name);
-    grouping.files_by_name.data[name] += *part == (*part)->survey->parts.data[0];
-    note_sort(&grouping, &sorts, *part);
+    grouping.files_by_name.data[name] +=
+        *part == (*part)->survey->parts.data[0] && !(*part)->source->segment.begin;
+    note_kind(&grouping, &kinds, *part);
     if ((*part)->original)
       list_as_repeat(*part);
     else

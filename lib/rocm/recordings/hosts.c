@@ -2,7 +2,7 @@
 // HOST/PID_KIND.csv. So a folder's last name is that of a host if files in it are named by pid, if
 // a database has it, or if the times in two such folders meet. Any other folder is a host of its
 // own.
-#include "recordings.h"
+#include "steps.h"
 
 struct folder_name {
   bool is_host;
@@ -13,14 +13,14 @@ struct folder_name {
 struct hosts {
   struct pk_idmap name_ids, folder_ids;
   PK_VECTOR(struct folder_name) names;
-  PK_VECTOR(uint32_t) stored_by_folder; // from a database that a file in the folder goes with
+  struct pk_id_vector stored_by_folder; // from a database that a file in the folder goes with
 };
 
 static void hosts_cleanup(struct hosts *hosts) {
   pk_idmap_cleanup(&hosts->name_ids);
   pk_idmap_cleanup(&hosts->folder_ids);
   free(hosts->names.data);
-  free(hosts->stored_by_folder.data);
+  pk_id_vector_cleanup(&hosts->stored_by_folder);
 }
 
 static uint32_t stored_host(const struct pk_roc_recording *recording) {
@@ -36,7 +36,7 @@ static struct pk_roc_extent times_of(const struct pk_roc_recording *recording) {
 }
 
 static bool meet(struct pk_roc_extent a, struct pk_roc_extent b) {
-  return a.first <= a.last && b.first <= b.last && pk_roc_distance(a, b) <= PK_ROC_NEAR_NS;
+  return !pk_roc_is_empty(a) && !pk_roc_is_empty(b) && pk_roc_distance(a, b) <= PK_ROC_NEAR_NS;
 }
 
 static struct folder_name *find_name(struct hosts *hosts, uint32_t name, uint32_t folder) {
@@ -76,6 +76,12 @@ static uint32_t host_of_folder(struct hosts *hosts, const struct pk_roc_file_nam
                                                                     : file->folder;
 }
 
+// The profilers write each counter pass into a folder such as pmc_1, some with no host's below it.
+static bool names_pass(const struct pk_roc_recordings *recordings, uint32_t folder_name) {
+  const char *name = pk_strpool_get(recordings->sources->names, folder_name).data;
+  return strcasestr(name, "pmc") || strncasecmp(name, "pass", strlen("pass")) == 0;
+}
+
 // A pipe has no folder, so it is of the host whose files are nearest in time.
 static uint32_t host_of_pipe(const struct pk_roc_recordings *recordings,
                              const struct pk_roc_recording *piped) {
@@ -95,14 +101,19 @@ void pk_roc_assign_hosts(struct pk_roc_recordings *recordings) {
   PK_AUTO(hosts) hosts = {0};
   PK_FOR_EACH (recording, recordings->all) {
     (*recording)->host = stored_host(*recording);
+    (*recording)->has_host_name = (*recording)->host != PK_NO_ID;
     if ((*recording)->host != PK_NO_ID)
       note_database(&hosts, *recording);
     else if (!(*recording)->home->is_pipe)
       note_folder(&hosts, *recording);
   }
   PK_FOR_EACH (recording, recordings->all)
-    if ((*recording)->host == PK_NO_ID && !(*recording)->home->is_pipe)
-      (*recording)->host = host_of_folder(&hosts, &(*recording)->home->name);
+    if ((*recording)->host == PK_NO_ID && !(*recording)->home->is_pipe) {
+      const struct pk_roc_file_name *file = &(*recording)->home->name;
+      (*recording)->host = host_of_folder(&hosts, file);
+      (*recording)->has_host_name =
+          (*recording)->host != file->folder && !names_pass(recordings, (*recording)->host);
+    }
   const struct pk_roc_recording *previous = NULL;
   PK_FOR_EACH (recording, recordings->all)
     if ((*recording)->host == PK_NO_ID) {

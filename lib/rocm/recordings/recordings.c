@@ -1,4 +1,5 @@
-#include "recordings.h"
+// Runs the steps in their order.
+#include "steps.h"
 
 void pk_roc_recordings_cleanup(struct pk_roc_recordings *recordings) {
   PK_FOR_EACH (survey, recordings->surveys)
@@ -13,57 +14,6 @@ void pk_roc_recordings_cleanup(struct pk_roc_recordings *recordings) {
   pk_idmap_cleanup(&recordings->guids);
 }
 
-struct pk_roc_recording *pk_roc_recording_of_guid(const struct pk_roc_recordings *recordings,
-                                                  uint64_t guid) {
-  uint32_t id = pk_idmap_find(&recordings->guids, guid);
-  return id == PK_NO_ID ? NULL : recordings->by_guid.data[id];
-}
-
-struct pk_roc_recording *pk_roc_add_part(struct pk_roc_recordings *recordings,
-                                         struct pk_roc_recording *recording,
-                                         struct pk_roc_part *part) {
-  const struct pk_roc_file *file = part->source->file;
-  if (!recording) {
-    recording = PK_NEW(struct pk_roc_recording, 1);
-    *recording = (struct pk_roc_recording){
-        .id = (uint32_t)recordings->all.size, .home = file, .guid = part->guid, .pid = PK_ROC_NONE};
-    PK_PUSH(recordings->all, recording);
-    if (part->guid != PK_ROC_NONE &&
-        pk_idmap_intern(&recordings->guids, part->guid) == recordings->by_guid.size)
-      PK_PUSH(recordings->by_guid, recording);
-  }
-  PK_PUSH(recording->parts, part);
-  if (pk_roc_file_merit(file) > pk_roc_file_merit(recording->home))
-    recording->home = file;
-  if (recording->pid == PK_ROC_NONE)
-    recording->pid = part->pid;
-  recording->has_scratch_trace |= part->source->content == PK_HOLDS_SCRATCH;
-  return part->recording = recording;
-}
-
-static void place_new_part(struct pk_roc_recordings *recordings, struct pk_roc_part *part) {
-  const struct pk_roc_part *first = part->survey->parts.data[0];
-  struct pk_roc_recording *known = pk_roc_recording_of_guid(recordings, part->guid);
-  struct pk_roc_recording *recording = pk_roc_add_part(recordings, known, part);
-  part->kinds = first->kinds;
-  if (!known)
-    recording->host = first->recording->host;
-}
-
-void pk_roc_place_new_parts(struct pk_roc_recordings *recordings) {
-  PK_ROC_FOR_EACH_PART (part, recordings)
-    if (!(*part)->recording && (*part)->source->content != PK_HOLDS_DEVICES)
-      place_new_part(recordings, *part);
-}
-
-struct pk_roc_part *pk_roc_place_row(struct pk_roc_recordings *recordings,
-                                     struct pk_roc_survey *survey, const uint64_t *row) {
-  struct pk_roc_part *part = pk_roc_part_of(survey, row);
-  if (!part->recording)
-    place_new_part(recordings, part);
-  return part;
-}
-
 static bool lacks_ids(const struct pk_roc_survey *survey) {
   const struct pk_roc_part *part = survey->parts.data[0];
   return survey->source->content != PK_HOLDS_DEVICES && part->rows && !part->ids.keys.size;
@@ -74,9 +24,10 @@ static bool has_several_processes(const struct pk_roc_part *part) {
                                                         : part->ids.keys.size > 1;
 }
 
-// `cat` makes one file of those of several processes. Their rows are told apart by pid, or else by
-// thread. That is of no use if some other file has neither, so then they share their ids.
-static struct pk_error *split_joined_files(struct pk_roc_recordings *recordings) {
+// A file may hold several processes with no header between them. Their rows are told apart by pid,
+// or else by thread. That is of no use if some other file has neither, so then they share their
+// ids.
+static struct pk_error *split_mixed_files(struct pk_roc_recordings *recordings) {
   PK_AUTO(pk_idmap) pids = {0};
   PK_FOR_EACH (survey, recordings->surveys)
     if (lacks_ids(survey) && survey->owner == PK_ROLES)
@@ -121,7 +72,7 @@ static struct pk_error *survey_sources(struct pk_roc_recordings *recordings) {
       PK_TRY(pk_roc_survey_whole(sources, survey, NULL, NULL));
     needs_all_guids |= source->content == PK_HOLDS_DEVICES && renumbers(survey);
   }
-  return split_joined_files(recordings);
+  return split_mixed_files(recordings);
 }
 
 // The results of rocprof and rocprofv2 list the kernels of their traces again, with other times.
@@ -171,6 +122,8 @@ static void note_omissions(struct pk_roc_recordings *recordings) {
     if (original != file)
       pk_put_format(&file->omission, "repeats %s",
                     strcmp(original->path, "-") == 0 ? "<stdin>" : original->path);
+    else if (part->original && !part->source->stored.table)
+      pk_put_format(&file->omission, "repeats another part of it");
     else if (is_device_table && !part->recording && !part->source->stored.table)
       pk_put_format(&file->omission, "the devices of no process that is given");
   }
@@ -189,5 +142,5 @@ struct pk_error *pk_roc_recordings_find(struct pk_roc_recordings *recordings,
   pk_roc_assign_hosts(recordings);
   PK_TRY(pk_roc_assign_agents(recordings));
   note_omissions(recordings);
-  return pk_roc_choose_pass(recordings);
+  return pk_roc_find_passes(recordings);
 }

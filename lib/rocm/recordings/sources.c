@@ -1,7 +1,9 @@
+// Finds the files below some paths, and the sources in each.
 #include "sources.h"
 
 #include "../input/row_kind.h"
 #include "../input/scan.h"
+#include "../input/segments.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/sort.h"
 #include "profkit/support/io/folder.h"
@@ -24,21 +26,16 @@ static void search_cleanup(struct search *search) {
   free((void *)search->by_path.data);
 }
 
-static struct pk_error *decode_unless_database(struct pk_input *input) {
-  return pk_roc_is_database(pk_buffer_str(&input->head)) ? NULL : pk_input_decode_text(input);
+// Of the reasons for the segments of one file, the last is told.
+static void omit(struct pk_roc_file *file, enum pk_roc_omission_weight weight, const char *reason) {
+  file->omission.size = 0;
+  file->omission_weight = weight;
+  pk_put_format(&file->omission, "%s", reason);
 }
 
-// SQLite reads a file by its name, and takes a part that has gone for damage or for zeros.
-static struct pk_error *check_database(const struct pk_roc_file *file, const struct pk_input *input,
-                                       struct pk_error *error) {
-  if (input->spool || file->is_pipe)
-    return error;
-  PK_AUTO(pk_input) *again = NULL;
-  struct pk_error *change = pk_input_reopen(file->path, false, &file->stamp, &again);
-  if (!change)
-    return error;
-  pk_error_free(error);
-  return change;
+static void distrust_name(struct pk_roc_file *file) {
+  file->name.is_renamed = true;
+  file->name.pid = PK_ROC_NONE;
 }
 
 static unsigned kinds_of_content(enum pk_roc_content content) {
@@ -62,6 +59,7 @@ static struct pk_roc_source describe_csv(struct pk_roc_file *file,
   const struct pk_roc_schema *schema = &layout->schema;
   struct pk_roc_source source = {
       .file = file,
+      .segment = layout->segment,
       .content = schema->content,
       .kinds = kinds_of_content(schema->content),
       .is_results = schema->is_results,
@@ -72,7 +70,7 @@ static struct pk_roc_source describe_csv(struct pk_roc_file *file,
     source.roles |= schema->columns[role] == PK_NO_COLUMN ? 0 : PK_ROLE_BIT(role);
   PK_FOR_EACH (column, schema->counter_columns)
     source.counter_columns +=
-        pk_roc_counter_mark(pk_strpool_intern(names, pk_csv_bare(layout->header.data[*column])));
+        pk_roc_hash(pk_strpool_intern(names, pk_csv_bare(layout->header.data[*column])));
   if (source.content == PK_HOLDS_ALLOCATIONS)
     source.kinds |= PK_ROC_ONLY(PK_ROC_SCRATCH);
   if (source.counter_columns)
@@ -113,20 +111,22 @@ static const char *find_unknown_kind(struct pk_input *input, const struct pk_roc
   return kinds.has_known ? NULL : kinds.unknown;
 }
 
-static struct pk_error *add_csv(struct search *search, struct pk_roc_file *file) {
+static struct pk_error *add_segment(struct search *search, struct pk_roc_file *file,
+                                    struct pk_roc_segment segment) {
   struct pk_strpool *names = search->sources->names;
   PK_AUTO(pk_roc_layout) layout = {0};
-  struct pk_error *error = pk_roc_layout_read(file->input, &layout);
+  struct pk_error *error = pk_roc_layout_read(file->input, segment, &layout);
   const char *kind = find_unknown_kind(file->input, &layout, names);
   if (kind) {
     pk_error_free(error);
-    pk_put_format(&file->omission, "no report is on records of the kind '%.100s'", kind);
+    omit(file, PK_ROC_NOTABLE, "no report is on records of the kind ");
+    pk_put_format(&file->omission, "'%.100s'", kind);
     return NULL;
   }
   PK_TRY(error);
   if (layout.schema.content == PK_HOLDS_STATISTICS) {
     search->statistics = file->path;
-    pk_put_format(&file->omission, "statistics");
+    omit(file, PK_ROC_ROUTINE, "statistics");
     return NULL;
   }
   if (layout.has_short_rows)
@@ -136,10 +136,34 @@ static struct pk_error *add_csv(struct search *search, struct pk_roc_file *file)
   return NULL;
 }
 
+static struct pk_error *add_csv(struct search *search, struct pk_roc_file *file) {
+  struct pk_roc_sources *sources = search->sources;
+  PK_AUTO(pk_roc_segments) segments = {0};
+  PK_TRY(pk_roc_find_segments(file->input, sources->names, sources->threads, &segments));
+  size_t first = sources->all.size;
+  PK_FOR_EACH (segment, segments) {
+    struct pk_error *error = add_segment(search, file, *segment);
+    if (error && (segments.size == 1 || !error->unrecognized.data))
+      return error;
+    if (error)
+      omit(file, PK_ROC_ROUTINE, "not a trace");
+    pk_error_free(error);
+  }
+  uint32_t counts[PK_HOLDS_UNKNOWN + 1] = {0};
+  for (size_t i = first; i < sources->all.size; i++)
+    sources->all.data[i].number = counts[sources->all.data[i].content]++;
+  for (size_t i = first; i < sources->all.size; i++)
+    sources->all.data[i].count = counts[sources->all.data[i].content];
+  if (sources->all.size > first + 1)
+    distrust_name(file);
+  return NULL;
+}
+
 static struct pk_error *add_database(struct search *search, struct pk_roc_file *file) {
-  PK_AUTO_FREE struct pk_roc_stored_tables tables = {0};
-  PK_TRY(check_database(file, file->input,
-                        pk_roc_database_list(file->input, search->sources->names, &tables)));
+  PK_TRY(pk_roc_database_check_output(file->path, search->options->output));
+  PK_AUTO(pk_roc_stored_tables) tables = {0};
+  PK_TRY(pk_roc_check_database(file, file->input,
+                               pk_roc_database_list(file->input, search->sources->names, &tables)));
   PK_FOR_EACH (stored, tables) {
     enum pk_roc_content content = stored->table->content;
     PK_PUSH(search->sources->all,
@@ -158,13 +182,11 @@ static struct pk_error *add_sources(struct search *search, struct pk_roc_file *f
   struct pk_roc_sources *sources = search->sources;
   file->name = pk_roc_read_file_name(file->path, sources->names);
   PK_TRY(pk_input_take(search->options->first, file->path, sources->recover, &file->input));
-  PK_TRY(decode_unless_database(file->input));
+  PK_TRY(pk_roc_decode_unless_database(file->input));
   file->stamp = file->input->stamp;
   file->is_pipe = !file->input->is_file || strcmp(file->path, "-") == 0;
-  if (file->is_pipe) {
-    file->name.is_renamed = true;
-    file->name.pid = PK_ROC_NONE;
-  }
+  if (file->is_pipe)
+    distrust_name(file);
   bool is_database = pk_roc_is_database(pk_buffer_str(&file->input->head));
   return (is_database ? add_database : add_csv)(search, file);
 }
@@ -179,8 +201,17 @@ static struct pk_error *add_file(struct search *search, struct pk_roc_file *file
   }
   if (!error || !error->unrecognized.data || file->is_named)
     return error;
+  if (error->hint) {
+    // The message is "PATH: this is PACKING; ...", and the hint has the command that unpacks it.
+    struct pk_str rest =
+        pk_str_skip(pk_buffer_str(&error->message), strlen(file->path) + strlen(": "));
+    struct pk_str cause = pk_str_take_until(&rest, ';');
+    omit(file, PK_ROC_MAY_BE_LOSS, "");
+    pk_put_format(&file->omission, "%.*s; %s", PK_EXCERPT(cause), error->hint);
+  } else {
+    omit(file, PK_ROC_ROUTINE, "not a trace");
+  }
   pk_error_free(error);
-  pk_put_format(&file->omission, "not a trace");
   return NULL;
 }
 
@@ -196,17 +227,6 @@ static struct pk_error *check_output(struct search *search, struct pk_roc_file *
   return is_recording ? pk_output_check_spares(search->options->output, file->path) : NULL;
 }
 
-static bool ends_with_any(const char *path, const char *const *suffixes) {
-  struct pk_str name = pk_str_of(path);
-  static const char *const compressions[] = {".gz", ".zst", ".xz"};
-  for (size_t i = 0; i < PK_COUNT(compressions); i++)
-    pk_str_drop_suffix(&name, compressions[i]);
-  for (; *suffixes; suffixes++)
-    if (pk_str_ends_with(name, *suffixes))
-      return true;
-  return false;
-}
-
 // The file that the path has led to before, or null.
 static struct pk_roc_file *find_same(struct search *search, struct pk_roc_file *file) {
   char buffer[PATH_MAX];
@@ -219,11 +239,8 @@ static struct pk_roc_file *find_same(struct search *search, struct pk_roc_file *
 }
 
 static struct pk_error *visit(void *context, const char *path, enum pk_found found) {
-  static const char *const of_sqlite[] = {".db-wal", ".db-shm", ".db-journal", NULL};
-  // These are large, and would be unpacked only to be looked at.
-  static const char *const other_formats[] = {".json", ".pftrace", ".tar", ".tgz", NULL};
   struct search *search = context;
-  if (found == PK_FOUND_INSIDE && ends_with_any(path, of_sqlite))
+  if (found == PK_FOUND_INSIDE && pk_roc_names_database_log(path))
     return NULL;
   struct pk_roc_file *file = PK_NEW(struct pk_roc_file, 1), *same;
   PK_PUSH(search->sources->files, file);
@@ -233,9 +250,11 @@ static struct pk_error *visit(void *context, const char *path, enum pk_found fou
     return check_output(search, file);
   if (found == PK_FOUND_BACKUP)
     pk_put_format(&file->omission, "a backup");
-  else if (!file->is_named && ends_with_any(path, other_formats))
-    pk_put_format(&file->omission, "not a trace");
-  else if (file->is_named && ends_with_any(path, of_sqlite))
+  else if (!file->is_named && pk_roc_names_timeline(path))
+    omit(file, PK_ROC_ROUTINE, "not a trace");
+  else if (!file->is_named && pk_roc_names_archive(path))
+    omit(file, PK_ROC_MAY_BE_LOSS, "a tar archive; unpack it with `tar -xf FILE`");
+  else if (file->is_named && pk_roc_names_database_log(path))
     pk_put_format(&file->omission, "SQLite reads it with its database");
   else if ((same = find_same(search, file)) && !same->omission.size)
     pk_put_format(&file->omission, "already given as %s", same->path);
@@ -285,82 +304,11 @@ struct pk_error *pk_roc_sources_find(struct pk_roc_sources *sources, const char 
   if (sources->all.size && PK_LAST(sources->all).content != PK_HOLDS_DEVICES)
     return NULL;
   if (search.statistics)
-    return pk_error_new("%s: this file holds statistics; give a trace, such as *_kernel_trace.csv",
+    return pk_error_new("%s: this file holds statistics; give a trace, such as *_kernel_trace.csv, "
+                        "or use the prof-* tools",
                         search.statistics);
   pk_roc_report_omissions(sources);
   return pk_error_new("%s: found no trace; rocprofv3 records one with --kernel-trace or "
                       "--runtime-trace",
                       paths[0]);
-}
-
-static void close_current(struct pk_roc_sources *sources) {
-  pk_roc_database_close(sources->database);
-  pk_input_close(sources->reopened);
-  sources->database = NULL;
-  sources->reopened = NULL;
-  sources->current = NULL;
-}
-
-void pk_roc_sources_cleanup(struct pk_roc_sources *sources) {
-  close_current(sources);
-  PK_FOR_EACH (file, sources->files) {
-    pk_input_close((*file)->input);
-    pk_buffer_cleanup(&(*file)->omission);
-    free((*file)->path);
-    free(*file);
-  }
-  free((void *)sources->files.data);
-  free(sources->all.data);
-}
-
-static struct pk_error *open_source(struct pk_roc_sources *sources,
-                                    const struct pk_roc_source *source, struct pk_input **input) {
-  struct pk_roc_file *file = source->file;
-  if (sources->current != file) {
-    close_current(sources);
-    if (!file->input) {
-      PK_TRY(pk_input_reopen(file->path, sources->recover, &file->stamp, &sources->reopened));
-      PK_TRY(decode_unless_database(sources->reopened));
-    }
-  }
-  *input = file->input ? file->input : sources->reopened;
-  if (sources->current != file && source->stored.table)
-    PK_TRY(check_database(file, *input, pk_roc_database_open(*input, &sources->database)));
-  sources->current = file;
-  return NULL;
-}
-
-struct pk_error *pk_roc_source_read(struct pk_roc_sources *sources,
-                                    const struct pk_roc_source *source,
-                                    const struct pk_roc_row_consumer *consumer) {
-  struct pk_input *input;
-  PK_TRY(open_source(sources, source, &input));
-  if (source->stored.table)
-    return check_database(source->file, input,
-                          pk_roc_database_read(sources->database, &source->stored, consumer));
-  PK_AUTO(pk_roc_layout) layout = {0};
-  PK_TRY(pk_roc_layout_read(input, &layout));
-  PK_TRY(pk_roc_scan_rows(input, &layout, sources->threads, consumer));
-  if (!source->file->has_reported_loss)
-    pk_input_report_loss(input);
-  source->file->has_reported_loss = true;
-  return NULL;
-}
-
-struct pk_error *pk_roc_source_sample(struct pk_roc_sources *sources,
-                                      const struct pk_roc_source *source,
-                                      const struct pk_roc_row_consumer *consumer, bool *is_whole) {
-  struct pk_input *input;
-  PK_TRY(open_source(sources, source, &input));
-  PK_AUTO(pk_roc_layout) layout = {0};
-  PK_TRY(pk_roc_layout_read(input, &layout));
-  return pk_roc_sample_rows(input, &layout, consumer, is_whole);
-}
-
-struct pk_error *pk_roc_source_count_rows(struct pk_roc_sources *sources,
-                                          const struct pk_roc_source *source, uint64_t *count) {
-  struct pk_input *input;
-  PK_TRY(open_source(sources, source, &input));
-  return check_database(source->file, input,
-                        pk_roc_database_count(sources->database, &source->stored, count));
 }

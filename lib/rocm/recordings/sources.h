@@ -1,10 +1,20 @@
 // The files of an input, and the tables of rows in them. recordings.h says which belong together.
+// Memory: the files, and those of them that are piped or among the first few that are packed.
 #ifndef PROFKIT_LIB_ROCM_RECORDINGS_SOURCES_H
 #define PROFKIT_LIB_ROCM_RECORDINGS_SOURCES_H
 
 #include "../input/database.h"
 #include "../input/file_name.h"
+#include "../input/hash.h"
+#include "../input/layout.h"
 #include "profkit/rocm/trace/trace.h"
+
+// How prominently it is told that a file in a folder is left out.
+enum pk_roc_omission_weight {
+  PK_ROC_NOTABLE,
+  PK_ROC_ROUTINE,     // every run leaves statistics and logs behind
+  PK_ROC_MAY_BE_LOSS, // it may hold a trace, in a packing that is not read
+};
 
 struct pk_roc_file {
   char *path;
@@ -16,6 +26,7 @@ struct pk_roc_file {
   uint32_t neighbours;       // the files with sources in its folder, itself included
   bool is_used;              // some of its rows count
   struct pk_buffer omission; // why it, or a part of it, is left out
+  enum pk_roc_omission_weight omission_weight;
   bool has_reported_loss;
 };
 
@@ -24,14 +35,16 @@ static inline uint64_t pk_roc_file_merit(const struct pk_roc_file *file) {
   return file->is_pipe ? 0 : pk_pair(file->neighbours, !file->name.is_renamed);
 }
 
-// A CSV file, or what one table of a database has of one process.
+// A CSV file, one of several that were joined, or what one table of a database has of one process.
 struct pk_roc_source {
   struct pk_roc_file *file;
   struct pk_roc_stored_table stored; // all zeros for a CSV file
+  struct pk_roc_segment segment;     // all zeros for a table
+  uint32_t number, count;            // among the file's segments with this content
   enum pk_roc_content content;
   unsigned kinds;           // that its columns allow
   uint64_t roles;           // that have a column in a CSV file
-  uint64_t counter_columns; // the sum of their pk_roc_counter_mark
+  uint64_t counter_columns; // the sum of pk_roc_hash over their names
   bool is_results;          // the dispatches as rocprof and rocprofv2 list them
   bool repeats_dispatches;  // a dispatch has a row for each counter, or for each die
   bool has_warned;
@@ -61,17 +74,18 @@ struct pk_error *pk_roc_source_read(struct pk_roc_sources *sources,
 struct pk_error *pk_roc_source_sample(struct pk_roc_sources *sources,
                                       const struct pk_roc_source *source,
                                       const struct pk_roc_row_consumer *consumer, bool *is_whole);
-// Of a database's table.
-struct pk_error *pk_roc_source_count_rows(struct pk_roc_sources *sources,
-                                          const struct pk_roc_source *source, uint64_t *count);
+// Of a database's table; see pk_roc_database_fingerprint.
+struct pk_error *pk_roc_source_fingerprint(struct pk_roc_sources *sources,
+                                           const struct pk_roc_source *source,
+                                           uint64_t *fingerprint);
+
+// For sources.c: prepares an input that was just opened, unless it is a database.
+struct pk_error *pk_roc_decode_unless_database(struct pk_input *input);
+// Gives a change of the file as the cause in place of `error`, or of none.
+struct pk_error *pk_roc_check_database(const struct pk_roc_file *file, const struct pk_input *input,
+                                       struct pk_error *error);
 
 // Tells what has an `omission`: a note for each file that the user named, and one for all others.
 void pk_roc_report_omissions(const struct pk_roc_sources *sources);
-
-// A set of counters is known by the sum of this over their names.
-static inline uint64_t pk_roc_counter_mark(uint64_t name) {
-  uint64_t mixed = (name + 1) * UINT64_C(0x9e3779b97f4a7c15);
-  return (mixed ^ mixed >> 31) * UINT64_C(0xbf58476d1ce4e5b9);
-}
 
 #endif

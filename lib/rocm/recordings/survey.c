@@ -1,10 +1,9 @@
 #include "survey.h"
 
 #include "../input/row_kind.h"
-#include "topology.h"
 
 static void forget_rows(struct pk_roc_part *part) {
-  part->rows = 0;
+  part->rows = part->digest = 0;
   part->agents.size = 0;
 }
 
@@ -69,6 +68,12 @@ static bool names_kernels(const struct pk_roc_source *source) {
   return source->kinds & (PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_ONLY(PK_ROC_COUNTER));
 }
 
+static void note_kernel(struct pk_roc_part *part, const uint64_t *row) {
+  if (row[PK_ROLE_NAME] != PK_ROC_NONE)
+    pk_idmap_intern(&part->kernels, pk_pair((uint32_t)row[PK_ROLE_NAME],
+                                            (uint32_t)pk_roc_work_items(&row[PK_ROLE_GRID_X])));
+}
+
 static void note_domain(struct pk_roc_part *part, const char *domain) {
   enum pk_roc_kind kind = pk_roc_kind_of_domain(domain);
   part->call_kinds |= PK_ROC_ONLY(kind);
@@ -106,7 +111,7 @@ static struct pk_error *note_row(void *context, const uint64_t *row) {
   note_value(&part->devices, row[PK_ROLE_DEVICE]);
   note_value(&part->counters, row[PK_ROLE_COUNTER]);
   if (names_kernels(part->source))
-    note_value(&part->kernels, row[PK_ROLE_NAME]);
+    note_kernel(part, row);
   if (part->source->content == PK_HOLDS_CALLS && domain != PK_ROC_NONE &&
       (part != reading->last_part || domain != reading->last_domain))
     note_domain(part, pk_strpool_get(reading->names, (uint32_t)domain).data);
@@ -124,8 +129,11 @@ static uint64_t roles_to_read(const struct pk_roc_source *source) {
                    PK_ROLE_BIT(PK_ROLE_GUID) | PK_ROLE_BIT(PK_ROLE_PID) |
                    PK_ROLE_BIT(PK_ROLE_THREAD) | PK_ROLE_BIT(PK_ROLE_CORRELATION) |
                    PK_ROLE_BIT(PK_ROLE_COUNTER);
+  if (names_kernels(source))
+    roles |= PK_ROLE_BIT(PK_ROLE_NAME) | PK_ROLE_BIT(PK_ROLE_DEVICE) | PK_ROLE_BIT(PK_ROLE_GRID_X) |
+             PK_ROLE_BIT(PK_ROLE_GRID_Y) | PK_ROLE_BIT(PK_ROLE_GRID_Z);
   if (source->stored.table)
-    return roles | PK_ROLE_BIT(names_kernels(source) ? PK_ROLE_NAME : PK_ROLE_DOMAIN);
+    return names_kernels(source) ? roles : roles | PK_ROLE_BIT(PK_ROLE_DOMAIN);
   roles |= PK_ROLE_BIT(PK_ROLE_NAME) | PK_ROLE_BIT(PK_ROLE_DOMAIN) | PK_ROLE_BIT(PK_ROLE_DEVICE);
   // Without times, only their values tell one run's counters from another's.
   if (!(source->roles & PK_ROLE_BIT(PK_ROLE_START)))

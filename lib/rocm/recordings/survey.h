@@ -4,26 +4,11 @@
 #ifndef PROFKIT_LIB_ROCM_RECORDINGS_SURVEY_H
 #define PROFKIT_LIB_ROCM_RECORDINGS_SURVEY_H
 
+#include "../input/extent.h"
 #include "profkit/support/base/id_set.h"
 #include "sources.h"
 
-// Empty if `first` is above `last`.
-struct pk_roc_extent {
-  uint64_t first, last;
-};
-
-#define PK_ROC_NO_EXTENT ((struct pk_roc_extent){UINT64_MAX, 0})
-
-static inline void pk_roc_extend(struct pk_roc_extent *extent, struct pk_roc_extent other) {
-  extent->first = PK_MIN(extent->first, other.first);
-  extent->last = PK_MAX(extent->last, other.last);
-}
-
-// 0 if they overlap, or one of them is empty.
-static inline uint64_t pk_roc_distance(struct pk_roc_extent a, struct pk_roc_extent b) {
-  uint64_t start = PK_MAX(a.first, b.first), end = PK_MIN(a.last, b.last);
-  return a.first > a.last || b.first > b.last || start < end ? 0 : start - end;
-}
+enum { PK_ROC_DEVICE_LIMIT = 1000 }; // per host
 
 // A row of a device table. Texts are ids in the pool of names.
 struct pk_roc_agent {
@@ -39,9 +24,11 @@ struct pk_roc_part {
   uint64_t guid, pid, domain; // of the first row, or PK_ROC_NONE
   uint64_t rows;
   struct pk_roc_extent times, correlations;
-  struct pk_idmap ids; // of threads and processes, which share one range of numbers
-  struct pk_idmap devices, counters, kernels; // texts
+  struct pk_idmap ids;               // of threads and processes, which share one range of numbers
+  struct pk_idmap devices, counters; // texts
+  struct pk_idmap kernels; // pk_pair of a name and its grid size, which is PK_NO_ID if unknown
   PK_VECTOR(struct pk_roc_agent) agents;
+  uint64_t digest; // of the rows so far, if they have no times
   unsigned call_kinds;
   bool has_several_pids;
   bool has_runtime_calls; // of HIP, so that it spans what the process gave its devices to do
@@ -69,6 +56,7 @@ struct pk_roc_survey {
   struct pk_idmap owners;
   PK_VECTOR(struct pk_roc_part *) parts; // by id in `owners`; never empty
   bool is_whole;
+  bool has_other_cut; // it is a table of a process that another database has with other rows
 };
 
 // Of a database, this notes only what its listing says.

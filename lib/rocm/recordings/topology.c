@@ -1,6 +1,6 @@
 #include "topology.h"
 
-#include "recordings.h"
+#include "spelling.h"
 
 #include <inttypes.h>
 
@@ -10,11 +10,11 @@ void pk_roc_topology_cleanup(struct pk_roc_topology *topology) {
   pk_idmap_cleanup(&topology->pid_ids);
   pk_idmap_cleanup(&topology->device_spellings);
   PK_FOR_EACH (host, topology->hosts)
-    free(host->devices.data);
+    pk_id_vector_cleanup(&host->devices);
   free(topology->hosts.data);
   free(topology->processes.data);
   free(topology->devices.data);
-  free(topology->device_by_spelling.data);
+  pk_id_vector_cleanup(&topology->device_by_spelling);
 }
 
 static uint32_t find_host(struct pk_roc_topology *topology, uint32_t name) {
@@ -61,10 +61,6 @@ uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
   return id;
 }
 
-static bool equal_in_any_case(struct pk_str a, struct pk_str b) {
-  return a.size == b.size && strncasecmp(a.data, b.data, a.size) == 0;
-}
-
 // A device's number among those of its type.
 static uint64_t index_in_type(const struct pk_roc_topology *topology,
                               const struct pk_roc_device *device) {
@@ -75,28 +71,18 @@ static uint64_t index_in_type(const struct pk_roc_topology *topology,
   return index;
 }
 
-bool pk_roc_split_spelling(struct pk_str spelling, struct pk_str *type, uint64_t *number) {
-  size_t digit = 0;
-  while (digit < spelling.size && !pk_is_digit(spelling.data[digit]))
-    digit++;
-  *type = pk_str_trim((struct pk_str){spelling.data, digit});
-  if (equal_in_any_case(*type, PK_STR("Agent")))
-    type->size = 0;
-  return pk_csv_parse_u64(pk_str_skip(spelling, digit), number);
-}
-
 static bool is_spelled(const struct pk_roc_topology *topology, const struct pk_roc_device *device,
                        struct pk_str spelling) {
   struct pk_str type;
   uint64_t number;
-  if (equal_in_any_case(spelling, pk_strpool_get(topology->names, device->name)))
+  if (pk_roc_equal_in_any_case(spelling, pk_strpool_get(topology->names, device->name)))
     return true;
   if (!pk_roc_split_spelling(spelling, &type, &number))
     return false;
   if (!type.size)
     return number == device->node;
   return device->type != PK_NO_ID &&
-         equal_in_any_case(type, pk_strpool_get(topology->names, device->type)) &&
+         pk_roc_equal_in_any_case(type, pk_strpool_get(topology->names, device->type)) &&
          number == index_in_type(topology, device);
 }
 
@@ -126,8 +112,12 @@ static uint32_t find_spelled(struct pk_roc_topology *topology, uint32_t host,
   }
   uint32_t text = pk_strpool_intern(topology->names, pk_buffer_str(&name));
   PK_PUSH(topology->hosts.data[host].devices, (uint32_t)topology->devices.size);
-  PK_PUSH(topology->devices,
-          (struct pk_roc_device){host, node, text, PK_NO_ID, PK_NO_ID, PK_NO_ID});
+  PK_PUSH(topology->devices, (struct pk_roc_device){.host = host,
+                                                    .node = node,
+                                                    .name = text,
+                                                    .type = PK_NO_ID,
+                                                    .model = PK_NO_ID,
+                                                    .product = PK_NO_ID});
   return (uint32_t)topology->devices.size - 1;
 }
 
@@ -160,24 +150,6 @@ void pk_roc_describe_devices(struct pk_roc_topology *topology,
   }
 }
 
-// The row of the recording's device table that the spelling means, or null.
-static const struct pk_roc_agent *find_agent(const struct pk_roc_topology *topology,
-                                             const struct pk_roc_recording *recording,
-                                             struct pk_str spelling) {
-  struct pk_str type;
-  uint64_t number;
-  if (!recording->agents || !pk_roc_split_spelling(spelling, &type, &number))
-    return NULL;
-  PK_FOR_EACH (agent, recording->agents->agents) {
-    if (!type.size && number == (recording->counts_all_nodes ? agent->node : agent->logical_node))
-      return agent;
-    if (type.size && agent->type != PK_NO_ID &&
-        equal_in_any_case(type, pk_strpool_get(topology->names, agent->type)) && !number--)
-      return agent;
-  }
-  return NULL;
-}
-
 uint32_t pk_roc_find_unnamed_device(struct pk_roc_topology *topology, uint32_t host) {
   return find_within_limit(topology, host, PK_STR("GPU"));
 }
@@ -191,7 +163,7 @@ static uint32_t resolve_device(struct pk_roc_topology *topology,
   struct pk_str text = pk_str_trim(pk_strpool_get(topology->names, spelling));
   if (!text.size || pk_str_equal(text, PK_STR("\"")))
     return PK_NO_ID;
-  const struct pk_roc_agent *agent = find_agent(topology, recording, text);
+  const struct pk_roc_agent *agent = pk_roc_find_agent(topology->names, recording, text);
   return agent ? find_node(topology, host, agent->node) : find_within_limit(topology, host, text);
 }
 

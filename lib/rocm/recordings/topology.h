@@ -1,16 +1,15 @@
 // The hosts, processes and devices of an input. A device is known by its host and node id.
+// Memory: these, and each way in which a recording spells a device.
 #ifndef PROFKIT_LIB_ROCM_RECORDINGS_TOPOLOGY_H
 #define PROFKIT_LIB_ROCM_RECORDINGS_TOPOLOGY_H
 
 #include "profkit/rocm/trace/trace.h"
-#include "profkit/support/base/strpool.h"
-
-enum { PK_ROC_DEVICE_LIMIT = 1000 }; // per host
+#include "recordings.h"
 
 struct pk_roc_host {
   uint32_t name;
   bool has_processes;
-  PK_VECTOR(uint32_t) devices;
+  struct pk_id_vector devices;
 };
 
 struct pk_roc_topology {
@@ -19,14 +18,12 @@ struct pk_roc_topology {
   PK_VECTOR(struct pk_roc_host) hosts;
   PK_VECTOR(struct pk_roc_process) processes;
   PK_VECTOR(struct pk_roc_device) devices;
-  PK_VECTOR(uint32_t) device_by_spelling;
+  struct pk_id_vector device_by_spelling;
   size_t hosts_with_processes;
   bool has_too_many_devices;
 };
 
 void pk_roc_topology_cleanup(struct pk_roc_topology *topology);
-
-struct pk_roc_recording;
 
 // Adds the devices in the recording's table.
 void pk_roc_describe_devices(struct pk_roc_topology *topology,
@@ -40,9 +37,6 @@ uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
 uint32_t pk_roc_find_device(struct pk_roc_topology *topology,
                             const struct pk_roc_recording *recording, uint32_t spelling);
 uint32_t pk_roc_find_unnamed_device(struct pk_roc_topology *topology, uint32_t host);
-
-// Gives the word before the number, which is empty for a node's own number.
-bool pk_roc_split_spelling(struct pk_str spelling, struct pk_str *type, uint64_t *number);
 
 // Whether `spelling`, perhaps with the host and a slash before it, names the device.
 bool pk_roc_is_device(const struct pk_roc_topology *topology, uint32_t device,

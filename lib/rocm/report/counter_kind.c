@@ -1,7 +1,7 @@
 // Hardware counters are counts, and have names in capitals: GRBM_EA_BUSY counts cycles, and so do
 // TA_BUSY_avr and TA_BUSY_max, which reduce a block's instances. Most derived metrics are in mixed
-// case, where the same words mean a share: MemUnitBusy. Going by words also serves the metrics that
-// users define.
+// case, where the same words mean a share: MemUnitBusy. Those in capitals, such as CU_OCCUPANCY, do
+// not start with a block's name. Going by words also serves the metrics that users define.
 #include "counter_kind.h"
 
 #include "profkit/support/base/number.h"
@@ -25,9 +25,14 @@ static const char *const rate_words[] = {
     "rate", "ratio",       "per",         "mean",       "average",    "bandwidth",
     "bw",   "ipc",         "throughput",  "efficiency", "intensity",  NULL};
 
-static const char *const rate_words_in_mixed_case[] = {"avg", "occupancy", "latency", NULL};
-static const char *const last_rate_words_in_mixed_case[] = {"busy", "stalled", "hit", "conflict",
-                                                            NULL};
+static const char *const blocks[] = {
+    "ATC",   "CHA",    "CHC", "CPC", "CPF", "CPG", "EA",   "GCEA", "GCR",  "GDS", "GL",  "GRBM",
+    "GRBMH", "GRBMSE", "GUS", "MC",  "RLC", "RPB", "SDMA", "SPI",  "SQ",   "SQC", "SQG", "SRBM",
+    "SX",    "TA",     "TCA", "TCC", "TCP", "TCX", "TD",   "UMC",  "UTCL", NULL};
+
+static const char *const rate_words_if_derived[] = {"avg", "occupancy", "latency", NULL};
+static const char *const last_rate_words_if_derived[] = {"active", "busy", "stalled", NULL};
+static const char *const last_rate_words_in_mixed_case[] = {"hit", "conflict", NULL};
 static const char *const reductions[] = {"sum", "avr", "min", "max", NULL};
 
 static bool is_among(struct pk_str word, const char *const *list) {
@@ -77,8 +82,11 @@ bool pk_roc_counter_is_rate(struct pk_str name) {
   }
   if (is_among(rest, rates_by_name))
     return true;
+  struct pk_str start = rest;
+  bool is_derived = has_lower || !is_among(take_word(&start), blocks);
   for (struct pk_str word; (word = take_word(&rest)).size; last = word)
-    if (is_among(word, rate_words) || (has_lower && is_among(word, rate_words_in_mixed_case)))
+    if (is_among(word, rate_words) || (is_derived && is_among(word, rate_words_if_derived)))
       return true;
-  return has_lower && is_among(last, last_rate_words_in_mixed_case);
+  return (is_derived && is_among(last, last_rate_words_if_derived)) ||
+         (has_lower && is_among(last, last_rate_words_in_mixed_case));
 }

@@ -1,5 +1,5 @@
 // A column per counter. Each pass is a run of its own, so its dispatches are matched to those of
-// the other passes by device, dispatch id and kernel name.
+// its program's other passes by device, dispatch id and kernel name.
 #include "counter_kind.h"
 #include "report.h"
 
@@ -12,10 +12,8 @@ struct value {
   uint32_t instances; // of one dispatch, such as a row per XCC
 };
 
-struct values {
-  struct value *data; // in order of their counters
-  size_t size, capacity;
-};
+// In order of their counters.
+PK_DEFINE_VECTOR(values, struct value)
 
 struct row {
   uint32_t name, device;
@@ -34,10 +32,8 @@ struct counters {
   struct pk_roc_trace *trace;
   const struct pk_roc_report_options *options;
   struct pk_idmap counter_ids;
-  struct pk_idmap users, pass_devices; // by process and device; by pass and device name
-  struct pk_idmap given, passes;       // by process and counter; by set of counters
-  PK_VECTOR(uint64_t) pass_by_process;
-  PK_VECTOR(uint32_t) rank_by_user, ranks_by_pass_device;
+  struct pk_idmap users, used_devices; // by process and device; by recording and device
+  struct pk_id_vector rank_by_user, users_by_device;
   PK_VECTOR(bool) is_rate; // by counter
   struct pk_strpool *row_ids;
   struct rows rows;
@@ -46,19 +42,16 @@ struct counters {
 
 static void rows_cleanup(struct rows *rows) {
   PK_FOR_EACH (row, *rows)
-    free(row->values.data);
+    values_cleanup(&row->values);
   free(rows->data);
 }
 
 static void counters_cleanup(struct counters *counters) {
   pk_idmap_cleanup(&counters->counter_ids);
   pk_idmap_cleanup(&counters->users);
-  pk_idmap_cleanup(&counters->pass_devices);
-  pk_idmap_cleanup(&counters->given);
-  pk_idmap_cleanup(&counters->passes);
-  free(counters->pass_by_process.data);
-  free(counters->rank_by_user.data);
-  free(counters->ranks_by_pass_device.data);
+  pk_idmap_cleanup(&counters->used_devices);
+  pk_id_vector_cleanup(&counters->rank_by_user);
+  pk_id_vector_cleanup(&counters->users_by_device);
   free(counters->is_rate.data);
   pk_strpool_free(counters->row_ids);
   rows_cleanup(&counters->rows);
@@ -98,27 +91,14 @@ static struct value *find_value(struct values *values, uint32_t counter) {
   return &values->data[place];
 }
 
-static struct pk_error *note_pass(void *context, const struct pk_roc_event *event) {
-  struct counters *counters = context;
-  size_t count = counters->given.keys.size;
-  PK_GROW_TO(counters->pass_by_process, event->process);
-  if (pk_idmap_intern(&counters->given, pk_pair(event->process, event->counter)) == count)
-    counters->pass_by_process.data[event->process] += pk_roc_counter_mark(event->counter);
-  return NULL;
-}
-
-// The processes of one pass that use equally named devices
-// are numbered, and stay apart.
+// Numbers the processes of one recording that use a device. Only those of rocprof can be several.
 static uint32_t rank_of(struct counters *counters, const struct pk_roc_event *event,
-                        uint32_t device_name) {
+                        uint32_t recording) {
   uint32_t user = pk_idmap_intern(&counters->users, pk_pair(event->process, event->device));
   if (user == counters->rank_by_user.size) {
-    PK_GROW_TO(counters->pass_by_process, event->process);
-    uint32_t pass =
-        pk_idmap_intern(&counters->passes, counters->pass_by_process.data[event->process]);
-    uint32_t id = pk_idmap_intern(&counters->pass_devices, pk_pair(pass, device_name));
-    PK_GROW_TO(counters->ranks_by_pass_device, id);
-    PK_PUSH(counters->rank_by_user, counters->ranks_by_pass_device.data[id]++);
+    uint32_t id = pk_idmap_intern(&counters->used_devices, pk_pair(recording, event->device));
+    PK_GROW_TO(counters->users_by_device, id);
+    PK_PUSH(counters->rank_by_user, counters->users_by_device.data[id]++);
   }
   return counters->rank_by_user.data[user];
 }
@@ -126,21 +106,27 @@ static uint32_t rank_of(struct counters *counters, const struct pk_roc_event *ev
 static struct pk_error *add_counter(void *context, const struct pk_roc_event *event) {
   struct counters *counters = context;
   uint32_t device_name = pk_roc_device(counters->trace, event->device)->name;
+  uint32_t recording = pk_roc_process(counters->trace, event->process)->scope;
+  uint32_t program = counters->trace->recordings.all.data[recording]->program;
   const uint64_t key[] = {event->dispatch, pk_pair(device_name, event->name),
-                          rank_of(counters, event, device_name)};
+                          pk_pair(program, rank_of(counters, event, recording))};
   uint32_t id =
       pk_strpool_intern(counters->row_ids, (struct pk_str){(const char *)key, sizeof key});
   if (id == counters->rows.size)
-    PK_PUSH(counters->rows,
-            (struct row){event->name, event->device, event->dispatch, 1, pk_roc_workgroups(event),
-                         event->end - event->start, event->start != PK_ROC_NONE});
+    PK_PUSH(counters->rows, (struct row){.name = event->name,
+                                         .device = event->device,
+                                         .dispatch = event->dispatch,
+                                         .dispatches = 1,
+                                         .workgroups = pk_roc_workgroups(event),
+                                         .duration = event->end - event->start,
+                                         .is_timed = event->start != PK_ROC_NONE});
   uint32_t counter = pk_idmap_intern(&counters->counter_ids, event->counter);
   if (counter == COUNTER_LIMIT)
     return pk_error_new("there are more than %d different counters", COUNTER_LIMIT);
   if (counter == counters->is_rate.size)
     PK_PUSH(counters->is_rate,
             pk_roc_counter_is_rate(pk_roc_text(counters->trace, event->counter)));
-  // Only the first pass has its ranges and calls read, so it decides for the others.
+  // Only one pass has its ranges and calls read, so it decides for the others.
   struct row *row = &counters->rows.data[id];
   if (!row->is_in_range)
     row->is_in_range = pk_roc_selects(counters->trace, event, PK_ROC_ALL_FILTERS - PK_ROC_BY_RANGE);
@@ -159,7 +145,7 @@ static void finish_dispatches(struct counters *counters) {
   size_t kept = 0;
   PK_FOR_EACH (row, counters->rows) {
     if (!row->is_in_range) {
-      free(row->values.data);
+      values_cleanup(&row->values);
       continue;
     }
     PK_FOR_EACH (value, row->values)
@@ -261,8 +247,6 @@ struct pk_error *pk_roc_report_counters(struct pk_roc_trace *trace,
                                         const struct pk_roc_report_options *options,
                                         struct pk_output *output) {
   PK_AUTO(counters) counters = {trace, options, .row_ids = pk_strpool_new()};
-  PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_COUNTER), PK_ROC_EVERYTHING,
-                                                   PK_ROC_ALL_FILTERS, note_pass, &counters}));
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_COUNTER), PK_ROC_EVERYTHING,
                                                    PK_ROC_BY_RANGE, add_counter, &counters}));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_COUNTER)));
