@@ -76,6 +76,10 @@ static struct pk_error *read_file(void *context, const char *path, enum pk_found
     return NULL;
   if (found == PK_FOUND_OUTPUT)
     return pk_output_check_spares(common->output, path);
+  if (found == PK_FOUND_INSIDE && strcasestr(basename(path), "by_rank")) {
+    pk_note("left out %s (`rocpd summary` also writes it for all ranks together)", path);
+    return NULL;
+  }
   PK_AUTO(pk_input) *input = NULL;
   PK_TRY(pk_input_take(&reading->import->first, path, common->recover, &input));
   PK_TRY(pk_input_blame_change(input, pk_roc_statistics_read(&reading->statistics, input)));

@@ -44,7 +44,7 @@ static const struct {
     [PK_ROLE_DEVICE_TYPE] = {PK_TYPE_TEXT, {"Agent_Type"}},
     [PK_ROLE_PRODUCT] = {PK_TYPE_TEXT, {"Product_Name"}},
     [PK_ROLE_CALLS] = {PK_TYPE_NUMBER, {"Calls"}},
-    [PK_ROLE_TOTAL] = {PK_TYPE_NUMBER, {"TotalDurationNs", "Duration (nsec)"}},
+    [PK_ROLE_TOTAL] = {PK_TYPE_NUMBER, {"TotalDurationNs", "Total_Duration_Ns", "Duration (nsec)"}},
 };
 
 // The first title that is present decides. Some of them only a ROCm profiler would write.
@@ -54,6 +54,7 @@ static const struct {
   bool is_telling;
 } signatures[] = {
     {"TotalDurationNs", PK_HOLDS_STATISTICS, true},
+    {"Total_Duration_Ns", PK_HOLDS_STATISTICS, true},
     {"Duration (nsec)", PK_HOLDS_STATISTICS, true},
     {"Logical_Node_Id", PK_HOLDS_DEVICES, true},
     {"Counter_Name", PK_HOLDS_COUNTERS, true},
