@@ -1,23 +1,20 @@
 // ROCm's statistics files, as a profile without stacks. They are read where there is no trace.
 #include "importer.h"
 
+#include "clock.h"
 #include "profkit/rocm/input/statistics.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/io/folder.h"
 
 #include <sys/stat.h>
 
-enum { ANY_CLOCK, GPU_CLOCK, CPU_CLOCK };
-
 struct settings {
   int clock;
 };
 
 static void list_options(void *memory, struct pk_option_vector *options) {
-  static const char *const clocks[] = {"auto", "gpu", "cpu", NULL};
   struct settings *settings = memory;
-  PK_PUSH(*options, (struct pk_option){"clock", 0, "CLOCK", "time in ROCm statistics",
-                                       .choice = &settings->clock, .choices = clocks});
+  PK_PUSH(*options, pk_clock_option(&settings->clock));
 }
 
 static enum pk_confidence probe(const struct pk_probe *probe) {
@@ -96,9 +93,9 @@ static struct pk_error *choose_subject(const struct pk_import *import,
   PK_FOR_EACH (row, statistics->rows)
     is_given[row->subject] = true;
   enum pk_roc_subject last = PK_ROC_OF_DOMAINS;
-  if (settings->clock != ANY_CLOCK)
-    last = settings->clock == GPU_CLOCK ? PK_ROC_OF_KERNELS : PK_ROC_OF_RANGES;
-  *subject = settings->clock == CPU_CLOCK ? PK_ROC_OF_CALLS : PK_ROC_OF_KERNELS;
+  if (settings->clock != PK_ANY_CLOCK)
+    last = settings->clock == PK_GPU_CLOCK ? PK_ROC_OF_KERNELS : PK_ROC_OF_RANGES;
+  *subject = settings->clock == PK_CPU_CLOCK ? PK_ROC_OF_CALLS : PK_ROC_OF_KERNELS;
   enum pk_roc_subject first = *subject;
   while (*subject <= last && !is_given[*subject])
     ++*subject;
