@@ -22,7 +22,8 @@ static inline uint64_t pk_pair(uint32_t high, uint32_t low) { return (uint64_t)h
 static inline struct pk_idmap_slot *pk_idmap_slot(const struct pk_idmap *map, uint64_t key) {
   unsigned __int128 product = (unsigned __int128)key * UINT64_C(0x9e3779b97f4a7c15);
   uint64_t mixed = (uint64_t)(product >> 64) ^ (uint64_t)product;
-  size_t at = (size_t)(mixed ^ mixed >> 32) & map->mask;
+  // With a shift of 32, the halves would cancel for pairs of neighbouring ids.
+  size_t at = (size_t)(mixed ^ mixed >> 29) & map->mask;
   while (map->slots[at].key != key && map->slots[at].id_plus_one)
     at = (at + 1) & map->mask;
   return &map->slots[at];
