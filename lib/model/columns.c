@@ -31,9 +31,12 @@ static const char *keep_text(struct pk_profile *profile, struct pk_str text) {
 
 // A name may be typed in any letter case, and without the modifiers that perf appends, as in
 // `cycles:u`.
-static bool is_asked_for(const struct pk_profile *profile, const char *name) {
+static bool is_asked_for(const struct pk_profile *profile, const struct pk_value_column *column) {
   size_t size = profile->event ? strlen(profile->event) : 0;
-  return size && strncasecmp(name, profile->event, size) == 0 && (!name[size] || name[size] == ':');
+  if (size && column->alias && strcasecmp(column->alias, profile->event) == 0)
+    return true;
+  return size && strncasecmp(column->name, profile->event, size) == 0 &&
+         (!column->name[size] || column->name[size] == ':');
 }
 
 static bool has_default(const struct pk_profile *profile) {
@@ -44,6 +47,7 @@ static bool has_default(const struct pk_profile *profile) {
 struct pk_error *pk_profile_add_column(struct pk_profile *profile, struct pk_column_key key,
                                        uint32_t *column) {
   struct pk_value_column new = {.name = keep_text(profile, key.name),
+                                .alias = key.alias.size ? keep_text(profile, key.alias) : NULL,
                                 .clock =
                                     key.clock ? keep_text(profile, pk_str_of(key.clock)) : NULL,
                                 .unit = key.unit,
@@ -62,7 +66,7 @@ struct pk_error *pk_profile_add_column(struct pk_profile *profile, struct pk_col
   if (profile->columns.size == COLUMN_LIMIT)
     return pk_error_new("there are more than %d events", COLUMN_LIMIT);
   new.is_kept = profile->details & PK_KEEP_ALL_COLUMNS || strcmp(new.name, PK_CALLS) == 0 ||
-                (profile->event ? is_asked_for(profile, new.name) : new.is_default);
+                (profile->event ? is_asked_for(profile, &new) : new.is_default);
   *column = (uint32_t)profile->columns.size;
   if (new.is_default)
     profile->default_column = *column;
@@ -84,7 +88,7 @@ struct pk_error *pk_profile_chosen_column(const struct pk_profile *profile, uint
   *column =
       profile->event ? pk_profile_find_column(profile, profile->event) : profile->default_column;
   for (uint32_t i = 0; *column == PK_NO_ID && i < profile->columns.size; i++)
-    if (is_asked_for(profile, profile->columns.data[i].name))
+    if (is_asked_for(profile, &profile->columns.data[i]))
       *column = i;
   if (*column != PK_NO_ID)
     return NULL;

@@ -53,6 +53,7 @@ enum pk_unit { PK_UNIT_COUNT, PK_UNIT_NANOSECONDS, PK_UNIT_BYTES };
 // One event. Values of different columns are never added. Sums stop at UINT64_MAX.
 struct pk_value_column {
   const char *name;  // for --event, such as `time`, `samples` or `cycles`
+  const char *alias; // the input's own name for it, such as `Ir`; may be null
   const char *clock; // of a time: `wall`, `CPU` or `GPU`; null if it is not known
   enum pk_unit unit;
   bool is_default, is_kept;
@@ -123,6 +124,7 @@ struct pk_column_key {
   enum pk_unit unit;
   const char *clock;
   bool is_default; // only the first input's counts
+  struct pk_str alias;
 };
 
 // Finds or adds. It fails if the inputs disagree on what the column measures.
