@@ -2,28 +2,38 @@
 
 #include "profkit/support/base/number.h"
 
-static struct pk_id_lists group_arcs(const struct pk_callgraph *graph, bool by_caller) {
-  struct pk_id_lists lists = {PK_NEW(uint32_t, graph->node_count + 2),
-                              PK_NEW(uint32_t, graph->arcs.size)};
-  PK_FOR_EACH (arc, graph->arcs)
-    lists.starts[(by_caller ? arc->caller : arc->callee) + 2]++;
-  for (uint32_t node = 0; node < graph->node_count; node++)
-    lists.starts[node + 2] += lists.starts[node + 1];
-  for (uint32_t id = 0; id < graph->arcs.size; id++) {
-    const struct pk_arc *arc = &graph->arcs.data[id];
-    lists.ids[lists.starts[(by_caller ? arc->caller : arc->callee) + 1]++] = id;
-  }
+struct pk_id_lists pk_group_ids(size_t count, uint32_t list_count, pk_list_of_id *list_of,
+                                const void *context) {
+  struct pk_id_lists lists = {PK_NEW(uint32_t, list_count + 2), PK_NEW(uint32_t, count)};
+  for (size_t id = 0; id < count; id++)
+    lists.starts[list_of(id, context) + 2]++;
+  for (uint32_t list = 0; list < list_count; list++)
+    lists.starts[list + 2] += lists.starts[list + 1];
+  for (size_t id = 0; id < count; id++)
+    lists.ids[lists.starts[list_of(id, context) + 1]++] = (uint32_t)id;
   return lists;
 }
 
-static void release_lists(struct pk_id_lists *lists) {
+void pk_id_lists_cleanup(struct pk_id_lists *lists) {
   free(lists->starts);
   free(lists->ids);
 }
 
+static uint32_t caller_of(size_t arc, const void *arcs) {
+  return ((const struct pk_arc *)arcs)[arc].caller;
+}
+
+static uint32_t callee_of(size_t arc, const void *arcs) {
+  return ((const struct pk_arc *)arcs)[arc].callee;
+}
+
+static struct pk_id_lists group_arcs(const struct pk_callgraph *graph, pk_list_of_id *end_of) {
+  return pk_group_ids(graph->arcs.size, graph->node_count, end_of, graph->arcs.data);
+}
+
 static void merge_repeated_arcs(struct pk_callgraph *graph) {
   struct pk_arc *arcs = graph->arcs.data;
-  struct pk_id_lists by_caller = group_arcs(graph, true);
+  struct pk_id_lists by_caller = group_arcs(graph, caller_of);
   struct latest {
     uint32_t caller_plus_one, arc;
   };
@@ -38,7 +48,7 @@ static void merge_repeated_arcs(struct pk_callgraph *graph) {
       *latest = (struct latest){arc->caller + 1, by_caller.ids[i]};
     }
   }
-  release_lists(&by_caller);
+  pk_id_lists_cleanup(&by_caller);
   size_t kept = 0;
   PK_FOR_EACH (arc, graph->arcs)
     if (arc->caller != PK_NO_ID)
@@ -103,8 +113,8 @@ static void walk_from(struct walk *walk, uint32_t root) {
 void pk_callgraph_link(struct pk_callgraph *graph, uint32_t node_count) {
   graph->node_count = node_count;
   merge_repeated_arcs(graph);
-  graph->outgoing = group_arcs(graph, true);
-  graph->incoming = group_arcs(graph, false);
+  graph->outgoing = group_arcs(graph, caller_of);
+  graph->incoming = group_arcs(graph, callee_of);
   graph->components =
       (struct pk_id_lists){PK_NEW(uint32_t, node_count + 1), PK_NEW(uint32_t, node_count)};
 
@@ -118,9 +128,19 @@ void pk_callgraph_link(struct pk_callgraph *graph, uint32_t node_count) {
   free(walk.heads.data);
 }
 
+uint32_t *pk_callgraph_number_components(const struct pk_callgraph *graph) {
+  uint32_t *numbers = PK_NEW(uint32_t, graph->node_count);
+  for (uint32_t component = 0; component < graph->component_count; component++) {
+    struct pk_ids members = pk_id_list(&graph->components, component);
+    PK_FOR_EACH (member, members)
+      numbers[*member] = component;
+  }
+  return numbers;
+}
+
 void pk_callgraph_cleanup(struct pk_callgraph *graph) {
   free(graph->arcs.data);
-  release_lists(&graph->outgoing);
-  release_lists(&graph->incoming);
-  release_lists(&graph->components);
+  pk_id_lists_cleanup(&graph->outgoing);
+  pk_id_lists_cleanup(&graph->incoming);
+  pk_id_lists_cleanup(&graph->components);
 }

@@ -1,4 +1,5 @@
 // Who calls whom and how often, with the cycles found. Nothing recurses on the graph.
+// Memory: the nodes and the arcs.
 #ifndef PROFKIT_MODEL_CALLGRAPH_H
 #define PROFKIT_MODEL_CALLGRAPH_H
 
@@ -24,6 +25,12 @@ static inline struct pk_ids pk_id_list(const struct pk_id_lists *lists, size_t l
                          lists->starts[list + 1] - lists->starts[list]};
 }
 
+// Deals the ids below `count` out to lists, in each of which they ascend.
+typedef uint32_t pk_list_of_id(size_t id, const void *context);
+struct pk_id_lists pk_group_ids(size_t count, uint32_t list_count, pk_list_of_id *list_of,
+                                const void *context);
+void pk_id_lists_cleanup(struct pk_id_lists *lists);
+
 // All zeros is empty. Add the arcs, then link.
 struct pk_callgraph {
   PK_VECTOR(struct pk_arc) arcs; // in order of first appearance
@@ -38,6 +45,8 @@ struct pk_callgraph {
 
 // Arcs between the same two nodes become one, whose count stops at UINT64_MAX.
 void pk_callgraph_link(struct pk_callgraph *graph, uint32_t node_count);
+// The component of each node, for the caller to free.
+uint32_t *pk_callgraph_number_components(const struct pk_callgraph *graph);
 void pk_callgraph_cleanup(struct pk_callgraph *graph);
 
 #endif

@@ -1,156 +1,191 @@
-// Stacks are estimated as gprof divides time: each caller gets its share of the calls. Callers come
-// before callees, and a function passes the paths that reach it on to those it calls. A cycle acts
-// as one function, whose other members hang below the one that was entered.
+// Costs and calls are those of the analysis by symbol. An analysis by source line only says how
+// they are divided within a function, so no figure of a function depends on the lines.
 #include "profkit/gmon/analysis/costs.h"
+
+#include "profkit/model/stack_estimate.h"
+#include "profkit/object/source_path.h"
+#include "profkit/symbolize/module.h"
 
 #include <math.h>
 
-// Further paths to a function, and light ones, are added to its heaviest.
-enum { PATH_LIMIT = 32, LIGHTEST_PATH = 20000 }; // the latter as a fraction of the whole
-
-struct path {
-  uint32_t parent, entry; // a node, and the symbol that it calls
-  double weight;          // in calls
+// The samples or calls of a source line.
+struct line {
+  uint32_t symbol;
+  uint32_t callee; // a symbol, or PK_NO_ID for samples
+  uint64_t weight;
+  const struct pk_gmon_symbol *row;
 };
 
-struct paths {
-  PK_VECTOR(struct path) heavy;
-  struct path light; // the heaviest of the rest
-  double light_weight, weight;
-};
-
-struct estimate {
+struct converter {
   const struct pk_gmon_analysis *analysis;
-  struct pk_profile *profile;
-  double scale;        // from samples to costs
-  uint32_t *names;     // by symbol
-  uint64_t *selves;    // by symbol
-  struct paths *paths; // by unit
-  uint32_t column, calls_column;
+  struct pk_symbolizer *symbolizer;
+  struct pk_module *module;
+  struct pk_str module_name;
+  struct pk_cost_graph graph;
+  uint32_t column;
+  double scale;             // from samples to costs
+  struct pk_remap vertices; // by symbol
+
+  PK_VECTOR(struct line) lines;
+  PK_VECTOR(struct pk_keyed) line_ids; // sorted by symbol and callee
+  struct pk_id_vector frames;
 };
 
-static uint64_t to_cost(double amount) {
-  return amount < 1.8e19 ? (uint64_t)round(amount) : UINT64_MAX;
+static void converter_cleanup(struct converter *converter) {
+  pk_module_close(converter->module);
+  pk_symbolizer_close(converter->symbolizer);
+  pk_cost_graph_cleanup(&converter->graph);
+  pk_remap_cleanup(&converter->vertices);
+  free(converter->lines.data);
+  free(converter->line_ids.data);
+  pk_id_vector_cleanup(&converter->frames);
 }
 
-static uint64_t calls_of(const struct pk_gmon_node *node) {
-  return pk_add_capped(node->calls, node->self_calls);
+static uint64_t to_cost(const struct converter *converter, double samples) {
+  double cost = samples * converter->scale;
+  return cost < 1.8e19 ? (uint64_t)round(cost) : UINT64_MAX;
 }
 
-static bool is_used(const struct estimate *estimate, uint32_t symbol) {
-  return estimate->names[symbol] != PK_NO_ID;
+// The rows for wide bins and for code without a symbol have nothing but their name.
+static uint32_t add_function(struct converter *converter, uint32_t id) {
+  const struct pk_gmon_symbols *symbols = &converter->analysis->symbols;
+  const struct pk_gmon_symbol *row = &symbols->data[id];
+  struct pk_profile *profile = converter->graph.profile;
+  if (id < symbols->sorted_count)
+    return pk_module_add_function(
+        converter->module,
+        &(struct pk_symbol){.name = row->name, .address = row->address, .section = row->section});
+  if (row->is_joint)
+    pk_provenance_note(&profile->provenance,
+                       "The histogram cannot tell apart the functions in a row such as <a | b>: "
+                       "their samples are in that row, not in their own.");
+  return pk_functions_add(
+      profile->functions,
+      &(struct pk_function_key){.name = pk_str_of(row->name), .module = converter->module_name});
 }
 
-static void add_functions(struct estimate *estimate) {
-  const struct pk_gmon_analysis *analysis = estimate->analysis;
+static uint32_t find_vertex(struct converter *converter, uint32_t symbol) {
+  uint32_t vertex = pk_remap_get(&converter->vertices, symbol);
+  if (vertex != PK_NO_ID)
+    return vertex;
+  struct pk_vertex new = {.function = add_function(converter, symbol), .root_parent = PK_NO_ID};
+  return pk_remap_set(&converter->vertices, symbol,
+                      pk_cost_graph_add_vertex(&converter->graph, new));
+}
+
+static void list_line(struct converter *converter, struct line line) {
+  line.symbol = pk_gmon_symbol_at(&converter->analysis->symbols, line.row->address);
+  if (!line.weight || line.symbol == PK_NO_ID)
+    return;
+  PK_PUSH(converter->line_ids,
+          (struct pk_keyed){pk_pair(line.symbol, line.callee), converter->lines.size});
+  PK_PUSH(converter->lines, line);
+}
+
+static void list_lines(struct converter *converter, const struct pk_gmon_analysis *by_line) {
+  const struct pk_gmon_symbol *rows = by_line->symbols.data;
+  for (size_t row = 0; row < by_line->symbols.size; row++)
+    list_line(converter, (struct line){.callee = PK_NO_ID,
+                                       .weight = to_cost(converter, by_line->nodes.data[row].time),
+                                       .row = &rows[row]});
+  PK_FOR_EACH (arc, by_line->graph.arcs) {
+    uint32_t callee = pk_gmon_symbol_at(&converter->analysis->symbols, rows[arc->callee].address);
+    if (callee != PK_NO_ID)
+      list_line(converter,
+                (struct line){.callee = callee, .weight = arc->count, .row = &rows[arc->caller]});
+  }
+  pk_sort_keyed(converter->line_ids.data, converter->line_ids.size);
+}
+
+// Sets `frames`. Without a row, or for one that stands for several lines, the line is not known.
+static void locate(struct converter *converter, uint32_t vertex, const struct pk_gmon_symbol *row) {
+  struct pk_profile *profile = converter->graph.profile;
+  struct pk_location_ids found = {0};
+  if (row && !row->is_joint)
+    found = pk_module_add_locations(converter->module, profile, row->address);
+  struct pk_location outermost = {0};
+  if (found.size) {
+    outermost = pk_profile_location(profile, found.data[0]);
+    outermost.file = pk_location_file(profile, outermost);
+  }
+  // Of several symbols at one address, gprof may choose another than the symbolizer.
+  outermost.function = converter->graph.vertices.data[vertex].function;
+  converter->frames.size = 0;
+  PK_PUSH(converter->frames, pk_profile_add_location(profile, outermost));
+  for (size_t i = 1; i < found.size; i++)
+    PK_PUSH(converter->frames, found.data[i]);
+}
+
+static void add_site(struct converter *converter, struct line line, uint64_t amount) {
+  struct pk_cost_graph *graph = &converter->graph;
+  if (!amount)
+    return;
+  uint32_t vertex = find_vertex(converter, line.symbol);
+  uint32_t callee = line.callee == PK_NO_ID ? PK_NO_ID : find_vertex(converter, line.callee);
+  locate(converter, vertex, line.row);
+  uint32_t site =
+      pk_cost_graph_add_site(graph, vertex, callee, converter->frames.data, converter->frames.size);
+  if (callee == PK_NO_ID)
+    pk_cost_graph_add(graph, site, converter->column, amount);
+  else
+    graph->sites.data[site].calls = amount;
+}
+
+// Divides a symbol's self cost, or its calls of the callee, among its lines.
+static void add_sites(struct converter *converter, uint32_t symbol, uint32_t callee,
+                      uint64_t amount) {
+  const struct pk_keyed *ids = converter->line_ids.data;
+  uint64_t key = pk_pair(symbol, callee);
+  size_t end = pk_count_keys_up_to(ids, converter->line_ids.size, key), first = end;
+  struct pk_shares shares = {amount};
+  for (; first && ids[first - 1].key == key; first--)
+    shares.weights =
+        pk_add_capped(shares.weights, converter->lines.data[ids[first - 1].value].weight);
+  if (first == end)
+    add_site(converter, (struct line){.symbol = symbol, .callee = callee}, amount);
+  for (; first < end; first++) {
+    struct line line = converter->lines.data[ids[first].value];
+    add_site(converter, line, pk_shares_take(&shares, line.weight));
+  }
+}
+
+static void add_graph(struct converter *converter) {
+  const struct pk_gmon_analysis *analysis = converter->analysis;
   double time = 0;
   for (uint32_t symbol = 0; symbol < analysis->symbols.size; symbol++) {
-    const struct pk_gmon_node *node = &analysis->nodes.data[symbol];
-    estimate->names[symbol] = PK_NO_ID;
-    if (node->time <= 0 && !calls_of(node) && !pk_id_list(&analysis->graph.outgoing, symbol).size &&
-        !pk_id_list(&analysis->graph.incoming, symbol).size)
-      continue;
-    const char *name =
-        pk_object_source_name(analysis->symbols.object, analysis->symbols.data[symbol].name);
-    uint32_t function = pk_functions_add(estimate->profile->functions,
-                                         &(struct pk_function_key){.symbol = pk_str_of(name)});
-    estimate->names[symbol] = pk_profile_add_entry(estimate->profile, function);
     // Rounding the running sum keeps the total exact.
-    uint64_t before = to_cost(time * estimate->scale);
-    time += node->time;
-    estimate->selves[symbol] = to_cost(time * estimate->scale) - before;
+    uint64_t before = to_cost(converter, time);
+    time += analysis->nodes.data[symbol].time;
+    add_sites(converter, symbol, PK_NO_ID, to_cost(converter, time) - before);
   }
-}
-
-static void add_path(struct estimate *estimate, struct path path) {
-  const struct pk_gmon_analysis *analysis = estimate->analysis;
-  uint32_t unit = pk_gmon_unit(analysis, path.entry);
-  const struct pk_gmon_node *node = &analysis->nodes.data[unit];
-  struct paths *paths = &estimate->paths[unit];
-  paths->weight += path.weight;
-  if ((node->time + node->child_time) * path.weight * (double)LIGHTEST_PATH >
-      analysis->total_time * (double)node->calls) {
-    PK_PUSH(paths->heavy, path);
-    if (paths->heavy.size <= PATH_LIMIT)
-      return;
-    struct path *lightest = paths->heavy.data;
-    PK_FOR_EACH (other, paths->heavy)
-      lightest = other->weight < lightest->weight ? other : lightest;
-    path = *lightest;
-    *lightest = paths->heavy.data[--paths->heavy.size];
-  }
-  paths->light = path.weight > paths->light.weight ? path : paths->light;
-  paths->light_weight += path.weight;
-}
-
-// The part of `whole` between two fractions of it. Adjoining parts add up exactly.
-static uint64_t part_of(uint64_t whole, double from, double to) {
-  return (to >= 1 ? whole : PK_MIN(whole, to_cost((double)whole * to))) -
-         PK_MIN(whole, to_cost((double)whole * from));
-}
-
-static void place_member(struct estimate *estimate, uint32_t symbol, uint32_t node, double from,
-                         double to) {
-  const struct pk_gmon_analysis *analysis = estimate->analysis;
-  pk_profile_add(estimate->profile, node, estimate->column,
-                 part_of(estimate->selves[symbol], from, to));
-  if (estimate->calls_column != PK_NO_ID)
-    pk_profile_add(estimate->profile, node, estimate->calls_column,
-                   part_of(calls_of(&analysis->nodes.data[symbol]), from, to));
-  struct pk_ids arcs = pk_id_list(&analysis->graph.outgoing, symbol);
-  PK_FOR_EACH (id, arcs) {
-    const struct pk_arc *arc = &analysis->graph.arcs.data[*id];
-    if (arc->count && pk_gmon_unit(analysis, arc->callee) != pk_gmon_unit(analysis, symbol))
-      add_path(estimate, (struct path){node, arc->callee, (double)arc->count * (to - from)});
-  }
-}
-
-static void place_unit(struct estimate *estimate, struct pk_ids members) {
-  struct paths *paths = &estimate->paths[pk_gmon_unit(estimate->analysis, members.data[0])];
-  if (paths->weight <= 0)
-    *paths = (struct paths){paths->heavy, {PK_NO_ID, members.data[0]}, 1, 1};
-  if (!paths->heavy.size)
-    PK_PUSH(paths->heavy, (struct path){paths->light.parent, paths->light.entry});
-  struct path *heaviest = paths->heavy.data;
-  PK_FOR_EACH (path, paths->heavy)
-    heaviest = path->weight > heaviest->weight ? path : heaviest;
-  heaviest->weight += paths->light_weight;
-
-  double from = 0;
-  PK_FOR_EACH (path, paths->heavy) {
-    double to = path == &PK_LAST(paths->heavy) ? 1 : PK_MIN(1, from + path->weight / paths->weight);
-    uint32_t entry =
-        pk_profile_child(estimate->profile, path->parent, estimate->names[path->entry]);
-    PK_FOR_EACH (member, members) {
-      uint32_t node = *member == path->entry
-                          ? entry
-                          : pk_profile_child(estimate->profile, entry, estimate->names[*member]);
-      place_member(estimate, *member, node, from, to);
-    }
-    from = to;
-  }
-  free(paths->heavy.data);
+  PK_FOR_EACH (arc, analysis->graph.arcs)
+    add_sites(converter, arc->caller, arc->callee, arc->count);
 }
 
 struct pk_error *pk_gmon_add_to_profile(const struct pk_gmon_analysis *analysis,
                                         struct pk_profile *profile) {
-  const struct pk_gmon_clock *clock = &analysis->clock;
-  bool is_time = clock->unit.abbreviation == 's', has_arcs = analysis->profile->arcs.size;
-  profile->provenance.estimates |= has_arcs ? PK_ESTIMATED_STACKS | PK_ESTIMATED_TOTALS : 0;
-  PK_AUTO_FREE uint32_t *names = PK_NEW(uint32_t, analysis->symbols.size);
-  PK_AUTO_FREE uint64_t *selves = PK_NEW(uint64_t, analysis->symbols.size);
-  PK_AUTO_FREE struct paths *paths = PK_NEW(struct paths, analysis->nodes.size);
-  struct estimate estimate = {analysis, profile, is_time ? 1e9 / clock->rate : 1,
-                              names,    selves,  paths};
-  estimate.calls_column = has_arcs ? pk_profile_add_calls_column(profile) : PK_NO_ID;
+  const struct pk_object *object = analysis->symbols.object;
+  bool is_time = analysis->clock.unit.abbreviation == 's';
+  PK_AUTO(pk_gmon_analysis) by_line = {0};
+  PK_AUTO(converter) converter = {
+      .analysis = analysis,
+      .symbolizer = pk_symbolizer_open(object, NULL),
+      .module_name = pk_str_of(pk_source_base_name(object->input->name)),
+      .graph = {.profile = profile, .has_calls = analysis->profile->arcs.size},
+      .scale = is_time ? 1e9 / analysis->clock.rate : 1,
+  };
+  converter.module = pk_module_open(converter.symbolizer, profile->functions, converter.module_name,
+                                    profile->details);
   struct pk_column_key time = {PK_STR("time"), PK_UNIT_NANOSECONDS, "CPU", .is_default = true};
   struct pk_column_key samples = {PK_STR("samples"), .is_default = true};
-  PK_TRY(pk_profile_add_column(profile, is_time ? time : samples, &estimate.column));
-  add_functions(&estimate);
-  for (uint32_t component = analysis->graph.component_count; component--;) {
-    struct pk_ids members = pk_id_list(&analysis->graph.components, component);
-    if (is_used(&estimate, members.data[0]))
-      place_unit(&estimate, members);
+  PK_TRY(pk_profile_add_column(profile, is_time ? time : samples, &converter.column));
+  if (profile->details & PK_KEEP_LINES) {
+    struct pk_gmon_analysis_options options = {
+        .symbols = {.by_line = true, .may_lack_lines = true}};
+    PK_TRY(pk_gmon_analyze(analysis->profile, object, &options, &by_line));
+    list_lines(&converter, &by_line);
   }
+  add_graph(&converter);
+  pk_estimate_stacks(&converter.graph);
   return NULL;
 }

@@ -88,11 +88,11 @@ static bool is_same_line(const struct pk_gmon_symbol *a, const struct pk_gmon_sy
 }
 
 // Cuts each symbol wherever function, file or line changes. Inlined code takes its own name.
-static void split_into_lines(struct pk_gmon_symbols *symbols) {
+static void split_into_lines(struct pk_gmon_symbols *symbols, bool may_lack_lines) {
   symbols->dwarf = pk_dwarf_open(symbols->object, PK_PATHS_AS_GNU);
   size_t next = 0, count = symbols->size;
   PK_AUTO(pk_line_start_vector) starts = pk_dwarf_list_lines(symbols->dwarf);
-  if (!starts.size)
+  if (!starts.size && !may_lack_lines)
     pk_warn("%s has no line information; build it with -g", symbols->object->input->name);
   PK_AUTO_FREE struct pk_gmon_symbol *whole = symbols->data;
   symbols->data = NULL;
@@ -153,7 +153,7 @@ struct pk_error *pk_gmon_symbols_read(const struct pk_object *object,
     return error;
   }
   if (options->by_line)
-    split_into_lines(symbols);
+    split_into_lines(symbols, options->may_lack_lines);
   index_addresses(symbols);
   return NULL;
 }

@@ -17,6 +17,7 @@ struct pk_gmon_symbol {
 
 struct pk_gmon_symbol_options {
   bool by_line, drops_locals, drops_local_labels;
+  bool may_lack_lines;    // without a warning
   int demangling;         // for joint rows
   const char *table_path; // nm's output, to use instead of the executable's symbols; may be null
 };
