@@ -83,6 +83,8 @@ PROGRAMS = {
     "gprof2dot": "gprof2dot",
     "parallel": "parallel",
     "lld": "ld.lld-22",
+    "valgrind": "valgrind",
+    "cg-annotate": "cg_annotate",
     "callgrind-annotate": "callgrind_annotate",
     "chromium": "chromium",
     "pprof": "pprof",

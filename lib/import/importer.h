@@ -10,6 +10,7 @@
 // Of two that are equally sure of an input, the earlier one gets it.
 #define PK_IMPORTER_TABLE(ROW)                                                                     \
   ROW(chrome)                                                                                      \
+  ROW(callgrind)                                                                                   \
   ROW(gmon)                                                                                        \
   ROW(rocm)                                                                                        \
   ROW(rocm_stats)                                                                                  \

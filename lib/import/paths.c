@@ -55,11 +55,21 @@ static struct pk_error *refuse_mixture(const struct pk_import *import, const cha
                       other->description);
 }
 
-static struct pk_error *find_by_content(struct pk_import *import, const char *path) {
+// By the last path so far, which then goes first. An empty file, such as the one that callgrind
+// leaves beside those of its threads, leaves the choice to the next.
+static struct pk_error *find_by_content(struct pk_import *import, bool has_next) {
+  const char *path = PK_LAST(import->paths);
   struct pk_probe probe;
   enum pk_confidence confidence;
   PK_TRY(open_and_probe(import, path, &import->first, &probe));
   import->importer = pk_find_importer(&probe, &confidence);
+  if (!import->importer && !probe.size && has_next) {
+    pk_input_close(import->first);
+    import->first = NULL;
+    return NULL;
+  }
+  PK_LAST(import->paths) = import->paths.data[0];
+  import->paths.data[0] = path;
   if (import->importer)
     return NULL;
   PK_AUTO(pk_buffer) cause = {0};
@@ -70,6 +80,7 @@ static struct pk_error *find_by_content(struct pk_import *import, const char *pa
 
 struct search {
   struct pk_import *import;
+  bool has_next; // another path follows on the command line
   size_t left_out;
   const char *first_left_out;
 };
@@ -101,7 +112,7 @@ static struct pk_error *visit(void *context, const char *path, enum pk_found fou
   path = pk_arena_copy(&import->path_texts, pk_str_of(path)).data;
   if (found == PK_FOUND_NAMED) {
     PK_PUSH(import->paths, path);
-    return import->importer ? NULL : find_by_content(import, path);
+    return import->importer ? NULL : find_by_content(import, search->has_next);
   }
   const struct pk_importer *kind = NULL;
   PK_TRY(find_kind(import, path, &kind));
@@ -123,6 +134,7 @@ struct pk_error *pk_import_find_paths(struct pk_import *import, struct pk_argume
   struct search search = {import};
   for (size_t i = 0; i < paths.size && !takes_folders(import); i++) {
     size_t known = import->paths.size;
+    search.has_next = i + 1 < paths.size;
     PK_TRY(pk_folder_walk(paths.data[i], import->options->common->output, visit, &search));
     if (import->paths.size == known)
       return pk_error_new("%s: found no profile in this folder", paths.data[i]);

@@ -61,6 +61,7 @@ USES = """
     prof-report -f=* --exe map.yaml basic.xray
     prof-report --view=* text.prof
     prof-report results.db
+    prof-report --view=tree callgrind.out
     prof-report slices.trace
     prof-convert -f=perfetto slices.trace
     prof-diff statistics.csv kernels.csv
@@ -241,6 +242,7 @@ def prepare(compiler, drop_ins, events=12, functions=12):
     write_xray(events)
     write_sample_profiles(rng, functions)
     write_gprof(rng, functions)
+    run("prof-convert", "-f=callgrind", "text.prof", "-o", "callgrind.out")
     build_app(compiler)
     write_rocm(events)
     run("prof-convert", "-f=chrome", "--exe=map.yaml", "basic.xray", "-o", "slices.trace")

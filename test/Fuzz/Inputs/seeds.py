@@ -143,6 +143,8 @@ def gprof():
     write("gmon/probe", gmon.HEADER + probe + gmon.histogram(0x1004, 0x1010, 6, {1: 2}, 990))
     write("gmon/wide", gmon.HEADER + gmon.histogram(0x1000, 0x1100, 2, {0: 9}, 0))
     copy("gmon", "chain.gmon")
+    export = ["-f=callgrind", "--exe=chain.elf", "--force", "chain.gmon"]
+    write("callgrind/export", run("prof-convert", *export))
     copy("object", "chain.elf")
 
 
