@@ -21,8 +21,12 @@ bool pk_columns_are_comparable(const struct pk_value_column *a, const struct pk_
 }
 
 void pk_put_measure(struct pk_buffer *out, const struct pk_value_column *column) {
-  pk_put_format(out, "%s%s%s", column->clock ? column->clock : "", column->clock ? " " : "",
-                column->name);
+  if (!column->clock)
+    pk_put_format(out, "%s", column->name);
+  else if (strcmp(column->name, "time") == 0)
+    pk_put_format(out, "%s time", column->clock);
+  else
+    pk_put_format(out, "%s time (%s)", column->clock, column->name);
 }
 
 static const char *keep_text(struct pk_profile *profile, struct pk_str text) {

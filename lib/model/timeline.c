@@ -30,3 +30,14 @@ void pk_timeline_cleanup(struct pk_timeline *timeline) {
   pk_idmap_cleanup(&timeline->pids);
   pk_idmap_cleanup(&timeline->tids);
 }
+
+bool pk_thread_filter_add(struct pk_thread_filter *filter, const char *list) {
+  struct pk_str rest = pk_str_of(list);
+  do {
+    uint64_t id;
+    if (!pk_parse_u64(pk_str_trim(pk_str_take_until(&rest, ',')), &id))
+      return false;
+    pk_idmap_intern(&filter->ids, id);
+  } while (rest.size);
+  return true;
+}

@@ -3,7 +3,6 @@
 #include "formats.h"
 #include "profkit/support/base/diagnostics.h"
 
-#include <elf.h>
 #include <sys/stat.h>
 
 static struct pk_error *read_companion(struct pk_companion *companion, const char *path) {
@@ -27,21 +26,4 @@ char *pk_object_folder(const struct pk_object *object) {
   if (path)
     *strrchr(path, '/') = 0;
   return path;
-}
-
-bool pk_warn_of(struct pk_error *error) {
-  if (!error)
-    return false;
-  pk_warn("%.*s", (int)error->message.size, error->message.data);
-  pk_error_free(error);
-  return true;
-}
-
-struct pk_error *pk_input_from_bytes(const char *name, struct pk_str bytes,
-                                     struct pk_input **input) {
-  struct pk_spool *spool = pk_spool_new();
-  struct pk_error *error = pk_spool_append(spool, bytes);
-  *input = pk_input_from_spool(name, spool);
-  pk_put_bytes(&(*input)->head, bytes.data, PK_MIN(bytes.size, sizeof(Elf64_Ehdr)));
-  return error;
 }

@@ -143,19 +143,27 @@ static void add_symbols_of(struct pk_object *object, const struct pk_object *fil
   pk_elf_follow_descriptors(object);
 }
 
-static void attach_separate_file(struct pk_object *object) {
-  bool is_macho = object->format == PK_OBJECT_MACHO;
-  if (is_macho ? !object->build_id.size || !find_bundle(object)
-               : !find_by_build_id(object) && !find_by_link(object))
-    return;
-  // A stripped Mach-O file keeps its symbol table, with fewer entries.
+// A stripped Mach-O file keeps its symbol table, with fewer entries.
+static void take_debug_symbols(struct pk_object *object) {
   const struct pk_object *file = object->debug_file.object;
-  if (is_macho ? file->symbols.size > object->symbols.size
-               : object->is_stripped && !file->is_stripped) {
+  if (object->format == PK_OBJECT_MACHO ? file->symbols.size > object->symbols.size
+                                        : object->is_stripped && !file->is_stripped) {
     object->is_stripped = false;
     object->symbols.size = 0;
     add_symbols_of(object, file);
   }
+}
+
+static void attach_separate_file(struct pk_object *object) {
+  if (object->format == PK_OBJECT_MACHO ? object->build_id.size && find_bundle(object)
+                                        : find_by_build_id(object) || find_by_link(object))
+    take_debug_symbols(object);
+}
+
+void pk_object_offer_debug_file(struct pk_object *object, const char *path) {
+  if (!object->debug_file.object && (object->is_stripped || !pk_has_debug_info(object)) &&
+      object->build_id.size && try_candidate(object, path, 0))
+    take_debug_symbols(object);
 }
 
 // The section holds an ELF file, packed by xz, with the symbols that are not exported.

@@ -52,6 +52,15 @@ static struct pk_error *read_sections(struct pk_object *object, const GElf_Ehdr 
   return NULL;
 }
 
+static void read_segments(struct pk_object *object) {
+  GElf_Phdr header;
+  for (int i = 0; gelf_getphdr(object->elf, i, &header); i++)
+    if (header.p_type == PT_LOAD)
+      PK_PUSH(object->segments,
+              (struct pk_segment){header.p_vaddr, header.p_memsz, header.p_offset, header.p_filesz,
+                                  header.p_align, header.p_flags & PF_X});
+}
+
 static Elf_Scn *next_section_of_type(const struct pk_object *object, Elf_Scn *after, unsigned type,
                                      GElf_Shdr *header) {
   while ((after = elf_nextscn(object->elf, after)))
@@ -159,6 +168,8 @@ struct pk_error *pk_elf_read(struct pk_object *object) {
   object->word.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
   object->machine = header.e_machine;
   object->has_section_addresses = header.e_type != ET_REL;
+  object->entry = header.e_entry;
+  read_segments(object);
   PK_TRY(read_sections(object, &header));
   PK_TRY(read_symbols(object));
   pk_elf_follow_descriptors(object);

@@ -25,6 +25,7 @@ void pk_object_close(struct pk_object *object) {
   pk_buffer_cleanup(&object->image);
   pk_arena_cleanup(&object->names);
   free(object->sections.data);
+  free(object->segments.data);
   free(object->symbols.data);
   free(object);
 }
@@ -72,4 +73,11 @@ struct pk_pointer pk_object_read_pointer(const struct pk_object *object,
   if (id == PK_NO_ID || (word && object->has_section_addresses))
     return (struct pk_pointer){.address = word};
   return relocations->targets.data[id];
+}
+
+bool pk_object_has_code(const struct pk_object *object) {
+  PK_FOR_EACH (section, object->sections)
+    if (section->is_code && section->bytes.size)
+      return true;
+  return false;
 }

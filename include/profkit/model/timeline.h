@@ -101,6 +101,9 @@ struct pk_thread_filter {
   bool has_matched;
 };
 
+// Adds ids that are separated by commas; false if the list is not of that form.
+bool pk_thread_filter_add(struct pk_thread_filter *filter, const char *list);
+
 static inline bool pk_keeps_thread(struct pk_thread_filter *filter, uint64_t thread) {
   bool keeps = !filter->ids.keys.size || pk_idmap_find(&filter->ids, thread) != PK_NO_ID;
   filter->has_matched |= keeps;

@@ -17,6 +17,13 @@ struct pk_section {
   uint32_t relocation_table; // in an ELF object file, the index of that section
 };
 
+// What the loader maps of an ELF file.
+struct pk_segment {
+  uint64_t address, size;
+  uint64_t offset, file_size, alignment;
+  bool is_code;
+};
+
 enum pk_symbol_binding { PK_SYMBOL_LOCAL, PK_SYMBOL_GLOBAL, PK_SYMBOL_WEAK };
 enum pk_symbol_type { PK_SYMBOL_LABEL, PK_SYMBOL_FUNCTION, PK_SYMBOL_DATA };
 
@@ -48,6 +55,8 @@ struct pk_object {
   unsigned machine;           // ELF's EM_ number
   bool has_section_addresses; // false in an ELF object file
   PK_VECTOR(struct pk_section) sections;
+  PK_VECTOR(struct pk_segment) segments;
+  uint64_t entry; // where an ELF program starts
   // Those defined in a section, in table order, without the markers that tell code from data.
   PK_VECTOR(struct pk_symbol) symbols;
   bool is_stripped;       // it then has only the exported and the embedded symbols
@@ -72,6 +81,12 @@ bool pk_object_recognize(struct pk_str head);
 struct pk_error *pk_object_open(const struct pk_input *input, struct pk_object **object);
 void pk_object_close(struct pk_object *object);
 static inline void pk_object_cleanup(struct pk_object **object) { pk_object_close(*object); }
+
+// Takes the file as its debug file, if it lacks one and the build ids agree.
+void pk_object_offer_debug_file(struct pk_object *object, const char *path);
+
+// False for a separate debug file.
+bool pk_object_has_code(const struct pk_object *object);
 
 const struct pk_section *pk_object_find_section(const struct pk_object *object, const char *name);
 

@@ -1,4 +1,4 @@
-#include "debug_info.h"
+#include "profkit/object/debug_info.h"
 
 #include "../compression.h"
 #include "../debug_file.h"
@@ -13,7 +13,7 @@ static const char names[PK_DEBUG_SECTION_COUNT][NAME_SIZE] = {
     [PK_DEBUG_LINE] = ".debug_line",         [PK_DEBUG_LINE_STR] = ".debug_line_str",
     [PK_DEBUG_STR] = ".debug_str",           [PK_DEBUG_STR_OFFSETS] = ".debug_str_offsets",
     [PK_DEBUG_ADDR] = ".debug_addr",         [PK_DEBUG_RANGES] = ".debug_ranges",
-    [PK_DEBUG_RNGLISTS] = ".debug_rnglists",
+    [PK_DEBUG_RNGLISTS] = ".debug_rnglists", [PK_DEBUG_FRAME] = ".debug_frame",
 };
 
 // The sections are the null one, those above, and the one that holds their names.
@@ -36,7 +36,7 @@ static void drop_unfinished_string(struct pk_str *strings) {
 
 struct pk_error *pk_debug_info_load(struct pk_debug_info *info, const struct pk_object *file,
                                     const char *suffix) {
-  for (size_t i = 0; i < PK_DEBUG_SECTION_COUNT; i++) {
+  for (size_t i = 0; i < PK_DEBUG_FRAME; i++) {
     const struct pk_section *section = pk_find_debug_section(file, names[i], suffix);
     info->sections[i] = PK_STR("");
     if (section)
@@ -46,6 +46,18 @@ struct pk_error *pk_debug_info_load(struct pk_debug_info *info, const struct pk_
   drop_unfinished_string(&info->sections[PK_DEBUG_LINE_STR]);
   info->big_endian = file->word.big_endian;
   return NULL;
+}
+
+struct pk_error *pk_debug_info_load_frames(struct pk_debug_info *info,
+                                           const struct pk_object *object) {
+  const struct pk_object *file = object;
+  if (!pk_find_debug_section(file, names[PK_DEBUG_FRAME], "") && object->debug_file.object)
+    file = object->debug_file.object;
+  const struct pk_section *section = pk_find_debug_section(file, names[PK_DEBUG_FRAME], "");
+  info->big_endian = file->word.big_endian;
+  info->machine = file->machine;
+  return section ? pk_section_unpack(file, section, &info->memory, &info->sections[PK_DEBUG_FRAME])
+                 : NULL;
 }
 
 void pk_check_libdw_memory(void) {
@@ -62,11 +74,12 @@ static void set_byte_order(Elf_Data data, unsigned char order) {
 }
 
 // For now, every section holds the names.
-static void fill_image(struct elf_image *image, bool big_endian) {
-  unsigned char order = big_endian ? ELFDATA2MSB : ELFDATA2LSB;
+static void fill_image(struct elf_image *image, const struct pk_debug_info *info) {
+  unsigned char order = info->big_endian ? ELFDATA2MSB : ELFDATA2LSB;
   image->file = (Elf64_Ehdr){
       .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, order, EV_CURRENT},
       .e_type = ET_EXEC,
+      .e_machine = (Elf64_Half)info->machine,
       .e_version = EV_CURRENT,
       .e_shoff = offsetof(struct elf_image, sections),
       .e_ehsize = sizeof image->file,
@@ -91,7 +104,7 @@ static void fill_image(struct elf_image *image, bool big_endian) {
 static void begin_elf(struct pk_debug_info *info) {
   struct elf_image *image = pk_arena_alloc(&info->memory, sizeof *image);
   elf_version(EV_CURRENT);
-  fill_image(image, info->big_endian);
+  fill_image(image, info);
   info->elf = elf_memory((char *)image, sizeof *image);
   for (size_t i = 0; i < PK_DEBUG_SECTION_COUNT; i++) {
     Elf_Data *data = elf_getdata(elf_getscn(info->elf, i + 1), NULL);

@@ -5,6 +5,7 @@
 #include "../companion.h"
 #include "../debug_file.h"
 #include "line_tables.h"
+#include "profkit/support/base/diagnostics.h"
 #include "scopes.h"
 
 #include <dwarf.h>

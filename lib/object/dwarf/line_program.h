@@ -6,7 +6,7 @@
 #ifndef PROFKIT_LIB_OBJECT_DWARF_LINE_PROGRAM_H
 #define PROFKIT_LIB_OBJECT_DWARF_LINE_PROGRAM_H
 
-#include "debug_info.h"
+#include "profkit/object/debug_info.h"
 #include "profkit/support/base/vectors.h"
 
 struct pk_line_file {

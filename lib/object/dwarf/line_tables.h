@@ -4,7 +4,7 @@
 #ifndef PROFKIT_LIB_OBJECT_DWARF_LINE_TABLES_H
 #define PROFKIT_LIB_OBJECT_DWARF_LINE_TABLES_H
 
-#include "debug_info.h"
+#include "profkit/object/debug_info.h"
 #include "profkit/object/dwarf.h"
 #include "profkit/support/base/strpool.h"
 

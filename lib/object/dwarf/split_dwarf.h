@@ -4,7 +4,7 @@
 #ifndef PROFKIT_LIB_OBJECT_DWARF_SPLIT_DWARF_H
 #define PROFKIT_LIB_OBJECT_DWARF_SPLIT_DWARF_H
 
-#include "debug_info.h"
+#include "profkit/object/debug_info.h"
 #include "profkit/support/base/vectors.h"
 
 struct pk_split_file {

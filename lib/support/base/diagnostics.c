@@ -23,6 +23,14 @@ void pk_warn(const char *format, ...) { SHOW_FORMATTED(PK_SEVERITY_WARNING); }
 void pk_note(const char *format, ...) { SHOW_FORMATTED(PK_SEVERITY_NOTE); }
 void pk_notify(const char *format, ...) { SHOW_FORMATTED(PK_SEVERITY_NONE); }
 
+bool pk_warn_of(struct pk_error *error) {
+  if (!error)
+    return false;
+  pk_warn("%.*s", (int)error->message.size, error->message.data);
+  pk_error_free(error);
+  return true;
+}
+
 struct pk_progress pk_progress_start(const char *activity, uint64_t total) {
   struct pk_progress progress = {activity, total, .show = pk_current_caller()->show_progress};
   pk_progress_advance(&progress, 0);

@@ -29,3 +29,17 @@ bool pk_parse_u64(struct pk_str text, uint64_t *value) {
   *value = sum;
   return text.size > 0;
 }
+
+bool pk_parse_hex(struct pk_str text, uint64_t *value) {
+  if (text.size > 2 && text.data[0] == '0' && (text.data[1] | ' ') == 'x')
+    text = pk_str_skip(text, 2);
+  uint64_t sum = 0;
+  for (size_t i = 0; i < text.size; i++) {
+    unsigned letter = (unsigned char)(text.data[i] | ' ') - (unsigned)'a';
+    if (sum >> 60 || (!pk_is_digit(text.data[i]) && letter >= 6))
+      return false;
+    sum = sum << 4 | (pk_is_digit(text.data[i]) ? (unsigned)(text.data[i] - '0') : letter + 10);
+  }
+  *value = sum;
+  return text.size;
+}

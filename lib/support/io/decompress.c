@@ -1,4 +1,4 @@
-#include "decompress.h"
+#include "profkit/support/io/decompress.h"
 
 #include <lzma.h>
 #define ZLIB_CONST

@@ -1,7 +1,7 @@
 #include "profkit/support/io/input.h"
 
-#include "decompress.h"
 #include "input_bytes.h"
+#include "profkit/support/io/decompress.h"
 #include "profkit/support/io/file.h"
 #include "stream.h"
 
@@ -85,7 +85,8 @@ struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input *
   struct stat status;
   if (fstat(input->fd, &status) != 0)
     return pk_error_from_errno("%s", input->name);
-  if (!S_ISREG(status.st_mode) || lseek(input->fd, 0, SEEK_CUR) != 0)
+  // The files in /proc claim to be empty.
+  if (!S_ISREG(status.st_mode) || !status.st_size || lseek(input->fd, 0, SEEK_CUR) != 0)
     return spool_stream(input);
   PK_TRY(pk_error_within(pk_stamp_take(input->fd, &status, &input->stamp), "%s", input->name));
   return start_file(input);
@@ -151,4 +152,12 @@ struct pk_error *pk_input_read_all(const struct pk_input *input, struct pk_buffe
   PK_TRY(pk_input_read(input, 0, pk_buffer_reserve(into, input->size), input->size));
   into->size = input->size;
   return NULL;
+}
+
+struct pk_error *pk_input_from_bytes(const char *name, struct pk_str bytes,
+                                     struct pk_input **input) {
+  struct pk_spool *spool = pk_spool_new();
+  struct pk_error *error = pk_spool_append(spool, bytes);
+  *input = pk_input_from_spool(name, spool);
+  return error ? error : pk_input_read_head(*input);
 }

@@ -1,7 +1,7 @@
 #include "stream.h"
 
-#include "decompress.h"
 #include "profkit/support/base/diagnostics.h"
+#include "profkit/support/io/decompress.h"
 #include "profkit/support/io/file.h"
 
 enum { BLOCK_SIZE = 1 << 17 };

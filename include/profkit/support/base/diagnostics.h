@@ -9,6 +9,9 @@ void pk_warn(const char *format, ...) PK_PRINTF(1);
 void pk_note(const char *format, ...) PK_PRINTF(1);
 // Without a prefix, for lines that must read exactly as a reference tool's do.
 void pk_notify(const char *format, ...) PK_PRINTF(1);
+// For what a report can do without, such as debug information that cannot be read. It warns of the
+// error, frees it, and says whether there was one.
+bool pk_warn_of(struct pk_error *error);
 
 static inline const char *pk_plural(uint64_t count) { return count == 1 ? "" : "s"; }
 

@@ -93,6 +93,8 @@ static inline const char *pk_scan_u64(const char *at, uint64_t *value) {
 
 // Whether all of `text` is one decimal number that fits.
 bool pk_parse_u64(struct pk_str text, uint64_t *value);
+// Likewise in hexadecimal, with or without `0x`.
+bool pk_parse_hex(struct pk_str text, uint64_t *value);
 
 // The value of eight ASCII digits loaded little-endian.
 static inline uint32_t pk_value_of_eight_digits(uint64_t ascii) {

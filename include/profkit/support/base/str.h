@@ -82,4 +82,14 @@ static inline struct pk_str pk_str_take_until(struct pk_str *rest, char separato
   return taken;
 }
 
+// Removes the text up to the first blank, and the blanks after that, from `rest` and returns it.
+static inline struct pk_str pk_str_take_word(struct pk_str *rest) {
+  size_t size = 0;
+  while (size < rest->size && !pk_is_blank(rest->data[size]))
+    size++;
+  struct pk_str word = {rest->data, size};
+  *rest = pk_str_trim(pk_str_skip(*rest, size));
+  return word;
+}
+
 #endif

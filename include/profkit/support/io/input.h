@@ -34,6 +34,9 @@ struct pk_error *pk_input_take(struct pk_input **opened, const char *path, bool 
                                struct pk_input **input);
 // Takes the spool.
 struct pk_input *pk_input_from_spool(const char *name, struct pk_spool *spool);
+// An input with a copy of the bytes. It is set even if this fails.
+struct pk_error *pk_input_from_bytes(const char *name, struct pk_str bytes,
+                                     struct pk_input **input);
 void pk_input_close(struct pk_input *input);
 static inline void pk_input_cleanup(struct pk_input **input) { pk_input_close(*input); }
 

@@ -1,7 +1,7 @@
 // The kinds of compressed data, as streams that unpack a block at a time.
 // Memory: the window that the data was packed with, at most 256 MB.
-#ifndef PROFKIT_LIB_SUPPORT_IO_DECOMPRESS_H
-#define PROFKIT_LIB_SUPPORT_IO_DECOMPRESS_H
+#ifndef PROFKIT_SUPPORT_IO_DECOMPRESS_H
+#define PROFKIT_SUPPORT_IO_DECOMPRESS_H
 
 #include "profkit/support/base/buffer.h"
 

@@ -1,14 +1,14 @@
 // DWARF from a file of any format, opened with libdw. That library reads only ELF, and before
 // version 0.189 no zstd, so it is given an ELF file in memory that borrows the sections' bytes.
 // Memory: the sections that were compressed.
-#ifndef PROFKIT_LIB_OBJECT_DWARF_DEBUG_INFO_H
-#define PROFKIT_LIB_OBJECT_DWARF_DEBUG_INFO_H
+#ifndef PROFKIT_OBJECT_DEBUG_INFO_H
+#define PROFKIT_OBJECT_DEBUG_INFO_H
 
 #include "profkit/object/object.h"
 
 #include <elfutils/libdw.h>
 
-// Those that source lines and inlined code need.
+// Source lines and inlined code need all but the last, which is for unwinding.
 enum pk_debug_section {
   PK_DEBUG_INFO,
   PK_DEBUG_ABBREV,
@@ -19,6 +19,7 @@ enum pk_debug_section {
   PK_DEBUG_ADDR,
   PK_DEBUG_RANGES,
   PK_DEBUG_RNGLISTS,
+  PK_DEBUG_FRAME,
   PK_DEBUG_SECTION_COUNT
 };
 
@@ -26,6 +27,7 @@ enum pk_debug_section {
 struct pk_debug_info {
   struct pk_str sections[PK_DEBUG_SECTION_COUNT];
   bool big_endian;
+  unsigned machine;
   Elf *elf; // null until there is a handle
   struct pk_arena memory;
 };
@@ -35,6 +37,9 @@ void pk_debug_info_cleanup(struct pk_debug_info *info);
 // Finds and unpacks the sections whose names end in `suffix`, which is "" or ".dwo".
 struct pk_error *pk_debug_info_load(struct pk_debug_info *info, const struct pk_object *file,
                                     const char *suffix);
+// Likewise for .debug_frame alone, which may be in the debug file.
+struct pk_error *pk_debug_info_load_frames(struct pk_debug_info *info,
+                                           const struct pk_object *object);
 // A further handle on the sections, which one thread at a time may use, for the caller to end
 // before the cleanup. Null if there is no DWARF.
 Dwarf *pk_debug_info_new_handle(struct pk_debug_info *info);
