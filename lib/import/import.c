@@ -30,12 +30,8 @@ static struct pk_error *parse_filters(struct pk_import *import) {
   if (import->period.to <= import->period.from)
     return pk_error_new("--to must lie after --from");
   PK_FOR_EACH (list, options->threads)
-    for (struct pk_str rest = pk_str_of(*list); rest.size;) {
-      uint64_t thread;
-      if (!pk_parse_u64(pk_str_trim(pk_str_take_until(&rest, ',')), &thread))
-        return pk_error_new("--thread: '%s' is not a list of thread ids", *list);
-      pk_idmap_intern(&import->threads.ids, thread);
-    }
+    if (!pk_thread_filter_add(&import->threads, *list))
+      return pk_error_new("--thread: '%s' is not a list of thread ids", *list);
   return NULL;
 }
 

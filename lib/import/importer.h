@@ -12,6 +12,8 @@
   ROW(chrome)                                                                                      \
   ROW(callgrind)                                                                                   \
   ROW(gmon)                                                                                        \
+  ROW(perf)                                                                                        \
+  ROW(perf_script)                                                                                 \
   ROW(rocm)                                                                                        \
   ROW(rocm_stats)                                                                                  \
   ROW(sprof)                                                                                       \

@@ -1,0 +1,32 @@
+#include "shared.h"
+
+struct pk_error *pk_perf_add_event_column(struct pk_profile *profile, struct pk_str name,
+                                          bool is_time, bool is_default, uint32_t *column) {
+  struct pk_column_key key = {name, is_time ? PK_UNIT_NANOSECONDS : PK_UNIT_COUNT,
+                              is_time ? "CPU" : NULL, is_default};
+  return pk_profile_add_column(profile, key, column);
+}
+
+uint32_t pk_perf_add_root(struct pk_profile *profile, struct pk_perf_task task, bool is_cut) {
+  bool is_known = task.tid >= 0;
+  uint32_t root = pk_profile_add_labels(
+      profile, (struct pk_labels){.process = task.pid > 0 ? (uint64_t)task.pid : 0,
+                                  .thread = is_known ? (uint64_t)task.tid : 0,
+                                  .thread_name = pk_intern_text(profile->functions, task.command),
+                                  .has_thread = is_known});
+  if (!is_cut)
+    return root;
+  uint32_t function = pk_functions_add_name(profile->functions, PK_STR("[truncated]"));
+  return pk_profile_child(profile, root, pk_profile_add_entry(profile, function));
+}
+
+uint32_t pk_perf_add_whole_module(struct pk_functions *functions, struct pk_str module) {
+  PK_AUTO(pk_buffer) name = {0};
+  const char *slash = memrchr(module.data, '/', module.size);
+  struct pk_str base = slash ? pk_str_between(slash + 1, pk_str_end(module)) : module;
+  base = base.size ? base : PK_STR("unknown");
+  pk_put_format(&name, pk_str_starts_with(base, PK_STR("[")) ? "%.*s" : "[%.*s]", (int)base.size,
+                base.data);
+  struct pk_function_key key = {.name = pk_buffer_str(&name), .module = module};
+  return pk_functions_add(functions, &key);
+}

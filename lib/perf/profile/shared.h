@@ -1,0 +1,17 @@
+// What a recording and the text of `perf script` put into a profile alike.
+#ifndef PROFKIT_LIB_PERF_PROFILE_SHARED_H
+#define PROFKIT_LIB_PERF_PROFILE_SHARED_H
+
+#include "profkit/perf/profile.h"
+
+struct pk_error *pk_perf_add_event_column(struct pk_profile *profile, struct pk_str name,
+                                          bool is_time, bool is_default, uint32_t *column);
+
+// The parent for the task's stacks. `is_cut` is for those whose outer frames are missing.
+uint32_t pk_perf_add_root(struct pk_profile *profile, struct pk_perf_task task, bool is_cut);
+
+// The one function for all code in a module that nothing names, such as `[libc.so.6]`. That of the
+// empty module is `[unknown]`.
+uint32_t pk_perf_add_whole_module(struct pk_functions *functions, struct pk_str module);
+
+#endif
