@@ -407,8 +407,8 @@ static struct pk_error *read_line(struct parser *parser, struct pk_str line) {
 }
 
 static struct pk_error *report_cut(struct pk_input *input, uint64_t lost) {
-  return pk_input_cut_short(
-      input, lost, pk_error_new("%s: the file is cut short before its totals", input->name));
+  struct pk_error *error = pk_error_new("the file is cut short before its totals");
+  return pk_input_cut_short(input, lost, pk_input_on_line(input, input->size - lost, error));
 }
 
 // Gives the size of a last line that has no line end, if the file is cut short in it.

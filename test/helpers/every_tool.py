@@ -79,7 +79,7 @@ PROFILES = {
     "xray-convert": r".*\.xray|log\.yaml",
     "sprof-merge": r".*\.prof",
     "gprof-report": r".*\.gmon",
-    "prof-report": r"statistics\.csv|slices\.trace",
+    "prof-report": r"statistics\.csv|slices\.trace|callgrind\.out",
     "roc-csv": r".*\.(csv|db)",
 }
 
@@ -89,7 +89,7 @@ def reader_of(name):
 
 
 def is_text(name):
-    return name == "text.prof" or name.endswith((".yaml", ".txt", ".trace", ".csv"))
+    return name == "text.prof" or name.endswith((".yaml", ".txt", ".trace", ".out", ".csv"))
 
 
 @dataclass

@@ -9,13 +9,13 @@ from pathlib import Path
 from .job import Command, Job, Workshop
 
 TOP = 20
-SOURCE = """#include <regex>
-int main(int, char **argv) { return std::regex_match(argv[1], std::regex("a")); }
+SOURCE = """#include <vector>
+int f(int n) { std::vector<int> v; for (int i = 0; i < n; i++) v.push_back(i); return v[n / 2]; }
 """
 
 
 def record_compiler(valgrind: str, clang: str, folder: Path) -> None:
-    """A real program with tens of thousands of functions and large cycles."""
+    """A real program with about 20,000 functions and large cycles."""
     (folder / "main.cpp").write_text(SOURCE)
     record = [valgrind, "--tool=callgrind", "--dump-instr=yes", "--callgrind-out-file=clang.out"]
     command = [*record, clang, "-O1", "-c", "main.cpp"]
