@@ -23,7 +23,7 @@ bool pk_columns_are_comparable(const struct pk_value_column *a, const struct pk_
 void pk_put_measure(struct pk_buffer *out, const struct pk_value_column *column) {
   if (!column->clock)
     pk_put_format(out, "%s", column->name);
-  else if (strcmp(column->name, "time") == 0)
+  else if (strcmp(column->name, "time") == 0 || strcasecmp(column->name, column->clock) == 0)
     pk_put_format(out, "%s time", column->clock);
   else
     pk_put_format(out, "%s time (%s)", column->clock, column->name);
