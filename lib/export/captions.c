@@ -25,10 +25,3 @@ void pk_put_page_caveats(struct pk_buffer *out, const struct pk_page *page) {
     pk_put_char(out, '\n');
   }
 }
-
-const char *pk_page_caveat(const struct pk_page *page) {
-  const struct pk_costs *costs = page->costs, *baseline = page->baseline;
-  const char *notice =
-      pk_estimate_notice(pk_costs_estimates(costs) | (baseline ? pk_costs_estimates(baseline) : 0));
-  return notice ? notice : "";
-}

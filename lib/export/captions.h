@@ -10,6 +10,4 @@ void pk_put_page_title(struct pk_buffer *out, const struct pk_page *page);
 // As markup: the filters, notes and estimates of the profiles, a sentence per line.
 void pk_put_page_caveats(struct pk_buffer *out, const struct pk_page *page);
 
-const char *pk_page_caveat(const struct pk_page *page);
-
 #endif

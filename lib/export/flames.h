@@ -1,12 +1,13 @@
 // The layout of a flame graph. With a baseline it holds the paths of both profiles, and each path
 // gets room for the greater of its two self costs, so that what shrank or is gone stays visible.
+// Memory: the paths again.
 #ifndef PROFKIT_LIB_EXPORT_FLAMES_H
 #define PROFKIT_LIB_EXPORT_FLAMES_H
 
 #include "profkit/model/costs.h"
 
 struct pk_flame {
-  uint32_t name, depth;
+  uint32_t name, depth;                  // the name is a function
   uint32_t end;                          // the index after its last descendant
   double width;                          // in units of cost, but never capped
   const struct pk_cost *cost, *old_cost; // borrowed; null in a profile without this path

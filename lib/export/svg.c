@@ -13,6 +13,7 @@
 #include <math.h>
 
 enum { PAGE_WIDTH = 1200, MARGIN = 10, ROW_HEIGHT = 18, LINE_HEIGHT = 18, MAX_LEVELS = 500 };
+enum { NOTE_COLUMNS = 180 };
 static const double narrowest_box = 0.25, character_width = 6.7, label_padding = 3;
 static const char neutral_fill[] = "#dcdcdc";
 
@@ -171,24 +172,37 @@ static void put_flames(struct picture *picture, const struct pk_flames *flames) 
   }
 }
 
-// The lines under the title, each ending in a newline.
-static void put_notes(struct pk_buffer *out, const struct picture *picture) {
-  const struct pk_costs *costs = picture->page.costs;
-  pk_put_format(out, "Total %s: ", costs->measure.data);
-  if (picture->page.baseline) {
-    put_change(out, pk_costs_unit(costs), picture->page.baseline->total, costs->total);
+// Takes a line off the text, or as many of its words as fit the page.
+static struct pk_str take_row(struct pk_str *text) {
+  struct pk_str rest = *text, row = pk_str_take_until(&rest, '\n');
+  const char *blank = row.size > NOTE_COLUMNS ? memrchr(row.data, ' ', NOTE_COLUMNS) : NULL;
+  *text = blank ? pk_str_between(blank + 1, pk_str_end(*text)) : rest;
+  return blank ? pk_str_between(row.data, blank) : row;
+}
+
+static void put_total(struct pk_buffer *out, const struct pk_page *page) {
+  const struct pk_costs *costs = page->costs;
+  pk_put_costs_heading(out, costs);
+  pk_put(out, ": ");
+  if (page->baseline) {
+    put_change(out, pk_costs_unit(costs), page->baseline->total, costs->total);
     pk_put_format(
         out, ". Red grew and blue shrank, by %s; widths leave room for both old and new costs.",
-        pk_metric_name(picture->page.color_metric));
+        pk_metric_name(page->color_metric));
   } else if (costs->is_time) {
     pk_put_duration(out, costs->total);
   } else {
     pk_put_u64(out, costs->total);
   }
+}
+
+// The lines under the title as markup, each ending in a newline.
+static void put_notes(struct pk_buffer *out, const struct picture *picture) {
+  PK_AUTO(pk_buffer) figures = {0};
+  put_total(&figures, &picture->page);
+  pk_put_markup_text(out, pk_buffer_str(&figures));
   pk_put_char(out, '\n');
-  const char *caveat = pk_page_caveat(&picture->page);
-  if (*caveat)
-    pk_put_format(out, "%s\n", caveat);
+  pk_put_page_caveats(out, &picture->page);
   if (picture->levels_left_out)
     pk_put_format(out, "Levels not drawn, below the first %d: %u. The HTML report has them all.\n",
                   MAX_LEVELS, picture->levels_left_out);
@@ -211,7 +225,7 @@ struct pk_error *pk_write_svg(const struct pk_page *page, struct pk_output *outp
   for (struct pk_str rest = pk_buffer_str(&notes); rest.size;) {
     top += LINE_HEIGHT;
     pk_put_format(&heading, "<text x=\"%d\" y=\"%u\">", MARGIN, top);
-    pk_put_markup_text(&heading, pk_str_take_until(&rest, '\n'));
+    pk_put_str(&heading, take_row(&rest));
     pk_put(&heading, "</text>\n");
   }
   top += MARGIN;
@@ -233,7 +247,7 @@ struct pk_error *pk_write_svg(const struct pk_page *page, struct pk_output *outp
 }
 
 static struct pk_error *write_flame_graph(const struct pk_costs *costs, struct pk_output *output) {
-  return pk_write_svg(&(struct pk_page){costs}, output);
+  return pk_write_svg(&(struct pk_page){.costs = costs}, output);
 }
 
 const struct pk_export pk_svg_export = {

@@ -28,7 +28,7 @@ def trend(box):
 
 old, new = write_profile("old.prof", OLD), write_profile("new.prof", NEW)
 heading, boxes = draw(old)
-expect(heading[1:], ["Total samples: 1000"])
+expect(heading[1:], ["Samples in old.prof: 1000"])
 expect(
     {title: place(box) for title, box in boxes.items()},
     {
@@ -61,6 +61,9 @@ _, boxes = draw(write_profile("<b>&.prof", {**ODD, "not-xml\uffff": 10}))
 expect({title.rsplit(" (")[0] for title in boxes}, {"all", r"not-xml\xef\xbf\xbf", *ODD_TEXTS})
 
 expect(list(draw("--focus=absent", old)[1]), ["all (0 samples, 100.00%)"])
+expect(draw("--hide=<b>|draw", old)[0][2:], ["Read with --hide=<b>|draw."])
+expect(draw("--hide=draw", old, new, tool="prof-diff")[0][2:], ["Read with --hide=draw."])
+expect([len(line) for line in draw("--hide=" + "draw| " * 40 + "x", old)[0][2:]], [178, 80])
 
 _, boxes = draw(write_profile("narrow.prof", {"big": 2**60 + 1, "a": 1, "b": 2}))
 expect(
