@@ -124,7 +124,7 @@ static void declare_name(struct writer *writer, uint32_t name) {
 
 static void put_argument(struct pk_buffer *out, const struct pk_argument *argument) {
   if (argument->type == PK_ARGUMENT_FLOW_OUT || argument->type == PK_ARGUMENT_FLOW_IN) {
-    pk_put_varint(
+    pk_put_uleb(
         out, (uint64_t)(argument->type == PK_ARGUMENT_FLOW_OUT ? EVENT_FLOW : EVENT_FLOW_END) << 3 |
                  PK_WIRE_FIXED64);
     pk_put_le64(out, argument->number);
@@ -142,7 +142,7 @@ static void put_argument(struct pk_buffer *out, const struct pk_argument *argume
 
 static inline char *format_field(char *at, unsigned field, uint64_t value) {
   *at++ = (char)(field << 3);
-  return pk_format_varint(at, value);
+  return pk_format_uleb(at, value);
 }
 
 // The event stands last in its packet, so that arguments can be added to both.

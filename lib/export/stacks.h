@@ -4,14 +4,21 @@
 
 #include "profkit/model/costs.h"
 
-// An error if the stacks with self cost, and perhaps those with calls, hold too many frames.
+// Whether the node at a place in the preorder has a stack in the output.
+typedef bool pk_stack_test(const struct pk_costs *costs, size_t place);
+
+static inline bool pk_has_self_cost(const struct pk_costs *costs, size_t place) {
+  return costs->nodes.data[costs->preorder.data[place]].cost.self;
+}
+
+// An error if those stacks hold too many frames.
 static inline struct pk_error *pk_check_stack_frames(const struct pk_costs *costs,
-                                                     bool lists_calls) {
+                                                     pk_stack_test *is_written) {
   enum { FRAME_LIMIT = 2000000000 };
   uint64_t frames = 0;
-  PK_FOR_EACH (node, costs->nodes)
-    if (node->cost.self || (lists_calls && node->cost.calls))
-      frames += node->depth + UINT64_C(1);
+  for (size_t place = 0; place < costs->preorder.size; place++)
+    if (is_written(costs, place))
+      frames += costs->nodes.data[costs->preorder.data[place]].depth + UINT64_C(1);
   if (frames <= FRAME_LIMIT)
     return NULL;
   struct pk_error *error =

@@ -14,6 +14,8 @@
   ROW(gmon)                                                                                        \
   ROW(perf)                                                                                        \
   ROW(perf_script)                                                                                 \
+  ROW(pprof)                                                                                       \
+  ROW(folded)                                                                                      \
   ROW(rocm)                                                                                        \
   ROW(rocm_stats)                                                                                  \
   ROW(sprof)                                                                                       \

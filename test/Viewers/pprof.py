@@ -18,5 +18,6 @@ for profile in every_family(folder):
     row = rf"\n *(\d+)(?:{unit})? +\S+% +\S+% +(\d+)(?:{unit})? +\S+%  "
     head, *cells = re.split(row, result.stdout.decode().rstrip("\n"))
     assert f"100% of {profile.total}{unit} total" in head, head
-    shown = [(n, (int(s), int(t))) for s, t, n in zip(cells[::3], cells[1::3], cells[2::3])]
+    names = [re.sub(r" \((partial-)?inline\)$", "", name) for name in cells[2::3]]
+    shown = [(n, (int(s), int(t))) for s, t, n in zip(cells[::3], cells[1::3], names)]
     assert_equal(sorted(shown), sorted(profile.functions().items()), profile.family)

@@ -1,8 +1,10 @@
-# speedscope's table shows the self and total cost of each function, under its exact name.
+# speedscope's table shows the self and total cost of each function, under its exact name. It
+# shows one thread at a time.
 # REQUIRES: speedscope, chromium
 # RUN: rm -rf %t && mkdir -p %t && %python %s %t %speedscope %chromium
 import base64
 import html
+import json
 import os
 import re
 import sys
@@ -31,18 +33,24 @@ def amount(cell):
     return int(Decimal(number.replace(",", "")) * UNITS[unit])
 
 
-def table(file):
+def table(file, thread):
     loader = folder / "load.js"
-    content = base64.b64encode(file.read_bytes()).decode()
+    content = base64.b64encode(
+        file.read_bytes()[:-2] + b',"activeProfileIndex":%d}' % thread
+    ).decode()
     loader.write_text(f'speedscope.loadFileFromBase64("{file.name}", "{content}")')
     address = f"{(speedscope / 'index.html').as_uri()}#view=sandwich&localProfilePath={loader}"
     page = run(chromium, *FLAGS, "--dump-dom", address).decode()
     for row in re.findall(r"<tr.*?</tr>", page, re.S):
-        if cells := re.findall(r"<td.*?</td>", row, re.S):
+        # The list of threads is a table too, but has no shares.
+        if (cells := re.findall(r"<td.*?</td>", row, re.S)) and "%)" in cells[0]:
             total, own, name = [html.unescape(re.sub(r"<[^>]*>", "", cell)) for cell in cells]
             yield name, (amount(own), amount(total))
 
 
 for profile in every_family(folder):
-    shown = sorted(table(profile.convert("speedscope", folder)))
-    assert_equal(shown, sorted(profile.functions().items()), profile.family)
+    file, shown = profile.convert("speedscope", folder), {}
+    for thread in range(len(json.loads(file.read_bytes())["profiles"])):
+        for name, costs in table(file, thread):
+            shown[name] = tuple(map(sum, zip(costs, shown.get(name, (0, 0)))))
+    assert_equal(shown, profile.functions(), profile.family)

@@ -1,5 +1,6 @@
 """A use of every tool, report and kind of input, and the files that these uses read."""
 
+import gzip
 import os
 import random
 import re
@@ -65,6 +66,8 @@ USES = """
     prof-report slices.trace
     prof-convert -f=perfetto slices.trace
     prof-diff statistics.csv kernels.csv
+    prof-report saved.pprof
+    prof-report folded.txt
     prof-diff -f=* text.prof binary.prof
     prof-diff --exe map.yaml basic.xray fdr.xray
     prof-check -f=* --budget budget.txt text.prof
@@ -79,7 +82,7 @@ PROFILES = {
     "xray-convert": r".*\.xray|log\.yaml",
     "sprof-merge": r".*\.prof",
     "gprof-report": r".*\.gmon",
-    "prof-report": r"statistics\.csv|slices\.trace|callgrind\.out",
+    "prof-report": r"statistics\.csv|slices\.trace|callgrind\.out|saved\.pprof|folded\.txt",
     "roc-csv": r".*\.(csv|db)",
 }
 
@@ -158,6 +161,9 @@ def write_sample_profiles(rng, functions):
     program = sprof.Program(rng, functions)
     Path("text.prof").write_text(f"{ODD_NAME}:9000000:1\n 1: 9000000\n" + program.profile())
     run("sprof-merge", "-", "-o", "binary.prof", stdin=program.profile().encode())
+    run("prof-convert", "text.prof", "-o", "saved.pprof")
+    Path("saved.pprof").write_bytes(gzip.decompress(Path("saved.pprof").read_bytes()))
+    run("prof-convert", "-f=folded", "text.prof", "-o", "folded.txt")
     Path("inputs.txt").write_text("3,binary.prof\nbinary.prof\n")
     Path("remap.txt").write_text(f"{program.names[0]} first\n{program.names[1]} second\n")
     Path("symbols.txt").write_text("cold1\ncold2\n")

@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import gcc_profile
+import pprof_files
 import xray_logs
 import xray_random
 from synthetic import elf, gmon
@@ -34,6 +35,13 @@ buffer 2 1 150
 enter 3 0
 custom hello 7
 exit 3 8
+"""
+
+UNNAMED_ADDRESSES = """
+sample_type { type: "wall" unit: "ms" } drop_frames: "a|b" keep_frames: "b"
+sample { location_id: [2, 1] value: [3] label { key: "tid" num: 1 } }
+mapping { id: 1 memory_start: 0x1000 memory_limit: 0x2000 filename: "chain.elf" build_id: "ab" }
+location { id: 1 mapping_id: 1 address: 0x1010 } location { id: 2 mapping_id: 1 address: 0x1050 }
 """
 
 EVENT = "nid pid tid start end event_id"
@@ -148,6 +156,20 @@ def gprof():
     copy("object", "chain.elf")
 
 
+def viewer_formats():
+    for name in "go-cpu.pprof", "go-heap.pprof":
+        write(
+            f"pprof/{name}",
+            gzip.decompress((HERE.parents[1] / "Import/Inputs" / name).read_bytes()),
+        )
+    write("pprof/addresses", pprof_files.encode(UNNAMED_ADDRESSES, is_packed=False))
+    sources = [["monday.prof"], ["demo.xray", "--hide=fill"], ["chain.gmon", "--exe=chain.elf"]]
+    for source in sources:
+        write(f"pprof/{source[0]}", gzip.decompress(run("prof-convert", "-f=pprof", *source)))
+    write("folded/plain", run("prof-convert", "-f=folded", "monday.prof"))
+    write("folded/odd", b"# note\r\nmain;f 2;g_[i];h_[k] 1.5e1\r\n\r\n#1;#2; 0.25\r\n 3\r\n")
+
+
 def write_database(path, tables):
     write(path, b"")
     database = sqlite3.connect(path)
@@ -230,5 +252,5 @@ def objects():
     copy("code-object", "kernelo")
 
 
-for make in texts, xray, sample_profiles, gprof, databases, objects:
+for make in texts, xray, sample_profiles, gprof, viewer_formats, databases, objects:
     make()

@@ -3,7 +3,7 @@
 #ifndef PROFKIT_SUPPORT_CODEC_CURSOR_H
 #define PROFKIT_SUPPORT_CODEC_CURSOR_H
 
-#include "profkit/support/base/buffer.h"
+#include "profkit/support/codec/uleb.h"
 
 enum pk_cursor_fault { PK_CURSOR_SOUND, PK_CURSOR_OVERRUN, PK_CURSOR_NUMBER_TOO_LARGE };
 
@@ -77,14 +77,6 @@ static inline uint32_t pk_cursor_uleb_below(struct pk_cursor *cursor, uint64_t l
     return (uint32_t)value;
   pk_cursor_fail(cursor, PK_CURSOR_NUMBER_TOO_LARGE);
   return 0;
-}
-
-static inline void pk_put_uleb(struct pk_buffer *out, uint64_t value) {
-  char *at = pk_buffer_reserve(out, 10);
-  for (; value >= 0x80; value >>= 7)
-    *at++ = (char)(value | 0x80);
-  *at++ = (char)value;
-  pk_buffer_commit(out, at);
 }
 
 #endif
