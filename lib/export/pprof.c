@@ -178,6 +178,8 @@ static void put_comments(struct writer *writer) {
   put_comment(writer, PK_PPROF_MARK PK_PPROF_VERSION);
   if (writer->functions->keeps_mangled)
     put_comment(writer, PK_PPROF_MANGLED);
+  if (profile->has_optional_inlining)
+    put_comment(writer, PK_PPROF_OPTIONAL_INLINING);
   put_comment(writer, PK_PPROF_RECORDER "%s", pk_buffer_str(&provenance->recorder).data);
   PK_FOR_EACH (column, profile->columns)
     if (column->clock)

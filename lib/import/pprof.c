@@ -258,6 +258,7 @@ static struct pk_error *finish(struct pprof_reader *reader, bool is_first, bool 
     return pk_error_new("of this and the inputs before it, only some have recorded totals, so they "
                         "cannot be added");
   profile->has_recorded_totals = reader->has_arc_totals;
+  profile->has_optional_inlining |= reader->header.has_optional_inlining;
   if (reader->header.has_recorded_totals && !reader->has_arc_totals)
     provenance->estimates |= PK_ESTIMATED_STACKS | PK_ESTIMATED_TOTALS;
   if (!reader->import->threads.ids.keys.size)

@@ -93,6 +93,7 @@ enum {
 #define PK_PPROF_MARK "# profkit profile " // the version
 #define PK_PPROF_VERSION "1"
 #define PK_PPROF_MANGLED "# names are mangled"
+#define PK_PPROF_OPTIONAL_INLINING "# inlined calls are for views of lines"
 #define PK_PPROF_RECORDER "Recorder: "
 #define PK_PPROF_CLOCK "Clock of " // the sample type, `: `, and the clock
 #define PK_PPROF_THREADS "Threads: "

@@ -88,6 +88,8 @@ struct pk_profile {
   // Only with lines or inlining. Otherwise a location's id is its function's.
   PK_VECTOR(struct pk_location) locations;
   struct pk_idmap places, location_ids;
+  // Without PK_KEEP_INLINING this input has no inlined frames, and their callers bear the cost.
+  bool has_optional_inlining;
 
   struct pk_strpool *label_sets; // of struct pk_labels
   struct pk_idmap threads;       // that have been counted

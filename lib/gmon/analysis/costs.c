@@ -176,6 +176,7 @@ struct pk_error *pk_gmon_add_to_profile(const struct pk_gmon_analysis *analysis,
   };
   converter.module = pk_module_open(converter.symbolizer, profile->functions, converter.module_name,
                                     profile->details);
+  profile->has_optional_inlining = true;
   struct pk_column_key time = {PK_STR("time"), PK_UNIT_NANOSECONDS, "CPU", .is_default = true};
   struct pk_column_key samples = {PK_STR("samples"), .is_default = true};
   PK_TRY(pk_profile_add_column(profile, is_time ? time : samples, &converter.column));

@@ -187,6 +187,8 @@ struct pk_error *pk_pprof_resolve_location(struct pk_pprof_frames *frames, uint3
                                     .file = entry.file,
                                     .is_inlined = is_inlined},
                entry.is_dropped);
+    if (frames->header->has_optional_inlining && !(frames->profile->details & PK_KEEP_INLINING))
+      break;
     is_inlined = true;
   }
   if (frames->all.size == first)

@@ -1,7 +1,5 @@
 #include "programs.h"
 
-#include <gelf.h>
-
 void pk_pprof_programs_cleanup(struct pk_pprof_programs *programs) {
   PK_FOR_EACH (program, programs->opened) {
     pk_module_close(program->module);
@@ -90,19 +88,17 @@ static struct pk_error *open_programs(struct pk_pprof_programs *programs) {
   return NULL;
 }
 
-// From an address in the process to that in the program's file.
+// From an address in the process to that in the program's file. For a program that is not moved
+// when it is loaded they are the same, and some writers then give no offset.
 static bool find_file_address(const struct pk_object *object, struct pk_pprof_mapping mapping,
                               uint64_t *address) {
-  GElf_Ehdr header;
-  if (!object->elf || !gelf_getehdr(object->elf, &header) || header.e_type == ET_EXEC ||
-      !mapping.limit)
+  bool is_fixed = !object->segments.size || object->segments.data[0].address;
+  if (!mapping.limit || (is_fixed && pk_object_find_code(object, *address)))
     return true;
   uint64_t offset = *address - mapping.start + mapping.offset;
-  GElf_Phdr segment;
-  for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++) {
-    if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
-        offset - segment.p_offset < segment.p_filesz) {
-      *address = offset - segment.p_offset + segment.p_vaddr;
+  PK_FOR_EACH (segment, object->segments) {
+    if (segment->is_code && offset - segment->offset < segment->file_size) {
+      *address = offset - segment->offset + segment->address;
       return true;
     }
   }
