@@ -80,11 +80,23 @@ void pk_put_csv_text(struct pk_buffer *out, struct pk_str text) {
   put_csv(out, is_formula ? "\"'" : "\"", text);
 }
 
+// Adding 1 sets the top bit of DEL, and taking away a blank sets that of a control character.
+size_t pk_count_printable_ascii(struct pk_str text) {
+  const uint64_t ones = UINT64_C(0x0101010101010101);
+  size_t count = 0;
+  for (; count + 8 <= text.size; count += 8) {
+    uint64_t word = pk_le64(text.data + count);
+    if ((word | (word + ones) | (word - ' ' * ones)) & 0x80 * ones)
+      break;
+  }
+  while (count < text.size && text.data[count] >= ' ' && text.data[count] <= '~')
+    count++;
+  return count;
+}
+
 void pk_put_printable(struct pk_buffer *out, struct pk_str text, const char *keep) {
   while (text.size) {
-    size_t plain = 0;
-    while (plain < text.size && text.data[plain] >= ' ' && text.data[plain] <= '~')
-      plain++;
+    size_t plain = pk_count_printable_ascii(text);
     pk_put_bytes(out, text.data, plain);
     text = pk_str_skip(text, plain);
     if (!text.size)

@@ -47,12 +47,17 @@ void pk_put_cell_for_people(struct pk_buffer *text, enum pk_column_type type, st
     pk_put_format(text, ".%09ds", (int)(cell.integer % 1000000000));
   } else if (type == PK_COLUMN_BYTES) {
     put_scaled(text, cell.integer, 1024, (const char *const[]){" B  ", " KiB", " MiB", " GiB"});
+  } else if (type == PK_COLUMN_PERCENT) {
+    pk_put_fixed(text, cell.real, 0, 2);
+    pk_put_char(text, '%');
   } else {
-    pk_put_format(text, type == PK_COLUMN_PERCENT ? "%.2f%%" : "%.12g", cell.real);
+    pk_put_format(text, "%.12g", cell.real);
   }
 }
 
 static size_t text_width(struct pk_str text) {
+  if (pk_count_printable_ascii(text) == text.size)
+    return text.size;
   int width = pk_llvm_column_width(text.data, text.size);
   return width < 0 ? text.size : (size_t)width;
 }
@@ -74,15 +79,16 @@ static struct pk_str fitting_part(struct pk_str text, size_t width, bool from_en
 
 static void put_name(struct pk_buffer *out, struct pk_str name, size_t width) {
   size_t start = out->size;
-  if (text_width(name) <= width) {
+  size_t used = text_width(name);
+  if (used <= width) {
     pk_put_str(out, name);
   } else {
     size_t end_width = (width - 3) / 3;
     pk_put_str(out, fitting_part(name, width - 3 - end_width, false));
     pk_put(out, "...");
     pk_put_str(out, fitting_part(name, end_width, true));
+    used = text_width(pk_str_skip(pk_buffer_str(out), start));
   }
-  size_t used = text_width(pk_str_skip(pk_buffer_str(out), start));
   pk_put_repeated(out, ' ', width - PK_MIN(used, width));
 }
 

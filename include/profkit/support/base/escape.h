@@ -37,4 +37,7 @@ static inline void pk_put_as_utf8(struct pk_buffer *out, struct pk_str text) {
     pk_put_printable(out, text, "\t\n");
 }
 
+// How many bytes at the start of the text are printable ASCII.
+size_t pk_count_printable_ascii(struct pk_str text);
+
 #endif
