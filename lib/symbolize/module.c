@@ -10,6 +10,7 @@ struct pk_module {
   struct pk_functions *functions;
   uint32_t name; // a text
   unsigned details;
+  bool prefers_symbols;
   struct pk_namesakes *namesakes;
 
   // Units spell the path of one header in several ways. The first that is met stands for them all.
@@ -62,6 +63,12 @@ void pk_module_close(struct pk_module *module) {
   pk_u64_vector_cleanup(&module->location_ends);
   pk_id_vector_cleanup(&module->locations);
   free(module);
+}
+
+void pk_module_prefer_symbols(struct pk_module *module) { module->prefers_symbols = true; }
+
+static bool goes_by_symbols(const struct pk_module *module) {
+  return module->prefers_symbols && !(module->details & PK_KEEP_SOURCE);
 }
 
 static uint32_t add_path(struct pk_module *module, const char *path) {
@@ -127,7 +134,14 @@ uint32_t pk_module_add_function(struct pk_module *module, const struct pk_symbol
   struct pk_function_key key = {.symbol = pk_str_of(pk_object_source_name(object, symbol->name)),
                                 .module = pk_text(module->functions, module->name)};
   uint32_t number = pk_namesake_number(module->namesakes, symbol);
-  if (number || module->details & PK_KEEP_SOURCE) {
+  // The symbol table's file mostly tells namesakes apart, which spares unpacking debug information.
+  bool wants_source = module->details & PK_KEEP_SOURCE;
+  if (number && !wants_source && symbol->file &&
+      pk_next_namesake_in_file(module->namesakes, symbol) == symbol) {
+    key.file = pk_str_of(symbol->file);
+  } else if (number && !symbol->file && goes_by_symbols(module)) {
+    key.variant = number;
+  } else if (number || wants_source) {
     struct source source = find_source(module, symbol);
     key.file = pk_text(module->functions, add_path(module, source.path));
     key.line = source.line;
@@ -172,7 +186,7 @@ static void add_new_address(struct pk_module *module, struct pk_profile *profile
   const struct pk_symbol *symbol =
       pk_symbol_table_find(pk_symbolizer_symbols(module->symbolizer), address);
   struct pk_source_frames frames = {0};
-  if (!symbol || module->details & NEEDS_FRAMES)
+  if (symbol ? module->details & NEEDS_FRAMES : !goes_by_symbols(module))
     frames = pk_symbolize(module->symbolizer, address);
   struct pk_source_frame outermost =
       frames.size ? frames.data[--frames.size] : (struct pk_source_frame){0};

@@ -1,5 +1,6 @@
 #include "namesakes.h"
 
+#include "profkit/support/base/number.h"
 #include "profkit/support/base/vectors.h"
 
 struct namesake {
@@ -12,17 +13,27 @@ struct pk_namesakes {
   PK_VECTOR(struct namesake) list; // by id in `symbols`
 };
 
-// FNV-1a, going on from `hash`, over all but one character.
-static uint64_t hash_text(uint64_t hash, const char *text, char ignored) {
-  for (; *text; text++)
-    if (*text != ignored)
-      hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001b3);
+// FNV-1a, going on from `hash`.
+static uint64_t hash_text(uint64_t hash, struct pk_str text) {
+  for (size_t i = 0; i < text.size; i++)
+    hash = (hash ^ (uint8_t)text.data[i]) * UINT64_C(0x100000001b3);
   return hash;
 }
 
-// A static C++ function's symbol has an L that its demangled name does not show.
-static uint64_t hash_name(const char *name) {
-  return hash_text(UINT64_C(0xcbf29ce484222325), name, strncmp(name, "_Z", 2) == 0 ? 'L' : 0);
+// A static C++ function's symbol has an L that its demangled name does not show. It stands among
+// the first identifiers, each of which follows its length.
+static uint64_t hash_name(const char *symbol) {
+  const uint64_t basis = UINT64_C(0xcbf29ce484222325);
+  struct pk_str name = pk_str_of(symbol), rest = name;
+  if (!pk_str_starts_with(name, PK_STR("_Z")))
+    return hash_text(basis, name);
+  rest = pk_str_skip(name, symbol[2] == 'N' ? 3 : 2);
+  uint64_t length;
+  for (const char *end;
+       (end = pk_scan_u64(rest.data, &length)) && length <= (size_t)(pk_str_end(name) - end);)
+    rest = pk_str_between(end + length, pk_str_end(name));
+  return hash_text(hash_text(basis, pk_str_between(symbol, rest.data)),
+                   pk_str_skip(rest, *rest.data == 'L'));
 }
 
 struct name_count {
@@ -48,7 +59,8 @@ struct pk_namesakes *pk_namesakes_find(const struct pk_symbol_table *table) {
     uint32_t id = pk_idmap_add(&namesakes->symbols, (uintptr_t)symbol);
     PK_PUSH(namesakes->list,
             (struct namesake){.symbol = symbol, .number = ++count->numbered, .next_in_file = id});
-    uint64_t key = hash_text(names.keys.data[name_ids[i]], symbol->file ? symbol->file : "", 0);
+    uint64_t key =
+        hash_text(names.keys.data[name_ids[i]], pk_str_of(symbol->file ? symbol->file : ""));
     uint32_t ring = pk_idmap_intern(&names_with_files, key);
     if (ring == first_ids.size)
       PK_PUSH(first_ids, id);

@@ -16,6 +16,11 @@ struct pk_module *pk_module_open(struct pk_symbolizer *symbolizer, struct pk_fun
 void pk_module_close(struct pk_module *module);
 static inline void pk_module_cleanup(struct pk_module **module) { pk_module_close(*module); }
 
+// For large programs, whose debug information takes a second to unpack. Unless the details need it,
+// code without a symbol then has no name, and namesakes whose symbols give no file are only
+// numbered.
+void pk_module_prefer_symbols(struct pk_module *module);
+
 // Finds or adds the function that starts at the symbol, which need not be one of the symbolizer's.
 // It hashes and demangles, so a reader keeps the ids of what it has met.
 uint32_t pk_module_add_function(struct pk_module *module, const struct pk_symbol *symbol);

@@ -16,8 +16,9 @@ struct pk_perf_entry {
   const char *command; // may be null
   int32_t pid, tid;
   uint32_t column;
-  uint32_t shared,
-      added; // outer frames as in the slot's last entry, and those that follow; never 0
+  uint32_t shared; // outer frames as in the slot's last entry
+  uint32_t added;  // and those that follow them
+  uint32_t root;   // for whoever adds it to a tree
   bool is_cut;
 };
 
@@ -33,18 +34,30 @@ struct pk_perf_batch_plan {
 struct pk_perf_last_stack {
   struct pk_perf_entry entry;
   struct pk_perf_view user, kernel;
-  PK_VECTOR(struct pk_perf_frame) frames; // innermost first
+  uint32_t epoch;               // changes with the views
+  struct pk_perf_frames frames; // innermost first
+  struct pk_id_vector places;   // outermost first
 };
+
+// An address that was looked up lately. Return addresses come again and again.
+struct pk_perf_recent_place {
+  uint64_t address;
+  uint32_t context; // the epoch and the mode
+  uint32_t place;
+};
+
+enum { PK_PERF_RECENT_BITS = 14 };
 
 // Starts as all zeros. The places keep their numbers from one chunk to the next.
 struct pk_perf_batch {
   PK_VECTOR(struct pk_perf_entry) entries;
   struct pk_id_vector frames; // places, outermost first
-  PK_VECTOR(struct pk_perf_place) places;
+  struct pk_perf_places places;
   unsigned matches; // of the filter
 
   const struct pk_perf_batch_plan *plan;
-  struct pk_idmap place_keys;
+  uint32_t epochs;
+  struct pk_perf_recent_place *recent;
   struct pk_perf_reader reader;
   struct pk_perf_stack stack;
   struct pk_perf_last_stack slots[PK_PERF_SLOTS];

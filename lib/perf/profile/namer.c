@@ -45,11 +45,26 @@ void pk_perf_namer_cleanup(struct pk_perf_namer *namer) {
   free(namer->modules);
 }
 
+struct pk_perf_place pk_perf_coarsen_place(const struct pk_perf_namer *namer,
+                                           struct pk_perf_place place) {
+  const struct pk_perf_binary *binary = pk_perf_binary_of(namer->binaries, place.module);
+  enum pk_perf_module_kind kind = namer->binaries->recording->modules.data[place.module].kind;
+  uint64_t address;
+  if (!binary->object && !binary->listed.symbols.size && kind != PK_PERF_KERNEL_MODULE)
+    return (struct pk_perf_place){.module = place.module};
+  if (pk_perf_namer_reads_source(namer) ||
+      !pk_perf_binary_address(namer->binaries, place.module, place.offset, &address))
+    return place;
+  const struct pk_symbol *symbol =
+      pk_symbol_table_find(pk_symbolizer_symbols(binary->symbolizer), address);
+  place.offset -= symbol ? address - symbol->address : 0;
+  return place;
+}
+
 void pk_perf_namer_prepare(const struct pk_perf_namer *namer, struct pk_perf_place place) {
   uint64_t address;
-  if (place.module < PK_PERF_NO_KERNEL_MAP &&
-      pk_perf_binary_address(namer->binaries, place.module, place.offset, &address) &&
-      namer->details & (PK_KEEP_INLINING | PK_KEEP_LINES))
+  if (pk_perf_is_mapped(place) && pk_perf_namer_reads_source(namer) &&
+      pk_perf_binary_address(namer->binaries, place.module, place.offset, &address))
     pk_symbolize(pk_perf_binary_of(namer->binaries, place.module)->symbolizer, address);
 }
 
@@ -74,12 +89,17 @@ static struct pk_location_ids symbolize(struct pk_perf_namer *namer, struct pk_p
     named->symbols =
         pk_module_open(pk_perf_binary_of(namer->binaries, place.module)->symbolizer,
                        namer->profile->functions, pk_str_of(named->name), namer->details);
+  pk_module_prefer_symbols(named->symbols);
   return pk_module_add_locations(named->symbols, namer->profile, address);
 }
 
 bool pk_perf_name_place(struct pk_perf_namer *namer, struct pk_perf_place place,
                         struct pk_id_vector *locations) {
-  if (place.module >= PK_PERF_NO_KERNEL_MAP) {
+  if (place.module == PK_PERF_CUT) {
+    PK_PUSH(*locations, pk_perf_add_cut_root(namer->profile));
+    return true;
+  }
+  if (!pk_perf_is_mapped(place)) {
     add_whole_module(namer, place.module == PK_PERF_NO_USER_MAP ? "" : PK_PERF_KERNEL_NAME,
                      locations);
     return false;

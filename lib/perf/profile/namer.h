@@ -4,16 +4,8 @@
 #define PROFKIT_LIB_PERF_PROFILE_NAMER_H
 
 #include "../symbols/binaries.h"
+#include "places.h"
 #include "profkit/symbolize/module.h"
-
-// In place of a module, for an address that no map holds.
-#define PK_PERF_NO_USER_MAP PK_NO_ID
-#define PK_PERF_NO_KERNEL_MAP (PK_NO_ID - 1)
-
-struct pk_perf_place {
-  uint64_t offset;
-  uint32_t module;
-};
 
 struct pk_perf_named_module {
   const char *name;
@@ -34,7 +26,14 @@ struct pk_perf_namer pk_perf_namer_start(struct pk_perf_binaries *binaries,
                                          struct pk_profile *profile, bool shows_inlined);
 void pk_perf_namer_cleanup(struct pk_perf_namer *namer);
 
-// Does the slow part of naming ahead. Any thread may call this at any time.
+static inline bool pk_perf_namer_reads_source(const struct pk_perf_namer *namer) {
+  return namer->details & (PK_KEEP_INLINING | PK_KEEP_LINES);
+}
+
+// Any thread may call these two at any time. The first gives a place that has the same locations,
+// and stands for as many places as it can. The second does the slow part of naming ahead.
+struct pk_perf_place pk_perf_coarsen_place(const struct pk_perf_namer *namer,
+                                           struct pk_perf_place place);
 void pk_perf_namer_prepare(const struct pk_perf_namer *namer, struct pk_perf_place place);
 
 // Appends at least one location, outermost first. False if they only name the module.
@@ -42,11 +41,11 @@ bool pk_perf_name_place(struct pk_perf_namer *namer, struct pk_perf_place place,
                         struct pk_id_vector *locations);
 
 // Counts a sample toward the shares that the report gives.
-static inline void pk_perf_namer_count(struct pk_perf_namer *namer, uint32_t module, bool is_named,
-                                       uint64_t weight) {
+static inline void pk_perf_namer_count(struct pk_perf_namer *namer, struct pk_perf_place place,
+                                       bool is_named, uint64_t weight) {
   namer->weight = pk_add_capped(namer->weight, weight);
-  uint64_t *unnamed = module < PK_PERF_NO_KERNEL_MAP ? &namer->modules[module].unnamed_weight
-                                                     : &namer->unmapped_weight;
+  uint64_t *unnamed = pk_perf_is_mapped(place) ? &namer->modules[place.module].unnamed_weight
+                                               : &namer->unmapped_weight;
   *unnamed = pk_add_capped(*unnamed, is_named ? 0 : weight);
 }
 

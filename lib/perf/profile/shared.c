@@ -7,17 +7,18 @@ struct pk_error *pk_perf_add_event_column(struct pk_profile *profile, struct pk_
   return pk_profile_add_column(profile, key, column);
 }
 
-uint32_t pk_perf_add_root(struct pk_profile *profile, struct pk_perf_task task, bool is_cut) {
+uint32_t pk_perf_add_task(struct pk_profile *profile, struct pk_perf_task task) {
   bool is_known = task.tid >= 0;
-  uint32_t root = pk_profile_add_labels(
+  return pk_profile_add_labels(
       profile, (struct pk_labels){.process = task.pid > 0 ? (uint64_t)task.pid : 0,
                                   .thread = is_known ? (uint64_t)task.tid : 0,
                                   .thread_name = pk_intern_text(profile->functions, task.command),
                                   .has_thread = is_known});
-  if (!is_cut)
-    return root;
+}
+
+uint32_t pk_perf_add_cut_root(struct pk_profile *profile) {
   uint32_t function = pk_functions_add_name(profile->functions, PK_STR("[truncated]"));
-  return pk_profile_child(profile, root, pk_profile_add_entry(profile, function));
+  return pk_profile_add_entry(profile, function);
 }
 
 uint32_t pk_perf_add_whole_module(struct pk_functions *functions, struct pk_str module) {

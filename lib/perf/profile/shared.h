@@ -7,8 +7,11 @@
 struct pk_error *pk_perf_add_event_column(struct pk_profile *profile, struct pk_str name,
                                           bool is_time, bool is_default, uint32_t *column);
 
-// The parent for the task's stacks. `is_cut` is for those whose outer frames are missing.
-uint32_t pk_perf_add_root(struct pk_profile *profile, struct pk_perf_task task, bool is_cut);
+// The parent for the task's stacks.
+uint32_t pk_perf_add_task(struct pk_profile *profile, struct pk_perf_task task);
+
+// The location that stands for the missing outer frames of a stack.
+uint32_t pk_perf_add_cut_root(struct pk_profile *profile);
 
 // The one function for all code in a module that nothing names, such as `[libc.so.6]`. That of the
 // empty module is `[unknown]`.

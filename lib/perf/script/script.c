@@ -109,7 +109,9 @@ static void finish_sample(struct parser *parser) {
     return;
   if (!parser->frames.size)
     PK_PUSH(parser->frames, (struct frame){0});
-  uint32_t node = pk_perf_add_root(profile, parser->task, settle_inlining(parser) == MOST_FRAMES);
+  uint32_t node = pk_perf_add_task(profile, parser->task);
+  if (settle_inlining(parser) == MOST_FRAMES)
+    node = pk_profile_child(profile, node, pk_perf_add_cut_root(profile));
   for (size_t i = parser->frames.size; i--;)
     if (parser->options->shows_inlined || !parser->frames.data[i].known.is_inlined)
       node = pk_profile_child(profile, node, add_location(parser, parser->frames.data[i].known));

@@ -12,12 +12,14 @@ struct pk_perf_frame {
   enum pk_perf_mode mode;
 };
 
+PK_DEFINE_VECTOR(pk_perf_frames, struct pk_perf_frame)
+
 // Starts as all zeros but for the first, and is used by one thread.
 struct pk_perf_stack {
   struct pk_perf_binaries *binaries;
 
-  PK_VECTOR(struct pk_perf_frame) frames; // innermost first; never empty
-  bool is_cut;                            // its outer frames were not recorded, or cannot be found
+  struct pk_perf_frames frames; // innermost first; never empty
+  bool is_cut;                  // its outer frames were not recorded, or cannot be found
 
   struct pk_idmap places; // a module and an offset
   PK_VECTOR(const struct pk_unwind_rule *) rules;
