@@ -30,6 +30,8 @@ class Job:
     clean_up: Callable[[], None] = lambda: None
     # For a job so short that it is timed many times in a row.
     repeats: int = 0
+    # The part of the input that the peer is given, where the whole would take too long.
+    peer_share: float = 1
 
 
 class MissingProgram(Exception):

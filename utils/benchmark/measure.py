@@ -31,7 +31,7 @@ class Result:
 
     @property
     def ratio(self) -> float:
-        return self.peer.wall / self.ours.wall
+        return self.peer.wall / self.job.peer_share / self.ours.wall
 
 
 def children_cpu() -> float:

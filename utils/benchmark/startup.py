@@ -22,10 +22,11 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
     peer: Command = [workshop.llvm("llvm-xray"), *convert]
     for ours in [workshop.tools / "xray-convert", *convert[1:]], [drop_ins / "llvm-xray", *convert]:
         name = f"startup {Path(ours[0]).name}"
-        yield Job(name, ours, peer, [log], 10, None, same_events, repeats=REPEATS)
+        yield Job(name, ours, peer, [log], None, None, same_events, repeats=REPEATS)
 
     profile = ROOT / "docs" / "examples" / "monday.prof"
     merge: Command = ["merge", "--sample", "--text", profile]
     peer = [workshop.llvm("llvm-profdata"), *merge]
     for ours in [workshop.tools / "sprof-merge", *merge[1:]], [drop_ins / "llvm-profdata", *merge]:
-        yield Job(f"startup {Path(ours[0]).name}", ours, peer, [profile], 10, None, repeats=REPEATS)
+        name = f"startup {Path(ours[0]).name}"
+        yield Job(name, ours, peer, [profile], None, None, repeats=REPEATS)

@@ -25,7 +25,7 @@ def comparison_row(result: Result) -> str:
     job, ours, peer = result.job, result.ours, result.peer
     rate, target_rate = job.records / ours.wall, job.target_records_per_second
     is_fast = result.ratio >= (job.target_ratio or 0) and rate >= target_rate
-    speeds = [f"{result.ratio:.1f}x", f"{job.target_ratio:g}x"] if job.target_ratio else ["", ""]
+    speeds = [f"{result.ratio:.1f}x", f"{job.target_ratio:.3g}x"] if job.target_ratio else ["", ""]
     if job.records:
         speeds = [
             f"{rate / 1e6:.1f}M records/s",

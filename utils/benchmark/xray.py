@@ -47,6 +47,9 @@ def report_jobs(workshop: Workshop, folder: Path) -> Iterator[Job]:
         ours: Command = [workshop.tools / f"xray-{name}", *arguments]
         peer: Command = [workshop.llvm("llvm-xray"), name, *arguments]
         yield Job(f"xray {name}", ours, peer, [log], target, 64, partial(same_form, form))
+    ours = [workshop.tools / "prof-report", "--exe", folder / "program", log]
+    peer = [workshop.tools / "xray-stack", "-m", folder / "program", log]
+    yield Job("xray prof-report (peer: xray-stack)", ours, peer, [log], 1 / 1.5, 64, None)
 
 
 def is_a_fifth(ours: Path, theirs: Path) -> bool:
