@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import gcc_profile
+import perf_files
 import pprof_files
 import xray_logs
 import xray_random
@@ -42,6 +43,37 @@ sample_type { type: "wall" unit: "ms" } drop_frames: "a|b" keep_frames: "b"
 sample { location_id: [2, 1] value: [3] label { key: "tid" num: 1 } }
 mapping { id: 1 memory_start: 0x1000 memory_limit: 0x2000 filename: "chain.elf" build_id: "ab" }
 location { id: 1 mapping_id: 1 address: 0x1010 } location { id: 2 mapping_id: 1 address: 0x1050 }
+"""
+
+PERF_RECORDS = """
+event cpu-clock with=identifier,cpu,raw
+event cycles type=0 with=identifier,read,branches branches=0xa0800
+kernel 0xffff1000 0x1000 [kernel.kallsyms]_text offset=0xffff1000
+kernel 0xffff4000 0x1000 /lib/snd-pcm.ko
+bpf 0xffff6000 16 bpf_prog
+exec app
+load frames id=map
+map 0x9000 0x1000 //anon
+map 0xa000 0x1000 [vdso] id=abcd
+sample 5 leaf+8 work+9 0x9010 0xa010 main+9
+sample 3 kernel 0xffff6001 0xffff4010 0xffff1010 deferred 1
+deferred 1 work+8 main+9
+fork 8
+task 8
+comm child
+sample 1 work+8 event=1 counters=4,9 calls=main+8
+lost 2
+throttle
+tracing-data 8
+auxtrace 8
+"""
+
+PERF_STACKS = """
+event cpu-clock with=registers,stack registers=0xff0fff
+load frames
+map 0x9000 0x1000 //anon
+sample 5 leaf+8 r8=leaf+8 r7=0x100 stack=work+9,0,0x120,main+9,0,_start+9
+sample 2 leaf+8 r8=leaf+8 r7=0x100 stack=restore+1,0x118,stub+12,0,0x9010 r6=0x128
 """
 
 EVENT = "nid pid tid start end event_id"
@@ -252,5 +284,21 @@ def objects():
     copy("code-object", "kernelo")
 
 
-for make in texts, xray, sample_profiles, gprof, viewer_formats, databases, objects:
+def perf():
+    linked = ["--target=x86_64-linux-gnu", "-nostdlib", "-static", "-fuse-ld=lld"]
+    source = HERE.parents[1] / "Perf" / "Inputs" / "frames-x86-64.s"
+    run(CLANG, *linked, "-g", "-Wl,-N,--build-id", source, "-o", "frames")
+    copy("perf-binary", "frames")
+    for forms in "file", "pipe", "big-endian 32-bit attr=80", "zstd", "pipe zstd2", "killed":
+        perf_files.write(PERF_RECORDS, f"perf/{forms.replace(' ', '-')}", *forms.split())
+    for form in "file", "big-endian", "killed":
+        perf_files.write(PERF_STACKS, f"perf-unwind/{form}", form)
+    perf_files.write(PERF_RECORDS, "records.data")
+    perf_files.write(PERF_STACKS.replace("frames", "frames id=none as=/stdin"), "stacks.data")
+    # A JIT map is found by its name, beside the recording.
+    perf_files.write(PERF_RECORDS, "jit/records.data")
+    link_to_input("jit/perf-7.map")
+
+
+for make in texts, xray, sample_profiles, gprof, viewer_formats, databases, objects, perf:
     make()
