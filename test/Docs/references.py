@@ -11,6 +11,7 @@ PAGES = {
     "any-profile.md": ("prof-*", ""),
     "budgets.md": ("prof-check", ""),
     "gprof.md": ("gprof-report", ""),
+    "inputs.md": ("prof-*", "--separate-threads --separate-recs"),
     "rocm.md": ("roc-csv", "--clock --input-format"),
     "rocprofiler-plugin.md": ("roc-csv", "--basenames --hip-api --hip-trace --kernel-trace"),
     "sample-profiles.md": ("sprof-*", "--sshloginfile --workdir --transferfile --return"),
