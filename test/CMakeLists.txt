@@ -9,7 +9,7 @@ find_program(PROFKIT_LIT NAMES lit lit.py llvm-lit NAMES_PER_DIR
 # What a test needs to link a program of its own with libprofkit.a.
 string(JOIN " " profkit_libraries -L${LLVM_LIBRARY_DIR} -lLLVMSupport -lLLVMDemangle
        ${Terminfo_LIBRARIES} ${ZLIB_LIBRARIES} ${ELFUTILS_LDFLAGS} ${YAML_LDFLAGS} ${SQLITE_LDFLAGS}
-       ${COMPRESSION_LDFLAGS} ${PCRE_LDFLAGS} -pthread -ldl -lm -lresolv)
+       ${COMPRESSION_LDFLAGS} ${PCRE_LDFLAGS} ${JSON_LDFLAGS} -pthread -ldl -lm -lresolv)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 # Built here, because a program that loads the plugin needs the same sanitizers as the plugin.

@@ -57,13 +57,8 @@ void pk_tell_of_events(struct pk_profiles *profiles, bool has_captions) {
 }
 
 void pk_tell_of_shared_executable(struct pk_profiles *profiles, bool has_captions) {
-  const char *executable = pk_shared_executable(profiles->options);
-  PK_AUTO(pk_buffer) note = {0};
-  if (!executable)
-    return;
-  pk_put_format(&note,
-                "Both sides took their names from %s; if the old one is of another build, name its "
-                "program with --old-exe.",
-                basename(executable));
-  pk_tell(profiles, has_captions, note.data);
+  if (pk_shared_executable(profiles->options))
+    pk_tell(profiles, has_captions,
+            "Both sides took their names from one --exe; if the old one is of another build, name "
+            "its program with --old-exe.");
 }

@@ -2,6 +2,7 @@
 
 #include "profkit/gmon/analysis/advice.h"
 #include "profkit/gmon/analysis/costs.h"
+#include "profkit/gmon/read/demangle.h"
 
 struct settings {
   const char *executable;
@@ -46,7 +47,8 @@ static struct pk_error *read_gmon(struct pk_import *import, struct pk_profile *p
                                               .threads = common->threads,
                                               .recover = common->recover, .first = &import->first},
                       &gmon));
-  PK_TRY(pk_gmon_analyze(&gmon, object, &(struct pk_gmon_analysis_options){0}, &analysis));
+  struct pk_gmon_analysis_options options = {.symbols.demangling = PK_DEMANGLE_AS_PROFILES};
+  PK_TRY(pk_gmon_analyze(&gmon, object, &options, &analysis));
   pk_gmon_propagate(&analysis);
   if (!settings->forces)
     PK_TRY(pk_gmon_check_fit(&analysis));

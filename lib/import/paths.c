@@ -2,6 +2,7 @@
 #include "importer.h"
 
 #include "profkit/support/base/diagnostics.h"
+#include "profkit/support/io/file.h"
 #include "profkit/support/io/folder.h"
 
 #include <sys/stat.h>
@@ -81,9 +82,31 @@ static struct pk_error *find_by_content(struct pk_import *import, bool has_next)
 struct search {
   struct pk_import *import;
   bool has_next; // another path follows on the command line
-  size_t left_out;
+  size_t left_out, second_names;
   const char *first_left_out;
+  struct pk_strpool *files;
+  struct pk_arguments first_paths; // by file
 };
+
+static void search_cleanup(struct search *search) {
+  pk_strpool_free(search->files);
+  free((void *)search->first_paths.data);
+}
+
+// Repeating a name is taken for the wish to count the file again.
+static bool is_second_name(struct search *search, const char *path) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    return false;
+  uint32_t file = pk_file_intern(search->files, &status);
+  if (file == search->first_paths.size)
+    PK_PUSH(search->first_paths, path);
+  bool is_second = strcmp(search->first_paths.data[file], path) != 0;
+  if (is_second)
+    pk_note("%s is the same file as %s, and counts once", path, search->first_paths.data[file]);
+  search->second_names += is_second;
+  return is_second;
+}
 
 // `kind` stays null for a file that is no profile, such as an archive or the program.
 static struct pk_error *find_kind(const struct pk_import *import, const char *path,
@@ -110,6 +133,8 @@ static struct pk_error *visit(void *context, const char *path, enum pk_found fou
   if (found == PK_FOUND_BACKUP || found == PK_FOUND_OUTPUT || takes_folders(import))
     return NULL;
   path = pk_arena_copy(&import->path_texts, pk_str_of(path)).data;
+  if (is_second_name(search, path))
+    return NULL;
   if (found == PK_FOUND_NAMED) {
     PK_PUSH(import->paths, path);
     return import->importer ? NULL : find_by_content(import, search->has_next);
@@ -131,12 +156,12 @@ struct pk_error *pk_import_find_paths(struct pk_import *import, struct pk_argume
     PK_TRY(find_by_name(import, import->options->format));
   else
     import->importer = find_for_folder(paths.data[0]);
-  struct search search = {import};
+  PK_AUTO(search) search = {import, .files = pk_strpool_new()};
   for (size_t i = 0; i < paths.size && !takes_folders(import); i++) {
-    size_t known = import->paths.size;
+    size_t known = import->paths.size + search.second_names;
     search.has_next = i + 1 < paths.size;
     PK_TRY(pk_folder_walk(paths.data[i], import->options->common->output, visit, &search));
-    if (import->paths.size == known)
+    if (import->paths.size + search.second_names == known)
       return pk_error_new("%s: found no profile in this folder", paths.data[i]);
   }
   if (takes_folders(import)) {

@@ -24,8 +24,9 @@ void pk_filter_sink_cleanup(struct pk_filter_sink *filter) {
   free(filter->states.data);
 }
 
-struct pk_error *pk_emit_stack(struct pk_sink *sink, const struct pk_id_vector *functions,
-                               struct pk_event event) {
+// Emits a begin for each of the functions, outermost first, or an end for each, innermost first.
+static struct pk_error *emit_stack(struct pk_sink *sink, const struct pk_id_vector *functions,
+                                   struct pk_event event) {
   for (size_t i = 0; i < functions->size; i++) {
     event.function = functions->data[event.type == PK_BEGIN ? i : functions->size - 1 - i];
     PK_TRY(pk_emit(sink, &event));
@@ -44,13 +45,13 @@ static struct pk_error *clip_event(struct pk_sink *sink, const struct pk_event *
       event->time < period.from || (event->time == period.from && event->type == PK_END);
   if (!track->has_entered && !is_early) {
     track->has_entered = true;
-    PK_TRY(pk_emit_stack(clipper->next, &track->open,
-                         (struct pk_event){period.from, event->track, .type = PK_BEGIN}));
+    PK_TRY(emit_stack(clipper->next, &track->open,
+                      (struct pk_event){period.from, event->track, .type = PK_BEGIN}));
   }
   if (event->time >= period.to) {
     track->has_left = true;
-    return pk_emit_stack(clipper->next, &track->open,
-                         (struct pk_event){period.to, event->track, .type = PK_END});
+    return emit_stack(clipper->next, &track->open,
+                      (struct pk_event){period.to, event->track, .type = PK_END});
   }
   pk_follow_stack(&track->open, event);
   return track->has_entered ? pk_emit(clipper->next, event) : NULL;

@@ -60,7 +60,10 @@ USES = """
     prof-convert -f=* kernels.csv calls.csv
     prof-convert -f=folded --exe program one.gmon
     prof-report -f=* --exe map.yaml basic.xray
-    prof-report --view=* text.prof
+    prof-report --view=callers text.prof
+    prof-report --view=threads --exe map.yaml basic.xray
+    prof-report --view=slowest kernels.csv
+    prof-report --view=lines --exe app app.gmon
     prof-report results.db
     prof-report --view=tree callgrind.out
     prof-report slices.trace

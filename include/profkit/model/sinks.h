@@ -30,10 +30,6 @@ struct pk_clipper {
 struct pk_clipper pk_clipper_start(struct pk_period period, struct pk_sink *next);
 void pk_clipper_cleanup(struct pk_clipper *clipper);
 
-// Emits a begin for each of the functions, outermost first, or an end for each, innermost first.
-struct pk_error *pk_emit_stack(struct pk_sink *sink, const struct pk_id_vector *functions,
-                               struct pk_event event);
-
 // Keeps such a stack up to date.
 static inline void pk_follow_stack(struct pk_id_vector *stack, const struct pk_event *event) {
   if (event->type == PK_BEGIN)

@@ -14,7 +14,6 @@ struct pk_module;
 struct pk_module *pk_module_open(struct pk_symbolizer *symbolizer, struct pk_functions *functions,
                                  struct pk_str name, unsigned details);
 void pk_module_close(struct pk_module *module);
-static inline void pk_module_cleanup(struct pk_module **module) { pk_module_close(*module); }
 
 // For large programs, whose debug information takes a second to unpack. Unless the details need it,
 // code without a symbol then has no name, and namesakes whose symbols give no file are only

@@ -15,9 +15,6 @@ struct pk_symbolizer;
 struct pk_symbolizer *pk_symbolizer_open(const struct pk_object *object,
                                          const struct pk_symbol_rules *rules);
 void pk_symbolizer_close(struct pk_symbolizer *symbolizer);
-static inline void pk_symbolizer_cleanup(struct pk_symbolizer **symbolizer) {
-  pk_symbolizer_close(*symbolizer);
-}
 
 const struct pk_object *pk_symbolizer_object(const struct pk_symbolizer *symbolizer);
 

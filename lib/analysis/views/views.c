@@ -141,7 +141,8 @@ static struct pk_error *check_input(const struct pk_view_options *options,
   if (options->sort == PK_SORT_CALLS && options->view != PK_VIEW_CALLERS)
     PK_TRY(pk_error_within(pk_metric_check(PK_METRIC_CALLS, costs), "--sort"));
   if (options->view == PK_VIEW_THREADS && !profile->provenance.thread_count)
-    return pk_error_new("%s does not tell threads apart; record a trace, as XRay and rocprofv3 do",
+    return pk_error_new("%s does not tell threads apart; record with perf or XRay, or for a GPU "
+                        "trace try --clock=cpu",
                         costs->title);
   if (options->view == PK_VIEW_SLOWEST && !profile->has_single_calls)
     return pk_error_new("%s has only sums, and no single calls; record a trace, as XRay and "

@@ -264,6 +264,9 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
   size_t count = common->operands.size;
   if (command->operands.demand && (count < command->operands.min || count > command->operands.max))
     return pk_error_new("%s", command->operands.demand);
+  for (int i = 1; i < argc; i++)
+    if (argv[i][0] == '@')
+      PK_TRY(pk_output_check_spares(common->output, argv[i] + 1));
   PK_FOR_EACH (path, parser.input_files)
     PK_TRY(pk_output_check_spares(common->output, *path));
   return command->may_replace_operands ? NULL : pk_check_output_spares_operands(common);

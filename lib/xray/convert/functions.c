@@ -19,12 +19,24 @@ static uint32_t add_unnamed(struct pk_xray_functions *functions, int32_t id) {
   return pk_functions_add_name(functions->functions, pk_buffer_str(&functions->text));
 }
 
+// People publish their reports, so a folder is named only to tell two modules apart.
+static struct pk_str name_module(const struct pk_xray_functions *functions,
+                                 const struct pk_xray_map *map) {
+  const char *name = basename(map->input->name);
+  for (size_t object = 0; object < PK_XRAY_OBJECTS; object++) {
+    const struct pk_xray_map *other = functions->recording->names->maps[object];
+    if (other && other != map && strcmp(basename(other->input->name), name) == 0)
+      return pk_str_of(map->input->name);
+  }
+  return pk_str_of(name);
+}
+
 static uint32_t add_from_binary(struct pk_xray_functions *functions, size_t object,
                                 const struct pk_symbol *symbol) {
   const struct pk_xray_map *map = functions->recording->names->maps[object];
   if (!functions->modules[object])
     functions->modules[object] =
-        pk_module_open(map->symbolizer, functions->functions, pk_str_of(map->input->name),
+        pk_module_open(map->symbolizer, functions->functions, name_module(functions, map),
                        functions->needs_files ? PK_KEEP_FILES : 0);
   return pk_module_add_function(functions->modules[object], symbol);
 }
@@ -70,7 +82,7 @@ static uint32_t add_from_yaml(struct pk_xray_functions *functions, size_t object
     functions->variants[object] = number_namesakes(map);
   // The map stands in for the binary, whose name it does not have.
   struct pk_function_key key = {.symbol = pk_str_of(function->name),
-                                .module = pk_str_of(map->input->name),
+                                .module = name_module(functions, map),
                                 .variant =
                                     functions->variants[object][function - map->functions.data]};
   return pk_functions_add(functions->functions, &key);
