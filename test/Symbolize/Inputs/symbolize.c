@@ -53,7 +53,7 @@ static struct pk_error *print_frames(struct lookup *lookup, unsigned threads) {
 static void print_locations(struct lookup *lookup) {
   PK_AUTO(pk_functions) functions = pk_functions_start();
   PK_AUTO(pk_profile) profile = {.functions = &functions, .details = PK_KEEP_SOURCE};
-  PK_AUTO(pk_module) *module =
+  struct pk_module *module =
       pk_module_open(lookup->symbolizer, &functions, PK_STR("program"), profile.details);
   PK_FOR_EACH (address, lookup->addresses)
     pk_module_add_locations(module, &profile, *address);
@@ -70,6 +70,7 @@ static void print_locations(struct lookup *lookup) {
     }
     printf("\n");
   }
+  pk_module_close(module);
 }
 
 static void lookup_cleanup(struct lookup *lookup) {
