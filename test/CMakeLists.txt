@@ -26,6 +26,10 @@ add_executable(symbolize Symbolize/Inputs/symbolize.c)
 target_link_libraries(symbolize PRIVATE profkit)
 set_target_properties(symbolize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+add_executable(record-branches SampleGen/Inputs/record_branches.c)
+set_target_properties(record-branches PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_subdirectory(Fuzz/Inputs)
 
 if(PROFKIT_PYTHON AND PROFKIT_LIT)
@@ -35,5 +39,5 @@ else()
   set(lit sh -c "echo The tests need python3 and lit, which utils/check installs. && false")
 endif()
 add_custom_target(check COMMAND ${lit} DEPENDS ${PROFKIT_TOOLS} scripted-host api-client
-                  symbolize fuzz-cut fuzz-replay USES_TERMINAL VERBATIM)
+                  symbolize record-branches fuzz-cut fuzz-replay USES_TERMINAL VERBATIM)
 add_test(NAME lit COMMAND ${lit})

@@ -44,6 +44,7 @@ config.substitutions += [
     ("%scripted-host", f"{build / 'test' / 'scripted-host'} %plugin"),
     ("%api-client", str(build / "test" / "api-client")),
     ("%symbolize", str(build / "test" / "symbolize")),
+    ("%record-branches", str(build / "test" / "record-branches")),
     ("%fuzz-", str(build / "test" / "fuzz-")),
     # Sanitizers reserve terabytes of address space.
     ("%cap-memory", "true" if config.profkit_sanitize else "ulimit -v 1000000"),
@@ -73,6 +74,7 @@ if (shared / "corpus").is_dir():
 PROGRAMS = {
     "ref-xray": "llvm-xray-22",
     "ref-profdata": "llvm-profdata-22",
+    "ref-profgen": "llvm-profgen-22",
     "ref-gprof": "gprof",
     "clang": "clang-22",
     "gcc": "gcc",
@@ -91,6 +93,7 @@ PROGRAMS = {
     "chromium": "chromium",
     "pprof": "pprof",
     "uftrace": "uftrace",
+    "linux-perf": "perf",
 }
 for feature, name in PROGRAMS.items():
     if path := shutil.which(name, path=system_path):
@@ -99,6 +102,9 @@ for feature, name in PROGRAMS.items():
 
 if all(shutil.which(name, path=system_path) for name in ["bzip2", "xz", "zstd", "pzstd"]):
     config.available_features.add("compressors")
+
+if all(shutil.which(name, path=system_path) for name in ["qemu-x86_64", "qemu-aarch64"]):
+    config.available_features.add("qemu")
 
 # Viewers that are files for another program to run. Each is a substitution for its path.
 VIEWERS = {
