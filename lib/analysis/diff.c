@@ -43,10 +43,7 @@ struct pk_error *pk_diff_prepare(const struct pk_diff_options *options,
                                                                   : NULL;
   if (is_page(options->format) && table_flag)
     return pk_error_new("--%s is for tables; a flame graph shows every function", table_flag);
-  if (options->format == HTML)
-    profiles->details = PK_KEEP_CALLERS;
-  if (options->format == PK_REPORT_CSV || options->format == PK_REPORT_JSON)
-    profiles->details = PK_KEEP_FILES;
+  profiles->details = PK_KEEP_FILES | (options->format == HTML ? PK_KEEP_CALLERS : 0);
   return NULL;
 }
 

@@ -44,7 +44,8 @@ uint32_t pk_label_suffix(struct pk_functions *functions, uint32_t id, unsigned l
   put_path_end(text, pk_text(functions, function->file), levels[level].file_parts);
   put_path_end(text, pk_text(functions, function->module), levels[level].module_parts);
   if (levels[level].has_variant && function->variant)
-    pk_put_format(text, "%s#%u", text->size ? ", " : " (", function->variant);
+    pk_put_format(text, "%s%s%u", text->size ? ", " : " (",
+                  function->variant == function->line ? "line " : "#", function->variant);
   pk_put(text, text->size ? ")" : "");
   return pk_intern_text(functions, pk_buffer_str(text));
 }

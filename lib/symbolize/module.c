@@ -23,7 +23,8 @@ struct pk_module {
   struct pk_id_vector symbol_functions; // by id in `symbols`
 
   struct pk_idmap names;                  // from the debug information, by their address in memory
-  struct pk_idmap named_functions;        // pairs of such a name and a file
+  struct pk_idmap declarations;           // pairs of a file and a line
+  struct pk_idmap named_functions;        // pairs of such a name and a declaration
   struct pk_id_vector named_function_ids; // by id in `named_functions`
 
   struct pk_idmap addresses;
@@ -56,6 +57,7 @@ void pk_module_close(struct pk_module *module) {
   pk_id_vector_cleanup(&module->plain_path_texts);
   pk_idmap_cleanup(&module->symbols);
   pk_idmap_cleanup(&module->names);
+  pk_idmap_cleanup(&module->declarations);
   pk_idmap_cleanup(&module->named_functions);
   pk_id_vector_cleanup(&module->symbol_functions);
   pk_id_vector_cleanup(&module->named_function_ids);
@@ -134,14 +136,10 @@ uint32_t pk_module_add_function(struct pk_module *module, const struct pk_symbol
   struct pk_function_key key = {.symbol = pk_str_of(pk_object_source_name(object, symbol->name)),
                                 .module = pk_text(module->functions, module->name)};
   uint32_t number = pk_namesake_number(module->namesakes, symbol);
-  // The symbol table's file mostly tells namesakes apart, which spares unpacking debug information.
-  bool wants_source = module->details & PK_KEEP_SOURCE;
-  if (number && !wants_source && symbol->file &&
-      pk_next_namesake_in_file(module->namesakes, symbol) == symbol) {
-    key.file = pk_str_of(symbol->file);
-  } else if (number && !symbol->file && goes_by_symbols(module)) {
-    key.variant = number;
-  } else if (number || wants_source) {
+  if (number && goes_by_symbols(module)) {
+    key.file = pk_str_of(symbol->file ? symbol->file : "");
+    key.variant = pk_next_namesake_in_file(module->namesakes, symbol) == symbol ? 0 : number;
+  } else if (number || module->details & PK_KEEP_SOURCE) {
     struct source source = find_source(module, symbol);
     key.file = pk_text(module->functions, add_path(module, source.path));
     key.line = source.line;
@@ -158,15 +156,23 @@ static uint32_t add_symbol_once(struct pk_module *module, const struct pk_symbol
   return module->symbol_functions.data[id];
 }
 
+// g++ gives static functions and lambdas a bare name, such as `run` or `operator()`, so only their
+// line tells them apart. A bare name that is a symbol's too is that of a C function.
 static uint32_t add_named_function(struct pk_module *module, const struct pk_source_frame *frame) {
+  const struct pk_source_function *function = &frame->function;
   uint32_t file = add_path(module, path_of_function(frame));
-  uint32_t name = pk_idmap_intern(&module->names, (uintptr_t)frame->function.name);
-  uint32_t id = pk_idmap_intern(&module->named_functions, pk_pair(name, file));
+  uint32_t name = pk_idmap_intern(&module->names, (uintptr_t)function->name);
+  uint32_t declaration = pk_idmap_intern(&module->declarations, pk_pair(file, function->line));
+  uint32_t id = pk_idmap_intern(&module->named_functions, pk_pair(name, declaration));
   if (id == module->named_function_ids.size) {
-    struct pk_function_key key = {.symbol = pk_str_of(frame->function.name),
+    bool is_mangled =
+        strncmp(function->name, "_Z", 2) == 0 || strncmp(function->name, "_R", 2) == 0;
+    bool is_unique = is_mangled || pk_is_symbol_name(module->namesakes, function->name);
+    struct pk_function_key key = {.symbol = pk_str_of(function->name),
                                   .module = pk_text(module->functions, module->name),
                                   .file = pk_text(module->functions, file),
-                                  .line = frame->function.line};
+                                  .line = function->line,
+                                  .variant = is_unique ? 0 : function->line};
     PK_PUSH(module->named_function_ids, pk_functions_add(module->functions, &key));
   }
   return module->named_function_ids.data[id];

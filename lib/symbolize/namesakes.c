@@ -9,6 +9,7 @@ struct namesake {
 };
 
 struct pk_namesakes {
+  struct pk_idmap names;           // the hashes of all
   struct pk_idmap symbols;         // the addresses in memory of those that have a namesake
   PK_VECTOR(struct namesake) list; // by id in `symbols`
 };
@@ -41,14 +42,13 @@ struct name_count {
 };
 
 struct pk_namesakes *pk_namesakes_find(const struct pk_symbol_table *table) {
-  PK_AUTO(pk_idmap) names = {0};
+  struct pk_namesakes *namesakes = PK_NEW(struct pk_namesakes, 1);
   PK_AUTO_FREE uint32_t *name_ids = PK_NEW(uint32_t, table->ranges.size);
   PK_AUTO_FREE struct name_count *counts = PK_NEW(struct name_count, table->ranges.size);
   for (size_t i = 0; i < table->ranges.size; i++) {
-    name_ids[i] = pk_idmap_intern(&names, hash_name(table->ranges.data[i].symbol->name));
+    name_ids[i] = pk_idmap_intern(&namesakes->names, hash_name(table->ranges.data[i].symbol->name));
     counts[name_ids[i]].all++;
   }
-  struct pk_namesakes *namesakes = PK_NEW(struct pk_namesakes, 1);
   PK_AUTO(pk_idmap) names_with_files = {0};
   PK_AUTO(pk_id_vector) first_ids = {0}; // by id in `names_with_files`
   for (size_t i = 0; i < table->ranges.size; i++) {
@@ -59,8 +59,8 @@ struct pk_namesakes *pk_namesakes_find(const struct pk_symbol_table *table) {
     uint32_t id = pk_idmap_add(&namesakes->symbols, (uintptr_t)symbol);
     PK_PUSH(namesakes->list,
             (struct namesake){.symbol = symbol, .number = ++count->numbered, .next_in_file = id});
-    uint64_t key =
-        hash_text(names.keys.data[name_ids[i]], pk_str_of(symbol->file ? symbol->file : ""));
+    uint64_t key = hash_text(namesakes->names.keys.data[name_ids[i]],
+                             pk_str_of(symbol->file ? symbol->file : ""));
     uint32_t ring = pk_idmap_intern(&names_with_files, key);
     if (ring == first_ids.size)
       PK_PUSH(first_ids, id);
@@ -74,6 +74,7 @@ struct pk_namesakes *pk_namesakes_find(const struct pk_symbol_table *table) {
 void pk_namesakes_free(struct pk_namesakes *namesakes) {
   if (!namesakes)
     return;
+  pk_idmap_cleanup(&namesakes->names);
   pk_idmap_cleanup(&namesakes->symbols);
   free(namesakes->list.data);
   free(namesakes);
@@ -89,4 +90,8 @@ const struct pk_symbol *pk_next_namesake_in_file(const struct pk_namesakes *name
   uint32_t id = pk_idmap_find(&namesakes->symbols, (uintptr_t)symbol);
   const struct namesake *list = namesakes->list.data;
   return id == PK_NO_ID ? symbol : list[list[id].next_in_file].symbol;
+}
+
+bool pk_is_symbol_name(const struct pk_namesakes *namesakes, const char *name) {
+  return pk_idmap_find(&namesakes->names, hash_name(name)) != PK_NO_ID;
 }

@@ -19,4 +19,7 @@ uint32_t pk_namesake_number(const struct pk_namesakes *namesakes, const struct p
 const struct pk_symbol *pk_next_namesake_in_file(const struct pk_namesakes *namesakes,
                                                  const struct pk_symbol *symbol);
 
+// Whether any symbol, with a namesake or not, has this name.
+bool pk_is_symbol_name(const struct pk_namesakes *namesakes, const char *name);
+
 #endif

@@ -122,7 +122,7 @@ static struct pk_error *run(int argc, char **argv, bool *is_over) {
   PK_AUTO(pk_verdicts) verdicts = {0};
   PK_TRY(parse_options(argc, argv, &check));
   PK_TRY(read_budgets(&check));
-  check.runs.details |= has_captions(&check) ? 0 : PK_KEEP_FILES;
+  check.runs.details |= PK_KEEP_FILES;
   PK_TRY(pk_open_output(&check.common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_profiles_read_each(&check.runs, check.baselines, check.old_executable));
   PK_TRY(pk_profiles_read_each(&check.runs, check.common.operands, NULL));

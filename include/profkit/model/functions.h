@@ -45,6 +45,7 @@ struct pk_function_key {
   struct pk_str module, file;
   uint32_t line;
   // Numbers, from 1, functions that are known to differ although nothing else here says so.
+  // Where they differ in their line, it is that.
   uint32_t variant;
   bool is_hash;
 };

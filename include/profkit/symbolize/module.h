@@ -16,8 +16,7 @@ struct pk_module *pk_module_open(struct pk_symbolizer *symbolizer, struct pk_fun
 void pk_module_close(struct pk_module *module);
 
 // For large programs, whose debug information takes a second to unpack. Unless the details need it,
-// code without a symbol then has no name, and namesakes whose symbols give no file are only
-// numbered.
+// code without a symbol then has no name, and only the symbol table tells namesakes apart.
 void pk_module_prefer_symbols(struct pk_module *module);
 
 // Finds or adds the function that starts at the symbol, which need not be one of the symbolizer's.
