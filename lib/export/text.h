@@ -3,8 +3,6 @@
 
 #include "profkit/support/base/escape.h"
 
-#define PK_ESTIMATE_NOTICE "stacks are estimated from call counts"
-
 // For formats of lines, in which a name cannot be empty.
 static inline void pk_put_on_one_line(struct pk_buffer *out, struct pk_str name) {
   pk_put_printable(out, pk_str_trim(name).size ? name : PK_STR("(unnamed)"), "");

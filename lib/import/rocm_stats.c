@@ -56,18 +56,18 @@ static struct pk_error *settle(struct pk_import *import) {
   return NULL;
 }
 
-struct reading {
+struct statistics_reader {
   struct pk_import *import;
   struct pk_roc_statistics statistics;
 };
 
-static void reading_cleanup(struct reading *reading) {
-  pk_roc_statistics_cleanup(&reading->statistics);
+static void statistics_reader_cleanup(struct statistics_reader *reader) {
+  pk_roc_statistics_cleanup(&reader->statistics);
 }
 
 static struct pk_error *read_file(void *context, const char *path, enum pk_found found) {
-  struct reading *reading = context;
-  const struct pk_common_options *common = reading->import->options->common;
+  struct statistics_reader *reader = context;
+  const struct pk_common_options *common = reader->import->options->common;
   if (found != PK_FOUND_NAMED &&
       (found == PK_FOUND_BACKUP || !(pk_roc_holdings_of_file(path) & PK_ROC_HAS_STATISTICS)))
     return NULL;
@@ -78,8 +78,8 @@ static struct pk_error *read_file(void *context, const char *path, enum pk_found
     return NULL;
   }
   PK_AUTO(pk_input) *input = NULL;
-  PK_TRY(pk_input_take(&reading->import->first, path, common->recover, &input));
-  PK_TRY(pk_input_blame_change(input, pk_roc_statistics_read(&reading->statistics, input)));
+  PK_TRY(pk_input_take(&reader->import->first, path, common->recover, &input));
+  PK_TRY(pk_input_blame_change(input, pk_roc_statistics_read(&reader->statistics, input)));
   pk_input_report_loss(input);
   return NULL;
 }
@@ -113,11 +113,11 @@ static struct pk_error *choose_subject(const struct pk_import *import,
 }
 
 static struct pk_error *read_statistics(struct pk_import *import, struct pk_profile *profile) {
-  PK_AUTO(reading) reading = {import, pk_roc_statistics_start()};
+  PK_AUTO(statistics_reader) reader = {import, pk_roc_statistics_start()};
   PK_FOR_EACH (path, import->paths)
-    PK_TRY(pk_folder_walk(*path, import->options->common->output, read_file, &reading));
+    PK_TRY(pk_folder_walk(*path, import->options->common->output, read_file, &reader));
   enum pk_roc_subject subject;
-  PK_TRY(choose_subject(import, &reading.statistics, &subject));
+  PK_TRY(choose_subject(import, &reader.statistics, &subject));
   uint32_t calls = pk_profile_add_calls_column(profile), time;
   struct pk_column_key key = {PK_STR("time"), PK_UNIT_NANOSECONDS,
                               subject == PK_ROC_OF_KERNELS ? "GPU" : "wall", .is_default = true};
@@ -126,11 +126,11 @@ static struct pk_error *read_statistics(struct pk_import *import, struct pk_prof
     pk_provenance_note(&profile->provenance,
                        "Statistics have no stacks, so the time of nested %s counts for each.",
                        pk_roc_subject_name(subject));
-  PK_FOR_EACH (row, reading.statistics.rows) {
+  PK_FOR_EACH (row, reader.statistics.rows) {
     if (row->subject != subject)
       continue;
     uint32_t function = pk_functions_add_name(profile->functions,
-                                              pk_strpool_get(reading.statistics.names, row->name));
+                                              pk_strpool_get(reader.statistics.names, row->name));
     uint32_t node = pk_profile_child(profile, PK_NO_ID, pk_profile_add_entry(profile, function));
     pk_profile_add(profile, node, time, row->total);
     pk_profile_add(profile, node, calls, row->calls);

@@ -53,7 +53,7 @@ static struct pk_perf_event parse_attr(const char *attr, bool big_endian) {
   return (struct pk_perf_event){
       .type = pk_load32(attr + TYPE, big_endian),
       .config = pk_load64(attr + CONFIG, big_endian),
-      .period = has_flag(attr, FREQUENCY, big_endian) ? 1 : pk_load64(attr + PERIOD, big_endian),
+      .period = pk_load64(attr + PERIOD, big_endian),
       .fields = pk_load64(attr + SAMPLE_TYPE, big_endian),
       .read_format = pk_load64(attr + READ_FORMAT, big_endian),
       .branch_filter = pk_load64(attr + BRANCH_SAMPLE_TYPE, big_endian),
@@ -75,6 +75,9 @@ struct pk_error *pk_perf_add_event(struct pk_perf_recording *recording, struct p
   char padded[KNOWN_SIZE] = {0};
   memcpy(padded, attr.data, PK_MIN(pk_perf_attr_size(recording, attr), sizeof padded));
   struct pk_perf_event event = parse_attr(padded, recording->big_endian);
+  // The period is then a frequency, which the kernel turns into a fixed period only for a clock.
+  if (has_flag(padded, FREQUENCY, recording->big_endian))
+    event.period = pk_perf_event_is_time(&event) ? 1000000000 / PK_MAX(event.period, 1) : 1;
   if (event.fields & PK_PERF_READ && event.read_format > KNOWN_READ_FORMAT)
     return pk_error_new("samples hold counters in the unknown form 0x%" PRIx64, event.read_format);
   bool has_times = event.fields & PK_PERF_TIME && event.has_trailers;

@@ -2,6 +2,7 @@
 
 #include "profkit/support/base/diagnostics.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,21 +41,45 @@ void pk_perf_recording_cleanup(struct pk_perf_recording *recording) {
   pk_arena_cleanup(&recording->texts);
 }
 
+// One more than the highest number, so that a file that is missing in between is noticed.
+static size_t count_thread_files(const char *header) {
+  enum { MOST_THREADS = 1 << 16 };
+  PK_AUTO(pk_buffer) folder = {0};
+  PK_AUTO(pk_buffer) prefix = {0};
+  pk_put_format(&folder, "%.*s.", (int)(basename(header) - header), header);
+  pk_put_format(&prefix, "%s.", basename(header));
+  DIR *entries = opendir(folder.data);
+  uint64_t count = 0, number;
+  for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+    struct pk_str name = pk_str_of(entry->d_name);
+    if (pk_str_starts_with(name, pk_buffer_str(&prefix)) &&
+        pk_parse_u64(pk_str_skip(name, prefix.size), &number) && number < MOST_THREADS)
+      count = PK_MAX(count, number + 1);
+  }
+  if (entries)
+    closedir(entries);
+  return count;
+}
+
 // Each of `perf record --threads`' threads writes bare records, to data.0, data.1 and so on.
 static struct pk_error *index_thread_files(struct pk_perf_recording *recording, const char *header,
                                            bool recover) {
   PK_AUTO(pk_buffer) path = {0};
-  for (unsigned number = 0;; number++) {
+  size_t count = count_thread_files(header);
+  for (size_t number = 0; number < count; number++) {
     path.size = 0;
-    pk_put_format(&path, "%s.%u", header, number);
-    if (access(path.data, F_OK) != 0)
-      return NULL;
+    pk_put_format(&path, "%s.%zu", header, number);
+    if (access(path.data, F_OK) != 0 && recover) {
+      pk_warn("%s is missing, and so are its samples", path.data);
+      continue;
+    }
     PK_PUSH(recording->streams, NULL);
     PK_TRY(pk_input_open(path.data, recover, &PK_LAST(recording->streams)));
     PK_TRY(pk_perf_index_stream(recording,
                                 (struct pk_perf_chunk){(uint32_t)recording->streams.size - 1, 0,
                                                        PK_LAST(recording->streams)->size}));
   }
+  return NULL;
 }
 
 static struct pk_error *explain_no_samples(const struct pk_perf_recording *recording,

@@ -133,7 +133,7 @@ bool pk_unwind_read(const struct pk_unwind_state *state, uint64_t address, uint6
   return true;
 }
 
-struct machine {
+struct evaluator {
   const struct pk_unwind_state *state;
   uint64_t frame_address;
   uint64_t stack[EXPRESSION_DEPTH];
@@ -141,21 +141,23 @@ struct machine {
   bool is_value; // and not the address of one
 };
 
-static bool push(struct machine *machine, uint64_t value) {
-  if (machine->depth == EXPRESSION_DEPTH)
+static bool push(struct evaluator *evaluator, uint64_t value) {
+  if (evaluator->depth == EXPRESSION_DEPTH)
     return false;
-  machine->stack[machine->depth++] = value;
+  evaluator->stack[evaluator->depth++] = value;
   return true;
 }
 
-static bool push_register(struct machine *machine, uint64_t number, uint64_t offset) {
-  return number < PK_UNWIND_REGISTERS && push(machine, machine->state->registers[number] + offset);
+static bool push_register(struct evaluator *evaluator, uint64_t number, uint64_t offset) {
+  return number < PK_UNWIND_REGISTERS &&
+         push(evaluator, evaluator->state->registers[number] + offset);
 }
 
-static bool combine(struct machine *machine, unsigned operation) {
-  if (machine->depth < 2)
+static bool combine(struct evaluator *evaluator, unsigned operation) {
+  if (evaluator->depth < 2)
     return false;
-  uint64_t right = machine->stack[--machine->depth], *left = &machine->stack[machine->depth - 1];
+  uint64_t right = evaluator->stack[--evaluator->depth],
+           *left = &evaluator->stack[evaluator->depth - 1];
   switch (operation) {
   case DW_OP_plus:
     *left += right;
@@ -181,61 +183,61 @@ static bool combine(struct machine *machine, unsigned operation) {
 }
 
 // The operations that compilers, linkers and C libraries use in call frame information.
-static bool execute(struct machine *machine, const Dwarf_Op *operation) {
+static bool execute(struct evaluator *evaluator, const Dwarf_Op *operation) {
   unsigned code = operation->atom;
-  uint64_t *top = machine->depth ? &machine->stack[machine->depth - 1] : NULL;
+  uint64_t *top = evaluator->depth ? &evaluator->stack[evaluator->depth - 1] : NULL;
   if (code == DW_OP_call_frame_cfa)
-    return push(machine, machine->frame_address);
+    return push(evaluator, evaluator->frame_address);
   if (code == DW_OP_plus_uconst)
-    return push(machine, operation->number) && combine(machine, DW_OP_plus);
+    return push(evaluator, operation->number) && combine(evaluator, DW_OP_plus);
   if (code == DW_OP_bregx)
-    return push_register(machine, operation->number, operation->number2);
+    return push_register(evaluator, operation->number, operation->number2);
   if (code >= DW_OP_breg0 && code <= DW_OP_breg31)
-    return push_register(machine, code - DW_OP_breg0, operation->number);
+    return push_register(evaluator, code - DW_OP_breg0, operation->number);
   if (code >= DW_OP_lit0 && code <= DW_OP_lit31)
-    return push(machine, code - DW_OP_lit0);
+    return push(evaluator, code - DW_OP_lit0);
   if (code >= DW_OP_const1u && code <= DW_OP_consts)
-    return push(machine, operation->number);
-  machine->is_value = code == DW_OP_stack_value || code == DW_OP_regx;
-  if (machine->is_value)
-    return code == DW_OP_stack_value || push_register(machine, operation->number, 0);
+    return push(evaluator, operation->number);
+  evaluator->is_value = code == DW_OP_stack_value || code == DW_OP_regx;
+  if (evaluator->is_value)
+    return code == DW_OP_stack_value || push_register(evaluator, operation->number, 0);
   if (code == DW_OP_deref)
-    return top && pk_unwind_read(machine->state, *top, top);
+    return top && pk_unwind_read(evaluator->state, *top, top);
   if (code == DW_OP_drop)
-    return top && machine->depth--;
-  return combine(machine, code);
+    return top && evaluator->depth--;
+  return combine(evaluator, code);
 }
 
-static bool evaluate(struct machine *machine, struct expression expression, uint64_t *result) {
-  machine->depth = 0;
-  machine->is_value = false;
+static bool evaluate(struct evaluator *evaluator, struct expression expression, uint64_t *result) {
+  evaluator->depth = 0;
+  evaluator->is_value = false;
   for (size_t i = 0; i < expression.count; i++)
-    if (!execute(machine, &expression.operations[i]))
+    if (!execute(evaluator, &expression.operations[i]))
       return false;
-  if (machine->depth)
-    *result = machine->stack[machine->depth - 1];
-  return machine->depth;
+  if (evaluator->depth)
+    *result = evaluator->stack[evaluator->depth - 1];
+  return evaluator->depth;
 }
 
 // A register that cannot be read keeps its value: in an epilogue it has been restored already, and
 // its slot lies below the stack pointer, where nothing was copied.
 enum pk_unwind_step pk_unwind_step(const struct pk_unwind_rule *rule,
                                    struct pk_unwind_state *state) {
-  struct machine machine = {state};
+  struct evaluator evaluator = {state};
   if (rule->is_root)
     return PK_UNWIND_AT_ROOT;
-  if (!evaluate(&machine, rule->frame_address, &machine.frame_address))
+  if (!evaluate(&evaluator, rule->frame_address, &evaluator.frame_address))
     return PK_UNWIND_FAILED;
   uint64_t values[PK_UNWIND_REGISTERS];
   for (size_t i = 0; i < rule->saved_count; i++) {
     const struct saved_register *saved = &rule->saved[i];
-    bool is_known = evaluate(&machine, saved->place, &values[i]) &&
-                    (machine.is_value || pk_unwind_read(state, values[i], &values[i]));
+    bool is_known = evaluate(&evaluator, saved->place, &values[i]) &&
+                    (evaluator.is_value || pk_unwind_read(state, values[i], &values[i]));
     if (!is_known && saved->number == rule->return_register)
       return PK_UNWIND_FAILED;
     values[i] = is_known ? values[i] : state->registers[saved->number];
   }
-  state->registers[state->stack_pointer] = machine.frame_address;
+  state->registers[state->stack_pointer] = evaluator.frame_address;
   for (size_t i = 0; i < rule->saved_count; i++)
     state->registers[rule->saved[i].number] = values[i];
   state->pc = state->registers[rule->return_register];
