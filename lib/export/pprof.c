@@ -195,6 +195,8 @@ static void put_comments(struct writer *writer) {
   for (size_t i = 0; i < PK_COUNT(pk_pprof_estimates); i++)
     if (provenance->estimates & pk_pprof_estimates[i].estimate)
       put_comment(writer, "%s", pk_pprof_estimates[i].comment);
+  if (provenance->lacks_stacks)
+    put_comment(writer, PK_PPROF_NO_STACKS);
   if (profile->has_recorded_totals)
     put_comment(writer, PK_PPROF_RECORDED_TOTALS);
 }

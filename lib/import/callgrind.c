@@ -457,6 +457,7 @@ static struct pk_error *read_callgrind(struct pk_import *import, struct pk_profi
     PK_AUTO(pk_input) *input = NULL;
     PK_TRY(pk_import_open(import, i, &input));
     PK_TRY(pk_input_blame_change(input, read_file(import, input, &builder)));
+    PK_TRY(pk_profile_finish_input(profile, input->name));
     pk_input_report_loss(input);
   }
   if (!profile->columns.size)

@@ -56,7 +56,7 @@ static struct pk_error *refuse_mixture(const struct pk_import *import, const cha
                       other->description);
 }
 
-// By the last path so far, which then goes first. An empty file, such as the one that callgrind
+// Probes the newest path, and swaps it to the front. An empty file, such as the one that callgrind
 // leaves beside those of its threads, leaves the choice to the next.
 static struct pk_error *find_by_content(struct pk_import *import, bool has_next) {
   const char *path = PK_LAST(import->paths);
@@ -195,6 +195,7 @@ struct pk_error *pk_import_each(struct pk_import *import, pk_input_reader *read,
     PK_AUTO(pk_input) *input = NULL;
     PK_TRY(pk_import_open(import, i, &input));
     PK_TRY(pk_input_blame_change(input, read(import, input, profile)));
+    PK_TRY(pk_profile_finish_input(profile, input->name));
     pk_input_report_loss(input);
   }
   return NULL;

@@ -14,6 +14,7 @@ static struct pk_error *read_texts(struct pk_import *import, struct pk_profile *
     PK_AUTO(pk_input) *input = NULL;
     PK_TRY(pk_import_open(import, i, &input));
     PK_TRY(pk_perf_add_script_to_profile(input, &options, profile));
+    PK_TRY(pk_profile_finish_input(profile, input->name));
     pk_input_report_loss(input);
   }
   return pk_perf_filter_finish(&filter);

@@ -55,10 +55,12 @@ struct pk_error *pk_profile_add_column(struct pk_profile *profile, struct pk_col
                                 .clock =
                                     key.clock ? keep_text(profile, pk_str_of(key.clock)) : NULL,
                                 .unit = key.unit,
+                                .is_in_input = true,
                                 .is_default = key.is_default && !has_default(profile)};
   *column = pk_profile_find_column(profile, new.name);
   if (*column != PK_NO_ID) {
-    const struct pk_value_column *old = &profile->columns.data[*column];
+    struct pk_value_column *old = &profile->columns.data[*column];
+    old->is_in_input = true;
     if (old->unit != new.unit || (old->clock && new.clock && old->clock != new.clock))
       return pk_error_new("'%s' is not measured as in the inputs before, so they cannot be added",
                           new.name);
@@ -101,4 +103,21 @@ struct pk_error *pk_profile_chosen_column(const struct pk_profile *profile, uint
   PK_FOR_EACH (other, profile->columns)
     pk_put_format(&error->message, "%s %s", other == profile->columns.data ? "" : ",", other->name);
   return error;
+}
+
+struct pk_error *pk_profile_finish_input(struct pk_profile *profile, const char *name) {
+  bool has_columns = false;
+  PK_FOR_EACH (column, profile->columns)
+    has_columns |= column->is_in_input;
+  if (!has_columns)
+    return NULL;
+  uint32_t chosen;
+  PK_TRY(pk_profile_chosen_column(profile, &chosen));
+  const struct pk_value_column *wanted = &profile->columns.data[chosen];
+  if (!wanted->is_in_input && strcmp(wanted->name, PK_CALLS) != 0)
+    return pk_error_new("%s does not measure %s, as the inputs before it do; they cannot be added",
+                        name, wanted->name);
+  PK_FOR_EACH (column, profile->columns)
+    column->is_in_input = false;
+  return NULL;
 }

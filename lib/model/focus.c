@@ -65,6 +65,24 @@ static void filter_recorded_arcs(struct pk_focus *focus, struct pk_profile *prof
   }
 }
 
+// A hidden frame's cost goes to its caller, so it is lost where every frame of a stack is hidden.
+static void note_hidden_roots(struct pk_profile *profile, const uint8_t *states) {
+  size_t count = pk_calltree_size(&profile->tree);
+  PK_AUTO_FREE bool *is_all_hidden = PK_NEW(bool, count);
+  bool loses_cost = false;
+  for (uint32_t node = 0; node < count; node++) {
+    uint32_t parent = pk_calltree_parent(&profile->tree, node);
+    is_all_hidden[node] =
+        states[node] >> PK_HIDE & 1 && (parent == PK_NO_ID || is_all_hidden[parent]);
+    if (!is_all_hidden[node] || !pk_focus_keeps(states[node]))
+      continue;
+    PK_FOR_EACH (column, profile->columns)
+      loses_cost |= pk_value_at(&column->self, node) && strcmp(column->name, PK_CALLS) != 0;
+  }
+  if (loses_cost)
+    pk_provenance_note(&profile->provenance, "Stacks whose frames are all hidden are left out.");
+}
+
 void pk_focus_apply(struct pk_focus *focus, struct pk_profile *profile) {
   if (!pk_focus_changes_stacks(focus))
     return;
@@ -88,6 +106,7 @@ void pk_focus_apply(struct pk_focus *focus, struct pk_profile *profile) {
     if (!leads_to_kept[node] || states[node] >> PK_HIDE & 1)
       fates[node] |= PK_NODE_DISSOLVES;
   }
+  note_hidden_roots(profile, states);
   pk_profile_rewrite(profile, fates, NULL);
   filter_recorded_arcs(focus, profile);
   if (profile->provenance.estimates & PK_ESTIMATED_STACKS)

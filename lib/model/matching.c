@@ -56,7 +56,6 @@ struct pk_str pk_name_across_builds(struct pk_str name) {
   return rest.size ? rest : name;
 }
 
-// A part that was split off a function, and is called by it, is not a further call.
 static void apply_map(struct pk_profile *profile, const uint32_t *map) {
   size_t count = pk_calltree_size(&profile->tree);
   PK_AUTO_FREE uint8_t *fates = PK_NEW(uint8_t, count);
@@ -65,7 +64,7 @@ static void apply_map(struct pk_profile *profile, const uint32_t *map) {
     uint32_t parent = pk_calltree_parent(&profile->tree, node);
     uint32_t function = pk_node_function(profile, node);
     uint32_t caller = parent == PK_NO_ID ? function : pk_node_function(profile, parent);
-    fates[node] = caller != function && map[caller] == map[function] ? PK_NODE_DISSOLVES : 0;
+    fates[node] = pk_is_call_of_own_part(profile, map, caller, function) ? PK_NODE_DISSOLVES : 0;
     changes |= map[function] != function;
   }
   if (changes || profile->arcs.size)

@@ -18,6 +18,9 @@ struct pk_error *pk_metric_check(int metric, const struct pk_costs *costs) {
   if ((metric == PK_METRIC_CALLS || metric == PK_METRIC_MEAN) && !costs->has_calls)
     return pk_error_new("%s needs call counts, which %s lacks", pk_metric_name(metric),
                         costs->title);
+  if (metric == PK_METRIC_TOTAL && costs->profile->provenance.lacks_stacks)
+    return pk_error_new("total needs stacks, which %s lacks; use self, or `perf record -g`",
+                        costs->title);
   if (metric == PK_METRIC_P99 && !costs->latencies)
     return pk_error_new("p99 needs the duration of each call, which %s lacks", costs->title);
   return NULL;

@@ -45,6 +45,8 @@ void pk_put_caveats(struct pk_buffer *out, const struct pk_provenance *provenanc
   if (provenance->filters.size)
     pk_put_format(out, "Read with %s.\n", provenance->filters.data);
   pk_put_str(out, pk_buffer_str(&provenance->notes));
+  if (provenance->lacks_stacks)
+    pk_put(out, "Recorded without stacks, so totals leave out calls; perf records them with -g.\n");
   unsigned estimates = provenance->estimates;
   const char *notice =
       pk_estimate_notice(shows_stacks || estimates != PK_ESTIMATED_STACKS ? estimates : 0);

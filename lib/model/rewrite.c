@@ -52,7 +52,14 @@ static void move_durations(struct pk_profile *profile, const uint8_t *fates,
       *node = fates && fates[*node] ? PK_NO_ID : copies[*node];
 }
 
-// A call from one part of a function to another is no call of the whole.
+bool pk_is_call_of_own_part(const struct pk_profile *profile, const uint32_t *functions,
+                            uint32_t caller, uint32_t callee) {
+  if (caller == callee || functions[caller] != functions[callee])
+    return false;
+  struct pk_str name = pk_function_name(profile->functions, callee);
+  return pk_str_contains(name, PK_STR("part.")) || pk_str_contains(name, PK_STR(".cold"));
+}
+
 static void move_arcs(struct pk_profile *profile, const uint32_t *functions) {
   size_t count = profile->arcs.size;
   PK_AUTO_FREE struct pk_recorded_arc *old = profile->arcs.data;
@@ -66,7 +73,7 @@ static void move_arcs(struct pk_profile *profile, const uint32_t *functions) {
         old[i].caller == PK_NO_ID ? callee : pk_profile_location(profile, old[i].caller).function;
     struct pk_recorded_arc arc = {map_location(profile, old[i].caller, functions),
                                   functions[callee], old[i].calls};
-    bool is_inner = caller != callee && functions[caller] == functions[callee];
+    bool is_inner = pk_is_call_of_own_part(profile, functions, caller, callee);
     copies[i] = is_inner ? PK_NO_ID : pk_profile_add_arc(profile, arc);
   }
   PK_FOR_EACH (column, profile->columns) {

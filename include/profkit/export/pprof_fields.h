@@ -99,6 +99,7 @@ enum {
 #define PK_PPROF_THREADS "Threads: "
 #define PK_PPROF_FILTERS "Filters: "
 #define PK_PPROF_NOTE "Note: "
+#define PK_PPROF_NO_STACKS "Totals: without calls, since no stacks were recorded"
 #define PK_PPROF_RECORDED_TOTALS "Totals: recorded apart from the stacks; prof-report shows them"
 
 static const struct pk_pprof_estimate {

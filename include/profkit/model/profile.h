@@ -57,6 +57,7 @@ struct pk_value_column {
   const char *clock; // of a time: `wall`, `CPU` or `GPU`; null if it is not known
   enum pk_unit unit;
   bool is_default, is_kept;
+  bool is_in_input;                // that is being read
   struct pk_u64_vector self;       // by node; may be shorter than the tree
   struct pk_u64_vector arc_totals; // by recorded arc; likewise
 };
@@ -116,7 +117,7 @@ struct pk_profile {
 };
 
 void pk_profile_cleanup(struct pk_profile *profile);
-// For a reader that has to start again. It keeps the columns, locations and labels.
+// For a reader that has to start again. It must have added only nodes and durations.
 void pk_profile_forget_stacks(struct pk_profile *profile);
 
 // Columns
@@ -132,12 +133,14 @@ struct pk_column_key {
 // Finds or adds. It fails if the inputs disagree on what the column measures.
 struct pk_error *pk_profile_add_column(struct pk_profile *profile, struct pk_column_key key,
                                        uint32_t *column);
-// The column of call counts, which belong to a node and do not add up to its parent.
+// The column of call counts. A function's calls are those of its own nodes, without their children.
 uint32_t pk_profile_add_calls_column(struct pk_profile *profile);
 // PK_NO_ID if there is none of that name.
 uint32_t pk_profile_find_column(const struct pk_profile *profile, const char *name);
 // The one that was asked for, or the default. The error lists those that there are.
 struct pk_error *pk_profile_chosen_column(const struct pk_profile *profile, uint32_t *column);
+// Call this after each of several inputs. It fails if that one has columns, but not the chosen one.
+struct pk_error *pk_profile_finish_input(struct pk_profile *profile, const char *name);
 
 // Whether their values can be set side by side. Wall and CPU time can, but neither with a GPU's.
 bool pk_columns_are_comparable(const struct pk_value_column *a, const struct pk_value_column *b);

@@ -20,6 +20,7 @@ struct pk_provenance {
   struct pk_buffer notes;    // a sentence per line on what was scaled, cut or lost
   uint64_t thread_count;     // 0 if the input does not tell
   unsigned estimates;
+  bool lacks_stacks; // samples do not say who called them, so totals leave out calls
 };
 
 void pk_provenance_cleanup(struct pk_provenance *provenance);

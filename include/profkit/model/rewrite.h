@@ -14,6 +14,11 @@ enum pk_node_fate {
 void pk_profile_rewrite(struct pk_profile *profile, const uint8_t *fates,
                         const uint32_t *functions);
 
+// Whether the callee is a part that was split off the caller, such as `f.part.0` off `f`, so that
+// calling it is no further call once `functions` has made them one. A call back to `f` is one.
+bool pk_is_call_of_own_part(const struct pk_profile *profile, const uint32_t *functions,
+                            uint32_t caller, uint32_t callee);
+
 // Drops the nodes that have no value, and no descendant with one.
 void pk_profile_prune(struct pk_profile *profile);
 

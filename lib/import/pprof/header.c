@@ -30,6 +30,7 @@ static void read_own_comment(struct pk_str comment, struct pk_provenance *proven
   for (size_t i = 0; i < PK_COUNT(pk_pprof_estimates); i++)
     if (pk_str_equal(comment, pk_str_of(pk_pprof_estimates[i].comment)))
       provenance->estimates |= pk_pprof_estimates[i].estimate;
+  provenance->lacks_stacks |= pk_str_equal(comment, PK_STR(PK_PPROF_NO_STACKS));
   header->is_mangled |= pk_str_equal(comment, PK_STR(PK_PPROF_MANGLED));
   header->has_optional_inlining |= pk_str_equal(comment, PK_STR(PK_PPROF_OPTIONAL_INLINING));
   header->has_recorded_totals |= pk_str_equal(comment, PK_STR(PK_PPROF_RECORDED_TOTALS));

@@ -140,24 +140,35 @@ static struct pk_error *name_new_places(struct pk_perf_place_tree *tree) {
   });
 }
 
+static void move_weights(struct pk_perf_place_tree *tree, uint32_t node, uint32_t moved,
+                         bool is_rootless) {
+  uint32_t place = pk_calltree_name(&tree->stacks, node);
+  for (uint32_t column = 0; column < tree->weights.size; column++) {
+    uint64_t weight = pk_value_at(&tree->weights.data[column], node);
+    if (weight)
+      pk_profile_add(tree->namer->profile, moved, column, weight);
+    if (!weight || column != tree->chosen_column)
+      continue;
+    pk_perf_namer_count(tree->namer, tree->places.list.data[place],
+                        tree->names.data[place].is_named, weight);
+    tree->rootless_weight = pk_add_capped(tree->rootless_weight, is_rootless ? weight : 0);
+  }
+}
+
 struct pk_error *pk_perf_place_tree_move(struct pk_perf_place_tree *tree) {
   PK_TRY(name_new_places(tree));
-  struct pk_profile *profile = tree->namer->profile;
   const struct pk_calltree *stacks = &tree->stacks;
   PK_AUTO_FREE uint32_t *moved = PK_NEW(uint32_t, pk_calltree_size(stacks));
+  PK_AUTO_FREE bool *starts_in_junk = PK_NEW(bool, pk_calltree_size(stacks));
   for (uint32_t node = 0; node < pk_calltree_size(stacks); node++) {
     uint32_t parent = pk_calltree_parent(stacks, node), place = pk_calltree_name(stacks, node);
-    struct pk_perf_named_place name = tree->names.data[place];
-    moved[node] = parent == PK_NO_ID ? ~pk_calltree_root_set(stacks, node) : moved[parent];
-    for (uint32_t at = name.begin; at < name.end; at++)
-      moved[node] = pk_profile_child(profile, moved[node], tree->locations.data[at]);
-    for (uint32_t column = 0; column < tree->weights.size; column++) {
-      uint64_t weight = pk_value_at(&tree->weights.data[column], node);
-      if (weight)
-        pk_profile_add(profile, moved[node], column, weight);
-      if (weight && column == tree->chosen_column)
-        pk_perf_namer_count(tree->namer, tree->places.list.data[place], name.is_named, weight);
-    }
+    bool is_root = parent == PK_NO_ID;
+    moved[node] = is_root ? ~pk_calltree_root_set(stacks, node) : moved[parent];
+    for (uint32_t at = tree->names.data[place].begin; at < tree->names.data[place].end; at++)
+      moved[node] = pk_profile_child(tree->namer->profile, moved[node], tree->locations.data[at]);
+    starts_in_junk[node] = is_root ? tree->places.list.data[place].module == PK_PERF_NO_USER_MAP
+                                   : starts_in_junk[parent];
+    move_weights(tree, node, moved[node], is_root || starts_in_junk[node]);
   }
   forget_stacks(tree);
   return NULL;

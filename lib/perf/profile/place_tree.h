@@ -22,6 +22,7 @@ struct pk_perf_place_tree {
   struct pk_calltree stacks;               // its root sets are the profile's
   PK_VECTOR(struct pk_u64_vector) weights; // by column and node
   uint64_t cut_weight;
+  uint64_t rootless_weight; // of stacks that have one frame, or start at an address in no map
 
   PK_VECTOR(struct pk_perf_named_place) names; // by place
   struct pk_id_vector locations;

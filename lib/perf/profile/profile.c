@@ -97,17 +97,41 @@ static struct pk_error *add_columns(struct builder *builder) {
     bool is_default = !has_default && event->sample_count;
     has_default |= is_default;
     if (event->sample_count || !pk_perf_event_is_dummy(event))
-      PK_TRY(pk_perf_add_event_column(profile, pk_str_of(event->name), pk_perf_event_is_time(event),
-                                      is_default, &column));
+      PK_TRY(pk_error_within(pk_perf_add_event_column(profile, pk_str_of(event->name),
+                                                      pk_perf_event_is_time(event), is_default,
+                                                      &column),
+                             "%s", builder->recording->name));
     PK_PUSH(builder->columns, column);
   }
   PK_FOR_EACH (column, builder->columns)
     if (*column != PK_NO_ID && !profile->columns.data[*column].is_kept)
       *column = PK_NO_ID;
-  // A later input may be the one that has the event.
-  builder->tree.chosen_column = PK_NO_ID;
-  pk_error_free(pk_profile_chosen_column(profile, &builder->tree.chosen_column));
-  return NULL;
+  PK_TRY(pk_profile_finish_input(profile, builder->recording->name));
+  return pk_profile_chosen_column(profile, &builder->tree.chosen_column);
+}
+
+// Code without frame pointers gives chains that end at once, or in junk.
+static void report_missing_callers(const struct builder *builder) {
+  enum { NOTABLE_PERCENT = 25 };
+  const struct pk_perf_recording *recording = builder->recording;
+  struct pk_provenance *provenance = &builder->profile->provenance;
+  double percent =
+      100 * (double)builder->tree.rootless_weight / (double)PK_MAX(builder->namer.weight, 1);
+  for (size_t i = 0; i < recording->events.size; i++) {
+    const struct pk_perf_event *event = &recording->events.data[i];
+    if (builder->columns.data[i] == PK_NO_ID ||
+        builder->columns.data[i] != builder->tree.chosen_column)
+      continue;
+    if (!(event->fields & (PK_PERF_CALLCHAIN | PK_PERF_STACK_USER)) &&
+        !(event->branch_filter & PK_PERF_OPEN_CALLS))
+      provenance->lacks_stacks = true;
+    else if (percent >= NOTABLE_PERCENT)
+      pk_provenance_note(
+          provenance,
+          "%.1f%% of %s lacks its callers; build with -fno-omit-frame-pointer, or record with "
+          "--call-graph=dwarf.",
+          percent, basename(recording->name));
+  }
 }
 
 static void report_cut_stacks(const struct builder *builder) {
@@ -149,6 +173,7 @@ struct pk_error *pk_perf_add_to_profile(const struct pk_perf_recording *recordin
   options->filter->matches |= builder.matches;
   pk_perf_report_losses(recording, &profile->provenance);
   pk_perf_report_unnamed(&builder.namer);
+  report_missing_callers(&builder);
   report_cut_stacks(&builder);
   return pk_perf_binaries_check(&builder.binaries);
 }
