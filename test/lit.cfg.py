@@ -23,6 +23,7 @@ config.environment.update(
     PYTHONPATH=os.pathsep.join([str(source / "helpers"), str(source.parent / "utils")]),
     PYTHONDONTWRITEBYTECODE="1",
     LC_ALL="C",
+    DEBUGINFOD_URLS="",
     # `not` must never take a sanitizer's report for the error that a test expects.
     # gcc 12's leak check crashes if it tracks the thread-local data of a dlopened library.
     ASAN_OPTIONS="abort_on_error=1:intercept_tls_get_addr=0",
@@ -124,3 +125,9 @@ if "clang" in config.available_features:
         config.available_features.add("xray-runtime")
 if os.uname().machine == "x86_64":
     config.available_features.add("x86-64")
+
+# Containers and hardened kernels forbid recording. utils/check lets Perf/Recorded be skipped.
+if perf := shutil.which("perf", path=system_path):
+    trial = [perf, "record", "--no-buildid", "-e", "cpu-clock:u", "-o", "-", "true"]
+    if subprocess.run(trial, capture_output=True).returncode == 0:
+        config.available_features.add("perf-record")

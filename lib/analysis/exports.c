@@ -1,5 +1,6 @@
 #include "profkit/analysis/exports.h"
 
+#include "profkit/analysis/captions.h"
 #include "profkit/import/profiles.h"
 #include "profkit/support/base/diagnostics.h"
 
@@ -57,6 +58,8 @@ static struct pk_error *export_costs(struct pk_arguments paths, struct pk_import
   PK_TRY(pk_output_open_as_named(options->common->output, format->kind, &output));
   PK_TRY(pk_profiles_read(&profiles, paths));
   PK_TRY(pk_profiles_finish(&profiles, PK_WITHIN_BUILD));
+  if (!(format->details & PK_KEEP_ALL_COLUMNS))
+    pk_tell_of_events(&profiles, format->shows_caveats);
   unsigned parts = format->shows_stacks ? PK_COSTS_IN_ORDER : PK_COSTS_IN_ORDER | PK_COSTS_ARCS;
   PK_TRY(pk_costs_add_up(&costs, profiles.data, parts, options->common->threads));
   if (!format->shows_caveats)

@@ -48,6 +48,8 @@ struct pk_importer {
   const char *advice;      // for a tool that is given such a file, and does not read it
   enum pk_confidence (*probe)(const struct pk_probe *probe);
   enum pk_confidence (*probe_folder)(const char *path); // null unless it takes a whole folder
+  // Null unless one input can be a folder. Other folders are searched for its inputs as usual.
+  bool (*is_one_input)(const char *folder);
   // May be null. Once the paths are known, it may hand them to another importer that takes folders.
   struct pk_error *(*settle)(struct pk_import *import);
   unsigned gives;

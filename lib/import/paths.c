@@ -81,7 +81,8 @@ static struct pk_error *find_by_content(struct pk_import *import, bool has_next)
 
 struct search {
   struct pk_import *import;
-  bool has_next; // another path follows on the command line
+  const char *last_folder; // that was one input, within the path that is being walked
+  bool has_next;           // another path follows on the command line
   size_t left_out, second_names;
   const char *first_left_out;
   struct pk_strpool *files;
@@ -127,9 +128,40 @@ static bool takes_folders(const struct pk_import *import) {
   return import->importer && import->importer->probe_folder;
 }
 
+// Of the folders that lead to a file, the outermost that is one input. Null if there is none.
+static const struct pk_importer *find_enclosing_input(const char *path, struct pk_buffer *folder) {
+  for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+    folder->size = 0;
+    pk_put_format(folder, "%.*s", (int)(slash - path), path);
+    for (size_t i = 0; i < PK_IMPORTERS; i++)
+      if (pk_importers[i]->is_one_input && pk_importers[i]->is_one_input(folder->data))
+        return pk_importers[i];
+  }
+  return NULL;
+}
+
+// The walk comes here for each of the folder's files in a row.
+static struct pk_error *add_folder(struct search *search, const struct pk_importer *kind,
+                                   struct pk_str folder) {
+  struct pk_import *import = search->import;
+  if (search->last_folder && pk_str_equal(pk_str_of(search->last_folder), folder))
+    return NULL;
+  search->last_folder = pk_arena_copy(&import->path_texts, folder).data;
+  if (import->importer && import->importer != kind && import->paths.size)
+    return refuse_mixture(import, search->last_folder, kind);
+  import->importer = import->importer ? import->importer : kind;
+  PK_PUSH(import->paths, search->last_folder);
+  return NULL;
+}
+
 static struct pk_error *visit(void *context, const char *path, enum pk_found found) {
   struct search *search = context;
   struct pk_import *import = search->import;
+  PK_AUTO(pk_buffer) folder = {0};
+  const struct pk_importer *enclosing =
+      found == PK_FOUND_INSIDE ? find_enclosing_input(path, &folder) : NULL;
+  if (enclosing)
+    return add_folder(search, enclosing, pk_buffer_str(&folder));
   if (found == PK_FOUND_BACKUP || found == PK_FOUND_OUTPUT || takes_folders(import))
     return NULL;
   path = pk_arena_copy(&import->path_texts, pk_str_of(path)).data;
@@ -160,6 +192,7 @@ struct pk_error *pk_import_find_paths(struct pk_import *import, struct pk_argume
   for (size_t i = 0; i < paths.size && !takes_folders(import); i++) {
     size_t known = import->paths.size + search.second_names;
     search.has_next = i + 1 < paths.size;
+    search.last_folder = NULL;
     PK_TRY(pk_folder_walk(paths.data[i], import->options->common->output, visit, &search));
     if (import->paths.size + search.second_names == known)
       return pk_error_new("%s: found no profile in this folder", paths.data[i]);

@@ -42,10 +42,6 @@ static enum pk_confidence probe(const struct pk_probe *probe) {
   return pk_perf_recognize(probe->head) ? PK_SURE : PK_NOT_MINE;
 }
 
-static enum pk_confidence probe_folder(const char *path) {
-  return pk_perf_is_directory(path) ? PK_SURE : PK_NOT_MINE;
-}
-
 static void note_used_files(const struct pk_perf_recording *recording,
                             const struct pk_perf_search *search, bool *is_used,
                             bool *has_namesake) {
@@ -68,9 +64,13 @@ static struct pk_error *read_recordings(struct pk_import *import, struct pk_prof
   PK_AUTO_FREE bool *has_namesake = PK_NEW(bool, search.given.size);
   struct pk_perf_profile_options options = {&search, &filter, !settings->hides_inlined,
                                             common->threads};
-  PK_FOR_EACH (path, import->paths) {
+  for (size_t i = 0; i < import->paths.size; i++) {
+    const char *path = import->paths.data[i];
+    PK_AUTO(pk_input) *input = NULL;
     PK_AUTO(pk_perf_recording) recording = {0};
-    PK_TRY(pk_perf_open(&recording, *path, &import->first, common->recover));
+    if (!pk_perf_is_directory(path))
+      PK_TRY(pk_import_open(import, i, &input));
+    PK_TRY(pk_perf_open(&recording, path, &input, common->recover));
     note_used_files(&recording, &search, is_used, has_namesake);
     PK_TRY(pk_perf_add_to_profile(&recording, &options, profile));
   }
@@ -88,7 +88,7 @@ const struct pk_importer pk_perf_importer = {
     .description = "a perf recording",
     .advice = "this is a perf recording; prof-report and prof-convert read it",
     .probe = probe,
-    .probe_folder = probe_folder,
+    .is_one_input = pk_perf_is_directory,
     .gives = PK_GIVES_THREADS | PK_GIVES_TIMES,
     .settings_size = sizeof(struct pk_perf_settings),
     .list_options = list_options,

@@ -70,6 +70,12 @@ uint32_t pk_functions_add(struct pk_functions *functions, const struct pk_functi
   return id;
 }
 
+void pk_functions_settle_module(struct pk_functions *functions, uint32_t id, uint32_t module) {
+  struct pk_function *function = &functions->data[id];
+  if (!function->module && pk_remap_get(&functions->first_by_name, function->name) == id)
+    function->module = module;
+}
+
 int pk_functions_compare(uint32_t a, uint32_t b, const void *functions) {
   return pk_str_compare(pk_function_label(functions, a), pk_function_label(functions, b));
 }

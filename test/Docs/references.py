@@ -12,6 +12,7 @@ PAGES = {
     "budgets.md": ("prof-check", ""),
     "gprof.md": ("gprof-report", ""),
     "inputs.md": ("prof-*", "--separate-threads --separate-recs"),
+    "perf.md": ("prof-*", "--call-graph --threads --buildid-mmap --itrace --jit"),
     "rocm.md": ("roc-csv", "--clock --input-format"),
     "rocprofiler-plugin.md": ("roc-csv", "--basenames --hip-api --hip-trace --kernel-trace"),
     "sample-profiles.md": ("sprof-*", "--sshloginfile --workdir --transferfile --return"),

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import known_profiles
+import perf_files
 import xray_logs
 from synthetic import gmon, sprof
 from tools import attempt, run
@@ -71,6 +72,8 @@ USES = """
     prof-diff statistics.csv kernels.csv
     prof-report saved.pprof
     prof-report folded.txt
+    prof-report --kallsyms=kallsyms.txt perf.data
+    prof-report --view=tree script.txt
     prof-diff -f=* text.prof binary.prof
     prof-diff --exe map.yaml basic.xray fdr.xray
     prof-check -f=* --budget budget.txt text.prof
@@ -85,7 +88,8 @@ PROFILES = {
     "xray-convert": r".*\.xray|log\.yaml",
     "sprof-merge": r".*\.prof",
     "gprof-report": r".*\.gmon",
-    "prof-report": r"statistics\.csv|slices\.trace|callgrind\.out|saved\.pprof|folded\.txt",
+    "prof-report": r"statistics\.csv|slices\.trace|callgrind\.out|saved\.pprof|folded\.txt"
+    r"|perf\.data|script\.txt",
     "roc-csv": r".*\.(csv|db)",
 }
 
@@ -244,6 +248,16 @@ def write_rocm(count):
     database.close()
 
 
+def write_perf(count):
+    kernel = "kernel 0x1000 0x1000 [kernel.kallsyms]_text offset=0x1000\n"
+    samples = [f"sample {n + 1} kernel {0x1008 + n % 2 * 16} 0x1008\n" for n in range(count)]
+    perf_files.write(kernel + "".join(samples), "perf.data")
+    Path("kallsyms.txt").write_text("1000 T _text\n1010 T schedule\n")
+    frames = f"\t1 {ODD_NAME} (/app)\n\t2 main (/app)\n"
+    texts = [f"app 7 1.{n:06}: 5 cpu-clock:\n{frames}" for n in range(count)]
+    Path("script.txt").write_text("\n".join(texts))
+
+
 def prepare(compiler, drop_ins, events=12, functions=12):
     """Writes the inputs into the working folder, and gives the uses."""
     os.environ["PATH"] = drop_ins + os.pathsep + os.environ["PATH"]
@@ -254,6 +268,7 @@ def prepare(compiler, drop_ins, events=12, functions=12):
     run("prof-convert", "-f=callgrind", "text.prof", "-o", "callgrind.out")
     build_app(compiler)
     write_rocm(events)
+    write_perf(events)
     run("prof-convert", "-f=chrome", "--exe=map.yaml", "basic.xray", "-o", "slices.trace")
     return [use for line in USES.strip().splitlines() for use in expand(line)]
 

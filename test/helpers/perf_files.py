@@ -30,7 +30,7 @@ MILLISECOND = 1_000_000
 
 
 def read_elf(path):
-    """The code's segment as offset, address and size; the symbols; and the build id."""
+    """The segments of code as offset, address and size; the symbols; and the build id."""
     data = Path(path).read_bytes()
     is_64_bit, order = data[4] == 2, " <>"[data[5]]
     word = "Q" if is_64_bit else "I"
@@ -44,7 +44,7 @@ def read_elf(path):
     layout = "4xIQQ8xQ" if is_64_bit else "4xII4xI4xI"
     segments = rows(layout, header[1], header[5] * header[6], header[5])
     segments = segments if is_64_bit else [(row[3], *row[:3]) for row in segments]
-    code = next(row[1:] for row in segments if row[0] & 1)
+    code = [row[1:] for row in segments if row[0] & 1]
     sections = rows(f"4xI{word * 4}II{word * 2}", header[2], header[7] * header[8], header[7])
     symbols, build_id = {}, b""
     for kind, _, _, start, size, link, _, _, step in sections:
@@ -110,16 +110,20 @@ class Writer:
         self.recording.fork(int(pid), int(tid or pid))
 
     def load(self, file, base="0", id="table", **options):
-        (offset, address, size), symbols, build_id = read_elf(file)
-        path, slack = options.get("as", os.path.abspath(file)), offset % 4096
+        segments, symbols, build_id = read_elf(file)
+        path = options.get("as", os.path.abspath(file))
         self.symbols.update({name: number(base) + value for name, value in symbols.items()})
-        place = number(base) + address - slack, size + slack, offset - slack
-        self.recording.map(*place, path, build_id if id == "map" else b"")
+        for offset, address, size in segments:
+            slack = offset % 4096
+            place = number(base) + address - slack, size + slack, offset - slack
+            self.recording.map(*place, path, build_id if id == "map" else b"")
         if id == "table" and build_id:
             self.recording.list_build_id(path, build_id, perf.USER)
 
     def map(self, start, size, path, offset="0", id=""):
-        self.recording.map(number(start), number(size), number(offset), path, bytes.fromhex(id))
+        self.recording.map(
+            self.listed(start)[0], number(size), number(offset), path, bytes.fromhex(id)
+        )
 
     def kernel(self, start, size, path, offset="0", id=""):
         self.recording.map_kernel(number(start), number(size), number(offset), path)
@@ -153,7 +157,7 @@ class Writer:
         sample.branches = [(call, 1) for call in self.listed(calls)]
         sample.registers = {int(key[1:]): self.listed(text)[0] for key, text in registers.items()}
         # With a copy of the stack, the chain has only the kernel's part.
-        if registers and sample.mode == perf.USER:
+        if stack and sample.mode == perf.USER:
             sample.chain = []
         self.recording.sample(sample)
 

@@ -53,6 +53,9 @@ struct pk_function_key {
 // Finds or adds. It hashes and demangles, so a reader keeps the ids of what it has met.
 uint32_t pk_functions_add(struct pk_functions *functions, const struct pk_function_key *key);
 
+// Gives a function that was added without a module this one, if it is the first of its name.
+void pk_functions_settle_module(struct pk_functions *functions, uint32_t id, uint32_t module);
+
 // For what has only a name, such as a kernel or a range. The name is not demangled.
 static inline uint32_t pk_functions_add_name(struct pk_functions *functions, struct pk_str name) {
   return pk_functions_add(functions, &(struct pk_function_key){.name = name});

@@ -5,6 +5,7 @@
 #ifndef PROFKIT_PERF_PROCESSES_H
 #define PROFKIT_PERF_PROCESSES_H
 
+#include "profkit/support/base/error.h"
 #include "profkit/support/base/idmap.h"
 #include "profkit/support/base/sort.h"
 #include "profkit/support/base/vectors.h"
@@ -57,7 +58,7 @@ struct pk_perf_processes {
 void pk_perf_processes_cleanup(struct pk_perf_processes *processes);
 
 // Call this after the last change. Of two at one moment, the one that was added first comes first.
-void pk_perf_processes_settle(struct pk_perf_processes *processes);
+struct pk_error *pk_perf_processes_settle(struct pk_perf_processes *processes);
 
 // Null if the recording does not tell.
 const char *pk_perf_thread_name(const struct pk_perf_processes *processes, int32_t tid,

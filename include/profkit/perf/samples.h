@@ -26,6 +26,7 @@ struct pk_perf_sample {
   uint64_t weight, address;
   // Innermost first, with the kernel's markers. The second is a user part that came later.
   struct pk_perf_words chain, deferred_chain;
+  bool lacks_deferred_chain;      // it was announced, and never came
   struct pk_perf_words branches;  // newest first, three words each: from, to and flags
   struct pk_perf_words registers; // one for each bit of the event's `user_registers`
   bool has_32_bit_registers;

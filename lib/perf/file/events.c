@@ -24,7 +24,7 @@ enum {
   FIRST_ATTR_SIZE = 64,
   KNOWN_READ_FORMAT = 0x1f,
   DEFAULT_MAX_FRAMES = 127,
-  EVENT_LIMIT = 10000
+  EVENT_LIMIT = 1000
 };
 
 bool pk_perf_event_is_time(const struct pk_perf_event *event) {

@@ -121,8 +121,7 @@ struct pk_error *pk_perf_open(struct pk_perf_recording *recording, const char *p
     return explain_no_samples(recording, layout.is_directory);
   pk_perf_finish_names(recording);
   pk_perf_modules_apply_ids(&recording->modules);
-  pk_perf_processes_settle(&recording->processes);
-  return NULL;
+  return pk_error_within(pk_perf_processes_settle(&recording->processes), "%s", recording->name);
 }
 
 static void report(const struct pk_perf_recording *recording, struct pk_provenance *provenance,

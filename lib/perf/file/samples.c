@@ -101,6 +101,7 @@ static struct pk_error *fetch_deferred_chain(struct pk_perf_reader *reader,
     return NULL;
   uint32_t id = pk_idmap_find(&recording->cookies, pk_perf_word(sample->chain, count - 1));
   sample->chain.size -= 2;
+  sample->lacks_deferred_chain = id == PK_NO_ID;
   if (id == PK_NO_ID)
     return NULL;
   struct pk_perf_chunk place = recording->deferred_chains.data[id];

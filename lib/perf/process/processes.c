@@ -1,5 +1,8 @@
 #include "space.h"
 
+// A lookup may have to go through all of these.
+enum { GENERATION_LIMIT = 1000 };
+
 static void histories_cleanup(struct pk_perf_histories *histories) {
   pk_idmap_cleanup(&histories->keys);
   PK_FOR_EACH (entries, histories->entries)
@@ -77,7 +80,9 @@ static void fork_task(struct pk_perf_processes *processes, const struct pk_perf_
   if (change->pid == change->parent_pid)
     return;
   struct pk_perf_view inherited = pk_perf_view_of(processes, change->parent_pid, change->moment);
-  start_space(processes, change)->inherited = inherited;
+  struct pk_perf_space *space = start_space(processes, change);
+  space->inherited = inherited;
+  space->depth = inherited.space ? inherited.space->depth + 1 : 0;
 }
 
 static void apply(struct pk_perf_processes *processes, const struct pk_perf_change *change) {
@@ -98,7 +103,7 @@ static void apply(struct pk_perf_processes *processes, const struct pk_perf_chan
   }
 }
 
-void pk_perf_processes_settle(struct pk_perf_processes *processes) {
+struct pk_error *pk_perf_processes_settle(struct pk_perf_processes *processes) {
   size_t count = processes->changes.size;
   PK_AUTO_FREE struct pk_perf_change *changes = processes->changes.data;
   PK_AUTO_FREE struct pk_keyed *order = PK_NEW(struct pk_keyed, count);
@@ -108,6 +113,11 @@ void pk_perf_processes_settle(struct pk_perf_processes *processes) {
   pk_sort_keyed(order, count);
   for (size_t i = 0; i < count; i++)
     apply(processes, &changes[order[i].value]);
-  PK_FOR_EACH (space, processes->spaces)
+  PK_FOR_EACH (space, processes->spaces) {
+    if ((*space)->depth > GENERATION_LIMIT)
+      return pk_error_new("more than %d generations of processes map code without an exec",
+                          GENERATION_LIMIT);
     pk_perf_space_index(*space);
+  }
+  return NULL;
 }

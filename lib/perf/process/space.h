@@ -8,6 +8,7 @@
 
 struct pk_perf_space {
   struct pk_perf_view inherited; // from the parent, as it was at the fork
+  unsigned depth;                // how many spaces it inherits from
   PK_VECTOR(struct pk_perf_map) maps;
   PK_VECTOR(struct pk_keyed) moments; // by map
 

@@ -16,6 +16,7 @@ static const char *find_cause(const struct pk_perf_module *module,
                               const struct pk_perf_binary *binary) {
   static const char *const absences[] = {
       [PK_PERF_NOT_FOUND] = "not found",
+      [PK_PERF_UNREADABLE] = "cannot be read as an ELF file",
       [PK_PERF_OTHER_BUILD] = "rebuilt: its build id is not the recorded one",
       [PK_PERF_REPLACED] = "replaced since the recording",
       [PK_PERF_HIDDEN] = "kptr_restrict hides its addresses",

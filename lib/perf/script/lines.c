@@ -38,9 +38,16 @@ static bool is_cpu(struct pk_str word) {
          (pk_parse_u64(pk_str_skip(word, 1), &cpu) || pk_str_equal(word, PK_STR("[-01")));
 }
 
+// `-F +misc` prints the processor's mode in letters.
+static bool is_mode(struct pk_str word) { return word.size == 1 && strchr("KUHGg", *word.data); }
+
 // A name may hold blanks and digits, so this is read from its end.
 static struct pk_perf_task parse_task(struct pk_str text) {
   struct pk_str rest = text, ids = take_last_word(&rest);
+  if (is_mode(ids) && rest.size) {
+    text = rest;
+    ids = take_last_word(&rest);
+  }
   if (is_cpu(ids)) {
     text = rest;
     ids = take_last_word(&rest);
@@ -107,6 +114,45 @@ bool pk_parse_script_header(struct pk_str line, struct pk_script_header *header)
 bool pk_take_script_address(struct pk_str *line, uint64_t *address) {
   *line = pk_str_trim(*line);
   return pk_parse_hex(pk_str_take_word(line), address);
+}
+
+// A data address or a tracepoint's values may come first. perf pads addresses to 16 digits.
+bool pk_take_sample_address(struct pk_str *line, uint64_t *address) {
+  enum { WIDTH = 16 };
+  const char *previous_end = NULL;
+  for (struct pk_str rest = *line; rest.size;) {
+    struct pk_str word = pk_str_take_word(&rest);
+    if (previous_end && pk_str_end(word) - previous_end > WIDTH && word.size <= WIDTH &&
+        !pk_str_starts_with(word, PK_STR("0x")) && pk_parse_hex(word, address))
+      *line = pk_str_between(word.data, pk_str_end(*line));
+    previous_end = pk_str_end(word);
+  }
+  return pk_take_script_address(line, address);
+}
+
+bool pk_parse_script_source(struct pk_str line, struct pk_script_source *source) {
+  line = pk_str_trim(line);
+  *source = (struct pk_script_source){.is_inlined = pk_str_drop_suffix(&line, " (inlined)")};
+  const char *colon = memrchr(line.data, ':', line.size);
+  uint64_t number;
+  if (!colon || !pk_parse_u64(pk_str_between(colon + 1, pk_str_end(line)), &number) ||
+      number > UINT32_MAX)
+    return source->is_inlined;
+  source->file = pk_str_between(line.data, colon);
+  source->line = (uint32_t)number;
+  return true;
+}
+
+// Branches, registers and the instruction follow the frame on its line.
+struct pk_str pk_drop_script_extras(struct pk_str text) {
+  for (struct pk_str rest = text; rest.size;) {
+    struct pk_str word = pk_str_take_word(&rest);
+    bool is_branch = pk_str_starts_with(word, PK_STR("0x")) && pk_str_contains(word, PK_STR("/0x"));
+    if (is_branch || pk_str_starts_with(word, PK_STR("ABI:")) ||
+        pk_str_equal(word, PK_STR("ilen:")) || pk_str_equal(word, PK_STR("insn:")))
+      return pk_str_trim_end(pk_str_between(text.data, word.data));
+  }
+  return text;
 }
 
 // Both the symbol and the module may hold brackets, but only the module's follow a blank.

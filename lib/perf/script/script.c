@@ -14,6 +14,7 @@ struct known_frame {
 struct frame {
   uint64_t address;
   struct known_frame known;
+  uint32_t file, line;
 };
 
 struct parser {
@@ -28,6 +29,7 @@ struct parser {
   struct pk_id_vector columns; // by event
   struct pk_idmap names;       // a symbol and a module
   struct pk_id_vector name_functions;
+  struct pk_remap first_functions; // by symbol
 
   // The sample that is being read.
   bool is_open, is_kept, has_chain;
@@ -45,6 +47,7 @@ static void parser_cleanup(struct parser *parser) {
   pk_id_vector_cleanup(&parser->columns);
   pk_idmap_cleanup(&parser->names);
   pk_id_vector_cleanup(&parser->name_functions);
+  pk_remap_cleanup(&parser->first_functions);
   free(parser->frames.data);
 }
 
@@ -72,18 +75,31 @@ static void add_frame(struct parser *parser, uint64_t address, struct pk_str tex
     PK_PUSH(parser->frames, (struct frame){address, parser->known_frames.data[id]});
 }
 
-static uint32_t add_location(struct parser *parser, struct known_frame frame) {
+// perf leaves out the module of some frames, which are then of the first function with that name.
+static uint32_t add_function(struct parser *parser, struct known_frame frame) {
   struct pk_functions *functions = parser->profile->functions;
-  uint32_t id = pk_idmap_intern(&parser->names, pk_pair(frame.symbol, frame.module));
-  if (id == parser->name_functions.size) {
-    struct pk_function_key key = {pk_text(functions, frame.symbol),
-                                  .module = pk_text(functions, frame.module)};
-    PK_PUSH(parser->name_functions, frame.symbol ? pk_functions_add(functions, &key)
-                                                 : pk_perf_add_whole_module(functions, key.module));
-  }
-  return pk_profile_add_location(
-      parser->profile,
-      (struct pk_location){parser->name_functions.data[id], .is_inlined = frame.is_inlined});
+  struct pk_function_key key = {pk_text(functions, frame.symbol),
+                                .module = pk_text(functions, frame.module)};
+  if (!frame.symbol)
+    return pk_perf_add_whole_module(functions, key.module);
+  uint32_t first = pk_remap_get(&parser->first_functions, frame.symbol);
+  if (first == PK_NO_ID)
+    return pk_remap_set(&parser->first_functions, frame.symbol, pk_functions_add(functions, &key));
+  if (!frame.module)
+    return first;
+  pk_functions_settle_module(functions, first, frame.module);
+  return pk_functions_add(functions, &key);
+}
+
+static uint32_t add_location(struct parser *parser, const struct frame *frame) {
+  uint32_t id = pk_idmap_intern(&parser->names, pk_pair(frame->known.symbol, frame->known.module));
+  if (id == parser->name_functions.size)
+    PK_PUSH(parser->name_functions, add_function(parser, frame->known));
+  return pk_profile_add_location(parser->profile,
+                                 (struct pk_location){.function = parser->name_functions.data[id],
+                                                      .line = frame->line,
+                                                      .file = frame->file,
+                                                      .is_inlined = frame->known.is_inlined});
 }
 
 // An inlined frame has the address and the module of the one outside it. perf also calls a real
@@ -114,7 +130,7 @@ static void finish_sample(struct parser *parser) {
     node = pk_profile_child(profile, node, pk_perf_add_cut_root(profile));
   for (size_t i = parser->frames.size; i--;)
     if (parser->options->shows_inlined || !parser->frames.data[i].known.is_inlined)
-      node = pk_profile_child(profile, node, add_location(parser, parser->frames.data[i].known));
+      node = pk_profile_child(profile, node, add_location(parser, &parser->frames.data[i]));
   pk_profile_add(profile, node, parser->column, parser->weight);
 }
 
@@ -166,18 +182,28 @@ static struct pk_error *start_sample(struct parser *parser, struct pk_script_hea
   parser->weight = header->has_period ? header->period : 1;
   parser->frames.size = 0;
   uint64_t address;
-  if (pk_take_script_address(&header->rest, &address))
-    add_frame(parser, address, header->rest);
+  if (pk_take_sample_address(&header->rest, &address))
+    add_frame(parser, address, pk_drop_script_extras(header->rest));
   return NULL;
 }
 
-// Other fields, such as source lines and registers, come on indented lines of their own.
+static void add_source(struct parser *parser, struct pk_str line) {
+  struct pk_script_source source;
+  if (!parser->frames.size || !pk_parse_script_source(line, &source))
+    return;
+  struct frame *frame = &PK_LAST(parser->frames);
+  frame->known.is_inlined |= source.is_inlined;
+  frame->line = source.line;
+  frame->file = source.line ? pk_intern_text(parser->profile->functions, source.file) : PK_NO_TEXT;
+}
+
+// Other fields, such as registers, come on indented lines of their own, and source code after `|`.
 static struct pk_error *read_line(struct parser *parser, struct pk_str line) {
   struct pk_script_header header;
   struct pk_str text = line;
   uint64_t address;
   bool is_frame = parser->is_open && pk_take_script_address(&text, &address);
-  if (!pk_str_trim(line).size || *line.data == '#' ||
+  if (!pk_str_trim(line).size || *line.data == '#' || *line.data == '|' ||
       pk_str_starts_with(line, PK_STR("PERF_RECORD_")))
     return NULL;
   if (!(is_frame && *line.data == '\t') && pk_parse_script_header(line, &header))
@@ -188,8 +214,19 @@ static struct pk_error *read_line(struct parser *parser, struct pk_str line) {
     add_frame(parser, address, text);
   } else if (parser->sample_count && !pk_is_blank(*line.data)) {
     return pk_error_new("this is neither a sample nor a frame of `perf script`");
+  } else {
+    add_source(parser, line);
   }
   return NULL;
+}
+
+// A last line without its end is taken for whole, unless it lacks the module that the line before
+// has.
+static bool is_cut_line(struct pk_str line, bool follows_module) {
+  struct pk_script_source source;
+  line = pk_str_trim(line);
+  return follows_module && line.size && !pk_str_ends_with(line, ")") &&
+         !pk_parse_script_source(line, &source);
 }
 
 // A title may come first.
@@ -206,7 +243,7 @@ bool pk_perf_recognize_script(struct pk_str head) {
     while (rest.size && !next.size)
       next = pk_str_trim(pk_str_take_until(&rest, newline));
     if (pk_parse_script_header(line, &header) &&
-        (pk_take_script_address(&header.rest, &address) || pk_take_script_address(&next, &address)))
+        (pk_take_sample_address(&header.rest, &address) || pk_take_script_address(&next, &address)))
       return true;
     others++;
   }
@@ -220,10 +257,18 @@ struct pk_error *pk_perf_add_script_to_profile(struct pk_input *input,
                             .events = pk_strpool_new()};
   PK_TRY(pk_input_decode_text(input));
   pk_reader_start(&parser.reader, input, 0, input->size, WINDOW);
-  while (pk_reader_remaining(&parser.reader)) {
+  for (bool follows_module = false; pk_reader_remaining(&parser.reader);) {
     uint64_t offset = pk_reader_offset(&parser.reader);
     struct pk_str line;
     PK_TRY(pk_reader_line(&parser.reader, &line));
+    if (offset + line.size == input->size && is_cut_line(line, follows_module)) {
+      parser.is_open &= *line.data != '\t';
+      PK_TRY(pk_input_cut_short(
+          input, line.size,
+          pk_input_on_line(input, offset, pk_error_new("a sample is cut short"))));
+      break;
+    }
+    follows_module = line.size ? pk_str_ends_with(line, ")") : follows_module;
     PK_TRY(pk_input_on_line(input, offset, read_line(&parser, line)));
   }
   finish_sample(&parser);

@@ -37,11 +37,17 @@ static size_t add_chain(struct pk_perf_stack *stack, struct pk_perf_words chain,
   return count;
 }
 
+// The number of frames, if none is the user's.
+static size_t find_user_leaf(const struct pk_perf_stack *stack) {
+  size_t leaf = 0;
+  while (leaf < stack->frames.size && stack->frames.data[leaf].mode != PK_PERF_IN_USER)
+    leaf++;
+  return leaf;
+}
+
 // The chain gives the innermost user frame, and the records the calls that are open.
 static void add_open_calls(struct pk_perf_stack *stack, const struct pk_perf_sample *sample) {
-  size_t user = 0, count = 0;
-  while (user < stack->frames.size && stack->frames.data[user].mode != PK_PERF_IN_USER)
-    user++;
+  size_t user = find_user_leaf(stack), count = 0;
   stack->frames.size = PK_MIN(stack->frames.size, user + 1);
   for (size_t i = 0; i < sample->branches.size; i += 3) {
     uint64_t from = pk_perf_word(sample->branches, i);
@@ -64,7 +70,7 @@ void pk_perf_stack_read(struct pk_perf_stack *stack, const struct pk_perf_sample
   PK_PUSH(stack->frames, (struct pk_perf_frame){sample->address, sample->mode});
   size_t count = add_chain(stack, sample->chain, sample->mode, unwinds);
   count += add_chain(stack, sample->deferred_chain, PK_PERF_IN_USER, unwinds);
-  stack->is_cut = count >= event->max_frames;
+  stack->is_cut = count >= event->max_frames || sample->lacks_deferred_chain;
   if (unwinds) {
     // The unwinder starts with the sample's own address again.
     stack->frames.size -= stack->frames.size == 1 && sample->mode == PK_PERF_IN_USER;
@@ -72,7 +78,9 @@ void pk_perf_stack_read(struct pk_perf_stack *stack, const struct pk_perf_sample
     stack->frames.data[0].address = sample->address;
   } else if (sample->branches.size && event->branch_filter & PK_PERF_OPEN_CALLS) {
     add_open_calls(stack, sample);
-  } else {
-    stack->is_cut |= sample->registers.size && event->fields & PK_PERF_STACK_USER;
+  } else if (sample->registers.size && event->fields & PK_PERF_STACK_USER) {
+    stack->is_cut = true;
+  } else if (sample->registers.size && count && find_user_leaf(stack) < stack->frames.size) {
+    pk_perf_add_leaf_caller(stack, sample, view, find_user_leaf(stack));
   }
 }

@@ -39,4 +39,8 @@ bool pk_perf_can_unwind(const struct pk_perf_recording *recording,
 void pk_perf_unwind(struct pk_perf_stack *stack, const struct pk_perf_sample *sample,
                     struct pk_perf_view view);
 
+// unwind.c: inserts the caller of `leaf`, the innermost user frame, if only a register holds it.
+void pk_perf_add_leaf_caller(struct pk_perf_stack *stack, const struct pk_perf_sample *sample,
+                             struct pk_perf_view view, size_t leaf);
+
 #endif

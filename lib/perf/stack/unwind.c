@@ -123,3 +123,25 @@ void pk_perf_unwind(struct pk_perf_stack *stack, const struct pk_perf_sample *sa
   }
   stack->is_cut = outcome != PK_UNWIND_AT_ROOT;
 }
+
+// On AArch64 perf records the link register beside a chain, which misses the caller of a function
+// that has not saved that register. Only the rule of such a function needs nothing from the stack.
+void pk_perf_add_leaf_caller(struct pk_perf_stack *stack, const struct pk_perf_sample *sample,
+                             struct pk_perf_view view, size_t leaf) {
+  enum { LINK_REGISTER = 30 };
+  const struct pk_perf_recording *recording = stack->binaries->recording;
+  const struct pk_perf_event *event = &recording->events.data[sample->event];
+  const struct machine *machine = find_machine(recording, event);
+  uint64_t address = stack->frames.data[leaf].address;
+  const struct pk_perf_map *map = pk_perf_find_map(view, address);
+  if (!machine || strcmp(machine->name, "aarch64") != 0 || !map)
+    return;
+  struct pk_unwind_state state = {.stack_pointer = machine->stack_pointer};
+  state.registers[LINK_REGISTER] = read_register(sample, event->user_registers, LINK_REGISTER);
+  if (step(stack, machine, map, address, &state) != PK_UNWOUND_CALL || !state.pc)
+    return;
+  PK_PUSH(stack->frames, (struct pk_perf_frame){0});
+  struct pk_perf_frame *caller = &stack->frames.data[leaf + 1];
+  memmove(caller + 1, caller, (stack->frames.size - leaf - 2) * sizeof *caller);
+  *caller = (struct pk_perf_frame){(state.pc & machine->code_mask) - 1, PK_PERF_IN_USER};
+}

@@ -1,7 +1,7 @@
 #include "unwind_rules.h"
 
+#include "../symbols/symbol_list.h"
 #include "profkit/object/debug_info.h"
-
 #include "profkit/support/base/diagnostics.h"
 
 #include <dwarf.h>
@@ -104,12 +104,37 @@ static Dwarf_CFI *open_debug_frame(struct pk_unwind_table *table) {
   return dwarf_getcfi(table->debug_frame_handle);
 }
 
-static const struct pk_unwind_rule *look_up(struct pk_unwind_table *table, uint64_t address) {
+// Most linkers write no rules for the PLT. A stub leaves the return address where the call put it.
+static const struct pk_unwind_rule *make_stub_rule(struct pk_unwind_table *table) {
+  enum { X86_RSP = 7, X86_RIP = 16, AARCH64_LR = 30, AARCH64_SP = 31 };
+  static const Dwarf_Op x86_frame = {.atom = DW_OP_breg0 + X86_RSP, .number = 8};
+  static const Dwarf_Op x86_top = {.atom = DW_OP_breg0 + X86_RSP};
+  static const Dwarf_Op aarch64_frame = {.atom = DW_OP_breg0 + AARCH64_SP};
+  static const struct pk_unwind_rule aarch64_rule = {.frame_address = {&aarch64_frame, 1},
+                                                     .return_register = AARCH64_LR};
+  if (table->object->machine == EM_AARCH64)
+    return &aarch64_rule;
+  struct pk_unwind_rule *rule = pk_arena_alloc(&table->memory, sizeof *rule + sizeof *rule->saved);
+  *rule = (struct pk_unwind_rule){
+      .frame_address = {&x86_frame, 1}, .return_register = X86_RIP, .saved_count = 1};
+  rule->saved[0] = (struct saved_register){X86_RIP, {&x86_top, 1}};
+  return rule;
+}
+
+static const struct pk_unwind_rule *guess_rule(struct pk_unwind_table *table, uint64_t address) {
   static const struct pk_unwind_rule root = {.is_root = true};
+  const struct pk_object *object = table->object;
+  PK_FOR_EACH (section, object->sections)
+    if (address - section->address < section->size && pk_is_plt(section))
+      return make_stub_rule(table);
+  return object->entry && address - object->entry < ENTRY_CODE_SIZE ? &root : NULL;
+}
+
+static const struct pk_unwind_rule *look_up(struct pk_unwind_table *table, uint64_t address) {
   Dwarf_Frame *frame = NULL;
   if (dwarf_cfi_addrframe(table->eh_frame, address, &frame) != 0 &&
       dwarf_cfi_addrframe(open_debug_frame(table), address, &frame) != 0)
-    return table->object->entry && address - table->object->entry < ENTRY_CODE_SIZE ? &root : NULL;
+    return guess_rule(table, address);
   const struct pk_unwind_rule *rule = make_rule(table, frame);
   free(frame);
   return rule;

@@ -2,8 +2,22 @@
 
 #include "../stack/unwind_rules.h"
 
+#include <sys/resource.h>
+
+// Each module keeps its file and its debug files open, and a whole machine has more than the usual
+// limit allows.
+static void allow_open_files(size_t module_count) {
+  enum { FILES_PER_MODULE = 4 };
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || module_count < limit.rlim_cur / FILES_PER_MODULE)
+    return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 struct pk_perf_binaries pk_perf_binaries_start(const struct pk_perf_recording *recording,
                                                const struct pk_perf_search *search) {
+  allow_open_files(recording->modules.size);
   struct pk_perf_binaries binaries = {
       recording, search, PK_NEW(struct pk_perf_binary, recording->modules.size), PK_NO_ID};
   for (uint32_t module = 0; module < recording->modules.size; module++) {
@@ -23,6 +37,7 @@ void pk_perf_binaries_cleanup(struct pk_perf_binaries *binaries) {
     pk_symbolizer_close(binary->symbolizer);
     pk_object_close(binary->own.object);
     pk_input_close(binary->own.input);
+    pk_error_free(binary->error);
     pthread_mutex_destroy(&binary->lock);
   }
   free(binaries->by_module);
@@ -121,8 +136,13 @@ const struct pk_unwind_rule *pk_perf_find_unwind_rule(struct pk_perf_binaries *b
 }
 
 struct pk_error *pk_perf_binaries_check(const struct pk_perf_binaries *binaries) {
-  for (size_t module = 0; module < binaries->recording->modules.size; module++)
-    if (binaries->by_module[module].object)
-      PK_TRY(pk_input_check(binaries->by_module[module].object->input));
+  for (size_t module = 0; module < binaries->recording->modules.size; module++) {
+    struct pk_perf_binary *binary = &binaries->by_module[module];
+    struct pk_error *error = binary->error;
+    binary->error = NULL;
+    PK_TRY(error);
+    if (binary->object)
+      PK_TRY(pk_input_check(binary->object->input));
+  }
   return NULL;
 }

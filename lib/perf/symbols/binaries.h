@@ -14,6 +14,7 @@ struct pk_unwind_table;
 
 enum pk_perf_absence {
   PK_PERF_NOT_FOUND,
+  PK_PERF_UNREADABLE,
   PK_PERF_OTHER_BUILD, // a file is there, with another build id
   PK_PERF_REPLACED,    // there is no build id to go by, and the file is younger than the recording
   PK_PERF_HIDDEN,      // the kernel does not show its addresses to this user
@@ -31,6 +32,7 @@ struct pk_perf_binary {
   struct pk_symbol_list listed; // what the symbolizer does not know
   uint64_t kernel_shift;        // from an address in vmlinux or kallsyms to the one at run time
   enum pk_perf_absence absence;
+  struct pk_error *error; // in a file that the user named; pk_perf_binaries_check takes it
 };
 
 struct pk_perf_binaries {
@@ -58,7 +60,7 @@ const char *pk_perf_listed_name(struct pk_perf_binaries *binaries, uint32_t modu
 const struct pk_unwind_rule *pk_perf_find_unwind_rule(struct pk_perf_binaries *binaries,
                                                       uint32_t module, uint64_t offset);
 
-// Fails if a file has changed since it was opened.
+// Fails if --kallsyms could not be read, or a file has changed since it was opened.
 struct pk_error *pk_perf_binaries_check(const struct pk_perf_binaries *binaries);
 
 // search.c: sets the object or the listed symbols, or else the absence.

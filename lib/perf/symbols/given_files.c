@@ -7,7 +7,8 @@ struct pk_error *pk_perf_search_start(struct pk_perf_search *search) {
   struct stat status;
   if (search->symfs && (stat(search->symfs, &status) != 0 || !S_ISDIR(status.st_mode)))
     return pk_error_new("--symfs: %s is not a folder", search->symfs);
-  if (search->kallsyms && stat(search->kallsyms, &status) != 0)
+  if (search->kallsyms && strcmp(search->kallsyms, "-") != 0 &&
+      stat(search->kallsyms, &status) != 0)
     return pk_error_from_errno("--kallsyms: %s", search->kallsyms);
   PK_FOR_EACH (path, search->executables) {
     PK_PUSH(search->given, (struct pk_perf_given_file){0});
@@ -17,6 +18,10 @@ struct pk_error *pk_perf_search_start(struct pk_perf_search *search) {
     if (file->object->format != PK_OBJECT_ELF)
       return pk_error_new("%s is not an ELF file, as the programs in a perf recording are", *path);
   }
+  PK_FOR_EACH (file, search->given)
+    PK_FOR_EACH (other, search->given)
+      if (other != file && file->object->build_id.size)
+        pk_object_offer_debug_file(file->object, other->input->name);
   return NULL;
 }
 

@@ -2,7 +2,7 @@
 // function.
 #include "symbol_list.h"
 
-#include "profkit/support/base/demangle.h"
+#include "profkit/support/base/buffer.h"
 
 #include <gelf.h>
 
@@ -77,12 +77,18 @@ static void list_stubs(struct pk_symbol_list *list, const struct pk_object *obje
     uint32_t id = slot ? pk_idmap_find(&slots->addresses, slot) : PK_NO_ID;
     if (id == PK_NO_ID)
       continue;
+    struct pk_str versioned = pk_str_of(slots->names.data[id]);
     name.size = 0;
-    pk_put_demangled(&name, pk_str_of(slots->names.data[id]));
+    pk_put_str(&name, pk_str_take_until(&versioned, '@'));
     pk_put(&name, "@plt");
     pk_symbol_list_add(list, section->address + at, PK_MIN(code.size, LONGEST_STUB),
                        pk_buffer_str(&name));
   }
+}
+
+bool pk_is_plt(const struct pk_section *section) {
+  return section->is_code &&
+         (strncmp(section->name, ".plt", 4) == 0 || strcmp(section->name, ".iplt") == 0);
 }
 
 void pk_list_plt_stubs(struct pk_symbol_list *list, const struct pk_symbolizer *symbolizer) {
@@ -95,8 +101,7 @@ void pk_list_plt_stubs(struct pk_symbol_list *list, const struct pk_symbolizer *
     if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA && header.sh_flags & SHF_ALLOC)
       read_slots(&slots, symbolizer, section, &header);
   PK_FOR_EACH (section, object->sections)
-    if (section->is_code &&
-        (strncmp(section->name, ".plt", 4) == 0 || strcmp(section->name, ".iplt") == 0))
+    if (pk_is_plt(section))
       list_stubs(list, object, section, &slots);
   pk_symbol_list_finish(list);
 }

@@ -79,8 +79,7 @@ static bool try_input(struct finder *finder, struct pk_input *input) {
     binary->object = object;
     return true;
   }
-  if (is_elf)
-    binary->absence = PK_PERF_OTHER_BUILD;
+  binary->absence = is_elf ? PK_PERF_OTHER_BUILD : PK_PERF_UNREADABLE;
   pk_object_close(object);
   pk_input_close(input);
   return false;
@@ -94,6 +93,7 @@ static bool try_file(struct finder *finder, const char *path) {
   struct pk_error *error = pk_input_open(path, false, &input);
   if (!error)
     return try_input(finder, input);
+  finder->binary->absence = PK_PERF_UNREADABLE;
   pk_error_free(error);
   pk_input_close(input);
   return false;
@@ -165,6 +165,15 @@ static void find_debug_file(struct finder *finder) {
     pk_object_offer_debug_file(object, file->input->name);
 }
 
+// A debug file lacks the rules for unwinding and the PLT, so the stripped file is looked for too.
+static void find_program(struct finder *finder) {
+  if (try_given_files(finder) &&
+      (pk_object_has_code(finder->binary->object) || !finder->module->build_id.size))
+    return;
+  if (find_file(finder))
+    find_debug_file(finder);
+}
+
 static bool has_this_kernel_release(const struct pk_perf_recording *recording) {
   struct utsname system;
   return recording->kernel_release && uname(&system) == 0 &&
@@ -188,10 +197,15 @@ static bool try_kallsyms(struct finder *finder, const char *path, bool may_have_
   struct pk_perf_binary *binary = finder->binary;
   struct stat status;
   uint64_t recorded = finder->module->anchor_address, anchor = 0;
-  if (!is_regular_file(path, &status))
+  bool is_given = path == finder->search->kallsyms;
+  if (!is_given && !is_regular_file(path, &status))
     return false;
-  bool is_damaged =
-      pk_warn_of(pk_read_kallsyms(&binary->listed, path, finder->module->anchor, &anchor));
+  struct pk_error *error = pk_read_kallsyms(&binary->listed, path, finder->module->anchor, &anchor);
+  bool is_damaged = error;
+  if (is_given)
+    binary->error = error;
+  else
+    pk_warn_of(error);
   binary->kernel_shift = recorded && anchor ? recorded - anchor : 0;
   if (!is_damaged && !binary->listed.symbols.size)
     binary->absence = PK_PERF_HIDDEN;
@@ -267,12 +281,12 @@ void pk_perf_search_for(const struct pk_perf_binaries *binaries,
                             .root = search->symfs ? search->symfs : ""};
   if (module->kind == PK_PERF_ANONYMOUS)
     find_jit_map(&finder);
+  else if (module->kind == PK_PERF_FILE || module->kind == PK_PERF_KERNEL_MODULE)
+    find_program(&finder);
   else if (module->kind == PK_PERF_BPF || try_given_files(&finder))
     return;
   else if (module->kind == PK_PERF_KERNEL)
     find_kernel(&finder);
-  else if (module->kind == PK_PERF_VDSO && !try_cache(&finder, "/vdso"))
+  else if (!try_cache(&finder, "/vdso"))
     try_own_vdso(&finder);
-  else if (module->kind != PK_PERF_VDSO && find_file(&finder))
-    find_debug_file(&finder);
 }

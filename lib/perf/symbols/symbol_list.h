@@ -45,4 +45,6 @@ void pk_symbol_list_add(struct pk_symbol_list *list, uint64_t start, uint64_t si
                         struct pk_str name);
 void pk_symbol_list_finish(struct pk_symbol_list *list);
 
+bool pk_is_plt(const struct pk_section *section);
+
 #endif

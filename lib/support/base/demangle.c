@@ -47,9 +47,14 @@ void pk_put_demangled(struct pk_buffer *out, struct pk_str symbol) {
   pk_put_str(out, symbol);
   if (!symbol.size || !strchr("_?.", symbol.data[0]) || memchr(symbol.data, 0, symbol.size))
     return;
+  // Outside Microsoft's scheme, an `@` starts a suffix such as `@@GLIBCXX_3.4` or `@plt`.
+  const char *at = symbol.data[0] == '_' ? memchr(symbol.data, '@', symbol.size) : NULL;
+  struct pk_str suffix = pk_str_between(at ? at : pk_str_end(symbol), pk_str_end(symbol));
+  out->size -= suffix.size;
   pk_put_char(out, 0);
   PK_AUTO_FREE char *name = pk_llvm_demangle(out->data + start);
   pk_tidy_rust_path(name);
   out->size = start;
   pk_put(out, name);
+  pk_put_str(out, suffix);
 }

@@ -27,7 +27,10 @@ static int compare_entries(const FTSENT **a, const FTSENT **b) {
 static enum pk_found classify(const FTSENT *entry, const struct stat *output) {
   if (pk_is_same_file(entry->fts_statp, output))
     return PK_FOUND_OUTPUT;
-  return is_backup(pk_str_of(entry->fts_name)) ? PK_FOUND_BACKUP : PK_FOUND_INSIDE;
+  for (; entry->fts_level > FTS_ROOTLEVEL; entry = entry->fts_parent)
+    if (is_backup(pk_str_of(entry->fts_name)))
+      return PK_FOUND_BACKUP;
+  return PK_FOUND_INSIDE;
 }
 
 struct pk_error *pk_folder_walk(const char *path, const char *output, pk_folder_visitor *visit,
