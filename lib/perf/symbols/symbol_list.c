@@ -83,17 +83,12 @@ static struct pk_error *add_kallsyms_line(void *context, struct pk_str line) {
   return NULL;
 }
 
-// Of several names for one address, perf takes one that is code, not weak, global, with fewer
-// leading underscores, and long.
-static uint64_t rank_name(const struct kernel_symbol *symbol) {
-  const char *name = symbol->listed.name;
-  unsigned kind = symbol->type == 'T' ? 3 : symbol->type == 't' ? 2 : tolower(symbol->type) == 'w';
-  return kind ? (uint64_t)kind << 48 | (UINT16_MAX - PK_MIN(strspn(name, "_"), UINT16_MAX)) << 32 |
-                    strlen(name)
-              : 0;
+static bool is_code(const struct kernel_symbol *symbol) {
+  return tolower(symbol->type) == 't' || tolower(symbol->type) == 'w';
 }
 
 // kallsyms has no sizes, so a symbol reaches to the next, and the last of a module a page further.
+// Of several names for one address perf takes the last.
 static void list_kernel_symbols(struct kallsyms *kallsyms) {
   enum { LAST_SIZE = 4096 };
   const struct pk_keyed *sorted = kallsyms->by_address.data;
@@ -101,9 +96,9 @@ static void list_kernel_symbols(struct kallsyms *kallsyms) {
   for (size_t first = 0, end = 0; first < count; first = end) {
     const struct kernel_symbol *best = &kallsyms->symbols.data[sorted[first].value];
     for (; end < count && sorted[end].key == sorted[first].key; end++)
-      if (rank_name(&kallsyms->symbols.data[sorted[end].value]) > rank_name(best))
+      if (is_code(&kallsyms->symbols.data[sorted[end].value]))
         best = &kallsyms->symbols.data[sorted[end].value];
-    if (!rank_name(best))
+    if (!is_code(best))
       continue;
     uint64_t size = end < count ? sorted[end].key - sorted[first].key : LAST_SIZE;
     pk_symbol_list_add(kallsyms->list, sorted[first].key, size, PK_STR(""));
