@@ -56,6 +56,23 @@ void pk_tell_of_events(struct pk_profiles *profiles, bool has_captions) {
   pk_tell(profiles, has_captions, note.data);
 }
 
+static bool has_clock(const struct pk_profiles *profiles, const char *wanted) {
+  PK_FOR_EACH (profile, *profiles) {
+    uint32_t column = 0;
+    pk_error_free(pk_profile_chosen_column(profile, &column));
+    const char *clock = column < profile->columns.size ? profile->columns.data[column].clock : NULL;
+    if (clock && strcmp(clock, wanted) == 0)
+      return true;
+  }
+  return false;
+}
+
+void pk_tell_of_clocks(struct pk_profiles *profiles, bool has_captions) {
+  if (has_clock(profiles, "CPU") && has_clock(profiles, "wall"))
+    pk_tell(profiles, has_captions,
+            "CPU time is compared with wall time, which also counts waiting.");
+}
+
 void pk_tell_of_shared_executable(struct pk_profiles *profiles, bool has_captions) {
   if (pk_shared_executable(profiles->options))
     pk_tell(profiles, has_captions,

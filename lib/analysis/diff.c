@@ -1,10 +1,12 @@
 #include "profkit/analysis/diff.h"
 
 #include "profkit/analysis/captions.h"
+#include "profkit/analysis/naming.h"
 #include "profkit/export/caveats.h"
 #include "profkit/export/pages.h"
 #include "profkit/support/base/diagnostics.h"
 
+#include <ctype.h>
 #include <math.h>
 
 const char *const pk_diff_format_names[] = {"table", "csv", "json", "markdown",
@@ -81,6 +83,27 @@ static struct pk_error *check_comparable(const struct diff *diff) {
   PK_TRY(pk_metric_check(diff->metric, new));
   warn_if_disjoint(diff);
   return NULL;
+}
+
+static void tell_of_unnamed_modules(const struct diff *diff, bool has_captions) {
+  static const char *const flags[] = {"--old-exe", "--new-exe"};
+  PK_AUTO(pk_naming) naming = {0};
+  pk_naming_add_run(&naming, &diff->old);
+  pk_naming_add_run(&naming, &diff->new);
+  for (size_t side = 0; side < PK_COUNT(flags); side++) {
+    struct pk_error *error =
+        pk_naming_check(&naming, (struct pk_naming_question){.run = side,
+                                                             .other = 1 - side,
+                                                             .metric = diff->metric,
+                                                             .floor = 0.01,
+                                                             .flag = flags[side]});
+    if (!error)
+      continue;
+    pk_put_format(&error->message, ".");
+    error->message.data[0] = (char)toupper((unsigned char)error->message.data[0]);
+    pk_tell(diff->profiles, has_captions, error->message.data);
+    pk_error_free(error);
+  }
 }
 
 static void normalize(struct diff *diff) {
@@ -259,6 +282,8 @@ struct pk_error *pk_diff_write(const struct pk_diff_options *options, struct pk_
 
   bool has_captions = pk_is_for_people(options->format) || is_page(options->format);
   pk_tell_of_events(profiles, has_captions);
+  pk_tell_of_clocks(profiles, has_captions);
+  tell_of_unnamed_modules(&diff, has_captions);
   if (!options->old_executable && !options->new_executable)
     pk_tell_of_shared_executable(profiles, has_captions);
   // The headings give the totals as they were recorded.

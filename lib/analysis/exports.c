@@ -46,7 +46,7 @@ static struct pk_error *export_timeline(struct pk_arguments paths,
 static void warn_of_estimates(const struct pk_profile *profile, bool shows_stacks) {
   unsigned estimates = profile->provenance.estimates;
   if (shows_stacks ? estimates : estimates & ~(unsigned)PK_ESTIMATED_STACKS)
-    pk_warn("%s has only arcs, so stacks are estimated from call counts",
+    pk_warn("stacks are estimated, since there are only arcs in %s",
             pk_provenance_title(&profile->provenance));
 }
 

@@ -35,12 +35,21 @@ static bool rests_on_estimate(const struct pk_verdict *verdict) {
   return verdict->is_estimate || verdict->is_baseline_estimate;
 }
 
+// Two, as in reports, or as many as it takes to show on which side of the limit the share is.
+static int count_share_decimals(const struct pk_verdict *verdict) {
+  int decimals = 2;
+  for (; decimals < 12; decimals++) {
+    double scale = pow(10, decimals), shown = rint(verdict->value * scale) / scale;
+    if ((shown > verdict->limit) == (verdict->value > verdict->limit))
+      break;
+  }
+  return decimals;
+}
+
 // Times and sizes that would look alike are shown in full.
 static void put_amount(struct pk_buffer *out, const struct pk_verdict *verdict, double amount) {
   bool is_close = fabs(verdict->value - verdict->limit) < verdict->limit / 100;
-  if (strcmp(verdict->unit, "%") == 0) {
-    pk_put_format(out, "%.6g%%", amount);
-  } else if (strcmp(verdict->unit, "ns") == 0 && !is_close) {
+  if (strcmp(verdict->unit, "ns") == 0 && !is_close) {
     pk_put_duration(out, (__int128)round(amount));
   } else if (strcmp(verdict->unit, "bytes") == 0 && !is_close) {
     pk_put_size(out, (__int128)round(fmin(amount, 0x1p100)));
@@ -51,9 +60,16 @@ static void put_amount(struct pk_buffer *out, const struct pk_verdict *verdict, 
 }
 
 static void put_finding(struct pk_buffer *out, const struct pk_verdict *verdict) {
-  put_amount(out, verdict, verdict->value);
+  bool is_share = verdict->metric == PK_METRIC_SHARE;
+  if (is_share)
+    pk_put_format(out, "%.*f%%", count_share_decimals(verdict), verdict->value);
+  else
+    put_amount(out, verdict, verdict->value);
   pk_put(out, verdict->is_estimate ? " (estimated), limit " : ", limit ");
-  put_amount(out, verdict, verdict->limit);
+  if (is_share)
+    pk_put_format(out, "%.15g%%", verdict->limit);
+  else
+    put_amount(out, verdict, verdict->limit);
   if (isnan(verdict->baseline))
     return;
   pk_put(out, verdict->is_baseline_estimate ? ", was an estimated " : ", was ");

@@ -34,7 +34,6 @@ struct parser {
 
   // Of the part.
   bool is_in_body, has_ended, keeps_thread;
-  uint32_t root_parent;
 
   uint32_t module, function_file, file; // texts
   struct pk_callgrind_function function, callee;
@@ -180,7 +179,7 @@ static struct pk_error *enter_body(struct parser *parser) {
     return pk_error_new("--thread needs a profile that was recorded with --separate-threads=yes");
   parser->keeps_thread = pk_keeps_thread(&parser->import->threads, header->labels.thread);
   if (parser->keeps_thread)
-    parser->root_parent = pk_profile_add_labels(header->profile, header->labels);
+    pk_callgrind_enter_thread(parser->builder, header->labels);
   parser->builder->graph.marks_recursion |= header->writer == PK_PROFKIT;
   parser->vertex = parser->self_site = PK_NO_ID;
   parser->is_in_body = true;
@@ -192,8 +191,7 @@ static uint32_t find_vertex(struct parser *parser, struct pk_callgrind_function 
                             uint32_t module, uint32_t file) {
   function.module = module;
   function.file = file;
-  return pk_callgrind_add_vertex(parser->builder, &function, parser->root_parent,
-                                 parser->header.writer == PK_PROFKIT);
+  return pk_callgrind_add_vertex(parser->builder, &function, parser->header.writer == PK_PROFKIT);
 }
 
 static struct pk_error *need_vertex(struct parser *parser) {
@@ -452,7 +450,8 @@ static struct pk_error *read_file(struct pk_import *import, struct pk_input *inp
 }
 
 static struct pk_error *read_callgrind(struct pk_import *import, struct pk_profile *profile) {
-  PK_AUTO(pk_callgrind_builder) builder = {.graph = {.profile = profile, .has_totals = true}};
+  PK_AUTO(pk_callgrind_builder) builder = {.graph = {.profile = profile, .has_totals = true},
+                                           .threads = pk_strpool_new()};
   for (size_t i = 0; i < import->paths.size; i++) {
     PK_AUTO(pk_input) *input = NULL;
     PK_TRY(pk_import_open(import, i, &input));

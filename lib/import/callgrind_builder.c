@@ -2,6 +2,7 @@
 
 void pk_callgrind_builder_cleanup(struct pk_callgrind_builder *builder) {
   pk_cost_graph_cleanup(&builder->graph);
+  pk_strpool_free(builder->threads);
   pk_idmap_cleanup(&builder->places);
   pk_idmap_cleanup(&builder->thread_places);
   pk_idmap_cleanup(&builder->vertices);
@@ -10,13 +11,19 @@ void pk_callgrind_builder_cleanup(struct pk_callgrind_builder *builder) {
   free(builder->has_listed_roots.data);
 }
 
+void pk_callgrind_enter_thread(struct pk_callgrind_builder *builder, struct pk_labels labels) {
+  builder->thread =
+      pk_strpool_intern(builder->threads, (struct pk_str){(const char *)&labels, sizeof labels});
+  builder->root_parent = pk_profile_add_labels(builder->graph.profile, labels);
+}
+
 uint32_t pk_callgrind_add_vertex(struct pk_callgrind_builder *builder,
-                                 const struct pk_callgrind_function *function, uint32_t root_parent,
+                                 const struct pk_callgrind_function *function,
                                  bool has_listed_roots) {
   if (function->is_outside)
     return PK_OUTSIDE;
   uint32_t place = pk_idmap_intern(&builder->places, pk_pair(function->module, function->file));
-  place = pk_idmap_intern(&builder->thread_places, pk_pair(place, root_parent));
+  place = pk_idmap_intern(&builder->thread_places, pk_pair(place, builder->thread));
   uint32_t vertex = pk_idmap_intern(&builder->vertices, pk_pair(place, function->spelling)) + 1;
   if (vertex < builder->graph.vertices.size)
     return vertex;
@@ -29,7 +36,7 @@ uint32_t pk_callgrind_add_vertex(struct pk_callgrind_builder *builder,
   builder->has_listed_roots.data[vertex] = has_listed_roots;
   return pk_cost_graph_add_vertex(&builder->graph,
                                   (struct pk_vertex){.function = pk_functions_add(functions, &key),
-                                                     .root_parent = root_parent,
+                                                     .root_parent = builder->root_parent,
                                                      .is_recursive = function->is_recursive});
 }
 

@@ -91,6 +91,7 @@ struct pk_import {
 
   struct pk_input *first; // opened to find the importer, until that takes it
   bool has_executable;
+  bool shares_executable; // --exe is also for other profiles, so this one need not use it
   struct pk_option_vector setting_options;
   struct pk_arena path_texts;
 };

@@ -3,10 +3,11 @@
 void pk_list_perf_filter_options(void *memory, struct pk_option_vector *options) {
   struct pk_perf_settings *settings = memory;
   const struct pk_option own[] = {
-      {"no-inline", 0, NULL, "for perf, count inlined code toward the function that holds it",
+      {"no-inline", 0, NULL,
+       "for perf and pprof, count inlined code toward the function that holds it",
        .on = &settings->hides_inlined},
-      {"pid", 0, "IDS", "for perf, keep only these processes", .list = &settings->pids},
-      {"comm", 0, "NAMES", "for perf, keep only threads with these names",
+      {"pid", 0, "IDS", "for perf and pprof, keep only these processes", .list = &settings->pids},
+      {"comm", 0, "NAMES", "for perf and pprof, keep only threads with these names",
        .list = &settings->commands},
   };
   PK_APPEND(*options, own, PK_COUNT(own));

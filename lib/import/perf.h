@@ -1,4 +1,4 @@
-// The flags that the importers of perf recordings and of `perf script` text share.
+// The flags that the importers of perf recordings, `perf script` text and pprof share.
 #ifndef PROFKIT_LIB_IMPORT_PERF_H
 #define PROFKIT_LIB_IMPORT_PERF_H
 

@@ -2,6 +2,7 @@
 // written from. This file adds the samples and arcs; those in pprof/ prepare that.
 #include "importer.h"
 
+#include "perf.h"
 #include "pprof/frames.h"
 #include "stack_adder.h"
 
@@ -10,11 +11,18 @@
 // So many frames are allowed in a file of any size.
 enum { FREE_FRAMES = 1 << 20 };
 
+struct settings {
+  struct pk_perf_settings filters; // first, since the functions of perf.h take it for the whole
+  struct pk_pprof_settings programs;
+  struct pk_perf_filter *tasks; // from --pid and --comm, while the inputs are read
+};
+
 static void list_options(void *memory, struct pk_option_vector *options) {
-  struct pk_pprof_settings *settings = memory;
+  struct pk_pprof_settings *settings = &((struct settings *)memory)->programs;
   const struct pk_option own[] = {PK_EXE_OPTION(.list = &settings->executables),
                                   PK_FORCE_OPTION(settings->forces)};
   PK_APPEND(*options, own, PK_COUNT(own));
+  pk_list_perf_filter_options(memory, options);
 }
 
 static enum pk_confidence probe(const struct pk_probe *probe) {
@@ -26,6 +34,8 @@ static enum pk_confidence probe(const struct pk_probe *probe) {
 
 struct pprof_reader {
   struct pk_import *import;
+  const struct settings *settings;
+  struct pk_perf_filter *tasks;
   struct pk_profile *profile;
   struct pk_pprof_file file;
   struct pk_pprof_header header;
@@ -115,12 +125,28 @@ static struct pk_error *read_label(struct pprof_reader *reader, struct pk_pprof_
   return NULL;
 }
 
+static bool keeps_task(struct pprof_reader *reader, struct pk_labels labels) {
+  uint32_t name = labels.thread_name ? labels.thread_name : labels.process_name;
+  struct pk_perf_task task = {.pid = labels.process ? (int32_t)labels.process : -1,
+                              .tid = -1,
+                              .command = pk_text(reader->profile->functions, name)};
+  unsigned matches = pk_perf_filter_match(reader->tasks, task);
+  reader->tasks->matches |= matches;
+  return matches == PK_PERF_MATCHES_ALL;
+}
+
+static bool keeps_all_threads(const struct pprof_reader *reader) {
+  return !reader->import->threads.ids.keys.size && !reader->tasks->pids.ids.keys.size &&
+         !reader->tasks->commands.size;
+}
+
 static struct pk_error *find_root(struct pprof_reader *reader, bool *is_kept) {
   struct pk_labels labels = {0};
   PK_FOR_EACH (label, reader->file.sample.labels)
     PK_TRY(read_label(reader, *label, &labels));
   struct pk_thread_filter *filter = &reader->import->threads;
   *is_kept = labels.has_thread ? pk_keeps_thread(filter, labels.thread) : !filter->ids.keys.size;
+  *is_kept &= keeps_task(reader, labels);
   if (*is_kept && memcmp(&labels, &reader->labels, sizeof labels) != 0) {
     reader->labels = labels;
     reader->root = pk_profile_add_labels(reader->profile, labels);
@@ -180,7 +206,8 @@ static struct pk_error *list_frames(struct pprof_reader *reader) {
       if (frames[k].is_dropped && may_drop)
         return NULL;
       may_drop |= !frames[k].is_dropped;
-      PK_PUSH(*locations, frames[k].location);
+      if (!frames[k].is_inlined || !reader->settings->filters.hides_inlined || !locations->size)
+        PK_PUSH(*locations, frames[k].location);
     }
   }
   struct pk_profile *profile = reader->profile;
@@ -234,8 +261,7 @@ static struct pk_error *add_field(void *context, const struct pk_proto_field *fi
     PK_TRY(pk_pprof_decode_sample(&reader->file, field));
     return add_sample(reader);
   }
-  if (field->number != PK_PPROF_ARC || !reader->header.is_ours ||
-      reader->import->threads.ids.keys.size)
+  if (field->number != PK_PPROF_ARC || !reader->header.is_ours || !keeps_all_threads(reader))
     return NULL;
   PK_TRY(pk_pprof_decode_arc(&reader->file, field));
   return add_arc(reader);
@@ -261,23 +287,28 @@ static struct pk_error *finish(struct pprof_reader *reader, bool is_first, bool 
   profile->has_optional_inlining |= reader->header.has_optional_inlining;
   if (reader->header.has_recorded_totals && !reader->has_arc_totals)
     provenance->estimates |= PK_ESTIMATED_STACKS | PK_ESTIMATED_TOTALS;
-  if (!reader->import->threads.ids.keys.size)
+  if (keeps_all_threads(reader))
     provenance->thread_count = PK_MAX(provenance->thread_count, reader->header.thread_count);
   if (reader->frames.unnamed_count)
     pk_provenance_note(provenance, "Addresses without a name are shown as their module; --exe "
                                    "names them while the original profile is read.");
+  if (!reader->import->shares_executable)
+    pk_pprof_warn_of_unused_programs(&reader->programs);
   add_recorder(reader, is_first);
   return pk_pprof_frames_finish(&reader->frames);
 }
 
 static struct pk_error *read_input(struct pk_import *import, struct pk_input *input,
                                    struct pk_profile *profile) {
+  struct settings *settings = import->settings;
   bool is_first = !profile->columns.size, had_stacks = pk_calltree_size(&profile->tree);
   PK_AUTO(pprof_reader)
   reader = {.import = import,
+            .settings = settings,
+            .tasks = settings->tasks,
             .profile = profile,
             .file = {.input = input},
-            .programs = {.settings = import->settings, .file = &reader.file, .profile = profile},
+            .programs = {.settings = &settings->programs, .file = &reader.file, .profile = profile},
             .frames = {.file = &reader.file,
                        .header = &reader.header,
                        .programs = &reader.programs,
@@ -292,7 +323,16 @@ static struct pk_error *read_input(struct pk_import *import, struct pk_input *in
 }
 
 static struct pk_error *read_pprof(struct pk_import *import, struct pk_profile *profile) {
-  return pk_import_each(import, read_input, profile);
+  PK_AUTO(pk_perf_filter) tasks = {0};
+  PK_TRY(pk_start_perf_filter(import, &tasks, &profile->provenance));
+  // --thread is applied apart from this, since ids may have more than perf's 32 bits.
+  struct pk_thread_filter any_thread = {0};
+  tasks.threads = &any_thread;
+  struct settings *settings = import->settings;
+  settings->tasks = &tasks;
+  struct pk_error *error = pk_import_each(import, read_input, profile);
+  settings->tasks = NULL;
+  return error ? error : pk_perf_filter_finish(&tasks);
 }
 
 const struct pk_importer pk_pprof_importer = {
@@ -301,7 +341,7 @@ const struct pk_importer pk_pprof_importer = {
     .advice = "this is a pprof profile; prof-report reads it",
     .probe = probe,
     .gives = PK_GIVES_THREADS,
-    .settings_size = sizeof(struct pk_pprof_settings),
+    .settings_size = sizeof(struct settings),
     .list_options = list_options,
     .read = read_pprof,
 };

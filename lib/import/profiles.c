@@ -53,18 +53,20 @@ static struct pk_error *add_up_timeline(struct pk_import *import, struct pk_prof
 }
 
 static struct pk_error *read_profile(struct pk_profiles *profiles, struct pk_arguments paths,
-                                     const char *executable) {
+                                     const char *executable, bool is_one_of_several) {
   const struct pk_import_options *options = profiles->options;
   if (!profiles->size) {
     profiles->functions = pk_functions_start();
     profiles->functions.keeps_mangled = options->keeps_mangled;
     PK_TRY(pk_focus_start(&profiles->focus, options->patterns, &profiles->functions));
+    profiles->focus.picks_short_names = options->shortens_names;
   }
   PK_PUSH(*profiles, (struct pk_profile){&profiles->functions, profiles->details, options->event,
                                          .slowest = {profiles->slowest_limit, &profiles->focus}});
   struct pk_profile *profile = &PK_LAST(*profiles);
   PK_AUTO(pk_import) import = {0};
   PK_TRY(pk_import_start(&import, paths, options, executable));
+  import.shares_executable = is_one_of_several && !executable;
   describe_import(&import, paths, &profile->provenance);
   PK_TRY((import.importer->read ? import.importer->read : add_up_timeline)(&import, profile));
   if (!pk_is_all_time(import.period))
@@ -75,7 +77,7 @@ static struct pk_error *read_profile(struct pk_profiles *profiles, struct pk_arg
 }
 
 struct pk_error *pk_profiles_read(struct pk_profiles *profiles, struct pk_arguments paths) {
-  return read_profile(profiles, paths, NULL);
+  return read_profile(profiles, paths, NULL, false);
 }
 
 // A file that a flag names is read for each profile, and a pipe gives its bytes only once.
@@ -94,7 +96,7 @@ struct pk_error *pk_profiles_read_each(struct pk_profiles *profiles, struct pk_a
                                        const char *executable) {
   PK_TRY(copy_pipes(profiles, &executable));
   PK_FOR_EACH (path, paths)
-    PK_TRY(read_profile(profiles, (struct pk_arguments){path, 1}, executable));
+    PK_TRY(read_profile(profiles, (struct pk_arguments){path, 1}, executable, true));
   return NULL;
 }
 

@@ -90,7 +90,7 @@ uint32_t pk_profile_add_calls_column(struct pk_profile *profile) {
 
 struct pk_error *pk_profile_chosen_column(const struct pk_profile *profile, uint32_t *column) {
   if (!profile->columns.size)
-    return pk_error_new("%s measures nothing", pk_provenance_title(&profile->provenance));
+    return pk_error_new("nothing is measured in %s", pk_provenance_title(&profile->provenance));
   *column =
       profile->event ? pk_profile_find_column(profile, profile->event) : profile->default_column;
   for (uint32_t i = 0; *column == PK_NO_ID && i < profile->columns.size; i++)
@@ -98,8 +98,8 @@ struct pk_error *pk_profile_chosen_column(const struct pk_profile *profile, uint
       *column = i;
   if (*column != PK_NO_ID)
     return NULL;
-  struct pk_error *error = pk_error_new("--event: %s has no '%s'; it has",
-                                        pk_provenance_title(&profile->provenance), profile->event);
+  struct pk_error *error = pk_error_new("--event: there is no '%s' in %s, only", profile->event,
+                                        pk_provenance_title(&profile->provenance));
   PK_FOR_EACH (other, profile->columns)
     pk_put_format(&error->message, "%s %s", other == profile->columns.data ? "" : ",", other->name);
   return error;

@@ -1,6 +1,7 @@
 #include "profkit/model/focus.h"
 
 #include "profkit/model/rewrite.h"
+#include "profkit/support/base/cxx_name.h"
 #include "profkit/support/base/diagnostics.h"
 
 const char *const pk_focus_flags[PK_FOCUS_PATTERNS] = {"focus", "ignore", "hide", "function"};
@@ -31,6 +32,19 @@ static bool matches(const struct pk_focus *focus, struct pk_pattern *pattern, ui
           pk_pattern_matches(pattern, pk_function_label(functions, id).data));
 }
 
+// Rows may be picked before it is known how much of a name will be left out, so any form counts.
+static bool picks_short_name(const struct pk_focus *focus, uint32_t id) {
+  PK_AUTO(pk_buffer) name = {0};
+  for (unsigned parts = 0; parts <= (PK_CXX_PARAMETERS | PK_CXX_TEMPLATE_ARGUMENTS); parts++) {
+    name.size = 0;
+    pk_put_short_name(&name, pk_function_name(focus->functions, id), parts);
+    pk_put_char(&name, 0);
+    if (pk_pattern_matches(focus->patterns[PK_PICK], name.data))
+      return true;
+  }
+  return false;
+}
+
 unsigned pk_focus_enter(struct pk_focus *focus, unsigned caller_state, uint32_t function) {
   PK_GROW_TO(focus->matches, function);
   if (!focus->matches.data[function]) {
@@ -38,6 +52,8 @@ unsigned pk_focus_enter(struct pk_focus *focus, unsigned caller_state, uint32_t 
     for (unsigned i = 0; i < PK_FOCUS_PATTERNS; i++)
       if (focus->patterns[i] && matches(focus, focus->patterns[i], function))
         state |= 1U << i;
+    if (focus->patterns[PK_PICK] && focus->picks_short_names && picks_short_name(focus, function))
+      state |= 1U << PK_PICK;
     focus->matches.data[function] = (uint8_t)state;
     focus->matched |= state;
   }

@@ -3,6 +3,7 @@
 #include "profkit/llvm/bridge.h"
 #include "profkit/model/labels.h"
 #include "profkit/model/rewrite.h"
+#include "profkit/support/base/cxx_name.h"
 
 // Takes `.WORD.NUMBER` or `.WORD` off the end, if compilers or profilers append that. In other
 // languages such a word may be a function's own name, as in `strings.Clone` or `repo.clone`.
@@ -176,6 +177,53 @@ static void map_namesakes(struct pk_functions *functions, const struct namesakes
   }
 }
 
+// The names that are the same without their parameters and return types.
+struct overloads {
+  uint32_t bare, full; // texts; PK_NO_TEXT if there is no such name
+  uint32_t profile;    // the last that has one of them
+  bool profile_has_bare, profile_has_full, is_ambiguous;
+};
+
+static uint32_t stem_of(struct pk_functions *functions, uint32_t text) {
+  struct pk_str name = pk_text(functions, text);
+  if (!memchr(name.data, '(', name.size))
+    return text;
+  functions->scratch.size = 0;
+  pk_put_short_name(&functions->scratch, name, PK_CXX_TEMPLATE_ARGUMENTS);
+  return pk_intern_text(functions, pk_buffer_str(&functions->scratch));
+}
+
+static void add_overload(struct overloads *set, uint32_t profile, uint32_t text, bool is_full) {
+  if (set->profile != profile)
+    set->profile_has_bare = set->profile_has_full = false;
+  set->profile = profile;
+  set->profile_has_bare |= !is_full;
+  set->profile_has_full |= is_full;
+  uint32_t *known = is_full ? &set->full : &set->bare;
+  set->is_ambiguous |=
+      (*known && *known != text) || (set->profile_has_bare && set->profile_has_full);
+  *known = text;
+}
+
+// `perf script` prints names without parameters, and g++ has none for some inlined functions. The
+// entries are in the order of their profiles.
+static void complete_bare_names(struct pk_functions *functions, struct pk_keyed *entries,
+                                size_t count) {
+  PK_AUTO(pk_idmap) stems = {0};
+  PK_AUTO_VECTOR(struct overloads) sets = {0};
+  PK_AUTO_FREE uint32_t *set_ids = PK_NEW(uint32_t, count);
+  for (size_t i = 0; i < count; i++) {
+    uint32_t text = (uint32_t)entries[i].key;
+    set_ids[i] = pk_idmap_intern(&stems, stem_of(functions, text));
+    PK_GROW_TO(sets, set_ids[i]);
+    add_overload(&sets.data[set_ids[i]], (uint32_t)(entries[i].value >> 32), text,
+                 pk_cxx_name_has_parameters(pk_text(functions, text)));
+  }
+  for (size_t i = 0; i < count; i++)
+    if (sets.data[set_ids[i]].full && !sets.data[set_ids[i]].is_ambiguous)
+      entries[i].key = sets.data[set_ids[i]].full;
+}
+
 void pk_profiles_match(struct pk_profile *profiles, size_t count) {
   struct pk_functions *functions = profiles->functions;
   PK_AUTO_VECTOR(struct pk_keyed) by_name = {0};
@@ -188,6 +236,7 @@ void pk_profiles_match(struct pk_profile *profiles, size_t count) {
       PK_PUSH(by_name, (struct pk_keyed){text, pk_pair(profile, *id)});
     }
   }
+  complete_bare_names(functions, by_name.data, by_name.size);
   pk_sort_keyed(by_name.data, by_name.size);
 
   PK_AUTO_FREE uint32_t *map = PK_NEW(uint32_t, functions->size);

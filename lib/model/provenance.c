@@ -35,8 +35,7 @@ const char *pk_estimate_notice(unsigned estimates) {
     return "Stacks, and the costs of functions, are estimated: the profile records only who called "
            "whom.";
   if (estimates & PK_ESTIMATED_TOTALS)
-    return "Stacks and totals are estimated from call counts: the profile records only who called "
-           "whom.";
+    return "Stacks and totals are estimated: the profile records only who called whom.";
   return estimates ? "Stacks are estimated: the profile records only who called whom." : NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "profkit/analysis/captions.h"
 #include "profkit/analysis/check.h"
+#include "profkit/analysis/naming.h"
 #include "profkit/export/caveats.h"
 #include "profkit/import/wrong_kind.h"
 #include "profkit/support/base/diagnostics.h"
@@ -16,6 +17,7 @@ struct check {
   struct pk_profiles runs; // those of the baseline first
   struct pk_budgets budgets;
   struct pk_comparison comparison;
+  struct pk_naming naming;
   struct pk_buffer caption;
 };
 
@@ -28,6 +30,7 @@ static void check_cleanup(struct check *check) {
   pk_profiles_cleanup(&check->runs);
   pk_budgets_cleanup(&check->budgets);
   pk_comparison_cleanup(&check->comparison);
+  pk_naming_cleanup(&check->naming);
   pk_buffer_cleanup(&check->caption);
 }
 
@@ -96,7 +99,26 @@ static struct pk_error *measure_run(struct check *check, size_t index) {
   pk_put_heading(&check->caption, &run);
   if (!is_baseline)
     PK_TRY(pk_budgets_measure(&check->budgets, &run));
-  return check->baselines.size ? pk_comparison_add(&check->comparison, &run, is_baseline) : NULL;
+  if (!check->baselines.size)
+    return NULL;
+  pk_naming_add_run(&check->naming, &run);
+  return pk_comparison_add(&check->comparison, &run, is_baseline);
+}
+
+static struct pk_error *check_names(const struct check *check) {
+  struct pk_amount floor = check->comparison.floor;
+  for (size_t run = 0; run < check->naming.runs.size; run++) {
+    double whole = (double)check->comparison.runs.data[run].whole.value;
+    struct pk_naming_question question = {
+        .run = run,
+        .metric = check->comparison.metric,
+        .floor = floor.value / (floor.unit == PK_PERCENT_AMOUNT ? 100 : whole),
+        .flag = run < check->baselines.size ? "--old-exe" : "--exe"};
+    for (; question.other < check->naming.runs.size; question.other++)
+      if ((run < check->baselines.size) != (question.other < check->baselines.size))
+        PK_TRY(pk_naming_check(&check->naming, question));
+  }
+  return NULL;
 }
 
 static bool has_captions(const struct check *check) {
@@ -105,6 +127,8 @@ static bool has_captions(const struct check *check) {
 
 static void add_caveats(struct check *check) {
   pk_tell_of_events(&check->runs, has_captions(check));
+  if (check->baselines.size)
+    pk_tell_of_clocks(&check->runs, has_captions(check));
   if (check->baselines.size && !check->old_executable)
     pk_tell_of_shared_executable(&check->runs, has_captions(check));
   PK_AUTO_VECTOR(struct pk_provenance) sources = {0};
@@ -129,6 +153,7 @@ static struct pk_error *run(int argc, char **argv, bool *is_over) {
   PK_TRY(pk_profiles_finish(&check.runs, PK_ACROSS_BUILDS));
   for (size_t i = 0; i < check.runs.size; i++)
     PK_TRY(measure_run(&check, i));
+  PK_TRY(check_names(&check));
   PK_TRY(pk_budgets_judge(&check.budgets, &check.runs.functions, &verdicts));
   if (check.baselines.size)
     PK_TRY(pk_comparison_judge(&check.comparison, &check.runs.functions, &verdicts));

@@ -6,7 +6,6 @@ static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_import_options) import = {&common};
   struct pk_diff_options diff = {.format = -1, .metric = -1, .sort = -1, .top = UINT64_MAX};
-  bool shortens_names = false;
   const struct pk_option options[] = {
       {"format", 'f', "FORMAT", "(default: by the output's extension, or table)",
        .choice = &diff.format, .choices = pk_diff_format_names},
@@ -19,7 +18,7 @@ static struct pk_error *run(int argc, char **argv) {
        .text = &import.patterns[PK_PICK]},
       {"sort", 0, "KEY", "(default: change, in either direction)", .choice = &diff.sort,
        .choices = pk_diff_sort_names},
-      PK_SHORT_NAMES_OPTION(shortens_names),
+      PK_SHORT_NAMES_OPTION(import.shortens_names),
       {"old-exe", 0, "FILE", "--exe for OLD alone", .text = &diff.old_executable},
       {"new-exe", 0, "FILE", "--exe for NEW alone", .text = &diff.new_executable},
   };
@@ -45,7 +44,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(
       pk_profiles_read_each(&profiles, (struct pk_arguments){paths + 1, 1}, diff.new_executable));
   PK_TRY(pk_profiles_finish(&profiles, PK_ACROSS_BUILDS));
-  if (shortens_names)
+  if (import.shortens_names)
     pk_shorten_labels(&profiles);
   PK_TRY(pk_diff_write(&diff, &profiles, output));
   return pk_output_commit(output);

@@ -35,6 +35,8 @@ const char *pk_shared_executable(const struct pk_import_options *options);
 void pk_tell(struct pk_profiles *profiles, bool has_captions, const char *sentence);
 // Names the other events of the input, unless --event has made the choice.
 void pk_tell_of_events(struct pk_profiles *profiles, bool has_captions);
+// For a comparison of CPU time with wall time. It says nothing of any other.
+void pk_tell_of_clocks(struct pk_profiles *profiles, bool has_captions);
 // For a comparison in which neither side has a program of its own, since a wrong one cannot always
 // be detected. It says nothing without --exe.
 void pk_tell_of_shared_executable(struct pk_profiles *profiles, bool has_captions);

@@ -15,7 +15,8 @@ void pk_profiles_name_hashes(struct pk_profile *profiles, size_t count);
 
 // Makes all functions with one such name one, in all the profiles. Only where a profile has several
 // of them in different files or modules do those stay apart, and they then match by the ends of
-// their paths, since builds lie in different folders.
+// their paths, since builds lie in different folders. A name without parameters matches the only
+// one that has them, unless some profile has both.
 void pk_profiles_match(struct pk_profile *profiles, size_t count);
 
 #endif

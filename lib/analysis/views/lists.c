@@ -65,8 +65,20 @@ static struct pk_id_vector sort_paths(const struct pk_report *report) {
   return preorder;
 }
 
+// Where a function has several estimated paths, even one that got the whole of a figure is a guess.
+static struct pk_row mark_guesses(struct pk_row row, const struct pk_u64_vector *path_counts) {
+  for (int metric = PK_METRIC_SELF; metric <= PK_METRIC_CALLS; metric++)
+    if (pk_value_at(path_counts, row.function) > 1 && pk_metric_value(metric, row.cost))
+      row.estimated |= (uint8_t)(1U << metric);
+  return row;
+}
+
 void pk_list_paths(struct pk_report *report) {
   const struct pk_costs *costs = report->costs;
+  PK_AUTO(pk_u64_vector) path_counts = {0}; // by function
+  if (pk_costs_estimates(costs) & PK_ESTIMATED_STACKS)
+    for (uint32_t node = 0; node < costs->nodes.size; node++)
+      pk_add_value_at(&path_counts, pk_node_function(costs->profile, node), 1);
   bool is_in_order = report->sort == PK_SORT_TOTAL;
   PK_AUTO(pk_id_vector) sorted = is_in_order ? (struct pk_id_vector){0} : sort_paths(report);
   const struct pk_id_vector *preorder = is_in_order ? &costs->preorder : &sorted;
@@ -74,7 +86,7 @@ void pk_list_paths(struct pk_report *report) {
     uint32_t node = preorder->data[i];
     if (costs->nodes.data[node].depth < report->options->depth &&
         pk_focus_picks(report->focus, pk_node_function(costs->profile, node)))
-      PK_PUSH(report->rows, path_row(costs, node));
+      PK_PUSH(report->rows, mark_guesses(path_row(costs, node), &path_counts));
   }
 }
 

@@ -128,9 +128,10 @@ static struct pk_error *check_lines(struct pk_profile *profile) {
         location->line && location->line != profile->functions->data[location->function].line;
   }
   if (!has_lines)
-    return pk_error_new("%s has no source lines; record a program that was built with -g, and "
-                        "name it with --exe if the input takes one",
-                        pk_provenance_title(&profile->provenance));
+    return pk_error_new(
+        "there are no source lines in %s; record a program that was built with -g, and "
+        "name it with --exe if the input takes one",
+        pk_provenance_title(&profile->provenance));
   if (!has_inner_lines)
     pk_provenance_note(&profile->provenance, "All costs stand at their function's first line.");
   return NULL;
@@ -141,12 +142,12 @@ static struct pk_error *check_input(const struct pk_view_options *options,
   if (options->sort == PK_SORT_CALLS && options->view != PK_VIEW_CALLERS)
     PK_TRY(pk_error_within(pk_metric_check(PK_METRIC_CALLS, costs), "--sort"));
   if (options->view == PK_VIEW_THREADS && !profile->provenance.thread_count)
-    return pk_error_new("%s does not tell threads apart; record with perf or XRay, or for a GPU "
+    return pk_error_new("threads are not told apart in %s; record with perf or XRay, or for a GPU "
                         "trace try --clock=cpu",
                         costs->title);
   if (options->view == PK_VIEW_SLOWEST && !profile->has_single_calls)
-    return pk_error_new("%s has only sums, and no single calls; record a trace, as XRay and "
-                        "rocprofv3 do",
+    return pk_error_new("there are no single calls in %s, since neither samples nor sums have any; "
+                        "record a trace, as XRay and rocprofv3 do",
                         costs->title);
   if (options->view == PK_VIEW_SLOWEST && !costs->is_time)
     return pk_error_new("--view=slowest goes by time; leave out --event");

@@ -10,6 +10,9 @@ struct frame {
   uint64_t end;
   uint64_t first_end; // of this frame and those below it
   uint32_t location, node, depth;
+  // The call counts on the path that the slice was on for longest.
+  uint64_t since, longest;
+  uint32_t longest_node;
 };
 
 struct stack {
@@ -48,7 +51,16 @@ static void push(struct adder *adder, struct stack *stack, struct frame frame) {
   const struct frame *below = stack->frames.size ? &PK_LAST(stack->frames) : NULL;
   frame.first_end = below ? PK_MIN(below->first_end, frame.end) : frame.end;
   frame.node = pk_profile_child(adder->profile, below ? below->node : stack->root, frame.location);
+  frame.since = clamp(adder, stack->time);
   PK_PUSH(stack->frames, frame);
+}
+
+static void leave_path(const struct adder *adder, const struct stack *stack, struct frame *frame) {
+  uint64_t stay = clamp(adder, stack->time) - frame->since;
+  if (stay > frame->longest || frame->longest_node == PK_NO_ID) {
+    frame->longest = stay;
+    frame->longest_node = frame->node;
+  }
 }
 
 static struct pk_error *close_until(struct adder *adder, struct stack *stack,
@@ -65,6 +77,9 @@ static struct pk_error *close_until(struct adder *adder, struct stack *stack,
     if (!pk_chrome_is_over(ending->end, ending->depth, next))
       break;
     pass_time(adder, stack, ending->end);
+    for (size_t i = index; i < count; i++)
+      leave_path(adder, stack, &stack->frames.data[i]);
+    pk_profile_add(adder->profile, ending->longest_node, adder->calls_column, 1);
     stack->frames.size = index;
     while (++index < count)
       push(adder, stack, stack->frames.data[index]);
@@ -103,13 +118,16 @@ static struct pk_error *add_slice(struct adder *adder, const struct pk_chrome_sl
   if (track->kind == PK_TRACK_HOST) {
     PK_TRY(close_until(adder, stack, slice));
     push(adder, stack,
-         (struct frame){.end = slice->end, .location = location, .depth = slice->depth});
+         (struct frame){.end = slice->end,
+                        .location = location,
+                        .depth = slice->depth,
+                        .longest_node = PK_NO_ID});
     node = PK_LAST(stack->frames).node;
   } else {
     node = pk_profile_child(profile, stack->root, location);
     pk_profile_add(profile, node, adder->time_column, call.duration);
+    pk_profile_add(profile, node, adder->calls_column, 1);
   }
-  pk_profile_add(profile, node, adder->calls_column, 1);
   return slice->form == PK_CHROME_SLICE ? pk_profile_add_single_call(profile, node, call) : NULL;
 }
 

@@ -145,8 +145,8 @@ struct pk_error *pk_pprof_find_entry(struct pk_pprof_frames *frames, uint64_t fu
 
 static void push_frame(struct pk_pprof_frames *frames, struct pk_location location,
                        bool is_dropped) {
-  PK_PUSH(frames->all,
-          (struct pk_pprof_frame){pk_profile_add_location(frames->profile, location), is_dropped});
+  PK_PUSH(frames->all, (struct pk_pprof_frame){pk_profile_add_location(frames->profile, location),
+                                               is_dropped, location.is_inlined});
 }
 
 static struct pk_error *push_address(struct pk_pprof_frames *frames,
@@ -157,7 +157,7 @@ static struct pk_error *push_address(struct pk_pprof_frames *frames,
   PK_FOR_EACH (id, ids) {
     struct pk_str name =
         pk_function_name(profile->functions, pk_profile_location(profile, *id).function);
-    PK_PUSH(frames->all, (struct pk_pprof_frame){*id, is_dropped(frames, name)});
+    PK_PUSH(frames->all, (struct pk_pprof_frame){*id, is_dropped(frames, name), id != ids.data});
   }
   if (ids.size)
     return NULL;

@@ -10,6 +10,7 @@
 struct pk_pprof_frame {
   uint32_t location; // the profile's
   bool is_dropped;   // by the file's drop_frames
+  bool is_inlined;
 };
 
 // The frames of one of the file's locations, the outermost first.

@@ -1,5 +1,7 @@
 #include "programs.h"
 
+#include "profkit/support/base/diagnostics.h"
+
 void pk_pprof_programs_cleanup(struct pk_pprof_programs *programs) {
   PK_FOR_EACH (program, programs->opened) {
     pk_module_close(program->module);
@@ -120,5 +122,14 @@ struct pk_error *pk_pprof_symbolize(struct pk_pprof_programs *programs,
   uint64_t address = location->address;
   if (find_file_address(program->object, mapping_at(file, mapping), &address))
     *ids = pk_module_add_locations(program->module, programs->profile, address);
+  program->has_named |= ids->size > 0;
   return NULL;
+}
+
+void pk_pprof_warn_of_unused_programs(const struct pk_pprof_programs *programs) {
+  const struct pk_arguments *paths = &programs->settings->executables;
+  for (size_t i = 0; i < paths->size; i++)
+    if (i >= programs->opened.size || !programs->opened.data[i].has_named)
+      pk_warn("%s is not used: %s has no address for it to name", paths->data[i],
+              programs->file->input->name);
 }

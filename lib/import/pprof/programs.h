@@ -18,6 +18,7 @@ struct pk_pprof_program {
   struct pk_object *object;
   struct pk_symbolizer *symbolizer;
   struct pk_module *module;
+  bool has_named;
 };
 
 // Starts as all zeros but for the first three, which it borrows.
@@ -31,6 +32,9 @@ struct pk_pprof_programs {
 };
 
 void pk_pprof_programs_cleanup(struct pk_pprof_programs *programs);
+
+// Warns of each program that has named no address.
+void pk_pprof_warn_of_unused_programs(const struct pk_pprof_programs *programs);
 
 // As pk_module_add_locations. There are none if no program names the address.
 struct pk_error *pk_pprof_symbolize(struct pk_pprof_programs *programs,

@@ -103,6 +103,17 @@ static size_t measure_qualifiers(struct pk_str text) {
   return size;
 }
 
+bool pk_cxx_name_has_parameters(struct pk_str name) {
+  const char *closing = memrchr(name.data, ')', name.size);
+  if (!closing)
+    return false;
+  struct pk_str tail = pk_str_between(closing + 1, pk_str_end(name));
+  struct pk_str head = pk_drop_last_group(pk_str_between(name.data, closing + 1));
+  return measure_qualifiers(tail) == tail.size && head.size &&
+         !strchr(" .:", pk_str_end(head)[-1]) && !pk_str_equal(head, PK_STR("operator")) &&
+         !pk_str_ends_with(head, "::operator");
+}
+
 // Only a template's name has a return type, which ends at the last blank before its parameters.
 void pk_put_short_name(struct pk_buffer *out, struct pk_str name, unsigned kept_parts) {
   size_t start = out->size, after_blank = start;

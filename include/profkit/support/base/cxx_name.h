@@ -7,6 +7,9 @@
 // The name without the (), <> or [] group that it ends with, if any.
 struct pk_str pk_drop_last_group(struct pk_str name);
 
+// Whether the name ends in a list of parameters, and perhaps qualifiers.
+bool pk_cxx_name_has_parameters(struct pk_str name);
+
 // Whether a shell pattern matches the name: whole, without its parameters, or then also without its
 // return type or template arguments.
 bool pk_cxx_name_matches(const char *pattern, const char *name);
