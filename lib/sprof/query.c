@@ -1,7 +1,7 @@
 #include "profkit/sprof/query.h"
 
-#include "format/text_syntax.h"
 #include "profkit/llvm/bridge.h"
+#include "profkit/sprof/format/text_syntax.h"
 
 static struct pk_str without_brackets(const char *query) {
   struct pk_str text = pk_str_of(query);

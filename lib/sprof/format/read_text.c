@@ -5,8 +5,8 @@
 //  !CFGChecksum: N                 and !Attributes: N, !Flat
 #include "formats.h"
 
+#include "profkit/sprof/format/text_syntax.h"
 #include "profkit/support/io/reader.h"
-#include "text_syntax.h"
 
 enum { WINDOW_SIZE = 1 << 17 };
 

@@ -70,6 +70,15 @@ static inline uint64_t pk_cursor_uleb(struct pk_cursor *cursor) {
   return 0;
 }
 
+// A signed LEB128 number of up to nine bytes.
+static inline int64_t pk_cursor_sleb(struct pk_cursor *cursor) {
+  const char *start = cursor->at;
+  uint64_t value = pk_cursor_uleb(cursor);
+  size_t bits = 7 * (size_t)(cursor->at - start);
+  bool is_negative = bits && bits < 64 && value >> (bits - 1);
+  return (int64_t)(is_negative ? value | UINT64_MAX << bits : value);
+}
+
 // A number that must be below `limit`, such as an index.
 static inline uint32_t pk_cursor_uleb_below(struct pk_cursor *cursor, uint64_t limit) {
   uint64_t value = pk_cursor_uleb(cursor);

@@ -1,6 +1,6 @@
 // The pieces of a line of a text profile.
-#ifndef PROFKIT_LIB_SPROF_FORMAT_TEXT_SYNTAX_H
-#define PROFKIT_LIB_SPROF_FORMAT_TEXT_SYNTAX_H
+#ifndef PROFKIT_SPROF_FORMAT_TEXT_SYNTAX_H
+#define PROFKIT_SPROF_FORMAT_TEXT_SYNTAX_H
 
 #include "profkit/sprof/frame.h"
 #include "profkit/support/base/number.h"

@@ -1,0 +1,47 @@
+#include "profkit/profgen/context_options.h"
+
+void pk_add_context_flags(struct pk_option_vector *flags, struct pk_context_options *options) {
+  struct pk_preinliner_options *preinliner = &options->preinliner;
+  const struct pk_option added[] = {
+      {"compress-recursion", 0, "N", "fold repeated runs of up to N calls (default: -1, any)",
+       .integer = &options->longest_cycle},
+      {"csprof-max-context-depth", 0, "N",
+       "keep the last N callers of a context (default: -1, all)", .integer = &options->max_depth},
+      {"csprof-max-unsymbolized-context-depth", 0, "N", "the same for the stacks of a probe build",
+       .integer = &options->max_unsymbolized_depth},
+      {"infer-missing-frames", 0, NULL, "restore the frames of tail calls (the default)",
+       .on = &options->infers_missing_frames},
+      {"max-search-depth", 0, "N", "restore at most N tail calls in a row",
+       .number = &options->max_search_depth},
+      {"csprof-merge-cold-context", 0, NULL,
+       "shorten contexts that are not hot (the default without the pre-inliner)",
+       .text = &options->merges_cold},
+      {"csprof-max-cold-context-depth", 0, "N", "the frames that those keep (default: 1)",
+       .number = &options->cold_depth},
+      {"gen-cs-nested-profile", 0, NULL, "write contexts as inlinees (the default)",
+       .on = &options->nests},
+      {"csspgo-preinliner", 0, NULL, "keep only the contexts worth inlining (the default)",
+       .on = &preinliner->is_enabled},
+      {"use-context-cost-for-preinliner", 0, NULL,
+       "measure sizes in bytes of code, not in lines (the default)",
+       .on = &preinliner->measures_code},
+      {"csspgo-replay-preinline", 0, NULL, "inline just what the profiled program had inlined",
+       .on = &preinliner->replays},
+      {"csspgo-preinliner-multiplier-for-previous-inlining", 0, "N",
+       "allow N times the size for what was inlined before (default: 100)",
+       .number = &preinliner->previous_inlining_multiplier},
+      {"sample-profile-hot-inline-threshold", 0, "N",
+       "inline the hottest calls up to size 100 N (default: 1500)",
+       .number = &preinliner->hot_threshold},
+      {"sample-profile-cold-inline-threshold", 0, "N",
+       "inline cold calls below size N (default: 0)", .number = &preinliner->cold_threshold},
+      {"sample-profile-inline-growth-limit", 0, "N",
+       "let a function grow to N times its size (default: 12)",
+       .number = &preinliner->growth_limit},
+      {"sample-profile-inline-limit-min", 0, "N", "let any function grow to size N (default: 100)",
+       .number = &preinliner->min_limit},
+      {"sample-profile-inline-limit-max", 0, "N", "stop inlining at size N (default: 50000)",
+       .number = &preinliner->max_limit},
+  };
+  PK_APPEND(*flags, added, PK_COUNT(added));
+}
