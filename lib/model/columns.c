@@ -109,12 +109,13 @@ struct pk_error *pk_profile_finish_input(struct pk_profile *profile, const char 
   bool has_columns = false;
   PK_FOR_EACH (column, profile->columns)
     has_columns |= column->is_in_input;
-  if (!has_columns)
+  // Calls are not an event of any one input.
+  if (!has_columns || (profile->event && strcasecmp(profile->event, PK_CALLS) == 0))
     return NULL;
   uint32_t chosen;
   PK_TRY(pk_profile_chosen_column(profile, &chosen));
   const struct pk_value_column *wanted = &profile->columns.data[chosen];
-  if (!wanted->is_in_input && strcmp(wanted->name, PK_CALLS) != 0)
+  if (!wanted->is_in_input)
     return pk_error_new("%s does not measure %s, as the inputs before it do; they cannot be added",
                         name, wanted->name);
   PK_FOR_EACH (column, profile->columns)

@@ -16,13 +16,15 @@ const char *pk_metric_unit(int metric, const struct pk_costs *costs) {
 
 struct pk_error *pk_metric_check(int metric, const struct pk_costs *costs) {
   if ((metric == PK_METRIC_CALLS || metric == PK_METRIC_MEAN) && !costs->has_calls)
-    return pk_error_new("%s needs call counts, which %s lacks", pk_metric_name(metric),
+    return pk_error_new("%s needs call counts, and there are none in %s", pk_metric_name(metric),
                         costs->title);
   if (metric == PK_METRIC_TOTAL && costs->profile->provenance.lacks_stacks)
-    return pk_error_new("total needs stacks, which %s lacks; use self, or `perf record -g`",
-                        costs->title);
+    return pk_error_new(
+        "total needs stacks, and there are none in %s; use self, or `perf record -g`",
+        costs->title);
   if (metric == PK_METRIC_P99 && !costs->latencies)
-    return pk_error_new("p99 needs the duration of each call, which %s lacks", costs->title);
+    return pk_error_new("p99 needs the durations of single calls, and there are none in %s",
+                        costs->title);
   return NULL;
 }
 

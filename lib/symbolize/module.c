@@ -160,9 +160,10 @@ static uint32_t add_symbol_once(struct pk_module *module, const struct pk_symbol
 // line tells them apart. A bare name that is a symbol's too is that of a C function.
 static uint32_t add_named_function(struct pk_module *module, const struct pk_source_frame *frame) {
   const struct pk_source_function *function = &frame->function;
+  uint32_t line = function->line ? function->line : function->class_line;
   uint32_t file = add_path(module, path_of_function(frame));
   uint32_t name = pk_idmap_intern(&module->names, (uintptr_t)function->name);
-  uint32_t declaration = pk_idmap_intern(&module->declarations, pk_pair(file, function->line));
+  uint32_t declaration = pk_idmap_intern(&module->declarations, pk_pair(file, line));
   uint32_t id = pk_idmap_intern(&module->named_functions, pk_pair(name, declaration));
   if (id == module->named_function_ids.size) {
     bool is_mangled =
@@ -171,8 +172,8 @@ static uint32_t add_named_function(struct pk_module *module, const struct pk_sou
     struct pk_function_key key = {.symbol = pk_str_of(function->name),
                                   .module = pk_text(module->functions, module->name),
                                   .file = pk_text(module->functions, file),
-                                  .line = function->line,
-                                  .variant = is_unique ? 0 : function->line};
+                                  .line = line,
+                                  .variant = is_unique ? 0 : line};
     PK_PUSH(module->named_function_ids, pk_functions_add(module->functions, &key));
   }
   return module->named_function_ids.data[id];

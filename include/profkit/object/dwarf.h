@@ -18,7 +18,8 @@ struct pk_source_location {
 struct pk_source_function {
   const char *name; // the linkage name if there is one
   const char *path;
-  uint32_t line; // where it is declared
+  uint32_t line;       // where it is declared
+  uint32_t class_line; // of a member without a line, as g++ leaves a lambda
 };
 
 // A place in a function. If the frame inside it is an inlined call, this is where that call is.

@@ -141,7 +141,7 @@ static struct pk_error *check_input(const struct pk_view_options *options,
                                     struct pk_profile *profile, const struct pk_costs *costs) {
   if (options->sort == PK_SORT_CALLS && options->view != PK_VIEW_CALLERS)
     PK_TRY(pk_error_within(pk_metric_check(PK_METRIC_CALLS, costs), "--sort"));
-  if (options->view == PK_VIEW_THREADS && !profile->provenance.thread_count)
+  if (options->view == PK_VIEW_THREADS && !profile->provenance.thread_count && costs->total)
     return pk_error_new("threads are not told apart in %s; record with perf or XRay, or for a GPU "
                         "trace try --clock=cpu",
                         costs->title);

@@ -209,6 +209,21 @@ static const char *read_path(struct visit *visit, Dwarf_Attribute *attribute) {
       file);
 }
 
+// From `this`, through its qualifiers and the pointer.
+static uint32_t find_class_line(Dwarf_Die *member) {
+  enum { MOST_STEPS = 6 };
+  Dwarf_Attribute attribute;
+  Dwarf_Die die;
+  bool is_found =
+      dwarf_formref_die(dwarf_attr_integrate(member, DW_AT_object_pointer, &attribute), &die);
+  for (unsigned step = 0; is_found && step < MOST_STEPS; step++) {
+    if (dwarf_tag(&die) == DW_TAG_structure_type)
+      return (uint32_t)pk_die_number(&die, DW_AT_decl_line);
+    is_found = dwarf_formref_die(dwarf_attr_integrate(&die, DW_AT_type, &attribute), &die);
+  }
+  return 0;
+}
+
 static struct pk_source_function read_function(struct visit *visit, Dwarf_Die *die) {
   static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
   Dwarf_Attribute attribute;
@@ -216,6 +231,7 @@ static struct pk_source_function read_function(struct visit *visit, Dwarf_Die *d
       .path = read_path(visit, dwarf_attr_integrate(die, DW_AT_decl_file, &attribute)),
       .line = (uint32_t)pk_die_number(die, DW_AT_decl_line),
   };
+  function.class_line = function.line ? 0 : find_class_line(die);
   for (size_t i = 0; i < PK_COUNT(names) && !function.name; i++)
     function.name = pk_die_string(die, names[i]);
   return function;

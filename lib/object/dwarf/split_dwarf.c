@@ -106,7 +106,7 @@ static uint64_t read_unit_id(Dwarf_Die *die) {
 
 // Keeps a copy of the unit's sections in place of those of its .dwo file.
 static void copy_sections(struct pk_debug_info *info) {
-  for (size_t i = 0; i < PK_DEBUG_SECTION_COUNT; i++)
+  for (size_t i = 0; i < PK_DEBUG_FRAME; i++)
     info->sections[i] = pk_arena_copy(&info->memory, info->sections[i]);
 }
 

@@ -44,11 +44,13 @@ static uint32_t number_frame(struct pk_perf_batch *batch, const struct pk_perf_l
 
 static size_t count_equal_frames(const struct pk_perf_last_stack *slot,
                                  const struct pk_perf_stack *stack) {
-  const struct pk_perf_frame *old = slot->frames.data + slot->frames.size;
-  const struct pk_perf_frame *new = stack->frames.data + stack->frames.size;
   size_t most = PK_MIN(slot->frames.size, stack->frames.size), equal = 0;
-  while (equal < most && (--old)->address == (--new)->address && old->mode == new->mode)
-    equal++;
+  for (; equal < most; equal++) {
+    const struct pk_perf_frame *old = &slot->frames.data[slot->frames.size - 1 - equal];
+    const struct pk_perf_frame *new = &stack->frames.data[stack->frames.size - 1 - equal];
+    if (old->address != new->address || old->mode != new->mode)
+      break;
+  }
   return equal;
 }
 

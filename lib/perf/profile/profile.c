@@ -112,7 +112,7 @@ static struct pk_error *add_columns(struct builder *builder) {
 
 // Code without frame pointers gives chains that end at once, or in junk.
 static void report_missing_callers(const struct builder *builder) {
-  enum { NOTABLE_PERCENT = 25 };
+  const double notable_percent = 25;
   const struct pk_perf_recording *recording = builder->recording;
   struct pk_provenance *provenance = &builder->profile->provenance;
   double percent =
@@ -125,7 +125,7 @@ static void report_missing_callers(const struct builder *builder) {
     if (!(event->fields & (PK_PERF_CALLCHAIN | PK_PERF_STACK_USER)) &&
         !(event->branch_filter & PK_PERF_OPEN_CALLS))
       provenance->lacks_stacks = true;
-    else if (percent >= NOTABLE_PERCENT)
+    else if (percent >= notable_percent)
       pk_provenance_note(
           provenance,
           "%.1f%% of %s lacks its callers; build with -fno-omit-frame-pointer, or record with "

@@ -22,6 +22,7 @@ struct parser {
   struct pk_profile *profile;
   struct pk_reader reader;
   uint64_t first_time, sample_count;
+  bool has_any_chain;
 
   // What follows the address is parsed once.
   struct pk_strpool *frame_texts, *events;
@@ -210,7 +211,7 @@ static struct pk_error *read_line(struct parser *parser, struct pk_str line) {
     return start_sample(parser, &header);
   if (is_frame) {
     parser->frames.size = parser->has_chain ? parser->frames.size : 0;
-    parser->has_chain = true;
+    parser->has_chain = parser->has_any_chain = true;
     add_frame(parser, address, text);
   } else if (parser->sample_count && !pk_is_blank(*line.data)) {
     return pk_error_new("this is neither a sample nor a frame of `perf script`");
@@ -271,6 +272,7 @@ struct pk_error *pk_perf_add_script_to_profile(struct pk_input *input,
     follows_module = line.size ? pk_str_ends_with(line, ")") : follows_module;
     PK_TRY(pk_input_on_line(input, offset, read_line(&parser, line)));
   }
+  profile->provenance.lacks_stacks |= !parser.has_any_chain;
   finish_sample(&parser);
   return parser.sample_count
              ? NULL
