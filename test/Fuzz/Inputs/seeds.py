@@ -239,7 +239,7 @@ def debug_layouts(flags, linked, small):
     write("symbols.xz", lzma.compress(Path("object/linked").read_bytes()))
     write("alt-link", b"linked\0" + bytes(20))
     added = "--add-section=.gnu_debugdata=symbols.xz", "--add-section=.gnu_debugaltlink=alt-link"
-    objcopy = Path(shutil.which(CLANG)).resolve().with_name("llvm-objcopy")
+    objcopy = Path(CLANG).resolve().with_name("llvm-objcopy")
     run(
         objcopy,
         "--strip-all",
