@@ -1,6 +1,6 @@
 set(tools prof-check prof-convert prof-diff prof-report
-          gprof-report roc-csv sprof-merge sprof-overlap sprof-show xray-account xray-convert
-          xray-extract xray-fdr-dump xray-graph xray-graph-diff xray-stack)
+          gprof-report roc-csv sprof-gen sprof-merge sprof-overlap sprof-show xray-account
+          xray-convert xray-extract xray-fdr-dump xray-graph xray-graph-diff xray-stack)
 foreach(tool IN LISTS tools)
   file(GLOB sources CONFIGURE_DEPENDS ${tool}/*.c)
   add_executable(${tool} ${sources})
@@ -34,6 +34,7 @@ target_link_libraries(
                             xray_graph_main xray_graph_diff_main xray_stack_main)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/profkit)
 file(CREATE_LINK ../../bin/gprof-report ${PROJECT_BINARY_DIR}/libexec/profkit/gprof SYMBOLIC)
+file(CREATE_LINK ../../bin/sprof-gen ${PROJECT_BINARY_DIR}/libexec/profkit/llvm-profgen SYMBOLIC)
 
 # A plugin finds the host's functions among the program's dynamic symbols.
 target_link_options(roc-csv PRIVATE

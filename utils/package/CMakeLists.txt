@@ -8,10 +8,11 @@ if(NOT PROFKIT_INSTALL)
   return()
 endif()
 
-# The folders are fixed, because the gprof link and the lit configuration find the tools by them.
+# The folders are fixed, because the links and the lit configuration find the tools by them.
 install(TARGETS ${PROFKIT_PROGRAMS} EXPORT ProfKit DESTINATION bin)
 install(TARGETS drop-in-llvm-profdata drop-in-llvm-xray EXPORT ProfKit DESTINATION libexec/profkit)
-install(FILES ${PROJECT_BINARY_DIR}/libexec/profkit/gprof DESTINATION libexec/profkit)
+install(FILES ${PROJECT_BINARY_DIR}/libexec/profkit/gprof
+              ${PROJECT_BINARY_DIR}/libexec/profkit/llvm-profgen DESTINATION libexec/profkit)
 install(TARGETS profkit_api profkit_rocplugin EXPORT ProfKit DESTINATION lib)
 install(FILES ${PROJECT_SOURCE_DIR}/include/profkit/profkit.h DESTINATION include/profkit)
 install(FILES profkit.cfg.py DESTINATION share/profkit/lit)

@@ -38,6 +38,8 @@ struct pk_dwarf;
 
 // Without debug information every lookup finds nothing. The object must outlive it.
 struct pk_dwarf *pk_dwarf_open(const struct pk_object *object, enum pk_path_style style);
+// Names the .dwp file, if that is not beside the program. Call this first; the path is borrowed.
+void pk_dwarf_use_package(struct pk_dwarf *dwarf, const char *path);
 // Also warns of the .dwo files that were needed and not found.
 void pk_dwarf_close(struct pk_dwarf *dwarf);
 
@@ -48,6 +50,18 @@ struct pk_source_location_vector pk_dwarf_find_rows(struct pk_dwarf *dwarf, uint
 
 // Innermost first. All but the last were inlined.
 struct pk_source_frame_vector pk_dwarf_find_frames(struct pk_dwarf *dwarf, uint64_t address);
+
+// A stretch of a function's own code. A function that was split has several.
+struct pk_function_range {
+  uint64_t start, end;
+  const char *name;     // as in pk_source_function
+  const char *producer; // the compiler of its unit, or null
+};
+
+PK_DEFINE_VECTOR(pk_function_range_vector, struct pk_function_range)
+
+// Those of all named functions, in the order of the file. This hits every unit.
+struct pk_function_range_vector pk_dwarf_list_functions(struct pk_dwarf *dwarf, unsigned threads);
 
 // Where the code of a source line begins.
 struct pk_line_start {

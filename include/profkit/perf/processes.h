@@ -77,6 +77,11 @@ static inline bool pk_perf_views_equal(struct pk_perf_view a, struct pk_perf_vie
   return a.space == b.space && a.map_count == b.map_count;
 }
 
+PK_DEFINE_VECTOR(pk_perf_map_vector, struct pk_perf_map)
+
+// The maps that each process made itself, one process after another.
+struct pk_perf_map_vector pk_perf_list_maps(const struct pk_perf_processes *processes);
+
 // The newest map that holds the address, or null.
 const struct pk_perf_map *pk_perf_find_map(struct pk_perf_view view, uint64_t address);
 

@@ -6,6 +6,7 @@
 #include "../debug_file.h"
 #include "line_tables.h"
 #include "profkit/support/base/diagnostics.h"
+#include "profkit/support/io/pipeline.h"
 #include "scopes.h"
 
 #include <dwarf.h>
@@ -113,6 +114,10 @@ struct pk_dwarf *pk_dwarf_open(const struct pk_object *object, enum pk_path_styl
     pk_companion_close(&dwarf->alt_file);
   list_units(dwarf);
   return dwarf;
+}
+
+void pk_dwarf_use_package(struct pk_dwarf *dwarf, const char *path) {
+  dwarf->split.package_path = path;
 }
 
 static void forget_index(struct unit *unit) {
@@ -224,16 +229,22 @@ static uint32_t find_class_line(Dwarf_Die *member) {
   return 0;
 }
 
-static struct pk_source_function read_function(struct visit *visit, Dwarf_Die *die) {
+static const char *read_name(Dwarf_Die *function) {
   static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+  const char *name = NULL;
+  for (size_t i = 0; i < PK_COUNT(names) && !name; i++)
+    name = pk_die_string(function, names[i]);
+  return name;
+}
+
+static struct pk_source_function read_function(struct visit *visit, Dwarf_Die *die) {
   Dwarf_Attribute attribute;
   struct pk_source_function function = {
+      .name = read_name(die),
       .path = read_path(visit, dwarf_attr_integrate(die, DW_AT_decl_file, &attribute)),
       .line = (uint32_t)pk_die_number(die, DW_AT_decl_line),
   };
   function.class_line = function.line ? 0 : find_class_line(die);
-  for (size_t i = 0; i < PK_COUNT(names) && !function.name; i++)
-    function.name = pk_die_string(die, names[i]);
   return function;
 }
 
@@ -314,6 +325,68 @@ struct pk_source_frame_vector pk_dwarf_find_frames(struct pk_dwarf *dwarf, uint6
     location = description.call;
   }
   return frames;
+}
+
+struct function_listing {
+  struct pk_dwarf *dwarf;
+  struct pk_u64_vector *symbols; // by unit: where its function symbols are
+  struct pk_function_range_vector ranges;
+};
+
+// The symbols tell how deeply a unit must be searched. One without any is searched in full.
+static struct pk_error *list_unit_functions(void *context, struct pk_job *job) {
+  struct function_listing *listing = context;
+  struct pk_function_range_vector *found = job->scratch;
+  size_t unit = listing->dwarf->units.size - 1 - job->index;
+  PK_AUTO(visit) visit = visit_unit(listing->dwarf, &listing->dwarf->units.data[unit]);
+  view_entries(&visit);
+  struct pk_unit_scopes *scopes = &visit.unit->index->scopes;
+  if (!listing->symbols[unit].size)
+    pk_find_unit_function(scopes, &visit.view, UINT64_MAX);
+  PK_FOR_EACH (address, listing->symbols[unit])
+    pk_find_unit_function(scopes, &visit.view, *address);
+
+  const char *producer = pk_die_string(&visit.view.die, DW_AT_producer);
+  PK_AUTO(pk_range_map) ranges = {0};
+  found->size = 0;
+  PK_FOR_EACH (offset, scopes->function_dies) {
+    Dwarf_Die die;
+    const char *name = dwarf_offdie(visit.view.handle, *offset, &die) ? read_name(&die) : NULL;
+    ranges.added.size = 0;
+    if (name && pk_add_die_ranges(&visit.view, &die, 0, &ranges))
+      PK_FOR_EACH (range, ranges.added)
+        PK_PUSH(*found, (struct pk_function_range){range->start, range->end, name, producer});
+  }
+  return NULL;
+}
+
+static struct pk_error *collect_unit_functions(void *context, struct pk_job *job) {
+  struct function_listing *listing = context;
+  const struct pk_function_range_vector *found = job->scratch;
+  PK_APPEND(listing->ranges, found->data, found->size);
+  return NULL;
+}
+
+struct pk_function_range_vector pk_dwarf_list_functions(struct pk_dwarf *dwarf, unsigned threads) {
+  PK_AUTO_FREE struct pk_u64_vector *symbols = PK_NEW(struct pk_u64_vector, dwarf->units.size);
+  PK_FOR_EACH (symbol, dwarf->split.program->symbols) {
+    uint32_t unit = pk_range_map_find(&dwarf->unit_ranges, symbol->address);
+    if (symbol->type == PK_SYMBOL_FUNCTION && unit != PK_NO_ID)
+      PK_PUSH(symbols[unit], symbol->address);
+  }
+  struct function_listing listing = {.dwarf = dwarf, .symbols = symbols};
+  pk_warn_of(pk_pipeline_run(&(struct pk_pipeline){
+      .stages = {{list_unit_functions, PK_IN_PARALLEL}, {collect_unit_functions, PK_IN_ORDER}},
+      .context = &listing,
+      .job_count = dwarf->units.size,
+      .scratch_size = sizeof(struct pk_function_range_vector),
+      .release_scratch = pk_free_cleanup,
+      .threads = threads,
+  }));
+  for (size_t unit = 0; unit < dwarf->units.size; unit++)
+    pk_u64_vector_cleanup(&symbols[unit]);
+  pk_split_dwarf_report(&dwarf->split);
+  return listing.ranges;
 }
 
 static void list_unit_lines(struct pk_dwarf *dwarf, struct unit *unit,

@@ -66,8 +66,8 @@ static void list_functions(struct pk_unit_scopes *scopes, const struct pk_unit_v
 
 // Few functions lie inside types or other functions, where most of the entries are, so those are
 // searched only when it is necessary.
-static uint32_t find_function(struct pk_unit_scopes *scopes, const struct pk_unit_view *unit,
-                              uint64_t address) {
+uint32_t pk_find_unit_function(struct pk_unit_scopes *scopes, const struct pk_unit_view *unit,
+                               uint64_t address) {
   for (;;) {
     uint32_t function = pk_range_map_find(&scopes->function_ranges, address);
     if (function != PK_NO_ID || scopes->depth == PK_SEARCHED_ALL)
@@ -109,7 +109,7 @@ static struct pk_function_scopes list_inlined_calls(const struct pk_unit_view *u
 
 struct pk_scope *pk_find_scopes(struct pk_unit_scopes *scopes, const struct pk_unit_view *unit,
                                 uint64_t address, uint32_t *innermost) {
-  uint32_t listed = find_function(scopes, unit, address);
+  uint32_t listed = pk_find_unit_function(scopes, unit, address);
   if (listed == PK_NO_ID)
     return NULL;
   Dwarf_Off die = scopes->function_dies.data[listed];

@@ -46,6 +46,11 @@ struct pk_unit_scopes {
 
 void pk_unit_scopes_cleanup(struct pk_unit_scopes *scopes);
 
+// Lists the unit's functions as deeply as it takes to find one at the address. Returns its index in
+// `function_dies`, or PK_NO_ID.
+uint32_t pk_find_unit_function(struct pk_unit_scopes *scopes, const struct pk_unit_view *unit,
+                               uint64_t address);
+
 // The scopes of the function at the address, or null. `innermost` is an index into them.
 struct pk_scope *pk_find_scopes(struct pk_unit_scopes *scopes, const struct pk_unit_view *unit,
                                 uint64_t address, uint32_t *innermost);

@@ -65,7 +65,7 @@ static void find_package(struct pk_split_dwarf *split) {
   for (size_t i = 0; i < PK_COUNT(stems) && !split->package.file.object; i++) {
     PK_AUTO(pk_buffer) path = {0};
     pk_put_format(&path, "%s.dwp", stems[i]);
-    if (open_file(&split->package, path.data))
+    if (open_file(&split->package, split->package_path ? split->package_path : path.data))
       pk_warn_of(read_index(split));
   }
   split->has_sought_package = true;

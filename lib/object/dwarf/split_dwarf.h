@@ -16,6 +16,7 @@ struct pk_split_file {
 struct pk_split_dwarf {
   const struct pk_object *program;
   const struct pk_debug_info *skeletons;
+  const char *package_path; // null to look beside the program
   bool has_sought_package;
   struct pk_split_file package;
   struct pk_str index;

@@ -121,3 +121,10 @@ struct pk_error *pk_perf_processes_settle(struct pk_perf_processes *processes) {
   }
   return NULL;
 }
+
+struct pk_perf_map_vector pk_perf_list_maps(const struct pk_perf_processes *processes) {
+  struct pk_perf_map_vector maps = {0};
+  PK_FOR_EACH (space, processes->spaces)
+    PK_APPEND(maps, (*space)->maps.data, (*space)->maps.size);
+  return maps;
+}

@@ -69,6 +69,16 @@ static uint64_t put_frame(const struct pk_context_counters *counters, uint32_t n
   return total;
 }
 
+void pk_give_inlined_calls(struct pk_context_counters *counters, struct pk_sprof *profile) {
+  PK_AUTO(pk_sprof_batch) batch = {profile->names, profile->traits};
+  PK_FOR_EACH_CHILD_CONTEXT (node, &counters->tree, PK_ROOT_CONTEXT) {
+    pk_context_raise_call_lines(&counters->tree, node);
+    PK_PUSH(batch.functions, (struct pk_sprof_function){batch.entries.size, .is_disordered = true});
+    put_frame(counters, node, counters->tree.nodes.data[node].name, &batch.entries);
+  }
+  pk_sprof_refold(profile, &batch);
+}
+
 void pk_fill_probe_profile(struct pk_context_counters *counters,
                            const struct pk_pseudo_probes *probes, struct pk_sprof *profile) {
   PK_AUTO(flat_filler) filler = {.counters = counters, .probes = probes};
@@ -82,12 +92,5 @@ void pk_fill_probe_profile(struct pk_context_counters *counters,
         (counters->options->fills_all_functions || pk_id_set_has(&filler.entered, function)))
       count_probe(&filler, probe, 0);
   }
-
-  PK_AUTO(pk_sprof_batch) batch = {profile->names, profile->traits};
-  PK_FOR_EACH_CHILD_CONTEXT (node, &counters->tree, PK_ROOT_CONTEXT) {
-    pk_context_raise_call_lines(&counters->tree, node);
-    PK_PUSH(batch.functions, (struct pk_sprof_function){batch.entries.size, .is_disordered = true});
-    put_frame(counters, node, counters->tree.nodes.data[node].name, &batch.entries);
-  }
-  pk_sprof_refold(profile, &batch);
+  pk_give_inlined_calls(counters, profile);
 }

@@ -1,9 +1,8 @@
 #include "unwinder.h"
 
-#include "profkit/support/base/diagnostics.h"
+#include "../shares.h"
 #include "stacks.h"
 
-#include <inttypes.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -27,7 +26,7 @@ struct pk_unwinder {
   struct pk_code *code;
   struct pk_stack_counts counts;
   PK_VECTOR(struct span_facts)
-      facts;               // by span in the tally, which also has those that are not counted
+  facts;                   // by span in the tally, which also has those that are not counted
   struct pk_idmap samples; // their hashes
   struct oddities oddities;
 };
@@ -154,10 +153,8 @@ void pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_stack_sample 
     add_oddities(&unwinder->oddities, &walk.oddities);
 }
 
-static void warn_of_share(uint64_t part, uint64_t whole, const char *text) {
-  if (part && whole)
-    pk_warn("%.2f%%(%" PRIu64 "/%" PRIu64 ") %s", 100 * (double)part / (double)whole, part, whole,
-            text);
+size_t pk_unwinder_count_samples(const struct pk_unwinder *unwinder) {
+  return unwinder->samples.keys.size;
 }
 
 void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_context_counters *counters) {
@@ -170,17 +167,17 @@ void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_context_counters
     contexts++;
 
   const struct oddities *seen = &unwinder->oddities;
-  warn_of_share(is_truncated, contexts,
-                "of profiled contexts are truncated due to missing probe for call instruction.");
-  warn_of_share(seen->stray_external_calls, seen->branches,
-                "of branches'source is a call instruction but doesn't match call frame stack, "
-                "likely due to unwinding error of external frame.");
-  warn_of_share(seen->paired_externals, seen->branches,
-                "of branches containing paired external address.");
-  warn_of_share(seen->unpaired_externals, seen->branches,
-                "of branches containing external address but doesn't have another external "
-                "address to pair, likely due to interrupt jmp or broken perf script.");
-  warn_of_share(seen->stray_calls, seen->branches,
-                "of branches'source is a call instruction but doesn't match call frame stack, "
-                "likely due to frame in prolog/epilog.");
+  pk_warn_of_share(is_truncated, contexts,
+                   "of profiled contexts are truncated due to missing probe for call instruction.");
+  pk_warn_of_share(seen->stray_external_calls, seen->branches,
+                   "of branches'source is a call instruction but doesn't match call frame stack, "
+                   "likely due to unwinding error of external frame.");
+  pk_warn_of_share(seen->paired_externals, seen->branches,
+                   "of branches containing paired external address.");
+  pk_warn_of_share(seen->unpaired_externals, seen->branches,
+                   "of branches containing external address but doesn't have another external "
+                   "address to pair, likely due to interrupt jmp or broken perf script.");
+  pk_warn_of_share(seen->stray_calls, seen->branches,
+                   "of branches'source is a call instruction but doesn't match call frame stack, "
+                   "likely due to frame in prolog/epilog.");
 }

@@ -30,6 +30,9 @@ static inline void pk_unwinder_cleanup(struct pk_unwinder **unwinder) {
 
 void pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_stack_sample *sample);
 
+// How many distinct samples were added.
+size_t pk_unwinder_count_samples(const struct pk_unwinder *unwinder);
+
 // Moves the counts to their contexts, and warns of the stacks that did not fit their branches.
 void pk_unwinder_finish(struct pk_unwinder *unwinder, struct pk_context_counters *counters);
 
