@@ -289,6 +289,9 @@ def perf():
     source = HERE.parents[1] / "Perf" / "Inputs" / "frames-x86-64.s"
     run(CLANG, *linked, "-g", "-Wl,-N,--build-id", source, "-o", "frames")
     copy("perf-binary", "frames")
+    source = HERE.parents[1] / "SampleGen" / "Inputs" / "probes.s"
+    run(CLANG, *linked, "-Wl,-N,-Ttext=0x401000,-e,work", source, "-o", "probed")
+    copy("pseudo-probes", "probed")
     for forms in "file", "pipe", "big-endian 32-bit attr=80", "zstd", "pipe zstd2", "killed":
         perf_files.write(PERF_RECORDS, f"perf/{forms.replace(' ', '-')}", *forms.split())
     for form in "file", "big-endian", "killed":
