@@ -11,9 +11,6 @@ struct pk_tail_calls;
 // A way has at most `most_jumps`.
 struct pk_tail_calls *pk_tail_calls_new(size_t most_jumps);
 void pk_tail_calls_free(struct pk_tail_calls *calls);
-static inline void pk_tail_calls_cleanup(struct pk_tail_calls **calls) {
-  pk_tail_calls_free(*calls);
-}
 
 // Repeats do no harm. All must be added before the first question.
 void pk_tail_calls_add_call(struct pk_tail_calls *calls, uint64_t address, uint32_t callee);

@@ -24,9 +24,6 @@ struct pk_unwinder;
 
 struct pk_unwinder *pk_unwinder_new(struct pk_code *code);
 void pk_unwinder_free(struct pk_unwinder *unwinder);
-static inline void pk_unwinder_cleanup(struct pk_unwinder **unwinder) {
-  pk_unwinder_free(*unwinder);
-}
 
 void pk_unwinder_add(struct pk_unwinder *unwinder, const struct pk_stack_sample *sample);
 
