@@ -32,6 +32,26 @@ function(_profkit_find_gcc_version result)
   set(${result} ${version} PARENT_SCOPE)
 endfunction()
 
+# Checks the caller's arg_FORMAT, or sets it to the format that the project's compiler reads.
+function(_profkit_choose_format caller)
+  _profkit_find_gcc_version(gcc_version)
+  if(NOT DEFINED arg_FORMAT AND gcc_version EQUAL 704)
+    set(arg_FORMAT extbinary PARENT_SCOPE)
+  elseif(NOT DEFINED arg_FORMAT)
+    set(arg_FORMAT gcc PARENT_SCOPE)
+  elseif(NOT arg_FORMAT MATCHES "^(extbinary|text|binary|gcc)$")
+    message(FATAL_ERROR "${caller}: FORMAT is extbinary, text, binary or gcc")
+  endif()
+endfunction()
+
+# One target owns a profile's rule, so that users in any folder can wait for it and none races another.
+function(_profkit_add_profile_target prefix output)
+  file(RELATIVE_PATH name "${CMAKE_BINARY_DIR}" "${output}")
+  string(MAKE_C_IDENTIFIER "${prefix}_${name}" target)
+  add_custom_target(${target} ALL DEPENDS "${output}")
+  set_property(GLOBAL PROPERTY "PROFKIT_TARGET_OF_${output}" ${target})
+endfunction()
+
 function(profkit_merge_profiles)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "OUTPUT;FORMAT" "INPUTS;WEIGHTS;OPTIONS")
   _profkit_require(profkit_merge_profiles OUTPUT INPUTS)
@@ -40,15 +60,9 @@ function(profkit_merge_profiles)
   if(weight_count AND NOT weight_count EQUAL input_count)
     message(FATAL_ERROR "profkit_merge_profiles: ${weight_count} WEIGHTS for ${input_count} INPUTS")
   endif()
-  _profkit_find_gcc_version(gcc_version)
-  if(NOT DEFINED arg_FORMAT AND gcc_version EQUAL 704)
-    set(arg_FORMAT extbinary)
-  elseif(NOT DEFINED arg_FORMAT)
-    set(arg_FORMAT gcc)
-  elseif(NOT arg_FORMAT MATCHES "^(extbinary|text|binary|gcc)$")
-    message(FATAL_ERROR "profkit_merge_profiles: FORMAT is extbinary, text, binary or gcc")
-  endif()
+  _profkit_choose_format(profkit_merge_profiles)
   if(arg_FORMAT STREQUAL "gcc")
+    _profkit_find_gcc_version(gcc_version)
     # A version among the OPTIONS comes later, and so wins.
     list(PREPEND arg_OPTIONS --gcc-version=${gcc_version})
   endif()
@@ -72,15 +86,77 @@ function(profkit_merge_profiles)
     DEPENDS ${inputs} ProfKit::sprof-merge
     COMMENT "Merging profiles into ${arg_OUTPUT}"
     VERBATIM)
-
-  # One target owns the rule, so that users in any folder can wait for it and none races another.
-  file(RELATIVE_PATH name "${CMAKE_BINARY_DIR}" "${output}")
-  string(MAKE_C_IDENTIFIER "profkit_merge_${name}" target)
-  add_custom_target(${target} ALL DEPENDS "${output}")
-  set_property(GLOBAL PROPERTY "PROFKIT_TARGET_OF_${output}" ${target})
+  _profkit_add_profile_target(profkit_merge "${output}")
 endfunction()
 
-# Sets RESULT to the full path, and RESULT_target to the target that merges it, if any.
+# Adds a rule that records a run into OUTPUT, as the caller's arg_* variables describe it.
+function(_profkit_record output)
+  find_program(PROFKIT_PERF perf)
+  if(NOT PROFKIT_PERF)
+    message(FATAL_ERROR "profkit_generate_sample_profile: perf was not found; "
+                        "set PROFKIT_PERF, or give RECORDINGS")
+  endif()
+  if(NOT DEFINED arg_PROGRAM)
+    set(arg_PROGRAM ${arg_TARGET})
+  endif()
+  if(NOT DEFINED arg_PERF_OPTIONS)
+    set(arg_PERF_OPTIONS -e cpu-clock:u -F 10000)
+  endif()
+  if(NOT DEFINED arg_WORKING_DIRECTORY)
+    set(arg_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  endif()
+  get_filename_component(folder "${output}" DIRECTORY)
+  # perf also writes the recording of a run that fails, which the next build must not take as done.
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+    COMMAND "${PROFKIT_PERF}" record --no-buildid-cache ${arg_PERF_OPTIONS} -o "${output}.part"
+            -- "$<TARGET_FILE:${arg_PROGRAM}>" ${arg_ARGS}
+    COMMAND "${CMAKE_COMMAND}" -E rename "${output}.part" "${output}"
+    DEPENDS ${arg_TARGET} ${arg_PROGRAM}
+    WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}"
+    COMMENT "Recording a run of ${arg_PROGRAM}"
+    VERBATIM)
+endfunction()
+
+function(profkit_generate_sample_profile)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "OUTPUT;TARGET;FORMAT;PROGRAM;WORKING_DIRECTORY"
+                        "RECORDINGS;ARGS;PERF_OPTIONS;OPTIONS")
+  _profkit_require(profkit_generate_sample_profile OUTPUT TARGET)
+  _profkit_choose_format(profkit_generate_sample_profile)
+  get_filename_component(output "${arg_OUTPUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+  get_filename_component(folder "${output}" DIRECTORY)
+
+  set(recordings "")
+  if(DEFINED arg_RECORDINGS OR "RECORDINGS" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    _profkit_require(profkit_generate_sample_profile RECORDINGS)
+    foreach(keyword PROGRAM ARGS PERF_OPTIONS WORKING_DIRECTORY)
+      if(DEFINED arg_${keyword})
+        message(FATAL_ERROR "profkit_generate_sample_profile: ${keyword} describes a run to record, "
+                            "and does not go with RECORDINGS")
+      endif()
+    endforeach()
+    foreach(recording IN LISTS arg_RECORDINGS)
+      get_filename_component(recording "${recording}" ABSOLUTE)
+      list(APPEND recordings "${recording}")
+    endforeach()
+  else()
+    set(recordings "${output}.perf.data")
+    _profkit_record("${recordings}")
+  endif()
+  list(TRANSFORM recordings PREPEND --perfdata= OUTPUT_VARIABLE flags)
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+    COMMAND ProfKit::sprof-gen "--binary=$<TARGET_FILE:${arg_TARGET}>" --format=${arg_FORMAT}
+            ${arg_OPTIONS} ${flags} -o "${output}"
+    DEPENDS ${recordings} ${arg_TARGET} ProfKit::sprof-gen
+    COMMENT "Generating the sample profile ${arg_OUTPUT}"
+    VERBATIM)
+  _profkit_add_profile_target(profkit_generate "${output}")
+endfunction()
+
+# Sets RESULT to the full path, and RESULT_target to the target that makes it, if any.
 function(_profkit_find_profile file result)
   foreach(base "${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
     get_filename_component(path "${file}" ABSOLUTE BASE_DIR "${base}")
@@ -123,8 +199,17 @@ function(profkit_instrument target kind)
     endif()
   elseif(kind STREQUAL "GPROF" AND NOT DEFINED arg_THRESHOLD)
     set(flag -pg)
+  elseif(kind STREQUAL "SAMPLE" AND NOT DEFINED arg_THRESHOLD)
+    foreach(language C CXX)
+      target_compile_options(
+        ${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:-g>"
+        "$<$<COMPILE_LANG_AND_ID:${language},Clang>:-fdebug-info-for-profiling>")
+    endforeach()
+    # The build id lets sprof-gen refuse a recording of another build.
+    target_link_options(${target} PUBLIC LINKER:--build-id)
+    return()
   else()
-    message(FATAL_ERROR "profkit_instrument: expected XRAY [THRESHOLD n] or GPROF")
+    message(FATAL_ERROR "profkit_instrument: expected XRAY [THRESHOLD n], GPROF or SAMPLE")
   endif()
   target_compile_options(${target} PRIVATE ${flag})
   # Public, because the program that links an instrumented library needs the runtime.
