@@ -1,6 +1,6 @@
 # The manual's commands work as typed, and print what it shows. Each page starts in a new checkout
 # that has only the examples and the build.
-# REQUIRES: clang, xray-runtime, lld, gcc, dot, parallel
+# REQUIRES: clang, xray-runtime, lld, gcc, dot, parallel, linux-perf
 # RUN: rm -rf %t && mkdir -p %t/bin && cd %t
 # RUN: ln -s %clang bin/clang && ln -s %clang bin/clang++ && ln -s %lld bin/ld.lld
 # RUN: %python %s %root %drop-ins/../..
@@ -18,6 +18,7 @@ NOT_RUN = [
     ("rocm.md", "needs a GPU"),
     ("rocprofiler-plugin.md", "needs a GPU"),
     ("rocprofiler-plugin.md", "needs samples from a GPU"),
+    ("sample-pgo.md", "needs branch hardware"),
 ]
 
 root, build = (Path(os.path.normpath(path)) for path in sys.argv[1:])

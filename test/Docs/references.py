@@ -15,6 +15,7 @@ PAGES = {
     "perf.md": ("prof-*", "--call-graph --threads --buildid-mmap --itrace --jit"),
     "rocm.md": ("roc-csv", "--clock --input-format"),
     "rocprofiler-plugin.md": ("roc-csv", "--basenames --hip-api --hip-trace --kernel-trace"),
+    "sample-pgo.md": ("sprof-gen", ""),
     "sample-profiles.md": ("sprof-*", "--sshloginfile --workdir --transferfile --return"),
     "xray.md": ("xray-*", ""),
 }
