@@ -32,6 +32,8 @@ USES = """
     xray-graph-diff -m map.yaml --dso-map=1=app basic.xray fdr.xray
     xray-stack --format=* -m map.yaml basic.xray fdr.xray
     xray-stack -m map.yaml --all-stacks --stack-format=flame basic.xray
+    sprof-gen --format=text --binary app --ps addresses.txt
+    sprof-gen --binary app --use-offset=0 --up counts.txt
     sprof-merge text.prof binary.prof
     sprof-merge --text -f inputs.txt -r remap.txt --weighted-input=2,text.prof
     sprof-merge --compress-all-sections --prof-sym-list symbols.txt text.prof
@@ -80,6 +82,7 @@ USES = """
     prof-check --exe map.yaml --max-increase=900% --baseline basic.xray fdr.xray
     llvm-xray convert -f=yaml basic.xray
     llvm-profdata merge --sample --text text.prof
+    llvm-profgen --binary app --skip-symbolization --ps addresses.txt
     gprof -b program one.gmon
 """
 
@@ -197,6 +200,10 @@ def build_app(compiler):
     run(compiler, "-g", "-pg", "main.c", "work.c", "-o", "app")
     run("./app")
     os.rename("gmon.out", "app.gmon")
+    [(offset, start, size)], symbols, _ = perf_files.read_elf("app")
+    mapping = f"PERF_RECORD_MMAP2 7/7: [{start:#x}({size:#x}) @ {offset:#x} 00:00 0 0]: r-xp /app\n"
+    Path("addresses.txt").write_text(mapping + 100 * f"  {symbols['work']:x}\n")
+    Path("counts.txt").write_text("1\n{0:x}-{0:x}:100\n0\n".format(symbols["work"]))
 
 
 def write_rocm(count):

@@ -76,6 +76,12 @@ sample 5 leaf+8 r8=leaf+8 r7=0x100 stack=work+9,0,0x120,main+9,0,_start+9
 sample 2 leaf+8 r8=leaf+8 r7=0x100 stack=restore+1,0x118,stub+12,0,0x9010 r6=0x128
 """
 
+SAMPLED_SOURCE = """
+volatile int sink;
+__attribute__((noinline)) void step(void) { sink++; }
+void work(void) { while (sink) step(); }
+"""
+
 EVENT = "nid pid tid start end event_id"
 ROCPD_TABLES = {
     "string string": [("HIP_RUNTIME_API",), ("MARKER_CORE_RANGE_API",), ("hipLaunchKernel",)],
@@ -303,5 +309,24 @@ def perf():
     link_to_input("jit/perf-7.map")
 
 
-for make in texts, xray, sample_profiles, gprof, viewer_formats, databases, objects, perf:
+def profgen():
+    linked = ["--target=x86_64-linux-gnu", "-nostdlib", "-static", "-fuse-ld=lld", "-O1", "-g"]
+    Path("sampled.c").write_text(SAMPLED_SOURCE)
+    flags = [*linked, "-Wl,-N,-e,work,--image-base=0,-Ttext=0x1000", "sampled.c", "-o"]
+    run(CLANG, *flags, "sampled")
+    run(CLANG, *flags[:-1], "--target=aarch64-linux-gnu", "-o", "sampled-a64")
+    copy("profgen-binary", "sampled", "sampled-a64")
+    offset = perf_files.read_elf("sampled")[0][0][0]
+    mapping = f"PERF_RECORD_MMAP2 7/7: [0x1000(0x1000) @ {offset:#x} 00:00 0 0]: r-xp /sampled\n"
+    branches = " 0x1006/0x1010/P/-/-/0 0x1010/0x1000/P/-/-/0 0x9000/0x1010/P/-/-/0\n"
+    write("profgen-script/branches", f"{mapping}3\n  1010{branches}".encode())
+    write("profgen-script/stacks", f"{mapping}\t9000\n\t1010\n\t9000\n{branches}".encode())
+    write("sampled.script", f"{mapping}  1000\n  1010\n\n\t1000\n\t1010\n".encode())
+    shutil.copy("sampled.script", "profgen-script/timer")
+    write("profgen-tables/flat", b"1\n0-20:5\n1\n10->0:5\n")
+    write("profgen-tables/contexts", b"[work:1 @ step]\n  1\n  0-6:5\n  1\n  6->10:5\n")
+    write("profgen-tables/simpleperf", b"0\n1\n1000:5\n0\n// build_id: 0x\n// /sampled\n")
+
+
+for make in texts, xray, sample_profiles, gprof, viewer_formats, databases, objects, perf, profgen:
     make()
