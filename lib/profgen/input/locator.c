@@ -1,7 +1,5 @@
 #include "locator.h"
 
-#include "profkit/perf/binaries.h"
-
 void pk_parse_build_id(struct pk_str text, struct pk_buffer *build_id) {
   for (uint64_t byte; text.size >= 2 && pk_parse_hex((struct pk_str){text.data, 2}, &byte);
        text = pk_str_skip(text, 2))
@@ -117,11 +115,10 @@ static const struct pk_perf_map *find_map(struct pk_map_cache *cache, struct pk_
 }
 
 uint64_t pk_locate_offset(const struct pk_code *code, uint64_t offset) {
-  uint64_t address;
-  return pk_perf_file_address(&(struct pk_perf_module){0}, pk_code_facts(code)->program, offset,
-                              &address)
-             ? address
-             : PK_EXTERNAL_ADDRESS;
+  PK_FOR_EACH (segment, pk_code_facts(code)->program->segments)
+    if (segment->is_code && offset - segment->offset < segment->file_size)
+      return segment->address + (offset - segment->offset);
+  return PK_EXTERNAL_ADDRESS;
 }
 
 uint64_t pk_locate(const struct pk_locator *locator, struct pk_map_cache *cache,

@@ -316,13 +316,20 @@ def profgen():
     run(CLANG, *flags, "sampled")
     run(CLANG, *flags[:-1], "--target=aarch64-linux-gnu", "-o", "sampled-a64")
     copy("profgen-binary", "sampled", "sampled-a64")
-    offset = perf_files.read_elf("sampled")[0][0][0]
-    mapping = f"PERF_RECORD_MMAP2 7/7: [0x1000(0x1000) @ {offset:#x} 00:00 0 0]: r-xp /sampled\n"
+    offset, start, _ = perf_files.read_elf("sampled")[0][0]
+    mapping = (
+        f"PERF_RECORD_MMAP2 7/7: [{start:#x}(0x2000) @ {offset:#x} 00:00 0 0]: r-xp /sampled\n"
+    )
     branches = " 0x1006/0x1010/P/-/-/0 0x1010/0x1000/P/-/-/0 0x9000/0x1010/P/-/-/0\n"
     write("profgen-script/branches", f"{mapping}3\n  1010{branches}".encode())
     write("profgen-script/stacks", f"{mapping}\t9000\n\t1010\n\t9000\n{branches}".encode())
     write("sampled.script", f"{mapping}  1000\n  1010\n\n\t1000\n\t1010\n".encode())
     shutil.copy("sampled.script", "profgen-script/timer")
+    kernel = "PERF_RECORD_MMAP -1/0: [0x1000(0x1000) @ 0x1000]: x [kernel.kallsyms]step\n"
+    write("profgen-script/kernel", f"{kernel}  1010{branches}".encode())
+    perf_files.write("load sampled\nsample 1 work\nsample 1 step work", "profgen-perf/timer")
+    branching = "event cycles with=branches branches=8\nload sampled\nsample 1 work calls=step,work"
+    perf_files.write(branching, "profgen-perf/branches")
     write("profgen-tables/flat", b"1\n0-20:5\n1\n10->0:5\n")
     write("profgen-tables/contexts", b"[work:1 @ step]\n  1\n  0-6:5\n  1\n  6->10:5\n")
     write("profgen-tables/simpleperf", b"0\n1\n1000:5\n0\n// build_id: 0x\n// /sampled\n")
