@@ -65,10 +65,11 @@ static struct pk_error *complete_settings(struct settings *settings,
                         settings->density_threshold);
   if (options->density_cutoff > PK_SPROF_CUTOFF_SCALE)
     return pk_error_new("--profile-density-cutoff-hot is in millionths, so at most 1000000");
-  // GCC's format has neither contexts nor probes.
+  // GCC's format has neither contexts nor probes, and its totals are the sums of its lines.
   options->is_for_gcc = settings->write.format == PK_SPROF_GCC && !settings->skips_symbolization;
   options->ignores_stacks |= options->is_for_gcc;
   options->ignores_probes |= options->is_for_gcc;
+  options->contexts.updates_totals |= options->is_for_gcc;
   options->recover = common->recover;
   options->threads = settings->write.threads = common->threads;
   options->contexts.summary = settings->write.summary = &settings->summary;
