@@ -23,7 +23,7 @@ SECONDS = 25
 JAVA_FLAGS = ["-XX:-UsePerfData", "-XX:+PreserveFramePointer", "-XX:+UseSerialGC", "-Xcomp"]
 RECORDINGS = {
     "fp.data": ["-F", "20000", "-g", "-m", "1024"],
-    "dwarf.data": ["-F", "1500", "--call-graph=dwarf", "-m", "4096"],
+    "dwarf.data": ["-F", "1000", "--call-graph=dwarf", "-m", "4096"],
 }
 # With inlined frames the peer would take a quarter of an hour for all the samples.
 PEER_PERCENT = 5
