@@ -80,7 +80,7 @@ static double measure_density(const struct pk_sprof *profile, unsigned cutoff) {
     total = pk_add_capped(total, sum);
   }
   PK_AUTO_FREE uint32_t *order = pk_sorted_ids(functions.size, compare_densities, functions.data);
-  double density = 0, taken = 0, wanted = (double)total * cutoff / PK_SPROF_CUTOFF_SCALE;
+  double density = 0, taken = 0, wanted = (double)total * cutoff / (double)PK_SPROF_CUTOFF_SCALE;
   for (size_t i = 0; i < functions.size && taken < wanted; i++) {
     taken += (double)functions.data[order[i]].sum;
     density = functions.data[order[i]].density;

@@ -28,6 +28,10 @@ static struct pk_error *refuse_empty_result(const struct pk_collector *collector
     pk_put_format(message, "no counts lie in the functions of %s", options->binary);
   if (collector->evidence.size)
     pk_put_format(message, "; %s", collector->evidence.data);
+  else if (!seen->used && seen->external_leaves < seen->samples &&
+           collector->kind == PK_STACK_SAMPLES)
+    error->hint = "samples with no stack, or in a prologue or epilogue, count only with "
+                  "--ignore-stack-samples";
   return error;
 }
 

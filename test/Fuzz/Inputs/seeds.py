@@ -328,7 +328,9 @@ def profgen():
     kernel = "PERF_RECORD_MMAP -1/0: [0x1000(0x1000) @ 0x1000]: x [kernel.kallsyms]step\n"
     write("profgen-script/kernel", f"{kernel}  1010{branches}".encode())
     perf_files.write("load sampled\nsample 1 work\nsample 1 step work", "profgen-perf/timer")
-    branching = "event cycles with=branches branches=8\nload sampled\nsample 1 work calls=step,work"
+    branching = (
+        "event cycles with=branches branches=8\nload sampled\nsample 1 0x9000 calls=step,work"
+    )
     perf_files.write(branching, "profgen-perf/branches")
     write("profgen-tables/flat", b"1\n0-20:5\n1\n10->0:5\n")
     write("profgen-tables/contexts", b"[work:1 @ step]\n  1\n  0-6:5\n  1\n  6->10:5\n")
