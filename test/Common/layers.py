@@ -31,7 +31,10 @@ for path, text in sources.items():
         elif included.startswith(("llvm/", "llvm-c/")):
             is_allowed = path.parent.name in ("llvm", "amdgpu")
         else:
-            is_allowed = top != "include" and root / top / folder in (path.parent / included).resolve().parents
+            is_allowed = (
+                top != "include"
+                and root / top / folder in (path.parent / included).resolve().parents
+            )
         assert is_allowed, f"{path} includes {included}"
 
 mentions = defaultdict(list)
