@@ -29,13 +29,14 @@ static void add_block(struct estimate *estimate, struct pk_instructions block) {
   pk_u128 samples = 0;
   PK_FOR_EACH (instruction, block)
     samples += pk_counts_get(estimate->hits, instruction->address);
-  if (!samples)
-    return;
   uint64_t count = (uint64_t)PK_MIN((samples * SCALE + block.size - 1) / block.size, UINT64_MAX);
   uint64_t start = block.data->address;
-  add_span(estimate, (struct pk_span){start, PK_LAST(block).address, false}, count);
+  // A function with samples was entered. gcc takes all of one with a head count of 0 for cold.
   if (pk_code_callee_at(estimate->code, start) != PK_NO_ID)
-    pk_counts_add(&estimate->entries, start, count);
+    pk_counts_add(&estimate->entries, start, PK_MAX(count, 1));
+  if (!count)
+    return;
+  add_span(estimate, (struct pk_span){start, PK_LAST(block).address, false}, count);
   PK_FOR_EACH (instruction, block) {
     if (!instruction->has_target || instruction->kind == PK_INSTRUCTION_CONDITIONAL_JUMP ||
         pk_code_callee_at(estimate->code, target_of(instruction)) == PK_NO_ID)
