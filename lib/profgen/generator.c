@@ -16,6 +16,12 @@ static struct pk_error *refuse_empty_result(const struct pk_collector *collector
   const struct pk_sample_statistics *seen = &collector->statistics;
   struct pk_error *error = pk_error_new("the profile would be empty: ");
   struct pk_buffer *message = &error->message;
+  if (seen->samples && seen->branchless == seen->samples) {
+    pk_put_format(message, "no sample has any branches, although they were to be recorded");
+    error->hint = "the processor or virtual machine may not record branches; a recording without "
+                  "-b gives estimates";
+    return error;
+  }
   if (seen->used)
     pk_put_format(message, "%" PRIu64 " sample%s in %s, but no code with debug information ran",
                   seen->used, seen->used == 1 ? " is" : "s are", options->binary);
@@ -55,8 +61,6 @@ static void describe_source(const struct pk_collector *collector, struct pk_buff
   if (seen->samples)
     pk_put_format(out, " from %" PRIu64 " of %" PRIu64 " %s samples", seen->used, seen->samples,
                   is_timed ? "timer" : "branch");
-  if (is_timed)
-    pk_put_format(out, "; without branch records, the counts are estimates");
 }
 
 struct pk_error *pk_profgen_write_unsymbolized(const struct pk_profgen_options *options,
@@ -73,8 +77,10 @@ struct pk_error *pk_profgen_write_unsymbolized(const struct pk_profgen_options *
   pk_put_format(&outcome->summary, "an unsymbolized%s profile",
                 has_contexts ? ", context-sensitive" : "");
   describe_source(&collector, &outcome->summary);
-  return pk_write_unsymbolized(&counters, has_contexts, pk_unsymbolized_base(code, options),
-                               output);
+  uint64_t base = pk_unsymbolized_base(code, options);
+  if (collector.kind == PK_TIMER_SAMPLES)
+    return pk_write_sampled_addresses(&collector.hits, base, output);
+  return pk_write_unsymbolized(&counters, has_contexts, base, output);
 }
 
 static bool has_counts(const struct pk_sprof *profile) {
@@ -113,6 +119,8 @@ static struct pk_error *generate(struct pk_code *code, const struct pk_profgen_o
     return refuse_empty_result(&collector);
   describe_kind(&profile->traits, has_contexts, &outcome->summary);
   describe_source(&collector, &outcome->summary);
+  if (outcome->is_estimated)
+    pk_put_format(&outcome->summary, "; without branch records, the counts are estimates");
   if (!has_contexts && options->contexts.trims_cold)
     PK_TRY(pk_trim_cold_functions(profile, options->contexts.summary));
   return NULL;

@@ -1,13 +1,7 @@
 #include "lines.h"
 
 #include "context/fill.h"
-
-struct counted_range {
-  struct pk_code_range range;
-  uint64_t count;
-};
-
-PK_DEFINE_VECTOR(counted_ranges, struct counted_range)
+#include "context/sweep.h"
 
 static uint64_t location_of(const struct pk_code_frame *frame) {
   return pk_sprof_location(frame->line, frame->base_discriminator);
@@ -48,46 +42,21 @@ static void add_instructions(struct pk_context_counters *counters, uint64_t star
 
 // The code of a function that was entered is listed with 0, which tells the compiler that it is
 // cold.
-static struct counted_ranges list_ranges(const struct pk_context_counters *counters) {
-  struct counted_ranges ranges = {0};
+static void list_ranges(const struct pk_context_counters *counters, struct pk_range_sweep *sweep) {
   PK_AUTO(pk_id_set) entered = {0};
   PK_FOR_EACH (count, counters->tally.counts) {
     const struct pk_span *span = pk_span_of(&counters->tally, count);
-    if (span->is_branch || span->from > span->to || span->to == UINT64_MAX)
-      continue;
-    PK_PUSH(ranges, (struct counted_range){{span->from, span->to + 1}, count->value});
-    pk_id_set_add(&entered, pk_code_function_at(counters->code, span->from));
+    if (pk_range_sweep_add(sweep, span, count->value))
+      pk_id_set_add(&entered, pk_code_function_at(counters->code, span->from));
   }
   for (uint32_t id = 0; id < pk_code_facts(counters->code)->function_count; id++) {
     if (!counters->options->fills_all_functions && !pk_id_set_has(&entered, id))
       continue;
     struct pk_code_ranges own = pk_code_function_ranges(counters->code, id);
     PK_FOR_EACH (range, own) {
-      PK_PUSH(ranges, (struct counted_range){*range, 0});
+      PK_PUSH(sweep->ranges, (struct pk_counted_range){*range, 0});
       pk_code_instructions(counters->code, range->start, range->end - 1); // Decodes them.
     }
-  }
-  return ranges;
-}
-
-// Overlapping ranges are added up first, by a sweep over their ends.
-static void add_ranges(struct pk_context_counters *counters, const struct counted_ranges *ranges) {
-  PK_AUTO_VECTOR(struct pk_keyed) ends = {0}; // twice a range's index, plus one at its end
-  for (size_t i = 0; i < ranges->size; i++) {
-    PK_PUSH(ends, (struct pk_keyed){ranges->data[i].range.start, 2 * i});
-    PK_PUSH(ends, (struct pk_keyed){ranges->data[i].range.end, 2 * i + 1});
-  }
-  pk_sort_keyed(ends.data, ends.size);
-  pk_u128 sum = 0;
-  size_t open = 0;
-  for (size_t i = 0; i + 1 < ends.size; i++) {
-    const struct pk_keyed *end = &ends.data[i];
-    uint64_t count = ranges->data[end->value / 2].count;
-    bool closes = end->value % 2;
-    sum = closes ? sum - count : sum + count;
-    open = closes ? open - 1 : open + 1;
-    if (open && end->key < end[1].key)
-      add_instructions(counters, end->key, end[1].key - 1, (uint64_t)PK_MIN(sum, UINT64_MAX));
   }
 }
 
@@ -106,14 +75,17 @@ static void add_branch(struct pk_context_counters *counters, const struct pk_spa
 }
 
 void pk_generate_from_lines(struct pk_context_counters *counters, struct pk_sprof *profile) {
-  PK_AUTO(counted_ranges) ranges = list_ranges(counters);
+  PK_AUTO(pk_range_sweep) sweep = {0};
+  list_ranges(counters, &sweep);
   pk_code_prepare_frames(counters->code);
-  add_ranges(counters, &ranges);
+  pk_range_sweep_run(&sweep);
+  PK_FOR_EACH (piece, sweep.pieces)
+    add_instructions(counters, piece->range.start, piece->range.end - 1, piece->count);
   PK_FOR_EACH (count, counters->tally.counts)
     if (pk_span_of(&counters->tally, count)->is_branch)
       add_branch(counters, pk_span_of(&counters->tally, count), count->value);
   // A frame may have no instructions of its own, only inlinees.
   for (uint32_t node = 1; node < counters->tree.nodes.size; node++)
     pk_context_frame(&counters->tree, node);
-  pk_give_inlined_calls(counters, profile);
+  pk_write_flat_profile(counters, profile);
 }

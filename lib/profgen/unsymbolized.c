@@ -71,3 +71,16 @@ struct pk_error *pk_write_unsymbolized(struct pk_context_counters *counters, boo
   }
   return NULL;
 }
+
+struct pk_error *pk_write_sampled_addresses(const struct pk_counts *hits, uint64_t base,
+                                            struct pk_output *output) {
+  PK_AUTO_VECTOR(struct pk_keyed) rows = {0};
+  PK_FOR_EACH (address, hits->keys.keys)
+    PK_PUSH(rows, (struct pk_keyed){*address - base, pk_counts_get(hits, *address)});
+  pk_sort_keyed(rows.data, rows.size);
+  pk_put_format(&output->pending, "0\n%zu\n", rows.size);
+  PK_FOR_EACH (row, rows)
+    pk_put_format(&output->pending, "%" PRIx64 ":%" PRIu64 "\n", row->key, row->value);
+  pk_put_format(&output->pending, "0\n");
+  return pk_output_drain(output);
+}

@@ -65,6 +65,8 @@ static struct pk_error *complete_settings(struct settings *settings,
                         settings->density_threshold);
   if (options->density_cutoff > PK_SPROF_CUTOFF_SCALE)
     return pk_error_new("--profile-density-cutoff-hot is in millionths, so at most 1000000");
+  if (!options->contexts.cold_depth)
+    return pk_error_new("--csprof-max-cold-context-depth must be at least 1");
   // GCC's format has neither contexts nor probes, and its totals are the sums of its lines.
   options->is_for_gcc = settings->write.format == PK_SPROF_GCC && !settings->skips_symbolization;
   options->ignores_stacks |= options->is_for_gcc;

@@ -15,6 +15,6 @@ void pk_fill_probe_profile(struct pk_context_counters *counters,
                            const struct pk_pseudo_probes *probes, struct pk_sprof *profile);
 
 // Makes the profile from such a tree, whose totals do not yet include those of the inlinees.
-void pk_give_inlined_calls(struct pk_context_counters *counters, struct pk_sprof *profile);
+void pk_write_flat_profile(struct pk_context_counters *counters, struct pk_sprof *profile);
 
 #endif

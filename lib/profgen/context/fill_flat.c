@@ -69,7 +69,7 @@ static uint64_t put_frame(const struct pk_context_counters *counters, uint32_t n
   return total;
 }
 
-void pk_give_inlined_calls(struct pk_context_counters *counters, struct pk_sprof *profile) {
+void pk_write_flat_profile(struct pk_context_counters *counters, struct pk_sprof *profile) {
   PK_AUTO(pk_sprof_batch) batch = {profile->names, profile->traits};
   PK_FOR_EACH_CHILD_CONTEXT (node, &counters->tree, PK_ROOT_CONTEXT) {
     pk_context_raise_call_lines(&counters->tree, node);
@@ -92,5 +92,5 @@ void pk_fill_probe_profile(struct pk_context_counters *counters,
         (counters->options->fills_all_functions || pk_id_set_has(&filler.entered, function)))
       count_probe(&filler, probe, 0);
   }
-  pk_give_inlined_calls(counters, profile);
+  pk_write_flat_profile(counters, profile);
 }

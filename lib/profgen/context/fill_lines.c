@@ -1,8 +1,7 @@
 #include "fill.h"
 
 #include "profkit/sprof/summary.h"
-
-PK_DEFINE_VECTOR(count_changes, struct pk_keyed) // by address; a decrease wraps around
+#include "sweep.h"
 
 static void add_instructions(struct pk_context_counters *counters, uint32_t context, uint64_t start,
                              uint64_t end, uint64_t count) {
@@ -22,23 +21,14 @@ static void add_instructions(struct pk_context_counters *counters, uint32_t cont
 
 // A line ran as often as its most frequent instruction, so overlapping ranges are added up first.
 static void add_ranges(struct pk_context_counters *counters, const struct pk_tally_group *group,
-                       struct count_changes *changes) {
-  changes->size = 0;
-  PK_FOR_EACH (count, *group) {
-    const struct pk_span *range = pk_span_of(&counters->tally, count);
-    if (range->is_branch || range->from > range->to || range->to == UINT64_MAX)
-      continue;
-    PK_PUSH(*changes, (struct pk_keyed){range->from, count->value});
-    PK_PUSH(*changes, (struct pk_keyed){range->to + 1, -count->value});
-  }
-  pk_sort_keyed(changes->data, changes->size);
-  uint64_t count = 0;
-  for (size_t i = 0; i + 1 < changes->size; i++) {
-    const struct pk_keyed *change = &changes->data[i];
-    count += change->value;
-    if (count && change->key < change[1].key)
-      add_instructions(counters, group->context, change->key, change[1].key - 1, count);
-  }
+                       struct pk_range_sweep *sweep) {
+  PK_FOR_EACH (count, *group)
+    pk_range_sweep_add(sweep, pk_span_of(&counters->tally, count), count->value);
+  pk_range_sweep_run(sweep);
+  PK_FOR_EACH (piece, sweep->pieces)
+    if (piece->count)
+      add_instructions(counters, group->context, piece->range.start, piece->range.end - 1,
+                       piece->count);
 }
 
 static void add_branch(struct pk_context_counters *counters, uint32_t context,
@@ -75,11 +65,11 @@ static void infer_call(struct pk_context_tree *tree, uint32_t context) {
 
 void pk_fill_line_contexts(struct pk_context_counters *counters) {
   struct pk_context_tree *tree = &counters->tree;
-  PK_AUTO(count_changes) changes = {0};
+  PK_AUTO(pk_range_sweep) sweep = {0};
   for (struct pk_tally_group group = {0}; pk_tally_next_group(&counters->tally, &group);) {
     if (group.context != PK_ROOT_CONTEXT) {
       pk_context_frame(tree, group.context);
-      add_ranges(counters, &group, &changes);
+      add_ranges(counters, &group, &sweep);
     }
     PK_FOR_EACH (count, group)
       if (pk_span_of(&counters->tally, count)->is_branch)

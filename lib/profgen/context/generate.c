@@ -70,8 +70,6 @@ static void trim_top_level(struct pk_context_tree *tree, uint64_t threshold) {
 
 static struct pk_error *finish(struct pk_context_tree *tree, const struct sampled_code *sampled,
                                const struct pk_context_options *options, struct pk_sprof *profile) {
-  if (!options->cold_depth)
-    return pk_error_new("--csprof-max-cold-context-depth must be at least 1");
   bool preinlines = options->preinliner.is_enabled;
   struct pk_sprof_summary summary = summarize(tree, options->summary);
   // Here, a context is cold unless it is hot.

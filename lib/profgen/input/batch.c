@@ -74,6 +74,8 @@ static bool add_callers(struct pk_sample_batch *batch, const struct pk_code *cod
 static void add_branch_sample(struct pk_sample_batch *batch, const struct pk_code *code,
                               bool has_stack, uint64_t repeats) {
   size_t callers = batch->callers.size, branches = batch->branches.size;
+  if (!batch->new_branches.size)
+    pk_count_up(&batch->statistics.branchless, repeats);
   if (!has_stack || add_callers(batch, code))
     add_branches(batch, code);
   if (batch->branches.size == branches) {

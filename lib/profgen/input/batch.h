@@ -15,6 +15,7 @@ enum pk_sample_kind {
 
 struct pk_sample_statistics {
   uint64_t samples, used; // all, and those that touch the binary
+  uint64_t branchless;    // those that should have branches and have none
   uint64_t external_leaves;
   // The branches or timer samples that lie in the binary's code, and those of them that cannot have
   // come from its instructions.

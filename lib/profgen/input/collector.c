@@ -83,22 +83,25 @@ void pk_collector_add(struct pk_collector *collector, const struct pk_sample_bat
   struct pk_sample_statistics *sum = &collector->statistics;
   pk_count_up(&sum->samples, batch->statistics.samples);
   pk_count_up(&sum->used, batch->statistics.used);
+  pk_count_up(&sum->branchless, batch->statistics.branchless);
   sum->external_leaves += batch->statistics.external_leaves;
   collector->checked += batch->statistics.checked;
   collector->misfits += batch->statistics.misfits;
 }
 
 // The right binary has next to no misfits, and another one mostly misfits.
-struct pk_error *pk_collector_end_input(struct pk_collector *collector, bool is_certain) {
+struct pk_error *pk_collector_end_input(struct pk_collector *collector, bool is_certain,
+                                        const char *unit) {
   enum { FEWEST_MISFITS = 8 };
   uint64_t checked = collector->checked, misfits = collector->misfits;
   collector->checked = collector->misfits = 0;
   if (is_certain || misfits < FEWEST_MISFITS || misfits < checked / 4)
     return NULL;
+  if (!unit)
+    unit = collector->kind == PK_TIMER_SAMPLES ? "samples" : "branches";
   return pk_error_new("%s is not the program that was recorded: %" PRIu64 " of the %" PRIu64
                       " %s in its code do not fit its instructions",
-                      collector->options->binary, misfits, checked,
-                      collector->kind == PK_TIMER_SAMPLES ? "samples" : "branches");
+                      collector->options->binary, misfits, checked, unit);
 }
 
 void pk_collector_report_map(struct pk_collector *collector, const char *path, uint64_t start) {

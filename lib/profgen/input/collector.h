@@ -31,7 +31,9 @@ void pk_collector_cleanup(struct pk_collector *collector);
 struct pk_error *pk_collector_expect(struct pk_collector *collector, enum pk_sample_kind kind);
 void pk_collector_add(struct pk_collector *collector, const struct pk_sample_batch *batch);
 // A reader ends with this. Unless it is certain of the binary, the samples must have fitted that.
-struct pk_error *pk_collector_end_input(struct pk_collector *collector, bool is_certain);
+// `unit` names what was checked, and is null for samples and their branches.
+struct pk_error *pk_collector_end_input(struct pk_collector *collector, bool is_certain,
+                                        const char *unit);
 
 // Notes that a file was mapped there.
 void pk_collector_report_map(struct pk_collector *collector, const char *path, uint64_t start);

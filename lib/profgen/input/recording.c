@@ -7,21 +7,21 @@
 
 #include <linux/perf_event.h>
 
-struct reading {
+struct recording_import {
   struct pk_collector *collector;
   struct pk_perf_recording recording;
   struct pk_locator locator;
   bool *is_used; // by event
 };
 
-static void reading_cleanup(struct reading *reading) {
-  pk_perf_recording_cleanup(&reading->recording);
-  pk_locator_cleanup(&reading->locator);
-  free(reading->is_used);
+static void recording_import_cleanup(struct recording_import *import) {
+  pk_perf_recording_cleanup(&import->recording);
+  pk_locator_cleanup(&import->locator);
+  free(import->is_used);
 }
 
 struct chunk_reader {
-  const struct reading *reading;
+  const struct recording_import *import;
   struct pk_perf_reader reader;
   struct pk_map_cache maps;
   struct pk_sample_batch batch;
@@ -62,8 +62,8 @@ static unsigned rank(const struct pk_perf_event *event) {
 
 // Branches add up whatever event took them. Timer samples count for the best event alone, which a
 // processor with two kinds of core has twice.
-static struct pk_error *choose_events(struct reading *reading) {
-  const struct pk_perf_recording *recording = &reading->recording;
+static struct pk_error *choose_events(struct recording_import *import) {
+  const struct pk_perf_recording *recording = &import->recording;
   if (!recording->sample_count)
     return pk_error_new("the recording has no samples");
   const struct pk_perf_event *best = recording->events.data;
@@ -74,18 +74,18 @@ static struct pk_error *choose_events(struct reading *reading) {
   if (kind == PK_NO_SAMPLES)
     return pk_error_new("none of its samples tell how often code runs; record a clock or a "
                         "hardware event, as with `perf record -e cpu-clock`");
-  reading->is_used = PK_NEW(bool, recording->events.size);
+  import->is_used = PK_NEW(bool, recording->events.size);
   for (size_t i = 0; i < recording->events.size; i++) {
     const struct pk_perf_event *event = &recording->events.data[i];
     bool is_alike = event->type == best->type && (uint32_t)event->config == (uint32_t)best->config;
     bool adds_up = kind != PK_TIMER_SAMPLES && !recording->has_counter_values;
-    reading->is_used[i] = classify(event) == kind && (is_alike || adds_up);
+    import->is_used[i] = classify(event) == kind && (is_alike || adds_up);
   }
-  return pk_collector_expect(reading->collector, kind);
+  return pk_collector_expect(import->collector, kind);
 }
 
 static uint64_t locate(struct chunk_reader *chunk, struct pk_perf_view view, uint64_t address) {
-  return pk_locate(&chunk->reading->locator, &chunk->maps, view, address);
+  return pk_locate(&chunk->import->locator, &chunk->maps, view, address);
 }
 
 static void add_frames(struct chunk_reader *chunk, struct pk_perf_view view,
@@ -97,14 +97,14 @@ static void add_frames(struct chunk_reader *chunk, struct pk_perf_view view,
 
 static void take_sample(void *context, const struct pk_perf_sample *sample) {
   struct chunk_reader *chunk = context;
-  const struct reading *reading = chunk->reading;
-  const struct pk_profgen_options *options = reading->collector->options;
-  if (!reading->is_used[sample->event] ||
+  const struct recording_import *import = chunk->import;
+  const struct pk_profgen_options *options = import->collector->options;
+  if (!import->is_used[sample->event] ||
       (options->pid >= 0 && !options->is_kernel && sample->pid != options->pid))
     return;
   struct pk_perf_view view =
-      pk_perf_view_of(&reading->recording.processes, sample->pid, sample->moment);
-  enum pk_sample_kind kind = reading->collector->kind;
+      pk_perf_view_of(&import->recording.processes, sample->pid, sample->moment);
+  enum pk_sample_kind kind = import->collector->kind;
   if (kind == PK_TIMER_SAMPLES)
     PK_PUSH(chunk->batch.new_frames, locate(chunk, view, sample->address));
   if (kind == PK_STACK_SAMPLES) {
@@ -116,57 +116,57 @@ static void take_sample(void *context, const struct pk_perf_sample *sample) {
     uint64_t to = locate(chunk, view, pk_perf_word(sample->branches, i + 1));
     PK_PUSH(chunk->batch.new_branches, (struct pk_taken_branch){from, to});
   }
-  pk_sample_batch_add(&chunk->batch, reading->locator.code, kind, 1);
+  pk_sample_batch_add(&chunk->batch, import->locator.code, kind, 1);
 }
 
 static struct pk_error *read_chunk(void *context, struct pk_job *job) {
   struct chunk_reader *chunk = job->scratch;
-  chunk->reading = context;
+  chunk->import = context;
   pk_sample_batch_clear(&chunk->batch);
-  return pk_perf_read_samples(&chunk->reader, &chunk->reading->recording, job->index, take_sample,
+  return pk_perf_read_samples(&chunk->reader, &chunk->import->recording, job->index, take_sample,
                               chunk);
 }
 
 static struct pk_error *collect_chunk(void *context, struct pk_job *job) {
-  const struct reading *reading = context;
+  const struct recording_import *import = context;
   const struct chunk_reader *chunk = job->scratch;
-  pk_collector_add(reading->collector, &chunk->batch);
+  pk_collector_add(import->collector, &chunk->batch);
   return NULL;
 }
 
-static struct pk_error *find_binary(struct reading *reading) {
-  const struct pk_code *code = reading->collector->counters->code;
-  const struct pk_profgen_options *options = reading->collector->options;
-  const struct pk_perf_modules *modules = &reading->recording.modules;
-  reading->locator = pk_locator_start(code, options, modules, &reading->recording.processes);
-  if (!reading->locator.has_binary) {
+static struct pk_error *find_binary(struct recording_import *import) {
+  const struct pk_code *code = import->collector->counters->code;
+  const struct pk_profgen_options *options = import->collector->options;
+  const struct pk_perf_modules *modules = &import->recording.modules;
+  import->locator = pk_locator_start(code, options, modules, &import->recording.processes);
+  if (!import->locator.has_binary) {
     PK_TRY(pk_refuse_other_build(code, options, modules));
     struct pk_error *error = pk_error_new("No relevant mmap event is found in perf data: ");
     pk_describe_missing_binary(&error->message, code, modules);
     return error;
   }
-  PK_AUTO(pk_perf_map_vector) maps = pk_perf_list_maps(&reading->recording.processes);
+  PK_AUTO(pk_perf_map_vector) maps = pk_perf_list_maps(&import->recording.processes);
   PK_FOR_EACH (map, maps)
-    pk_collector_report_map(reading->collector, modules->data[map->module].path, map->start);
+    pk_collector_report_map(import->collector, modules->data[map->module].path, map->start);
   return NULL;
 }
 
 struct pk_error *pk_collect_recording(struct pk_collector *collector, const char *path,
                                       struct pk_input **opened) {
-  PK_AUTO(reading) reading = {.collector = collector};
-  const struct pk_perf_recording *recording = &reading.recording;
-  PK_TRY(pk_perf_open(&reading.recording, path, opened, collector->options->recover));
-  PK_TRY(pk_error_within(choose_events(&reading), "%s", recording->name));
-  PK_TRY(pk_error_within(find_binary(&reading), "%s", recording->name));
+  PK_AUTO(recording_import) import = {.collector = collector};
+  const struct pk_perf_recording *recording = &import.recording;
+  PK_TRY(pk_perf_open(&import.recording, path, opened, collector->options->recover));
+  PK_TRY(pk_error_within(choose_events(&import), "%s", recording->name));
+  PK_TRY(pk_error_within(find_binary(&import), "%s", recording->name));
   PK_TRY(pk_pipeline_run(&(struct pk_pipeline){
       .stages = {{read_chunk, PK_IN_PARALLEL}, {collect_chunk, PK_IN_ORDER}},
-      .context = &reading,
+      .context = &import,
       .job_count = recording->chunks.size,
       .scratch_size = sizeof(struct chunk_reader),
       .release_scratch = release_chunk_reader,
       .threads = recording->has_counter_values ? 1 : collector->options->threads,
   }));
   pk_perf_report_losses(recording, NULL);
-  return pk_error_within(pk_collector_end_input(collector, reading.locator.is_certain), "%s",
+  return pk_error_within(pk_collector_end_input(collector, import.locator.is_certain, NULL), "%s",
                          recording->name);
 }

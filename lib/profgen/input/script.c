@@ -9,6 +9,7 @@
 // A first pass takes the maps and cuts the text between samples, so that any thread can parse a
 // piece. Samples do not name their process, so an address belongs to the newest map of the binary
 // that holds it. Memory: the maps, and a piece and its batch for each thread.
+#include "../shares.h"
 #include "locator.h"
 #include "readers.h"
 
@@ -31,7 +32,8 @@ struct script {
   struct pk_perf_processes processes;
   struct pk_locator locator;
   uint64_t bad_lines, first_bad_offset;
-  bool ends_in_stack;
+  uint64_t samples, stackless;
+  bool has_frames, ends_in_stack;
 };
 
 static void script_cleanup(struct script *script) {
@@ -56,14 +58,21 @@ static bool starts_with_branch(struct pk_str text) {
   return pk_str_starts_with(text, PK_STR("0x")) && memchr(text.data, '/', PK_MIN(text.size, 20));
 }
 
+static bool starts_with_record(struct pk_str text) {
+  return pk_str_starts_with(text, PK_STR("PERF_RECORD_"));
+}
+
 static struct line classify(struct pk_str text) {
   struct line line = {.rest = pk_str_trim(text)};
   if (!line.rest.size || line.rest.data[0] == '#')
     return line;
   if (pk_is_digit(text.data[0]) && pk_parse_u64(line.rest, &line.number))
     return (struct line){.kind = COUNT_LINE, .number = line.number};
-  if (!starts_with_branch(line.rest))
+  if (!starts_with_branch(line.rest) && !starts_with_record(line.rest))
     line.has_address = pk_parse_hex(pk_str_take_word(&line.rest), &line.number);
+  // Other columns, such as the symbol, may come before the branches.
+  while (line.rest.size && !starts_with_branch(line.rest) && !starts_with_record(line.rest))
+    pk_str_take_word(&line.rest);
   if (starts_with_branch(line.rest)) {
     line.kind = BRANCH_LINE;
     return line;
@@ -151,6 +160,7 @@ static struct pk_error *survey(struct script *script) {
     if (line.kind == BRANCH_LINE && script->kind <= PK_TIMER_SAMPLES)
       script->kind = follows_address && !line.has_address ? PK_STACK_SAMPLES : PK_BRANCH_SAMPLES;
     follows_address = line.kind == ADDRESS_LINE;
+    script->has_frames |= follows_address && text.data[0] == '\t';
     bool ends_sample = follows_address ? script->kind <= PK_BRANCH_SAMPLES && text.data[0] != '\t'
                                        : line.kind != COUNT_LINE;
     if (ends_sample && pk_reader_offset(&reader) - PK_LAST(script->cuts) >= PIECE_SIZE)
@@ -170,6 +180,7 @@ struct piece {
   struct pk_u64_vector stack; // as the text has it
   struct pk_sample_batch batch;
   uint64_t bad_lines, first_bad_offset;
+  uint64_t stackless;
 };
 
 static void release_piece(void *scratch) {
@@ -237,7 +248,7 @@ static struct pk_error *parse_piece(void *context, struct pk_job *job) {
   const struct pk_code *code = script->locator.code;
   enum pk_sample_kind kind = script->collector->kind;
   piece->script = script;
-  piece->bad_lines = piece->stack.size = 0;
+  piece->bad_lines = piece->stackless = piece->stack.size = 0;
   pk_sample_batch_clear(&piece->batch);
   pk_reader_start(&piece->reader, script->input, script->cuts.data[job->index],
                   script->cuts.data[job->index + 1], PIECE_SIZE / 8);
@@ -247,11 +258,19 @@ static struct pk_error *parse_piece(void *context, struct pk_job *job) {
     PK_TRY(pk_reader_line(&piece->reader, &text));
     struct line line = classify(text);
     piece->view = pk_perf_view_of(&script->processes, ONLY_PROCESS, offset);
+    // The sample before this line had no branches, and its count ends with it.
+    if (piece->stack.size && line.kind != ADDRESS_LINE &&
+        (line.kind != BRANCH_LINE || line.has_address)) {
+      piece->stack.size = 0;
+      repeats = 1;
+    }
     if (line.kind == COUNT_LINE) {
       repeats = line.number;
     } else if (line.kind == BRANCH_LINE) {
       if (!parse_branches(piece, line.rest) && !piece->bad_lines++)
         piece->first_bad_offset = offset;
+      if (!piece->stack.size)
+        pk_count_up(&piece->stackless, repeats);
       if (kind == PK_STACK_SAMPLES)
         locate_stack(piece);
       pk_sample_batch_add(&piece->batch, code, kind, repeats);
@@ -275,6 +294,8 @@ static struct pk_error *collect_piece(void *context, struct pk_job *job) {
   struct script *script = context;
   const struct piece *piece = job->scratch;
   pk_collector_add(script->collector, &piece->batch);
+  pk_count_up(&script->samples, piece->batch.statistics.samples);
+  pk_count_up(&script->stackless, piece->stackless);
   if (!script->bad_lines)
     script->first_bad_offset = piece->first_bad_offset;
   script->bad_lines += piece->bad_lines;
@@ -309,6 +330,33 @@ static struct pk_error *warn_of_damage(const struct script *script) {
   return NULL;
 }
 
+// A sample without a stack has no context to be counted in. Up to a tenth may be left out.
+static struct pk_error *check_stacks(const struct script *script) {
+  if (script->collector->kind != PK_STACK_SAMPLES)
+    return NULL;
+  if (script->stackless <= script->samples / 10) {
+    pk_warn_of_share(script->stackless, script->samples,
+                     "of samples have no call stack and are left out.");
+    return NULL;
+  }
+  struct pk_error *error =
+      pk_error_new("it has branches with stacks, but none in %" PRIu64 " of its %" PRIu64
+                   " samples, so their counts do not add up",
+                   script->stackless, script->samples);
+  error->hint = "--ignore-stack-samples uses only the branches";
+  return error;
+}
+
+// Without branches, nothing tells whether a frame that is an offset belongs to the binary.
+static void explain_lost_frames(const struct script *script) {
+  struct pk_collector *collector = script->collector;
+  if (script->kind == PK_TIMER_SAMPLES && script->has_frames && !collector->statistics.used &&
+      !collector->evidence.size)
+    pk_put_format(&collector->evidence,
+                  "some versions of perf print call stacks as offsets in files, so use `perf "
+                  "script -G`, or give the perf.data itself");
+}
+
 struct pk_error *pk_collect_script(struct pk_collector *collector, const char *path) {
   PK_AUTO(script) script = {.collector = collector};
   PK_TRY(pk_input_open(path, collector->options->recover, &script.input));
@@ -332,6 +380,9 @@ struct pk_error *pk_collect_script(struct pk_collector *collector, const char *p
       .threads = collector->options->threads,
   }));
   PK_TRY(warn_of_damage(&script));
+  PK_TRY(pk_error_within(check_stacks(&script), "%s", name));
+  explain_lost_frames(&script);
   pk_input_report_loss(script.input);
-  return pk_error_within(pk_collector_end_input(collector, script.locator.is_certain), "%s", name);
+  return pk_error_within(pk_collector_end_input(collector, script.locator.is_certain, NULL), "%s",
+                         name);
 }

@@ -87,6 +87,17 @@ static uint64_t choose_base(const struct parser *parser) {
   return best;
 }
 
+// An end outside the code says nothing. A range may stop at any instruction, since contexts cut it.
+static void check_row(struct pk_collector *collector, struct pk_span span) {
+  const struct pk_code *code = collector->counters->code;
+  const struct pk_instruction *from = pk_code_instruction_at(code, span.from);
+  const struct pk_instruction *to = pk_code_instruction_at(code, span.to);
+  if ((!from && !pk_code_covers(code, span.from)) || (!to && !pk_code_covers(code, span.to)))
+    return;
+  collector->checked++;
+  collector->misfits += !from || !to || (span.is_branch && from->kind == PK_INSTRUCTION_PLAIN);
+}
+
 // Single addresses are timer samples, which count only where there are no ranges.
 static struct pk_error *add_rows(struct parser *parser) {
   const struct block *block = &parser->block;
@@ -105,9 +116,13 @@ static struct pk_error *add_rows(struct parser *parser) {
   uint64_t base = block->tables == 3 ? choose_base(parser) : parser->base;
   PK_FOR_EACH (row, block->rows) {
     struct pk_span span = {row->span.from + base, row->span.to + base, row->span.is_branch};
-    if (is_timed && row->is_address)
+    if (is_timed != row->is_address)
+      continue;
+    if (!block->build_id.size)
+      check_row(collector, span);
+    if (is_timed)
       pk_counts_add(&collector->hits, span.from, row->count);
-    else if (!is_timed && !row->is_address)
+    else
       pk_tally_add(tally, context, pk_tally_span(tally, span), row->count);
   }
   return NULL;
@@ -188,7 +203,7 @@ static struct pk_error *end_input(struct parser *parser) {
   if (!parser->has_tables)
     return pk_error_new("Invalid raw profile: it has no tables");
   if (parser->has_binary)
-    return NULL;
+    return pk_collector_end_input(parser->collector, false, "rows");
   PK_TRY(pk_refuse_other_build(code, parser->collector->options, &parser->binaries));
   struct pk_error *error = pk_error_new("its counts are of other files: ");
   pk_describe_missing_binary(&error->message, code, &parser->binaries);
