@@ -31,8 +31,6 @@ static void add_instructions(struct pk_context_counters *counters, uint64_t star
       node = find_node(tree, frames);
       uint64_t runs = pk_multiply_saturating(count, PK_LAST(frames).factor, &overflow);
       struct pk_sprof_entry *line = pk_context_line(tree, node, location_of(&PK_LAST(frames)));
-      if (!runs && counters->options->avoids_zero_lines)
-        runs = 1;
       line->count = PK_MAX(line->count, runs);
     }
     pk_count_up(&pk_context_frame(tree, node)->count,

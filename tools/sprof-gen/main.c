@@ -72,9 +72,6 @@ static struct pk_error *complete_settings(struct settings *settings,
   options->ignores_stacks |= options->is_for_gcc;
   options->ignores_probes |= options->is_for_gcc;
   options->contexts.updates_totals |= options->is_for_gcc;
-  // gcc 12 can divide by zero when it vectorizes a loop in which a line has the count 0.
-  options->contexts.avoids_zero_lines =
-      options->is_for_gcc && !options->contexts.fills_all_functions;
   options->recover = common->recover;
   options->threads = settings->write.threads = common->threads;
   options->contexts.summary = settings->write.summary = &settings->summary;

@@ -26,7 +26,6 @@ struct pk_context_options {
 
   // These apply to other kinds of profile too, so their flags are not among the ones below.
   bool trims_cold, updates_totals, fills_all_functions;
-  bool avoids_zero_lines; // A line without samples gets 1, in a line-based profile.
   const struct pk_sprof_summary_options *summary;
 };
 
