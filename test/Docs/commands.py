@@ -3,7 +3,7 @@
 # REQUIRES: clang, xray-runtime, lld, gcc, dot, parallel, linux-perf
 # RUN: rm -rf %t && mkdir -p %t/bin && cd %t
 # RUN: ln -s %clang bin/clang && ln -s %clang bin/clang++ && ln -s %lld bin/ld.lld
-# RUN: %python %s %root %drop-ins/../..
+# RUN: %python %s %root %drop-ins/../.. %if !perf-record %{ sample-pgo.md %}
 import os
 import shutil
 import sys
@@ -21,7 +21,8 @@ NOT_RUN = [
     ("sample-pgo.md", "needs branch hardware"),
 ]
 
-root, build = (Path(os.path.normpath(path)) for path in sys.argv[1:])
+root, build = (Path(os.path.normpath(path)) for path in sys.argv[1:3])
+pages_that_may_not_record = sys.argv[3:]
 tools = {tool.name for tool in (build / "bin").iterdir()}
 pages = [root / "README.md", *sorted(root.glob("docs/*.md"))]
 (start,) = (block for block in read_blocks(pages[0]) if block[0].mark == "starts every page")
@@ -50,6 +51,7 @@ for page in pages:
                     faults += check_without_input(command.place, command.text)
         elif block != start:
             commands += block
-    faults += run_commands(commands, make_checkout(Path(page.stem)), environment)
+    if page.name not in pages_that_may_not_record:
+        faults += run_commands(commands, make_checkout(Path(page.stem)), environment)
 assert not faults, "\n" + "\n".join(faults)
 assert not_run == NOT_RUN, not_run
