@@ -25,10 +25,10 @@ static uint64_t hash_text(uint64_t hash, struct pk_str text) {
 // the first identifiers, each of which follows its length.
 static uint64_t hash_name(const char *symbol) {
   const uint64_t basis = UINT64_C(0xcbf29ce484222325);
-  struct pk_str name = pk_str_of(symbol), rest = name;
+  struct pk_str name = pk_str_of(symbol);
   if (!pk_str_starts_with(name, PK_STR("_Z")))
     return hash_text(basis, name);
-  rest = pk_str_skip(name, symbol[2] == 'N' ? 3 : 2);
+  struct pk_str rest = pk_str_skip(name, symbol[2] == 'N' ? 3 : 2);
   uint64_t length;
   for (const char *end;
        (end = pk_scan_u64(rest.data, &length)) && length <= (size_t)(pk_str_end(name) - end);)
