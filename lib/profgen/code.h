@@ -18,6 +18,8 @@ struct pk_code;
 // The arguments must outlive it. `code` is set even if this fails.
 struct pk_error *pk_code_open(const struct pk_profgen_options *options,
                               const struct pk_sprof_names *names, struct pk_code **code);
+// The files are mapped, so a change to one shows only in this. It is then the cause of `error` too.
+struct pk_error *pk_code_check(const struct pk_code *code, struct pk_error *error);
 void pk_code_close(struct pk_code *code);
 static inline void pk_code_cleanup(struct pk_code **code) { pk_code_close(*code); }
 

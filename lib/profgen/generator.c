@@ -68,11 +68,12 @@ struct pk_error *pk_profgen_write_unsymbolized(const struct pk_profgen_options *
                                                struct pk_profgen_outcome *outcome) {
   PK_AUTO(pk_sprof_names) names = pk_sprof_names_start();
   PK_AUTO(pk_code) *code = NULL;
-  PK_TRY(pk_code_open(options, &names, &code));
+  struct pk_error *error = pk_code_open(options, &names, &code);
+  PK_TRY(pk_code_check(code, error));
   PK_AUTO(pk_context_counters) counters =
       pk_context_counters_start(code, &names, &options->contexts);
   PK_AUTO(pk_collector) collector = {options, &counters, &outcome->report};
-  PK_TRY(collect(&collector, outcome));
+  PK_TRY(pk_code_check(code, collect(&collector, outcome)));
   bool has_contexts = collector.kind == PK_STACK_SAMPLES;
   pk_put_format(&outcome->summary, "an unsymbolized%s profile",
                 has_contexts ? ", context-sensitive" : "");
@@ -150,8 +151,10 @@ struct pk_error *pk_profgen_make_profile(const struct pk_profgen_options *option
                                          struct pk_sprof *profile,
                                          struct pk_profgen_outcome *outcome) {
   PK_AUTO(pk_code) *code = NULL;
-  PK_TRY(pk_code_open(options, profile->names, &code));
-  PK_TRY((options->sample_profile ? refinish : generate)(code, options, profile, outcome));
+  struct pk_error *error = pk_code_open(options, profile->names, &code);
+  PK_TRY(pk_code_check(code, error));
+  error = (options->sample_profile ? refinish : generate)(code, options, profile, outcome);
+  PK_TRY(pk_code_check(code, error));
   pk_drop_ambiguous_frames(profile);
   if (!has_counts(profile))
     return pk_error_new("the profile would be empty: %s", options->contexts.trims_cold

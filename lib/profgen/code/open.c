@@ -70,6 +70,14 @@ struct pk_error *pk_code_open(const struct pk_profgen_options *options,
   return pk_code_list_stretches(code);
 }
 
+struct pk_error *pk_code_check(const struct pk_code *code, struct pk_error *error) {
+  const struct pk_input *inputs[] = {code->binary.input, code->debug_binary.input};
+  for (size_t i = 0; i < PK_COUNT(inputs); i++)
+    if (inputs[i])
+      error = error ? pk_input_blame_change(inputs[i], error) : pk_input_check(inputs[i]);
+  return error;
+}
+
 void pk_code_close(struct pk_code *code) {
   if (!code)
     return;

@@ -11,7 +11,7 @@ struct Counter {
       throw std::range_error("length");
     lengths.push_back(length);
   }
-  std::vector<int> lengths;
+  std::vector<int> lengths; // NOLINT(misc-non-private-member-variables-in-classes)
 };
 } // namespace text
 
