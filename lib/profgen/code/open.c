@@ -71,10 +71,12 @@ struct pk_error *pk_code_open(const struct pk_profgen_options *options,
 }
 
 struct pk_error *pk_code_check(const struct pk_code *code, struct pk_error *error) {
-  const struct pk_input *inputs[] = {code->binary.input, code->debug_binary.input};
-  for (size_t i = 0; i < PK_COUNT(inputs); i++)
-    if (inputs[i])
-      error = error ? pk_input_blame_change(inputs[i], error) : pk_input_check(inputs[i]);
+  const struct pk_companion *files[] = {&code->binary, &code->debug_binary};
+  for (size_t i = 0; i < PK_COUNT(files); i++) {
+    const struct pk_input *input = files[i]->input;
+    if (files[i]->object)
+      error = error ? pk_input_blame_change(input, error) : pk_input_check(input);
+  }
   return error;
 }
 
