@@ -134,6 +134,21 @@ static struct pk_error *collect_chunk(void *context, struct pk_job *job) {
   return NULL;
 }
 
+// Without a build id, only its age shows that the file at the recorded path was built again.
+static struct pk_error *refuse_younger_binary(const struct pk_perf_recording *recording,
+                                              const struct pk_input *binary) {
+  PK_AUTO_FREE char *path = realpath(binary->name, NULL);
+  if (!path || !binary->is_file || !recording->modified_ns ||
+      binary->stamp.modified_ns <= recording->modified_ns)
+    return NULL;
+  PK_FOR_EACH (module, recording->modules)
+    if (!module->build_id.size && strcmp(module->path, path) == 0)
+      return pk_error_new("%s is younger than the recording, which has no build id for it; record "
+                          "again, or name a copy of the binary that ran",
+                          binary->name);
+  return NULL;
+}
+
 static struct pk_error *find_binary(struct recording_import *import) {
   const struct pk_code *code = import->collector->counters->code;
   const struct pk_profgen_options *options = import->collector->options;
@@ -145,6 +160,7 @@ static struct pk_error *find_binary(struct recording_import *import) {
     pk_describe_missing_binary(&error->message, code, modules);
     return error;
   }
+  PK_TRY(refuse_younger_binary(&import->recording, pk_code_facts(code)->program->input));
   PK_AUTO(pk_perf_map_vector) maps = pk_perf_list_maps(&import->recording.processes);
   PK_FOR_EACH (map, maps)
     pk_collector_report_map(import->collector, modules->data[map->module].path, map->start);
