@@ -3,9 +3,9 @@ set(PROFKIT_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared
 
 # The system's Python comes first, because a version manager's shim adds to every test's time.
 find_program(PROFKIT_PYTHON python3 HINTS /usr/bin)
-# Debian has lit in bin/ from LLVM 22 on, and under build/ before.
+# The tests need the lit of LLVM 16 or later. Debian has it in bin/ from 22 on, and under build/ before.
 find_program(PROFKIT_LIT NAMES lit lit.py llvm-lit NAMES_PER_DIR
-             HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/build/utils/lit)
+             HINTS /usr/lib/llvm-22/bin ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/build/utils/lit)
 # What a test needs to link a program of its own with libprofkit.a.
 string(JOIN " " profkit_libraries -L${LLVM_LIBRARY_DIR} -lLLVMSupport -lLLVMDemangle
        ${Terminfo_LIBRARIES} ${ZLIB_LIBRARIES} ${ELFUTILS_LDFLAGS} ${YAML_LDFLAGS} ${SQLITE_LDFLAGS}
