@@ -20,6 +20,9 @@ void pk_profile_cleanup(struct pk_profile *profile) {
   pk_id_vector_cleanup(&profile->duration_nodes);
   pk_slowest_cleanup(&profile->slowest);
   free(profile->utilization.data);
+  PK_FOR_EACH (table, profile->tables)
+    pk_table_cleanup(&table->rows);
+  free(profile->tables.data);
 }
 
 void pk_profile_forget_stacks(struct pk_profile *profile) {

@@ -7,6 +7,7 @@
 #ifndef PROFKIT_MODEL_PROFILE_H
 #define PROFKIT_MODEL_PROFILE_H
 
+#include "profkit/model/attached_table.h"
 #include "profkit/model/calltree.h"
 #include "profkit/model/functions.h"
 #include "profkit/model/latencies.h"
@@ -19,10 +20,10 @@ enum pk_detail {
   PK_KEEP_LINES = 4,
   PK_KEEP_THREADS = 8,
   PK_KEEP_RUNS = 16,
-  PK_KEEP_ALL_COLUMNS = 32, // else only the chosen one, and the calls
-  PK_KEEP_DURATIONS = 64,   // of single calls, for percentiles
-  PK_KEEP_UTILIZATION = 128,
-  PK_KEEP_CALLERS = 256, // without it a reader may skip the arcs whose cost is not known
+  PK_KEEP_ALL_COLUMNS = 32,  // else only the chosen one, and the calls
+  PK_KEEP_DURATIONS = 64,    // of single calls, for percentiles
+  PK_KEEP_UTILIZATION = 128, // and the attached tables
+  PK_KEEP_CALLERS = 256,     // without it a reader may skip the arcs whose cost is not known
 
   PK_KEEP_SOURCE = PK_KEEP_FILES | PK_KEEP_INLINING | PK_KEEP_LINES,
   // All that a saved profile holds.
@@ -114,6 +115,7 @@ struct pk_profile {
   // Of GPUs: nanoseconds of kernels in each bin, from the host's first kernel on.
   PK_VECTOR(struct pk_utilization) utilization;
   uint64_t bin_width, bins_used;
+  PK_VECTOR(struct pk_attached_table) tables; // in the order in which to show them
 };
 
 void pk_profile_cleanup(struct pk_profile *profile);
