@@ -53,7 +53,8 @@ uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
                                     .scope = recording->id,
                                     .run = has_guid ? (uint32_t)recording->guid
                                                     : recording->home->name.stem,
-                                    .pid = pid});
+                                    .pid = pid,
+                                    .rank = PK_ROC_NONE});
   if (pid != PK_ROC_NONE)
     topology->processes.data[id].pid = pid;
   topology->hosts_with_processes += !topology->hosts.data[host].has_processes;

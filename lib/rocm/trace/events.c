@@ -101,6 +101,13 @@ static void fill_details(struct conversion *conversion, const uint64_t *row) {
   event->address = row[PK_ROLE_ADDRESS];
   memcpy(event->grid, &row[PK_ROLE_GRID_X], sizeof event->grid);
   memcpy(event->workgroup, &row[PK_ROLE_WORKGROUP_X], sizeof event->workgroup);
+  event->vgprs = row[PK_ROLE_VGPRS];
+  event->accum_vgprs = row[PK_ROLE_ACCUM_VGPRS];
+  event->sgprs = row[PK_ROLE_SGPRS];
+  event->lds_bytes = row[PK_ROLE_LDS_BYTES];
+  event->scratch_bytes = row[PK_ROLE_SCRATCH_BYTES];
+  event->shapes = text_if_any(conversion, row[PK_ROLE_SHAPES]);
+  event->group = text_if_any(conversion, row[PK_ROLE_GROUP]);
   event->counter = PK_NO_ID;
   event->source_line = text_if_any(conversion, row[PK_ROLE_SOURCE_LINE]);
   event->stall_reason = text_if_any(conversion, row[PK_ROLE_STALL_REASON]);

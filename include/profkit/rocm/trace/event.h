@@ -36,6 +36,11 @@ struct pk_roc_kind_info {
 
 extern const struct pk_roc_kind_info pk_roc_kinds[PK_ROC_KINDS];
 
+// PyTorch's annotations, operators and Python frames are all of the kind PK_ROC_MARKER. An
+// annotation has that kind's usual `domain`, as a roctx range has; the others have these texts.
+#define PK_ROC_OPERATOR_DOMAIN "MARKER_OPERATOR"
+#define PK_ROC_PYTHON_DOMAIN "MARKER_PYTHON"
+
 // A number that the input does not give. A missing text or device is PK_NO_ID.
 #define PK_ROC_NONE UINT64_MAX
 
@@ -54,6 +59,10 @@ struct pk_roc_event {
   uint64_t dispatch, queue, stream;
   uint64_t bytes, address;
   uint64_t grid[3], workgroup[3]; // in work-items
+  uint64_t vgprs, accum_vgprs, sgprs;
+  uint64_t lds_bytes, scratch_bytes; // per workgroup, and per work-item
+  uint32_t shapes;                   // of an operator's inputs, such as "[[8, 64], [64]]"
+  uint32_t group;                    // the process group of a collective kernel
   uint32_t counter;
   double value;
   uint32_t source_line, stall_reason;

@@ -71,6 +71,7 @@ struct pk_roc_process {
   uint32_t scope; // processes of one scope share their correlation ids
   uint32_t run;   // a text: its Guid, or what its files' names have in common
   uint64_t pid;
+  uint64_t rank; // in a distributed job, or PK_ROC_NONE
 };
 
 struct pk_roc_device {
