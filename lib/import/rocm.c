@@ -27,7 +27,8 @@ static enum pk_confidence probe(const struct pk_probe *probe) {
 static struct pk_error *note_extension(void *has_table, const char *path, enum pk_found found) {
   const char *name = basename(path);
   *(bool *)has_table |=
-      found == PK_FOUND_INSIDE && (strcasestr(name, ".csv") || strcasestr(name, ".db"));
+      found == PK_FOUND_INSIDE &&
+      (strcasestr(name, ".csv") || strcasestr(name, ".db") || strcasestr(name, ".rpd"));
   return NULL;
 }
 

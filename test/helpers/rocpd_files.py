@@ -93,6 +93,7 @@ def write(path, *processes):
     draft = f"{path}.draft"
     database = sqlite3.connect(draft)
     database.execute("PRAGMA synchronous = OFF")
+    database.execute("PRAGMA page_size = 512")
     for process in processes:
         kernels = add_process(database, {**DEFAULTS, **process})
     if how := processes[-1].get("unfinished"):

@@ -78,6 +78,7 @@ class Writer:
         Path(path).unlink(missing_ok=True)
         database = sqlite3.connect(path)
         database.execute("PRAGMA synchronous = OFF")
+        database.execute("PRAGMA page_size = 512")
         for name, layout in self.tables.items():
             key, *columns = layout.split()
             titles = ", ".join(f'"{column}"' for column in columns)

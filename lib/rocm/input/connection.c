@@ -1,8 +1,11 @@
 #include "connection.h"
 
+#include "btree.h"
+#include "input_vfs.h"
 #include "profkit/support/base/bytes.h"
 #include "profkit/support/io/file.h"
 #include "profkit/support/io/output.h"
+#include "table_storage.h"
 
 #include <fcntl.h>
 #include <sqlite3.h>
@@ -17,7 +20,8 @@ void pk_roc_database_close(struct pk_roc_database *database) {
     return;
   sqlite3_finalize(database->statement);
   sqlite3_close(database->handle);
-  pk_buffer_cleanup(&database->bytes);
+  pk_input_vfs_free(database->vfs);
+  pk_table_catalog_free(database->catalog);
   free(database);
 }
 
@@ -31,12 +35,6 @@ static struct pk_error *last_error(const struct pk_roc_database *database) {
 }
 
 enum { SMALLEST_PAGE = 512 };
-
-static uint64_t page_size(const struct pk_input *input) {
-  enum { PAGE_SIZE_OFFSET = 16, LARGEST_PAGE = 1 << 16 };
-  unsigned stored = pk_load16(input->head.data + PAGE_SIZE_OFFSET, true);
-  return stored < SMALLEST_PAGE ? LARGEST_PAGE : stored;
-}
 
 static uint64_t measure_log(const char *path) {
   PK_AUTO(pk_buffer) log = {0};
@@ -64,7 +62,7 @@ static struct pk_error *check_committed(const struct pk_input *input) {
   const char *header = input->head.data;
   uint64_t pages = pk_load32(header + PAGE_COUNT_OFFSET, true);
   if (pages && memcmp(header + CHANGE_COUNTER_OFFSET, header + VALID_FOR_OFFSET, 4) == 0 &&
-      pages * page_size(input) < input->size)
+      pages * pk_sqlite_page_size(input) < input->size)
     return pk_error_new(
         "its writer was interrupted or is still at work, and the journal that would "
         "undo that is missing; record again, or give the original file");
@@ -80,25 +78,25 @@ static void put_uri(struct pk_buffer *uri, const char *path, bool has_log) {
   pk_put_format(uri, "%s", has_log ? "" : "?immutable=1");
 }
 
-static struct pk_error *open_copy(const struct pk_input *input, struct pk_roc_database *database) {
-  enum { JOURNAL_MODE_OFFSET = 18 }; // two bytes; a database in memory cannot be in WAL mode
+static struct pk_error *open_uri(struct pk_roc_database *database, const char *uri) {
+  int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+  const char *vfs = database->vfs ? database->vfs->zName : NULL;
+  return sqlite3_open_v2(uri, &database->handle, flags, vfs) == SQLITE_OK ? NULL
+                                                                          : last_error(database);
+}
+
+static struct pk_error *open_unnamed(const struct pk_input *input,
+                                     struct pk_roc_database *database) {
   PK_TRY(check_committed(input));
-  PK_TRY(pk_input_read_all(input, &database->bytes));
-  if (input->size >= JOURNAL_MODE_OFFSET + 2)
-    memset(database->bytes.data + JOURNAL_MODE_OFFSET, 1, 2);
-  sqlite3_int64 size = (sqlite3_int64)input->size;
-  if (sqlite3_open(":memory:", &database->handle) != SQLITE_OK ||
-      sqlite3_deserialize(database->handle, "main", (unsigned char *)database->bytes.data, size,
-                          size, SQLITE_DESERIALIZE_READONLY) != SQLITE_OK)
-    return last_error(database);
-  return NULL;
+  database->vfs = pk_input_vfs_new(input);
+  return database->vfs ? open_uri(database, "file:/input?immutable=1") : last_error(database);
 }
 
 // SQLite keeps its log and journal beside the target of a symbolic link.
 static struct pk_error *open_file(const struct pk_input *input, struct pk_roc_database *database) {
   PK_AUTO_FREE char *path = realpath(input->name, NULL);
   if (!path)
-    return open_copy(input, database);
+    return open_unnamed(input, database);
   if (has_hot_journal(path))
     return pk_error_new("its writer was interrupted or is still at work; once that has ended, "
                         "`sqlite3 FILE .tables` undoes the unfinished part with the -journal file");
@@ -106,12 +104,10 @@ static struct pk_error *open_file(const struct pk_input *input, struct pk_roc_da
   if (!log_size)
     PK_TRY(check_committed(input));
   database->size += log_size;
+  database->has_log = log_size;
   PK_AUTO(pk_buffer) uri = {0};
   put_uri(&uri, path, log_size);
-  int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-  return sqlite3_open_v2(uri.data, &database->handle, flags, NULL) == SQLITE_OK
-             ? NULL
-             : last_error(database);
+  return open_uri(database, uri.data);
 }
 
 static const char *const log_suffixes[] = {"-wal", "-shm", "-journal"};
@@ -129,7 +125,8 @@ struct pk_error *pk_roc_database_check_output(const char *path, const char *outp
 bool pk_roc_names_database_log(const char *path) {
   for (size_t i = 0; i < PK_COUNT(log_suffixes); i++) {
     struct pk_str name = pk_str_of(path);
-    if (pk_str_drop_suffix(&name, log_suffixes[i]) && pk_str_ends_with(name, ".db"))
+    if (pk_str_drop_suffix(&name, log_suffixes[i]) &&
+        (pk_str_ends_with(name, ".db") || pk_str_ends_with(name, ".rpd")))
       return true;
   }
   return false;
@@ -144,11 +141,11 @@ static int is_over_budget(void *context) {
 static struct pk_error *open_database(const struct pk_input *input,
                                       struct pk_roc_database *database) {
   // SQLite would fill up a last page that is cut short with zeros.
-  if (input->size < SMALLEST_PAGE || input->size % page_size(input))
+  if (input->size < SMALLEST_PAGE || input->size % pk_sqlite_page_size(input))
     return pk_error_new("the database is cut short in the middle of a page");
   database->size = input->size;
   bool has_path = !input->spool && strcmp(input->name, "<stdin>") != 0;
-  PK_TRY((has_path ? open_file : open_copy)(input, database));
+  PK_TRY((has_path ? open_file : open_unnamed)(input, database));
   sqlite3_limit(database->handle, SQLITE_LIMIT_LENGTH, VALUE_LIMIT);
   sqlite3_progress_handler(database->handle, STEPS_PER_CHECK, is_over_budget, database);
   return NULL;
@@ -157,20 +154,37 @@ static struct pk_error *open_database(const struct pk_input *input,
 struct pk_error *pk_roc_database_open(const struct pk_input *input,
                                       struct pk_roc_database **database) {
   *database = PK_NEW(struct pk_roc_database, 1);
-  (*database)->name = input->name;
+  (*database)->input = input;
   return pk_error_within(open_database(input, *database), "%s", input->name);
+}
+
+struct pk_error *pk_roc_statement_prepare(struct pk_roc_database *database, const char *query,
+                                          sqlite3_stmt **statement) {
+  return sqlite3_prepare_v2(database->handle, query, -1, statement, NULL) == SQLITE_OK
+             ? NULL
+             : last_error(database);
+}
+
+static struct pk_error *step(const struct pk_roc_database *database, sqlite3_stmt *statement,
+                             bool *has_row) {
+  int status = sqlite3_step(statement);
+  *has_row = status == SQLITE_ROW;
+  return *has_row || status == SQLITE_DONE ? NULL : last_error(database);
+}
+
+struct pk_error *pk_roc_statement_seek(struct pk_roc_database *database, sqlite3_stmt *statement,
+                                       uint64_t id, bool *has_row) {
+  sqlite3_reset(statement);
+  sqlite3_bind_int64(statement, 1, (sqlite3_int64)id);
+  return step(database, statement, has_row);
 }
 
 struct pk_error *pk_roc_database_prepare(struct pk_roc_database *database, const char *query) {
   sqlite3_finalize(database->statement);
   database->steps = 0;
-  return sqlite3_prepare_v2(database->handle, query, -1, &database->statement, NULL) == SQLITE_OK
-             ? NULL
-             : last_error(database);
+  return pk_roc_statement_prepare(database, query, &database->statement);
 }
 
 struct pk_error *pk_roc_database_step(struct pk_roc_database *database, bool *has_row) {
-  int status = sqlite3_step(database->statement);
-  *has_row = status == SQLITE_ROW;
-  return *has_row || status == SQLITE_DONE ? NULL : last_error(database);
+  return step(database, database->statement, has_row);
 }

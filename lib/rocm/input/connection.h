@@ -6,11 +6,13 @@
 #include "profkit/support/io/input.h"
 
 struct pk_roc_database {
-  const char *name; // borrowed from the input
+  const struct pk_input *input;
   struct sqlite3 *handle;
   struct sqlite3_stmt *statement;
-  struct pk_buffer bytes;
-  uint64_t size, steps; // the size includes that of a write-ahead log
+  struct sqlite3_vfs *vfs;          // for an input without a path
+  struct pk_table_catalog *catalog; // see table_storage.h
+  bool has_log;                     // a write-ahead log, whose pages replace those of the file
+  uint64_t size, steps;             // the size includes that of a write-ahead log
 };
 
 // Only this one names the file in its errors.
@@ -27,5 +29,12 @@ bool pk_roc_names_database_log(const char *path);
 // Replaces `statement`.
 struct pk_error *pk_roc_database_prepare(struct pk_roc_database *database, const char *query);
 struct pk_error *pk_roc_database_step(struct pk_roc_database *database, bool *has_row);
+
+// For further statements, which the caller finalizes.
+struct pk_error *pk_roc_statement_prepare(struct pk_roc_database *database, const char *query,
+                                          struct sqlite3_stmt **statement);
+// Runs one again, with `id` as its parameter, up to its first row.
+struct pk_error *pk_roc_statement_seek(struct pk_roc_database *database,
+                                       struct sqlite3_stmt *statement, uint64_t id, bool *has_row);
 
 #endif

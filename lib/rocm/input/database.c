@@ -1,87 +1,17 @@
 #include "database.h"
 
 #include "hash.h"
+#include "pmc_events.h"
+#include "sql.h"
 
-#include <inttypes.h>
 #include <sqlite3.h>
 
-// For the inside of an identifier in double quotes, or of a string in single ones.
-static void put_escaped(struct pk_buffer *out, struct pk_str text, char quote) {
-  for (size_t i = 0; i < text.size; i++)
-    pk_put_format(out, "%.*s%c", text.data[i] == quote, &quote, text.data[i]);
-}
-
-static void put_table(struct pk_buffer *out, struct pk_str name, struct pk_str suffix) {
-  pk_put_format(out, " FROM \"%.*s", (int)name.size, name.data);
-  put_escaped(out, suffix, '"');
-  pk_put_format(out, "\"");
-}
-
-// A file that is damaged has shown that before this is asked, when its schema was read.
-static bool has_column(struct pk_roc_database *database, struct pk_str table, struct pk_str suffix,
-                       struct pk_str column) {
+static bool has_column(struct pk_roc_database *database, const char *table, struct pk_str suffix,
+                       const char *column) {
   PK_AUTO(pk_buffer) query = {0};
-  pk_put_format(&query, "SELECT %.*s", (int)column.size, column.data);
-  put_table(&query, table, suffix);
-  struct pk_error *error = pk_roc_database_prepare(database, query.data);
-  bool is_there = !error;
-  pk_error_free(error);
-  return is_there;
-}
-
-// See `query` in pk_roc_table.
-static void put_query(struct pk_buffer *out, struct pk_roc_database *database, const char *query,
-                      struct pk_str suffix) {
-  for (struct pk_str rest = pk_str_of(query); rest.size;) {
-    size_t plain = strcspn(rest.data, "~{");
-    pk_put_format(out, "%.*s", (int)plain, rest.data);
-    char mark = rest.data[plain];
-    rest = pk_str_skip(rest, plain + (mark != 0));
-    if (mark == '~') {
-      put_escaped(out, suffix, '"');
-    } else if (mark == '{') {
-      struct pk_str table = pk_str_take_until(&rest, '.'), column = pk_str_take_until(&rest, '}');
-      if (has_column(database, table, suffix, column))
-        pk_put_format(out, "X.%.*s", (int)column.size, column.data);
-      else
-        pk_put_format(out, "NULL");
-    }
-  }
-}
-
-static struct pk_str column_text(sqlite3_stmt *statement, int column) {
-  const char *text = (const char *)sqlite3_column_text(statement, column);
-  return (struct pk_str){text ? text : "", (size_t)sqlite3_column_bytes(statement, column)};
-}
-
-static struct pk_error *read_value(sqlite3_stmt *statement, const struct pk_roc_field *field,
-                                   struct pk_strpool *names, uint64_t *value) {
-  int column = (int)field->column, stored = sqlite3_column_type(statement, column);
-  if (stored == SQLITE_NULL && field->type != PK_TYPE_TIME) {
-    *value = PK_ROC_NONE;
-  } else if (field->type == PK_TYPE_TEXT) {
-    *value = pk_strpool_intern(names, column_text(statement, column));
-  } else if (field->type == PK_TYPE_REAL) {
-    *value = pk_roc_real_to_slot(sqlite3_column_double(statement, column));
-  } else {
-    *value =
-        stored == SQLITE_INTEGER ? (uint64_t)sqlite3_column_int64(statement, column) : PK_ROC_NONE;
-    if (field->type == PK_TYPE_TIME && *value > INT64_MAX)
-      return pk_error_new("the %s is not a whole number of nanoseconds",
-                          field->slot == PK_ROLE_START ? "start" : "end");
-  }
-  return NULL;
-}
-
-static struct pk_error *read_row(sqlite3_stmt *statement, const struct pk_roc_plan *plan,
-                                 struct pk_strpool *names) {
-  uint64_t *row = plan->row.data;
-  PK_FOR_EACH (field, plan->fields)
-    PK_TRY(read_value(statement, field, names, &row[field->slot]));
-  if (row[PK_ROLE_END] < row[PK_ROLE_START])
-    return pk_error_new("the row ends at %" PRIu64 ", before it starts at %" PRIu64,
-                        row[PK_ROLE_END], row[PK_ROLE_START]);
-  return NULL;
+  pk_put_format(&query, "SELECT %s FROM ", column);
+  pk_sql_put_table(&query, table, suffix);
+  return pk_sql_is_valid(database, query.data);
 }
 
 struct listing {
@@ -115,7 +45,7 @@ static struct pk_error *find_suffixes(struct listing *listing) {
     PK_TRY(pk_roc_database_step(listing->database, &has_row));
     if (!has_row)
       break;
-    struct pk_str name = column_text(listing->database->statement, 0);
+    struct pk_str name = pk_sql_text(listing->database->statement, 0);
     if (!sqlite3_column_int(listing->database->statement, 1))
       continue;
     if (pk_str_starts_with(name, process))
@@ -128,27 +58,38 @@ static struct pk_error *find_suffixes(struct listing *listing) {
   return NULL;
 }
 
-static struct pk_error *check_version(struct pk_roc_database *database, struct pk_str suffix) {
+struct known_versions {
+  const char *format;
+  const char *test; // of `value`
+  const char *advice;
+};
+
+static const struct known_versions rocpd_versions = {
+    "rocpd", "CAST(value AS TEXT) IN ('3', '3.0') OR value GLOB '3.0.*'",
+    "only 3 and 3.0.x are known; `rocpd convert -f csv` makes files that can be read"};
+static const struct known_versions rpd_versions = {
+    "rocmProfileData", "CAST(value AS TEXT) IN ('2', '3')", "only 2 and 3 are known"};
+
+static struct pk_error *check_version(struct pk_roc_database *database, struct pk_str suffix,
+                                      const struct known_versions *known) {
   PK_AUTO(pk_buffer) query = {0};
-  put_query(&query, database,
-            "SELECT value FROM \"rocpd_metadata~\" WHERE tag = 'schema_version' AND CAST(value AS "
-            "TEXT) NOT IN ('3', '3.0') AND value NOT GLOB '3.0.*'",
-            suffix);
+  pk_put(&query, "SELECT value FROM ");
+  pk_sql_put_table(&query, "rocpd_metadata", suffix);
+  pk_put_format(&query, " WHERE tag = 'schema_version' AND NOT (%s)", known->test);
   PK_TRY(pk_roc_database_prepare(database, query.data));
   bool is_unknown;
   PK_TRY(pk_roc_database_step(database, &is_unknown));
   if (!is_unknown)
     return NULL;
-  struct pk_str version = column_text(database->statement, 0);
-  return pk_error_new("this database has rocpd schema %.*s, and only 3 and 3.0.x are known; "
-                      "`rocpd convert -f csv` makes files that can be read",
-                      PK_EXCERPT(version));
+  struct pk_str version = pk_sql_text(database->statement, 0);
+  return pk_error_new("this database has %s schema %.*s, and %s", known->format,
+                      PK_EXCERPT(version), known->advice);
 }
 
 static struct pk_error *find_rows(struct listing *listing, const char *table, struct pk_str suffix,
                                   bool *has_rows) {
   *has_rows = false;
-  if (!has_column(listing->database, pk_str_of(table), suffix, PK_STR("1")))
+  if (!has_column(listing->database, table, suffix, "1"))
     return NULL;
   listing->is_known = true;
   return pk_roc_database_step(listing->database, has_rows);
@@ -159,21 +100,23 @@ static struct pk_error *find_processes(struct listing *listing, struct pk_str su
   bool has_row;
   PK_TRY(find_rows(listing, "rocpd_info_process", suffix, &has_row));
   PK_AUTO(pk_buffer) query = {0};
-  put_query(&query, listing->database, pk_rocpd_process_query, suffix);
+  pk_put(&query, "SELECT X.guid, N.hostname, min(X.pid) FROM ");
+  pk_sql_put_table(&query, "rocpd_info_process", suffix);
+  pk_put(&query, " X LEFT JOIN ");
+  pk_sql_put_table(&query, "rocpd_info_node", suffix);
+  pk_put_format(&query, " N ON N.guid = X.guid GROUP BY X.guid");
   if (has_row)
     PK_TRY(pk_roc_database_prepare(listing->database, query.data));
   while (has_row) {
     PK_TRY(pk_roc_database_step(listing->database, &has_row));
     if (!has_row)
       break;
-    uint64_t values[3];
-    for (size_t i = 0; i < PK_COUNT(values); i++)
-      PK_TRY(read_value(listing->database->statement,
-                        &(struct pk_roc_field){i, i, i < 2 ? PK_TYPE_TEXT : PK_TYPE_NUMBER},
-                        listing->names, &values[i]));
+    sqlite3_stmt *row = listing->database->statement;
     PK_PUSH(*processes,
-            (struct pk_roc_stored_table){
-                .suffix = suffix, .guid = values[0], .host = values[1], .pid = values[2]});
+            (struct pk_roc_stored_table){.suffix = suffix,
+                                         .guid = pk_sql_slot(row, 0, PK_TYPE_TEXT, listing->names),
+                                         .host = pk_sql_slot(row, 1, PK_TYPE_TEXT, listing->names),
+                                         .pid = pk_sql_slot(row, 2, PK_TYPE_NUMBER, NULL)});
   }
   return NULL;
 }
@@ -197,32 +140,53 @@ static struct pk_error *list_rocpd_tables(struct listing *listing, struct pk_str
   return NULL;
 }
 
+static void add_unowned_table(struct listing *listing, const struct pk_roc_table *table,
+                              uint64_t pid) {
+  PK_PUSH(*listing->tables, (struct pk_roc_stored_table){.table = table,
+                                                         .suffix = PK_STR(""),
+                                                         .guid = PK_ROC_NONE,
+                                                         .host = PK_ROC_NONE,
+                                                         .pid = pid});
+}
+
 static struct pk_error *list_rocprof_tables(struct listing *listing) {
   const struct pk_str none = PK_STR("");
   for (const struct pk_roc_table *table = pk_rocprof_tables; table->name; table++) {
-    if (!has_column(listing->database, pk_str_of(table->name), none, PK_STR("BeginNs")))
+    if (!has_column(listing->database, table->name, none, "BeginNs"))
       continue;
     bool has_rows, is_repeated = false;
     if (table->unless)
       PK_TRY(find_rows(listing, table->unless, none, &is_repeated));
     PK_TRY(find_rows(listing, table->name, none, &has_rows));
     if (has_rows && !is_repeated)
-      PK_PUSH(*listing->tables, (struct pk_roc_stored_table){.table = table,
-                                                             .suffix = none,
-                                                             .guid = PK_ROC_NONE,
-                                                             .host = PK_ROC_NONE,
-                                                             .pid = PK_ROC_NONE});
+      add_unowned_table(listing, table, PK_ROC_NONE);
+  }
+  return NULL;
+}
+
+// An operation that no call has launched goes to the process of the first call.
+static struct pk_error *list_rpd_tables(struct listing *listing) {
+  struct pk_roc_database *database = listing->database;
+  bool has_rows;
+  PK_TRY(pk_roc_database_prepare(database, "SELECT pid FROM rocpd_api"));
+  PK_TRY(pk_roc_database_step(database, &has_rows));
+  uint64_t pid = has_rows ? pk_sql_slot(database->statement, 0, PK_TYPE_NUMBER, NULL) : PK_ROC_NONE;
+  for (const struct pk_roc_table *table = pk_rpd_tables; table->name; table++) {
+    PK_TRY(find_rows(listing, table->name, PK_STR(""), &has_rows));
+    if (has_rows)
+      add_unowned_table(listing, table, pid);
   }
   return NULL;
 }
 
 static struct pk_error *list_tables(struct listing *listing) {
   PK_TRY(find_suffixes(listing));
-  // The tables of rocmProfileData have the same prefix, and other columns.
-  if (has_column(listing->database, PK_STR("rocpd_op"), PK_STR(""), PK_STR("1")))
-    return NULL;
+  // The tables of rocmProfileData have the prefix of rocpd's, and may have its schema's number.
+  bool is_rpd = has_column(listing->database, "rocpd_op", PK_STR(""), "1");
   PK_FOR_EACH (suffix, listing->metadata)
-    PK_TRY(check_version(listing->database, *suffix));
+    PK_TRY(check_version(listing->database, *suffix, is_rpd ? &rpd_versions : &rocpd_versions));
+  if (is_rpd)
+    return list_rpd_tables(listing);
   PK_FOR_EACH (suffix, listing->suffixes)
     PK_TRY(list_rocpd_tables(listing, *suffix));
   return list_rocprof_tables(listing);
@@ -237,82 +201,23 @@ struct pk_error *pk_roc_database_list(const struct pk_input *input, struct pk_st
   return listing.is_known
              ? NULL
              : pk_input_unrecognized(input, "this SQLite database has none of the tables of "
-                                            "rocprofv3 or rocprof");
-}
-
-static struct pk_error *plan_columns(sqlite3_stmt *statement, enum pk_roc_content content,
-                                     const struct pk_roc_row_consumer *consumer,
-                                     struct pk_roc_plan *plan) {
-  PK_AUTO(pk_csv_cells) titles = {0};
-  for (int column = 0; column < sqlite3_column_count(statement); column++)
-    PK_PUSH(titles, pk_str_of(sqlite3_column_name(statement, column)));
-  PK_AUTO(pk_roc_schema) schema = {0};
-  pk_roc_schema_read(&titles, &schema);
-  schema.content = content;
-  schema.columns[PK_ROLE_OPERATION] = pk_roc_find_column(&titles, "Operation");
-  schema.columns[PK_ROLE_KIND] = PK_NO_COLUMN;
-  schema.counter_columns.size = 0;
-  PK_TRY(pk_roc_schema_check(&titles, &schema));
-  *plan = pk_roc_plan(&titles, &schema, consumer);
-  return NULL;
-}
-
-// Only the columns that the consumer wants are selected, which spares SQLite the joins behind the
-// others.
-static struct pk_error *start_query(struct pk_roc_database *database,
-                                    const struct pk_roc_stored_table *stored,
-                                    const struct pk_roc_row_consumer *consumer,
-                                    struct pk_roc_plan *plan) {
-  PK_AUTO(pk_buffer) all_columns = {0};
-  put_query(&all_columns, database, stored->table->query, stored->suffix);
-  PK_TRY(pk_roc_database_prepare(database, all_columns.data));
-  PK_TRY(plan_columns(database->statement, stored->table->content, consumer, plan));
-  PK_AUTO(pk_buffer) query = {0};
-  pk_put(&query, "SELECT ");
-  PK_FOR_EACH (field, plan->fields) {
-    pk_put_char(&query, '"');
-    put_escaped(&query, pk_str_of(sqlite3_column_name(database->statement, (int)field->column)),
-                '"');
-    pk_put(&query, "\", ");
-    field->column = (size_t)(field - plan->fields.data);
-  }
-  pk_put_format(&query, "NULL FROM (%s)", all_columns.data);
-  if (stored->is_shared && stored->guid == PK_ROC_NONE) {
-    pk_put_format(&query, " WHERE owner IS NULL");
-  } else if (stored->is_shared) {
-    pk_put(&query, " WHERE owner = '");
-    put_escaped(&query, pk_strpool_get(consumer->names, (uint32_t)stored->guid), '\'');
-    pk_put_format(&query, "'");
-  }
-  plan->row.data[PK_ROLE_GUID] = stored->guid;
-  plan->row.data[PK_ROLE_PID] = stored->pid;
-  return pk_roc_database_prepare(database, query.data);
+                                            "rocprofv3, rocprof or rocmProfileData");
 }
 
 struct pk_error *pk_roc_database_read(struct pk_roc_database *database,
-                                      const struct pk_roc_stored_table *stored,
+                                      const struct pk_roc_stored_table *stored, unsigned threads,
                                       const struct pk_roc_row_consumer *consumer) {
-  const char *table = stored->table->name;
-  PK_AUTO(pk_roc_plan) plan = {0};
-  PK_TRY(pk_error_within(start_query(database, stored, consumer, &plan), "%s: table %s",
-                         database->name, table));
-  for (uint64_t number = 1;; number++) {
-    bool has_row;
-    struct pk_error *error = pk_roc_database_step(database, &has_row);
-    if (has_row)
-      error = read_row(database->statement, &plan, consumer->names);
-    if (error || !has_row)
-      return pk_error_within(error, "%s: table %s, row %" PRIu64, database->name, table, number);
-    PK_TRY(consumer->take(consumer->context, plan.row.data));
-  }
+  bool has_counters = stored->table->content == PK_HOLDS_COUNTERS;
+  return (has_counters ? pk_roc_read_pmc_events : pk_roc_read_table)(database, stored, threads,
+                                                                     consumer);
 }
 
 struct pk_error *pk_roc_database_fingerprint(struct pk_roc_database *database,
                                              const struct pk_roc_stored_table *stored,
                                              uint64_t *fingerprint) {
   PK_AUTO(pk_buffer) query = {0};
-  pk_put(&query, "SELECT count(*), total(id), total(1.0 * id * id)");
-  put_table(&query, pk_str_of(stored->table->name), stored->suffix);
+  pk_put(&query, "SELECT count(*), total(id), total(1.0 * id * id) FROM ");
+  pk_sql_put_table(&query, stored->table->name, stored->suffix);
   bool has_row;
   struct pk_error *error = pk_roc_database_prepare(database, query.data);
   if (!error)
@@ -321,5 +226,5 @@ struct pk_error *pk_roc_database_fingerprint(struct pk_roc_database *database,
   for (int column = 0; !error && column < sqlite3_column_count(database->statement); column++)
     *fingerprint = pk_roc_hash_pair(
         *fingerprint, pk_roc_real_to_slot(sqlite3_column_double(database->statement, column)));
-  return pk_error_within(error, "%s: table %s", database->name, stored->table->name);
+  return pk_error_within(error, "%s: table %s", database->input->name, stored->table->name);
 }

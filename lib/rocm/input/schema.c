@@ -53,6 +53,9 @@ static const struct {
     [PK_ROLE_LOGICAL_NODE] = {PK_TYPE_NUMBER, {"Logical_Node_Id"}},
     [PK_ROLE_DEVICE_TYPE] = {PK_TYPE_TEXT, {"Agent_Type"}},
     [PK_ROLE_PRODUCT] = {PK_TYPE_TEXT, {"Product_Name"}},
+    [PK_ROLE_COMPUTE_UNITS] = {PK_TYPE_NUMBER, {"Cu_Count"}},
+    [PK_ROLE_DIES] = {PK_TYPE_NUMBER, {"Num_Xcc"}},
+    [PK_ROLE_WAVES_PER_UNIT] = {PK_TYPE_NUMBER, {"Max_Waves_Per_Cu"}},
     [PK_ROLE_CALLS] = {PK_TYPE_NUMBER, {"Calls"}},
     [PK_ROLE_TOTAL] = {PK_TYPE_NUMBER, {"TotalDurationNs", "Total_Duration_Ns", "Duration (nsec)"}},
 };
@@ -84,6 +87,8 @@ static const char *const dispatch_facts[] = {
     "",           "queue-index", "fbar",      "wave_size", "sig",      "obj",        "DispatchNs",
     "CompleteNs", "DurationNs",  "Kernel_Id", "XCC_Index", "Hostname", "Unnamed: 0",
 };
+
+enum pk_roc_type pk_roc_role_type(enum pk_roc_role role) { return roles[role].type; }
 
 static int fold(char c) { return c == ' ' || c == '-' ? '_' : tolower((unsigned char)c); }
 

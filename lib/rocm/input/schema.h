@@ -53,6 +53,9 @@ enum pk_roc_role {
   PK_ROLE_LOGICAL_NODE,
   PK_ROLE_DEVICE_TYPE,
   PK_ROLE_PRODUCT,
+  PK_ROLE_COMPUTE_UNITS,
+  PK_ROLE_DIES,
+  PK_ROLE_WAVES_PER_UNIT,
   PK_ROLE_CALLS,
   PK_ROLE_TOTAL,
   PK_ROLES
@@ -109,6 +112,8 @@ struct pk_roc_row_consumer {
 };
 
 enum pk_roc_type { PK_TYPE_NUMBER, PK_TYPE_TIME, PK_TYPE_TEXT, PK_TYPE_ADDRESS, PK_TYPE_REAL };
+
+enum pk_roc_type pk_roc_role_type(enum pk_roc_role role);
 
 struct pk_roc_field {
   size_t column, slot;

@@ -64,7 +64,8 @@ struct pk_error *pk_roc_source_read(struct pk_roc_sources *sources,
   PK_TRY(open_source(sources, source, &input));
   if (source->stored.table)
     return pk_roc_check_database(
-        source->file, input, pk_roc_database_read(sources->database, &source->stored, consumer));
+        source->file, input,
+        pk_roc_database_read(sources->database, &source->stored, sources->threads, consumer));
   PK_AUTO(pk_roc_layout) layout = {0};
   PK_TRY(pk_roc_layout_read(input, source->segment, &layout));
   PK_TRY(pk_roc_scan_rows(input, &layout, sources->threads, consumer));

@@ -14,6 +14,8 @@ from pathlib import Path
 import gcc_profile
 import perf_files
 import pprof_files
+import rocpd_files
+import rpd_files
 import xray_logs
 import xray_random
 from synthetic import elf, gmon
@@ -231,6 +233,16 @@ def databases():
         "OPS BeginNs EndNs dev-id queue-id Name Index": [(300, 900, 0, 1, "k", 1)],
     }
     write_database("rocpd/v1", tables)
+    rocpd_files.write("rocpd/keyed", {"kernels": 20, "counter": "Waves", "range": "range"})
+    for schema in 2, 3:
+        writer = rpd_files.Writer(schema)
+        writer.range("step", 50, 250)
+        launch = writer.call("hipLaunchKernel", 100, 200)
+        writer.kernel(
+            "k", 300, 900, launch, grid=(2, 1, 1), workgroup=(64, 1, 1), registers=(8, 16)
+        )
+        writer.copy("CopyHostToDevice", 950, 990, writer.call("hipMemcpy", 210, 240), size=64)
+        writer.write(f"rocpd/{schema}.rpd")
 
 
 def link_to_input(name):

@@ -1,0 +1,58 @@
+#include "table_query.h"
+
+uint32_t pk_roc_select(struct pk_roc_table_query *query, const char *source,
+                       enum pk_roc_type type) {
+  PK_FOR_EACH (selected, query->selected)
+    if (selected->type == type && strcmp(selected->source, source) == 0)
+      return (uint32_t)(selected - query->selected.data);
+  PK_PUSH(query->selected, (struct pk_roc_selected){source, type});
+  return (uint32_t)query->selected.size - 1;
+}
+
+static unsigned joins_named_in(const struct pk_roc_table *table, const char *sql) {
+  unsigned joins = 0;
+  for (unsigned i = 0; i < PK_ROC_JOIN_LIMIT && table->joins[i].alias; i++)
+    if (strstr(sql, (const char[]){table->joins[i].alias, '.', 0}))
+      joins |= 1U << i | joins_named_in(table, table->joins[i].on);
+  return joins;
+}
+
+unsigned pk_roc_needed_joins(const struct pk_roc_table_query *query) {
+  unsigned joins = 0;
+  PK_FOR_EACH (selected, query->selected)
+    joins |= joins_named_in(query->stored->table, selected->source);
+  return joins;
+}
+
+static void put_join(struct pk_buffer *out, const struct pk_roc_stored_table *stored,
+                     const struct pk_roc_table_join *join) {
+  pk_put(out, " LEFT JOIN ");
+  if (join->query)
+    pk_put_format(out, "(%s)", join->query);
+  else
+    pk_sql_put_table(out, join->table, stored->suffix);
+  pk_put_format(out, " %c ON %c.%s = %s", join->alias, join->alias, join->key ? join->key : "id",
+                join->on);
+  if (stored->is_shared)
+    pk_put_format(out, " AND %c.guid = X.guid", join->alias);
+}
+
+void pk_roc_put_query(struct pk_buffer *out, const struct pk_roc_table_query *query) {
+  const struct pk_roc_stored_table *stored = query->stored;
+  pk_put(out, "SELECT ");
+  PK_FOR_EACH (selected, query->selected)
+    pk_put_format(out, "%s, ", selected->source);
+  pk_put(out, "NULL FROM ");
+  pk_sql_put_table(out, stored->table->name, stored->suffix);
+  pk_put(out, " X");
+  for (unsigned joins = pk_roc_needed_joins(query); joins; joins &= joins - 1)
+    put_join(out, stored, &stored->table->joins[__builtin_ctz(joins)]);
+  pk_put_format(out, " WHERE 1");
+  pk_sql_put_owner_test(out, "X.guid", stored, query->names);
+}
+
+void pk_roc_read_selected(const struct pk_roc_table_query *query, struct sqlite3_stmt *statement,
+                          uint64_t *values) {
+  for (size_t i = 0; i < query->selected.size; i++)
+    values[i] = pk_sql_slot(statement, (int)i, query->selected.data[i].type, query->names);
+}
