@@ -2,12 +2,15 @@
 
 #include "clock.h"
 #include "profkit/model/call_adder.h"
+#include "profkit/rocm/report/attached_tables.h"
 #include "profkit/rocm/trace/models.h"
 #include "profkit/support/io/folder.h"
 
 struct settings {
   int clock;
   bool keeps_to_own_thread;
+  const char *step_pattern, *skipped_steps;
+  struct pk_arguments categories;
 };
 
 static void list_options(void *memory, struct pk_option_vector *options) {
@@ -16,6 +19,12 @@ static void list_options(void *memory, struct pk_option_vector *options) {
       pk_clock_option(&settings->clock),
       {"own-thread", 0, NULL, "in ROCm stacks, give a range no kernels of helper threads",
        .on = &settings->keeps_to_own_thread},
+      {"step", 0, "REGEX", "the ranges that are a GPU trace's steps (default: ProfilerStep#N)",
+       .text = &settings->step_pattern},
+      {"skip-steps", 0, "N", "drop a GPU trace's warm-up: all that is launched until step N ends",
+       .text = &settings->skipped_steps},
+      {"category", 0, "NAME=REGEX", "on an HTML page, put GPU kernels that match in this category",
+       .list = &settings->categories},
   };
   PK_APPEND(*options, own, PK_COUNT(own));
 }
@@ -46,6 +55,9 @@ static struct pk_error *open_trace(struct pk_import *import, bool needs_period,
   const struct settings *settings = import->settings;
   struct pk_roc_options options = {.from = needs_period ? import->options->from : NULL,
                                    .to = needs_period ? import->options->to : NULL,
+                                   .step_pattern = settings->step_pattern,
+                                   .skipped_steps = settings->skipped_steps,
+                                   .categories = settings->categories,
                                    .keeps_to_own_thread = settings->keeps_to_own_thread,
                                    .threads = common->threads,
                                    .recover = common->recover,
@@ -60,10 +72,20 @@ static struct pk_error *refuse_own_thread(const struct settings *settings, const
   return pk_error_new("--own-thread is for stacks of GPU time, not for %s; leave it out", result);
 }
 
+static struct pk_error *refuse_page_options(const struct settings *settings) {
+  if (settings->categories.size)
+    return pk_error_new("--category is for an HTML page; leave it out");
+  if (!settings->step_pattern || settings->skipped_steps)
+    return NULL;
+  return pk_error_new(
+      "--step is for --skip-steps, and for the steps on an HTML page; leave it out");
+}
+
 static struct pk_error *emit_trace(struct pk_import *import, struct pk_timeline *timeline) {
   const struct settings *settings = import->settings;
   PK_TRY(pk_check_timeline_clock(settings->clock));
   PK_TRY(refuse_own_thread(settings, "a timeline"));
+  PK_TRY(refuse_page_options(settings));
   PK_AUTO(pk_roc_trace) *trace = NULL;
   PK_TRY(open_trace(import, false, &trace));
   return pk_roc_emit_timeline(trace, PK_ROC_TIMED_KINDS, &import->threads, timeline);
@@ -85,11 +107,19 @@ static struct pk_error *add_host_time(struct pk_import *import, struct pk_roc_tr
 static struct pk_error *read_trace(struct pk_import *import, struct pk_profile *profile) {
   const struct settings *settings = import->settings;
   bool needs_utilization = profile->details & PK_KEEP_UTILIZATION;
+  if (!needs_utilization)
+    PK_TRY(refuse_page_options(settings));
   PK_AUTO(pk_roc_trace) *trace = NULL;
   PK_TRY(open_trace(import, settings->clock != PK_CPU_CLOCK || needs_utilization, &trace));
   bool has_kernels = pk_roc_kinds_offered(trace) & PK_ROC_ONLY(PK_ROC_KERNEL);
-  if (has_kernels && needs_utilization)
+  if (has_kernels && needs_utilization) {
     PK_TRY(pk_roc_add_utilization(trace, profile));
+    PK_TRY(pk_roc_attach_tables(trace, profile));
+  }
+  if (settings->step_pattern)
+    pk_provenance_add_filter(&profile->provenance, "step", settings->step_pattern);
+  if (settings->skipped_steps)
+    pk_provenance_add_filter(&profile->provenance, "skip-steps", settings->skipped_steps);
   if (settings->keeps_to_own_thread)
     pk_provenance_add_filter(&profile->provenance, "own-thread", NULL);
   if (pk_uses_gpu_clock(settings->clock, has_kernels))

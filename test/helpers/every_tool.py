@@ -52,6 +52,10 @@ USES = """
     roc-csv stats -f=* --percentiles kernels.csv
     roc-csv stats results.db
     roc-csv busy -f=* kernels.csv
+    roc-csv steps -f=* --step=. kernels.csv calls.csv ranges.csv
+    roc-csv categories -f=* kernels.csv
+    roc-csv shapes -f=* kernels.csv
+    roc-csv idle -f=* kernels.csv calls.csv
     roc-csv gaps -f=* kernels.csv calls.csv
     roc-csv launches -f=* kernels.csv calls.csv
     roc-csv ranges -f=* kernels.csv calls.csv ranges.csv

@@ -11,14 +11,18 @@ static const char summary[] =
     "database or a folder of them. The reports are:\n"
     "  summary   one screen of everything (the default)\n"
     "  stats     calls and durations per name\n"
-    "  busy      how busy each device was, and how well copies and RCCL overlap\n"
+    "  steps     each iteration's time and kernels, the median and the outliers\n"
+    "  categories  kernel time by sort of work: gemm, attention, communication...\n"
+    "  shapes    kernels with their registers, --by=grid or operator\n"
+    "  busy      how busy each device was, and the copies and collectives that it hid\n"
+    "  idle      each device's idle time by cause\n"
     "  gaps      the longest idle periods, and what the host was doing\n"
     "  launches  the time from an API call to its kernel's start\n"
     "  ranges    GPU time per roctx range\n"
     "  counters  a column per counter, --by=dispatch or kernel\n"
     "  samples   PC samples, --by=instruction, line or stall\n"
     "  memory    peak and unfreed allocations per device\n"
-    "  ranks     totals and imbalance, --by=process or kernel\n"
+    "  ranks     totals, imbalance and the straggler, --by=process or kernel\n"
     "  export    all events as one CSV file\n"
     "  replay    feed the events to a rocprofv2 --plugin, whose OUTPUT_PATH is -o";
 
@@ -36,6 +40,7 @@ struct settings {
 static void settings_cleanup(struct settings *settings) {
   pk_common_options_cleanup(&settings->common);
   free((void *)settings->trace.devices.data);
+  free((void *)settings->trace.categories.data);
 }
 
 static struct pk_error *parse_options(int argc, char **argv, struct settings *settings) {
@@ -63,6 +68,12 @@ static struct pk_error *parse_options(int argc, char **argv, struct settings *se
        .text = &trace->range},
       {"own-thread", 0, NULL, "give a range no launches of helper threads",
        .on = &trace->keeps_to_own_thread},
+      {"step", 0, "REGEX", "the ranges that are steps (default: ProfilerStep#N)",
+       .text = &trace->step_pattern},
+      {"skip-steps", 0, "N", "drop the warm-up: all that is launched until step N ends",
+       .text = &trace->skipped_steps},
+      {"category", 0, "NAME=REGEX", "put kernels that match in this category; repeatable",
+       .list = &trace->categories},
       {"device", 0, "DEVICES", "keep work on these, such as 2,3 or 'GPU 0'",
        .list = &trace->devices},
       {"from", 0, "TIME", "keep what runs after this: 1.5s from the start, or a timestamp",

@@ -40,6 +40,18 @@ struct pk_str pk_roc_short_host_name(const struct pk_roc_topology *topology, uin
   return pk_str_skip(name, shared);
 }
 
+static void note_process(struct pk_roc_topology *topology, uint32_t host) {
+  topology->hosts_with_processes += !topology->hosts.data[host].has_processes;
+  topology->hosts.data[host].has_processes = true;
+}
+
+void pk_roc_expect_processes(struct pk_roc_topology *topology,
+                             const struct pk_roc_recording *recording) {
+  PK_FOR_EACH (part, recording->parts)
+    if ((*part)->kinds)
+      note_process(topology, find_host(topology, recording->host));
+}
+
 uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
                              const struct pk_roc_recording *recording, uint64_t pid) {
   pid = pid == PK_ROC_NONE ? recording->pid : pid;
@@ -57,8 +69,7 @@ uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
                                     .rank = PK_ROC_NONE});
   if (pid != PK_ROC_NONE)
     topology->processes.data[id].pid = pid;
-  topology->hosts_with_processes += !topology->hosts.data[host].has_processes;
-  topology->hosts.data[host].has_processes = true;
+  note_process(topology, host);
   return id;
 }
 

@@ -29,6 +29,10 @@ void pk_roc_topology_cleanup(struct pk_roc_topology *topology);
 void pk_roc_describe_devices(struct pk_roc_topology *topology,
                              const struct pk_roc_recording *recording);
 
+// Counts the recording's host among those with processes, unless it has only a device table.
+void pk_roc_expect_processes(struct pk_roc_topology *topology,
+                             const struct pk_roc_recording *recording);
+
 // These find or add. `pid` is that in the row, if any.
 uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
                              const struct pk_roc_recording *recording, uint64_t pid);

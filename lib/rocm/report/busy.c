@@ -13,11 +13,13 @@ static const struct pk_column columns[] = {
     {"percentage", "Share", PK_COLUMN_PERCENT},
     {"copy_ns", "Copies", PK_COLUMN_NANOSECONDS},
     {"copy_overlap_ns", "Hidden", PK_COLUMN_NANOSECONDS},
-    {"rccl_ns", "RCCL", PK_COLUMN_NANOSECONDS},
+    {"rccl_ns", "Collectives", PK_COLUMN_NANOSECONDS},
     {"rccl_overlap_ns", "Hidden", PK_COLUMN_NANOSECONDS},
+    {NULL, "Exposed", PK_COLUMN_NANOSECONDS},
     {"compute_ns", "Compute", PK_COLUMN_NANOSECONDS},
     {"busy_with_copies_ns", "With copies", PK_COLUMN_NANOSECONDS},
     {"model", "Model", PK_COLUMN_NAME},
+    {"exposed_communication_ns", NULL, PK_COLUMN_NANOSECONDS},
 };
 
 static void add_device(struct pk_table *rows, const struct pk_roc_trace *trace, uint32_t id,
@@ -26,6 +28,7 @@ static void add_device(struct pk_table *rows, const struct pk_roc_trace *trace, 
   for (size_t work = 0; work < PK_WORKS; work++)
     time[work] = device->covers[work].total;
   bool knows_copies = trace->kinds_found & PK_ROC_ONLY(PK_ROC_COPY);
+  struct pk_cell exposed = pk_number_cell(pk_roc_exposed_communication(device));
   PK_ADD_ROW(
       rows, pk_name_cell(pk_roc_device_label(trace, id)), pk_number_cell(device->kernels),
       pk_number_cell(device->kernel_sum), pk_number_cell(time[PK_WORK_KERNEL]),
@@ -37,16 +40,16 @@ static void add_device(struct pk_table *rows, const struct pk_roc_trace *trace, 
                  pk_number_cell(time[PK_WORK_COPY] + time[PK_WORK_KERNEL] - time[PK_WORK_ANY])),
       pk_number_cell(time[PK_WORK_COLLECTIVE]),
       pk_number_cell(time[PK_WORK_COLLECTIVE] + time[PK_WORK_COMPUTE] - time[PK_WORK_KERNEL]),
-      pk_number_cell(time[PK_WORK_COMPUTE]),
+      exposed, pk_number_cell(time[PK_WORK_COMPUTE]),
       pk_cell_if(knows_copies, pk_number_cell(time[PK_WORK_ANY])),
-      pk_roc_text_cell(trace, pk_roc_device(trace, id)->model));
+      pk_roc_text_cell(trace, pk_roc_device(trace, id)->model), exposed);
 }
 
 struct pk_error *pk_roc_report_busy(struct pk_roc_trace *trace,
                                     const struct pk_roc_report_options *options,
                                     struct pk_output *output) {
   PK_AUTO(pk_roc_activity) activity = {0};
-  PK_TRY(pk_roc_activity_read(trace, 0, &activity));
+  PK_TRY(pk_roc_activity_read(trace, &activity));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_KERNEL)));
   PK_AUTO(pk_table) rows = PK_TABLE(columns);
   PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);

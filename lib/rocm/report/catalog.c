@@ -2,13 +2,17 @@
 
 #define BY(grouping) (1U << PK_ROC_BY_##grouping)
 
-const char *const pk_roc_grouping_names[] = {"dispatch", "kernel", "process", "instruction",
-                                             "line",     "stall",  NULL};
+const char *const pk_roc_grouping_names[] = {
+    "dispatch", "kernel", "process", "instruction", "line", "stall", "grid", "operator", NULL};
 
 static const struct pk_roc_report_entry reports[] = {
     {"summary", pk_roc_report_summary, 5},
     {"stats", pk_roc_report_stats},
+    {"steps", pk_roc_report_steps},
+    {"categories", pk_roc_report_categories},
+    {"shapes", pk_roc_report_shapes, 0, BY(GRID) | BY(OPERATOR), PK_ROC_BY_GRID},
     {"busy", pk_roc_report_busy},
+    {"idle", pk_roc_report_idle},
     {"gaps", pk_roc_report_gaps, 10},
     {"launches", pk_roc_report_launches},
     {"ranges", pk_roc_report_ranges},
@@ -79,7 +83,8 @@ static bool uses_kernel_names(const struct pk_roc_report_entry *report,
   if (write == pk_roc_report_stats)
     return options->kind == PK_ROC_KERNEL || options->kind == PK_ROC_EACH_KIND ||
            (options->kind == PK_ROC_DOMAINS && trace->name_pattern);
-  if (write == pk_roc_report_busy ||
+  if (write == pk_roc_report_busy || write == pk_roc_report_steps || write == pk_roc_report_idle ||
+      write == pk_roc_report_categories ||
       (write == pk_roc_report_ranks && options->grouping == PK_ROC_BY_PROCESS))
     return trace->name_pattern;
   return write != pk_roc_report_ranges && write != pk_roc_report_memory &&
@@ -89,8 +94,16 @@ static bool uses_kernel_names(const struct pk_roc_report_entry *report,
 static struct pk_error *check_trace_options(const struct pk_roc_report_entry *report,
                                             const struct pk_roc_report_options *options,
                                             const struct pk_roc_options *trace) {
-  if (trace->keeps_to_own_thread && !trace->range && report->write != pk_roc_report_ranges)
+  pk_roc_report *write = report->write;
+  if (trace->keeps_to_own_thread && !trace->range && write != pk_roc_report_ranges)
     return pk_error_new("--own-thread is for ranges and --range");
+  if (trace->step_pattern && !trace->skipped_steps && write != pk_roc_report_steps &&
+      write != pk_roc_report_summary)
+    return pk_error_new("--step is for steps, summary and --skip-steps");
+  if (trace->categories.size && write != pk_roc_report_summary &&
+      write != pk_roc_report_categories && write != pk_roc_report_busy &&
+      write != pk_roc_report_ranks)
+    return pk_error_new("--category is for summary, categories, busy and ranks");
   if (trace->truncates_kernels && !uses_kernel_names(report, options, trace))
     return pk_error_new("--truncate-kernels: this report names no kernels; leave it out");
   return NULL;

@@ -8,8 +8,10 @@ struct export {
   struct pk_roc_trace *trace;
   struct pk_output *output;
   size_t rows_left;
-  const struct pk_str *hosts;
+  struct pk_str_vector hosts; // their names, once needed
 };
+
+static void export_cleanup(struct export *export) { pk_str_vector_cleanup(&export->hosts); }
 
 static void put_number(struct pk_buffer *out, uint64_t number) {
   pk_put_char(out, ',');
@@ -30,19 +32,37 @@ static void put_device(const struct export *export, uint32_t device) {
 static const char header[] =
     "kind,name,start_ns,end_ns,duration_ns,host,process,pid,thread,correlation,device,"
     "source_device,queue,stream,dispatch,grid_size,workgroup_size,workgroups,bytes,address,counter,"
-    "value,source,stall_reason\n";
+    "value,source,stall_reason,grid,workgroup,vgprs,accum_vgprs,sgprs,lds_bytes,scratch_bytes,"
+    "input_shapes\n";
 
-static void put_owner(const struct export *export, const struct pk_roc_event *event) {
+static void put_owner(struct export *export, const struct pk_roc_event *event) {
   struct pk_buffer *out = &export->output->pending;
   const struct pk_roc_process *process = pk_roc_process(export->trace, event->process);
+  PK_GROW_TO(export->hosts, process->host);
+  if (!export->hosts.data[process->host].data)
+    export->hosts.data[process->host] = pk_roc_host_name(export->trace, process->host);
   pk_put_char(out, ',');
-  pk_put_csv_field(out, export->hosts[process->host]);
+  pk_put_csv_field(out, export->hosts.data[process->host]);
   put_number(out, event->process);
   put_number(out, process->pid);
   put_number(out, event->thread);
   put_number(out, event->correlation);
   put_device(export, event->device);
   put_device(export, event->source_device);
+}
+
+static void put_shape(const struct export *export, const struct pk_roc_event *event) {
+  struct pk_buffer *out = &export->output->pending;
+  pk_put_char(out, ',');
+  pk_roc_put_sizes(out, event->grid);
+  pk_put_char(out, ',');
+  pk_roc_put_sizes(out, event->workgroup);
+  put_number(out, event->vgprs);
+  put_number(out, event->accum_vgprs);
+  put_number(out, event->sgprs);
+  put_number(out, event->lds_bytes);
+  put_number(out, event->scratch_bytes);
+  put_text(export, event->shapes);
 }
 
 static struct pk_error *put_event(void *context, const struct pk_roc_event *event) {
@@ -73,28 +93,19 @@ static struct pk_error *put_event(void *context, const struct pk_roc_event *even
     pk_put_shortest(out, event->value);
   put_text(export, event->source_line);
   put_text(export, event->stall_reason);
+  put_shape(export, event);
   pk_put_char(out, '\n');
   return pk_output_drain(export->output);
-}
-
-static struct pk_error *ignore_event(void *context, const struct pk_roc_event *event) {
-  (void)context;
-  (void)event;
-  return NULL;
 }
 
 struct pk_error *pk_roc_report_export(struct pk_roc_trace *trace,
                                       const struct pk_roc_report_options *options,
                                       struct pk_output *output) {
-  // A first scan finds all hosts, on which their short names depend, and bad rows before any
-  // output.
-  struct pk_roc_query query = {PK_ROC_ALL_KINDS, PK_ROC_PLACES, PK_ROC_ALL_FILTERS, ignore_event};
-  PK_TRY(pk_roc_scan(trace, &query));
-  PK_AUTO_VECTOR(struct pk_str) hosts = {0};
-  for (uint32_t host = 0; host < trace->topology.hosts.size; host++)
-    PK_PUSH(hosts, pk_roc_host_name(trace, host));
+  // The short name of a host depends on the others, which the scan may not have reached yet.
+  PK_FOR_EACH (recording, trace->recordings.all)
+    pk_roc_expect_processes(&trace->topology, *recording);
   pk_put(&output->pending, header);
-  struct export export = {trace, output, options->top, hosts.data};
+  PK_AUTO(export) export = {trace, output, options->top};
   return pk_roc_scan(
       trace, &(struct pk_roc_query){PK_ROC_ALL_KINDS, PK_ROC_EVERYTHING, 0, put_event, &export});
 }

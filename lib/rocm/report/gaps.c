@@ -1,6 +1,5 @@
 // The longest idle periods, and what the host did in them.
-#include "../trace/activity.h"
-#include "report.h"
+#include "listings.h"
 
 static const struct pk_column columns[] = {
     {"device", "Device", PK_COLUMN_NAME},         {"duration_ns", "Idle", PK_COLUMN_NANOSECONDS},
@@ -10,19 +9,29 @@ static const struct pk_column columns[] = {
     {"end_ns", "Until", PK_COLUMN_COUNT},
 };
 
+struct pk_cell pk_roc_gap_cause_cell(const struct pk_roc_trace *trace,
+                                     const struct pk_roc_gap *gap) {
+  if (gap->call != PK_NO_ID || !(trace->kinds_found & PK_ROC_API_CALLS))
+    return pk_roc_text_cell(trace, gap->call);
+  bool has_calls = gap->all_calls_ns > (gap->end - gap->start) / 2;
+  return pk_name_cell(has_calls ? PK_STR("several calls") : PK_STR("outside any traced call"));
+}
+
 struct pk_error *pk_roc_report_gaps(struct pk_roc_trace *trace,
                                     const struct pk_roc_report_options *options,
                                     struct pk_output *output) {
-  PK_AUTO(pk_roc_activity) activity = {0};
-  PK_TRY(pk_roc_activity_read(trace, options->top, &activity));
+  PK_AUTO(pk_roc_activity) activity = {.gap_limit = options->top};
+  PK_TRY(pk_roc_activity_read(trace, &activity));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_KERNEL)));
-  PK_TRY(pk_roc_explain_gaps(trace, &activity));
+  PK_TRY(pk_roc_explain_gaps(trace, PK_ROC_HOST_KINDS, &activity));
   PK_AUTO(pk_table) rows = PK_TABLE(columns);
   rows.column_count -= pk_is_for_people(options->format);
   PK_FOR_EACH (gap, activity.gaps)
     PK_ADD_ROW(&rows, pk_name_cell(pk_roc_device_label(trace, gap->device)),
                pk_number_cell(gap->end - gap->start), pk_roc_text_cell(trace, gap->kernel_before),
-               pk_roc_text_cell(trace, gap->kernel_after), pk_roc_text_cell(trace, gap->call),
+               pk_roc_text_cell(trace, gap->kernel_after),
+               pk_is_for_people(options->format) ? pk_roc_gap_cause_cell(trace, gap)
+                                                 : pk_roc_text_cell(trace, gap->call),
                pk_cell_if(gap->call != PK_NO_ID, pk_number_cell(gap->call_ns)),
                pk_roc_text_cell(trace, gap->range), pk_number_cell(gap->start),
                pk_number_cell(gap->end));

@@ -44,7 +44,8 @@ static struct pk_error *read_launches(struct pk_roc_trace *trace, uint64_t bias,
                                       struct launches *launches) {
   launches_cleanup(launches);
   *launches = (struct launches){.bias = bias, .delays.keeps_percentiles = true};
-  return pk_roc_join_launches(trace, 0, NULL, add_launch, launches);
+  return pk_roc_join_launches(trace,
+                              &(struct pk_roc_join){.handle = add_launch, .context = launches});
 }
 
 static struct pk_cell delay_cell(const struct launches *launches, uint64_t calls, uint64_t biased) {

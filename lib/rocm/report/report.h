@@ -16,6 +16,15 @@ static inline struct pk_cell pk_roc_number_cell(uint64_t number) {
   return pk_cell_if(number != PK_ROC_NONE, pk_number_cell(number));
 }
 
+// Such as `256x4x1`; nothing if the sizes are unknown.
+static inline void pk_roc_put_sizes(struct pk_buffer *out, const uint64_t sizes[3]) {
+  for (size_t axis = 0; axis < 3 && sizes[axis] != PK_ROC_NONE; axis++) {
+    if (axis)
+      pk_put_char(out, 'x');
+    pk_put_u64(out, sizes[axis]);
+  }
+}
+
 // Markdown would take a line right below a table for one of its rows.
 static inline void pk_roc_start_footnote(const struct pk_roc_report_options *options,
                                          struct pk_output *output) {

@@ -21,7 +21,7 @@ struct sweep {
   struct pk_roc_origins origins;
   PK_VECTOR(struct ranges) open; // by lane
   struct ranges enclosing;
-  bool has_ranges, has_read_markers;
+  bool has_ranges;
 };
 
 static void sweep_cleanup(struct sweep *sweep) {
@@ -42,6 +42,7 @@ static struct pk_error *add_range(void *context, const struct pk_roc_event *even
   struct span span = {{.start = event->start,
                        .end = event->end,
                        .name = event->name,
+                       .shapes = event->shapes,
                        .lane = pk_roc_rule_add_range(&sweep->rule, event) & INT32_MAX,
                        .is_selected = pk_roc_selects(sweep->trace, event, 0)}};
   if (sweep->attribution->take_range)
@@ -49,19 +50,9 @@ static struct pk_error *add_range(void *context, const struct pk_roc_event *even
   return PK_SORTER_ADD(sweep->sorter, event->start, span);
 }
 
-static struct pk_error *add_marker(void *context, const struct pk_roc_event *event) {
-  struct sweep *sweep = context;
-  pk_roc_origins_add_marker(&sweep->origins, sweep->trace, event);
-  return NULL;
-}
-
-// Markers are held in memory only once a kernel turns out to have no call.
-static struct pk_error *read_markers(struct sweep *sweep) {
-  if (sweep->has_read_markers)
-    return NULL;
-  sweep->has_read_markers = true;
-  return pk_roc_scan(sweep->trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_MARKER), PK_ROC_LINKS,
-                                                          PK_ROC_ALL_FILTERS, add_marker, sweep});
+static uint32_t identify(void *context, const struct pk_roc_event *kernel) {
+  const struct pk_roc_attribution *attribution = ((struct sweep *)context)->attribution;
+  return attribution->identify(attribution->context, kernel);
 }
 
 static struct pk_error *add_launch(void *context, const struct pk_roc_launch_endpoint *kernel,
@@ -76,7 +67,7 @@ static struct pk_error *add_launch(void *context, const struct pk_roc_launch_end
   } else if (sweep->has_ranges) {
     // Kernels without an id come during the join's scan, and all others after it.
     if (kernel->correlation != PK_ROC_NONE)
-      PK_TRY(read_markers(sweep));
+      PK_TRY(pk_roc_origins_read_markers(&sweep->origins, sweep->trace));
     may_be_in_range =
         pk_roc_infer_origin(&sweep->origins, sweep->trace, kernel->correlation, &origin);
   }
@@ -96,16 +87,17 @@ static struct pk_error *add_launch(void *context, const struct pk_roc_launch_end
     return NULL;
   }
   struct pk_roc_claims claims = pk_roc_rule_claims(&sweep->rule, &origin);
-  struct span span = {.range = {origin.start, origin.end, call_name, claims.own_lane & INT32_MAX},
-                      .duration = kernel->end - kernel->start,
-                      .thread = origin.thread,
-                      .thread_lane = claims.thread_lane,
-                      .process_lane = claims.process_lane,
-                      .kernel = kernel->name,
-                      .process = origin.process,
-                      .kernel_start = kernel->start,
-                      .is_launch = true,
-                      .is_inferred = origin.is_outside_own_ranges};
+  struct span span = {
+      .range = {origin.start, origin.end, call_name, .lane = claims.own_lane & INT32_MAX},
+      .duration = kernel->end - kernel->start,
+      .thread = origin.thread,
+      .thread_lane = claims.thread_lane,
+      .process_lane = claims.process_lane,
+      .kernel = kernel->name,
+      .process = origin.process,
+      .kernel_start = kernel->start,
+      .is_launch = true,
+      .is_inferred = origin.is_outside_own_ranges};
   return PK_SORTER_ADD(sweep->sorter, origin.start, span);
 }
 
@@ -172,7 +164,11 @@ static struct pk_error *run_sweep(struct sweep *sweep) {
       continue;
     }
     struct ranges *open = &sweep->open.data[span.range.lane];
-    close_ended(open, start);
+    // Nested ranges end from the last on, which spares a look at all that are open.
+    while (open->size && PK_LAST(*open).end < start)
+      open->size--;
+    if (open->size == OPEN_LIMIT)
+      close_ended(open, start);
     PK_PUSH(*open, span.range);
     if (open->size > OPEN_LIMIT)
       return pk_error_new("more than %d ranges of one thread are open at once", OPEN_LIMIT);
@@ -182,7 +178,7 @@ static struct pk_error *run_sweep(struct sweep *sweep) {
 static struct pk_error *require_ranges(struct sweep *sweep) {
   PK_TRY(pk_roc_require(sweep->trace, PK_ROC_ONLY(PK_ROC_MARKER)));
   if (!sweep->origins.has_linked)
-    PK_TRY(read_markers(sweep));
+    PK_TRY(pk_roc_origins_read_markers(&sweep->origins, sweep->trace));
   return pk_roc_require_origins(&sweep->origins, sweep->trace);
 }
 
@@ -190,11 +186,16 @@ struct pk_error *pk_roc_attribute(struct pk_roc_trace *trace,
                                   const struct pk_roc_attribution *attribution) {
   PK_AUTO(sweep) sweep = {trace, attribution, pk_sorter_new(),
                           .rule.has_helpers = !trace->selection.keeps_to_own_thread};
-  PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_MARKER), PK_ROC_LINKS,
+  enum pk_roc_detail detail = attribution->identify ? PK_ROC_EVERYTHING : PK_ROC_LINKS;
+  PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_MARKER), detail,
                                                    PK_ROC_ALL_FILTERS, add_range, &sweep}));
   pk_roc_rule_finish(&sweep.rule);
-  PK_TRY(pk_roc_join_launches(trace, attribution->ignored_filters, &sweep.origins, add_launch,
-                              &sweep));
+  PK_TRY(pk_roc_join_launches(
+      trace, &(struct pk_roc_join){.ignored_filters = attribution->ignored_filters,
+                                   .origins = &sweep.origins,
+                                   .identify = attribution->identify ? identify : NULL,
+                                   .handle = add_launch,
+                                   .context = &sweep}));
   if (attribution->needs_ranges)
     PK_TRY(require_ranges(&sweep));
   PK_TRY(run_sweep(&sweep));

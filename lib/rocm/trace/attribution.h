@@ -8,6 +8,7 @@
 struct pk_roc_range {
   uint64_t start, end;
   uint32_t name;
+  uint32_t shapes;          // of an operator's inputs; read only for `identify`
   uint32_t lane : 31;       // a number for its thread, or for its whole process
   uint32_t is_selected : 1; // by the trace's filters
 };
@@ -27,6 +28,8 @@ struct pk_roc_attribution {
   unsigned ignored_filters;                                            // for kernels
   void (*take_range)(void *context, const struct pk_roc_range *range); // may be null
   void (*take_launch)(void *context, const struct pk_roc_launch *launch);
+  // As in join.h; may be null. With it, ranges have their shapes.
+  uint32_t (*identify)(void *context, const struct pk_roc_event *kernel);
   void *context;
   bool needs_ranges; // a trace that cannot give kernels to ranges is an error
 };

@@ -3,6 +3,21 @@
 
 #include "attribution.h"
 #include "functions.h"
+#include "profkit/support/base/diagnostics.h"
+
+// Ranges that overlap without nesting, such as a server's requests, give nearly every kernel a
+// stack of its own. Once the tree is this large, a stack that has too many of them keeps only those
+// that nest.
+enum { SMALL_TREE = 1 << 18, CROSSING_LIMIT = 8 };
+
+struct position {
+  uint32_t node, path;
+};
+
+struct frame {
+  struct pk_roc_range range;
+  struct position position;
+};
 
 struct adder {
   struct pk_roc_trace *trace;
@@ -19,10 +34,13 @@ struct adder {
   struct pk_idmap visits;             // by path and lane
   struct pk_u64_vector latest_starts; // by visit
   struct pk_error *error;
-};
 
-struct position {
-  uint32_t node, path;
+  // The previous launch, which mostly has the same outer ranges.
+  uint32_t root;
+  PK_VECTOR(struct frame) stack;
+
+  PK_VECTOR(struct pk_roc_range) nested; // room for a launch's ranges
+  bool has_thinned_stacks;
 };
 
 static void adder_cleanup(struct adder *adder) {
@@ -33,6 +51,8 @@ static void adder_cleanup(struct adder *adder) {
   pk_idmap_cleanup(&adder->visits);
   pk_u64_vector_cleanup(&adder->latest_starts);
   pk_error_free(adder->error);
+  free(adder->stack.data);
+  free(adder->nested.data);
 }
 
 static uint32_t find_root(struct adder *adder, const struct pk_roc_launch *launch) {
@@ -83,13 +103,51 @@ static struct pk_single_call describe_kernel(const struct adder *adder,
   return call;
 }
 
+// Takes out the ranges that end before one that began later, if there are too many.
+static void thin_out(struct adder *adder, const struct pk_roc_range **ranges, size_t *count) {
+  if (*count <= CROSSING_LIMIT || pk_calltree_size(&adder->profile->tree) < SMALL_TREE)
+    return;
+  adder->nested.size = 0;
+  for (size_t i = 0; i < *count; i++) {
+    while (adder->nested.size && PK_LAST(adder->nested).end < (*ranges)[i].end)
+      adder->nested.size--;
+    PK_PUSH(adder->nested, (*ranges)[i]);
+  }
+  if (*count - adder->nested.size <= CROSSING_LIMIT)
+    return;
+  *ranges = adder->nested.data;
+  *count = adder->nested.size;
+  adder->has_thinned_stacks = true;
+}
+
+static bool is_same_range(const struct pk_roc_range *a, const struct pk_roc_range *b) {
+  return a->start == b->start && a->name == b->name && a->lane == b->lane;
+}
+
+static struct position enter_ranges(struct adder *adder, const struct pk_roc_launch *launch) {
+  const struct pk_roc_range *ranges = launch->ranges;
+  size_t count = launch->range_count, shared = 0;
+  thin_out(adder, &ranges, &count);
+  struct position at = {.node = find_root(adder, launch), .path = PK_NO_ID};
+  while (at.node == adder->root && shared < PK_MIN(count, adder->stack.size) &&
+         is_same_range(&adder->stack.data[shared].range, &ranges[shared]))
+    shared++;
+  adder->root = at.node;
+  adder->stack.size = shared;
+  if (shared)
+    at = PK_LAST(adder->stack).position;
+  for (size_t i = shared; i < count; i++) {
+    enter(adder, &at, ranges[i].name, ranges[i].lane, ranges[i].start);
+    PK_PUSH(adder->stack, (struct frame){ranges[i], at});
+  }
+  return at;
+}
+
 static void add_launch(void *context, const struct pk_roc_launch *launch) {
   struct adder *adder = context;
   if (!pk_keeps_thread(adder->threads, launch->thread))
     return;
-  struct position at = {.node = find_root(adder, launch), .path = PK_NO_ID};
-  for (size_t i = 0; i < launch->range_count; i++)
-    enter(adder, &at, launch->ranges[i].name, launch->ranges[i].lane, launch->ranges[i].start);
+  struct position at = enter_ranges(adder, launch);
   if (launch->call != PK_NO_ID)
     enter(adder, &at, launch->call, launch->lane, launch->call_start);
   uint32_t node = find_child(adder, at.node, launch->kernel, true);
@@ -113,6 +171,12 @@ struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
                                            .context = &adder,
                                            .needs_ranges = trace->selection.keeps_to_own_thread};
   PK_TRY(pk_roc_attribute(trace, &attribution));
+  if (adder.has_thinned_stacks) {
+    const char *loss = "Too many ranges overlap without nesting, so stacks keep only those that "
+                       "nest, and the totals of the others are too low";
+    pk_provenance_note(&profile->provenance, "%s.", loss);
+    pk_warn("t%s; `roc-csv ranges` has them in full", loss + 1);
+  }
   struct pk_error *error = adder.error;
   adder.error = NULL;
   return error;

@@ -18,18 +18,6 @@ const struct pk_roc_kind_info pk_roc_kinds[PK_ROC_KINDS] = {
     [PK_ROC_SAMPLE] = {"sample", "PC_SAMPLING", "--pc-sampling-beta-enabled --output-format csv"},
 };
 
-bool pk_roc_is_collective(const char *kernel_name) {
-  static const char *const prefixes[] = {"nccl", "rccl", "msccl"};
-  if (strncmp(kernel_name, "void ", 5) == 0)
-    kernel_name += 5;
-  else if (strncmp(kernel_name, "_Z", 2) == 0)
-    kernel_name += 2 + strspn(kernel_name + 2, "0123456789");
-  for (size_t i = 0; i < PK_COUNT(prefixes); i++)
-    if (strncmp(kernel_name, prefixes[i], strlen(prefixes[i])) == 0)
-      return true;
-  return false;
-}
-
 uint64_t pk_roc_work_items(const uint64_t sizes[3]) {
   bool overflow;
   uint64_t product = sizes[0];

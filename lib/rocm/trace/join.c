@@ -3,9 +3,7 @@
 
 struct join {
   struct pk_roc_trace *trace;
-  struct pk_roc_origins *origins;
-  pk_roc_launch_handler *handle;
-  void *context;
+  struct pk_roc_join request;
   struct pk_sorter *sorter;
   struct pk_id_set wanted;
   PK_VECTOR(struct pk_roc_launch_endpoint) calls; // that have the current key
@@ -31,11 +29,14 @@ static struct pk_error *add_event(void *context, const struct pk_roc_event *even
                                             .thread = event->thread,
                                             .name = event->name,
                                             .process = event->process,
-                                            .kind = event->kind};
-  if (!is_kernel && join->origins)
-    pk_roc_origins_add_call(join->origins, event);
+                                            .kind = event->kind,
+                                            .device = event->device};
+  if (is_kernel && join->request.identify)
+    endpoint.name = join->request.identify(join->request.context, event);
+  if (!is_kernel && join->request.origins)
+    pk_roc_origins_add_call(join->request.origins, event);
   if (event->correlation == PK_ROC_NONE)
-    return is_kernel ? join->handle(join->context, &endpoint, NULL) : NULL;
+    return is_kernel ? join->request.handle(join->request.context, &endpoint, NULL) : NULL;
   uint64_t id = pk_roc_scoped_id(scope_of(join, event->process), event->correlation);
   if (is_kernel)
     pk_id_set_add(&join->wanted, id);
@@ -74,7 +75,7 @@ static struct pk_error *pair_up(struct join *join) {
       join->calls.size = 0;
     id = key >> 1;
     if (key & 1)
-      PK_TRY(join->handle(join->context, &endpoint, choose_call(join, &endpoint)));
+      PK_TRY(join->request.handle(join->request.context, &endpoint, choose_call(join, &endpoint)));
     else
       PK_PUSH(join->calls, endpoint);
     if (join->calls.size > CALL_LIMIT)
@@ -82,15 +83,16 @@ static struct pk_error *pair_up(struct join *join) {
   }
 }
 
-struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace, unsigned ignored_filters,
-                                      struct pk_roc_origins *origins, pk_roc_launch_handler *handle,
-                                      void *context) {
-  PK_AUTO(join) join = {trace, origins, handle, context, pk_sorter_new()};
-  struct pk_roc_query query = {PK_ROC_ONLY(PK_ROC_KERNEL), PK_ROC_LINKS, ignored_filters, add_event,
-                               &join};
+struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace,
+                                      const struct pk_roc_join *request) {
+  PK_AUTO(join) join = {trace, *request, pk_sorter_new()};
+  struct pk_roc_query query = {PK_ROC_ONLY(PK_ROC_KERNEL),
+                               request->identify ? PK_ROC_EVERYTHING : PK_ROC_LINKS,
+                               request->ignored_filters, add_event, &join};
   PK_TRY(pk_roc_scan(trace, &query));
   PK_TRY(pk_roc_require(trace, query.kinds));
   query.kinds = PK_ROC_API_CALLS;
+  query.detail = PK_ROC_LINKS;
   query.ignored_filters = PK_ROC_ALL_FILTERS;
   PK_TRY(pk_roc_scan(trace, &query));
   return pair_up(&join);

@@ -11,7 +11,7 @@
 struct pk_roc_launch_endpoint {
   uint64_t start, end, correlation, thread;
   uint32_t name, process;
-  uint64_t kind;
+  uint32_t kind, device;
 };
 
 // `call` is null if the trace has none for the kernel.
@@ -19,10 +19,16 @@ typedef struct pk_error *pk_roc_launch_handler(void *context,
                                                const struct pk_roc_launch_endpoint *kernel,
                                                const struct pk_roc_launch_endpoint *call);
 
-// Filters apply to the kernels. It is an error if the input has none. `origins`, which may be null,
-// is told of every call.
-struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace, unsigned ignored_filters,
-                                      struct pk_roc_origins *origins, pk_roc_launch_handler *handle,
-                                      void *context);
+struct pk_roc_join {
+  unsigned ignored_filters;       // the others apply to the kernels
+  struct pk_roc_origins *origins; // if set, it is told of every call
+  // If set, it sees all that is known of each kernel, and gives a number to stand in for its name.
+  uint32_t (*identify)(void *context, const struct pk_roc_event *kernel);
+  pk_roc_launch_handler *handle;
+  void *context;
+};
+
+// It is an error if the input has no kernels.
+struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace, const struct pk_roc_join *join);
 
 #endif

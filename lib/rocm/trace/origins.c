@@ -18,6 +18,27 @@ void pk_roc_origins_add_marker(struct pk_roc_origins *origins, const struct pk_r
                                  {marker->start, marker->end, marker->thread, marker->process}});
 }
 
+struct reading {
+  struct pk_roc_origins *origins;
+  const struct pk_roc_trace *trace;
+};
+
+static struct pk_error *read_marker(void *context, const struct pk_roc_event *marker) {
+  struct reading *reading = context;
+  pk_roc_origins_add_marker(reading->origins, reading->trace, marker);
+  return NULL;
+}
+
+struct pk_error *pk_roc_origins_read_markers(struct pk_roc_origins *origins,
+                                             struct pk_roc_trace *trace) {
+  if (origins->has_read_markers)
+    return NULL;
+  origins->has_read_markers = true;
+  return pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_MARKER), PK_ROC_LINKS,
+                                                   PK_ROC_ALL_FILTERS, read_marker,
+                                                   &(struct reading){origins, trace}});
+}
+
 // Markers share an id where files of several processes were joined. The thread tells them apart.
 static int compare_markers(const void *a, const void *b) {
   const struct pk_roc_marker *left = a, *right = b;
@@ -54,8 +75,7 @@ static bool take_range(const struct pk_roc_origin *range, struct pk_roc_origin *
 static bool take_period(const struct pk_roc_origins *origins, const struct pk_roc_marker *before,
                         const struct pk_roc_marker *after, struct pk_roc_origin *origin) {
   uint32_t process = origin->process;
-  if (!before || before->origin.process != process ||
-      (process < origins->has_hip_calls.size && origins->has_hip_calls.data[process]))
+  if (!before || before->origin.process != process || pk_roc_has_hip_calls(origins, process))
     return false;
   uint64_t end = origin->start;
   if (after && after->origin.process == process)

@@ -20,7 +20,7 @@ struct pk_roc_marker {
 // All zeros is empty. Add every marker and call before asking.
 struct pk_roc_origins {
   PK_VECTOR(struct pk_roc_marker) markers;
-  bool is_sorted;
+  bool is_sorted, has_read_markers;
   PK_VECTOR(bool) has_hip_calls; // by process
 
   // What the answers so far leave open.
@@ -30,6 +30,14 @@ struct pk_roc_origins {
 
 void pk_roc_origins_add_marker(struct pk_roc_origins *origins, const struct pk_roc_trace *trace,
                                const struct pk_roc_event *marker);
+
+// Adds all markers of the trace, unless it has done so. Call it only once some work needs them.
+struct pk_error *pk_roc_origins_read_markers(struct pk_roc_origins *origins,
+                                             struct pk_roc_trace *trace);
+
+static inline bool pk_roc_has_hip_calls(const struct pk_roc_origins *origins, uint32_t process) {
+  return process < origins->has_hip_calls.size && origins->has_hip_calls.data[process];
+}
 
 static inline void pk_roc_origins_add_call(struct pk_roc_origins *origins,
                                            const struct pk_roc_event *call) {

@@ -1,4 +1,3 @@
-#include "scoped_id.h"
 #include "state.h"
 
 void pk_roc_range_filter_cleanup(struct pk_roc_range_filter *filter) {
@@ -7,10 +6,7 @@ void pk_roc_range_filter_cleanup(struct pk_roc_range_filter *filter) {
   PK_FOR_EACH (spans, filter->ranges)
     free(spans->data);
   free(filter->ranges.data);
-  pk_id_set_cleanup(&filter->hip_calls.all);
-  pk_id_set_cleanup(&filter->hip_calls.in_range);
-  pk_id_set_cleanup(&filter->other_calls.all);
-  pk_id_set_cleanup(&filter->other_calls.in_range);
+  pk_roc_launch_marks_cleanup(&filter->calls_in_range);
 }
 
 // The latest end of the lane's ranges that have begun by `time`, or 0.
@@ -31,31 +27,17 @@ static bool takes(struct pk_roc_range_filter *filter, const struct pk_roc_origin
   return reach && reach >= origin->end;
 }
 
-static uint64_t id_of(const struct pk_roc_trace *trace, const struct pk_roc_event *event) {
-  return pk_roc_scoped_id(pk_roc_process(trace, event->process)->scope, event->correlation);
-}
-
-// Null if no call has the id.
-static const struct pk_roc_call_ids *find_call(const struct pk_roc_range_filter *filter,
-                                               uint64_t id) {
-  if (pk_id_set_has(&filter->hip_calls.all, id))
-    return &filter->hip_calls;
-  return pk_id_set_has(&filter->other_calls.all, id) ? &filter->other_calls : NULL;
-}
-
 bool pk_roc_is_in_range(struct pk_roc_trace *trace, const struct pk_roc_event *event) {
   struct pk_roc_range_filter *filter = &trace->selection.range;
   struct pk_roc_origin origin = {event->start, event->end, event->thread, event->process};
   if (PK_ROC_ONLY(event->kind) & (PK_ROC_HOST_KINDS | PK_ROC_ONLY(PK_ROC_SCRATCH)))
     return takes(filter, &origin);
-  uint64_t id = id_of(trace, event);
-  const struct pk_roc_call_ids *calls =
-      event->correlation == PK_ROC_NONE ? NULL : find_call(filter, id);
-  if (!calls)
+  bool is_in_range;
+  if (!pk_roc_find_mark(&filter->calls_in_range, trace, event, &is_in_range))
     return pk_roc_infer_origin(&filter->origins, trace, event->correlation, &origin) &&
            takes(filter, &origin);
   filter->origins.has_linked = true;
-  return pk_id_set_has(&calls->in_range, id);
+  return is_in_range;
 }
 
 static struct pk_error *note_marker(void *context, const struct pk_roc_event *event) {
@@ -76,14 +58,8 @@ static struct pk_error *note_call(void *context, const struct pk_roc_event *even
   struct pk_roc_trace *trace = context;
   struct pk_roc_range_filter *filter = &trace->selection.range;
   pk_roc_origins_add_call(&filter->origins, event);
-  if (event->correlation == PK_ROC_NONE)
-    return NULL;
-  struct pk_roc_call_ids *calls =
-      event->kind == PK_ROC_HIP ? &filter->hip_calls : &filter->other_calls;
-  uint64_t id = id_of(trace, event);
-  pk_id_set_add(&calls->all, id);
-  if (pk_roc_is_in_range(trace, event))
-    pk_id_set_add(&calls->in_range, id);
+  if (event->correlation != PK_ROC_NONE)
+    pk_roc_mark_call(&filter->calls_in_range, trace, event, pk_roc_is_in_range(trace, event));
   return NULL;
 }
 

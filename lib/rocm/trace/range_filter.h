@@ -3,12 +3,8 @@
 #ifndef PROFKIT_LIB_ROCM_TRACE_RANGE_FILTER_H
 #define PROFKIT_LIB_ROCM_TRACE_RANGE_FILTER_H
 
+#include "launch_marks.h"
 #include "origins.h"
-#include "profkit/support/base/id_set.h"
-
-struct pk_roc_call_ids {
-  struct pk_id_set all, in_range;
-};
 
 // All zeros is empty.
 struct pk_roc_range_filter {
@@ -16,8 +12,7 @@ struct pk_roc_range_filter {
   struct pk_roc_range_rule rule;
   struct pk_roc_origins origins;
   PK_VECTOR(struct pk_roc_spans) ranges; // by lane and start; each value is the latest end so far
-  // The older profilers count HIP and HSA calls apart, and an id then means the HIP call.
-  struct pk_roc_call_ids hip_calls, other_calls;
+  struct pk_roc_launch_marks calls_in_range;
 };
 
 // Scans the trace's markers and calls.

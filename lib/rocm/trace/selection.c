@@ -10,6 +10,7 @@ void pk_roc_selection_cleanup(struct pk_roc_selection *selection) {
   pk_u64_vector_cleanup(&selection->origins);
   free(selection->windows.data);
   pk_roc_range_filter_cleanup(&selection->range);
+  pk_roc_warm_up_cleanup(&selection->warm_up);
 }
 
 static bool passes_name(struct pk_roc_trace *trace, uint32_t name) {
@@ -72,9 +73,11 @@ struct pk_error *pk_roc_check_filters(struct pk_roc_trace *trace) {
       {PK_ROC_BY_NAME, "--name keeps nothing; the report without it lists the names"},
       {PK_ROC_BY_TIME, "--from and --to keep nothing; `roc-csv summary` gives the elapsed time"},
       {PK_ROC_BY_RANGE, "--range keeps nothing; `roc-csv ranges` shows what each range has"},
+      {PK_ROC_BY_STEP, "--skip-steps keeps nothing; `roc-csv steps` shows what each step has"},
   };
   const struct pk_roc_selection *selection = &trace->selection;
   PK_TRY(check_devices(trace));
+  PK_TRY(pk_roc_categories_check(&trace->categories));
   pk_roc_warn_of_origins(&selection->range.origins);
   for (size_t i = 0; i < PK_COUNT(misses); i++)
     if (selection->tried & ~selection->passed & misses[i].filter)
@@ -97,6 +100,10 @@ static bool passes_time(const struct pk_roc_trace *trace, const struct pk_roc_ev
 struct pk_roc_window pk_roc_clip(const struct pk_roc_trace *trace,
                                  const struct pk_roc_event *event) {
   struct pk_roc_window window = window_of(trace, event);
+  if (event->kind == PK_ROC_MARKER) {
+    uint64_t warm = pk_roc_warm_up_end(&trace->selection.warm_up, event->process);
+    window.from = PK_MAX(window.from, PK_MIN(warm, window.to));
+  }
   return (struct pk_roc_window){PK_MAX(window.from, event->start), PK_MIN(window.to, event->end)};
 }
 
@@ -118,5 +125,7 @@ bool pk_roc_selects(struct pk_roc_trace *trace, const struct pk_roc_event *event
          (!(filters & PK_ROC_BY_TIME) ||
           note_verdict(selection, PK_ROC_BY_TIME, passes_time(trace, event))) &&
          (!(filters & PK_ROC_BY_RANGE) ||
-          note_verdict(selection, PK_ROC_BY_RANGE, pk_roc_is_in_range(trace, event)));
+          note_verdict(selection, PK_ROC_BY_RANGE, pk_roc_is_in_range(trace, event))) &&
+         (!(filters & PK_ROC_BY_STEP) ||
+          note_verdict(selection, PK_ROC_BY_STEP, !pk_roc_is_warm_up(trace, event)));
 }

@@ -1,5 +1,5 @@
 // The filters that all reports share. Memory: a byte for each name and device, and what
-// range_filter.h keeps.
+// range_filter.h and warm_up.h keep.
 #ifndef PROFKIT_LIB_ROCM_TRACE_SELECTION_H
 #define PROFKIT_LIB_ROCM_TRACE_SELECTION_H
 
@@ -7,6 +7,7 @@
 #include "profkit/support/base/pattern.h"
 #include "range_filter.h"
 #include "scoped_id.h"
+#include "warm_up.h"
 
 struct pk_roc_window {
   uint64_t from, to;
@@ -21,6 +22,7 @@ struct pk_roc_selection {
   struct pk_u64_vector origins;            // by host: the time of its first event
   bool lacks_times;                        // some counters do
   struct pk_roc_range_filter range;
+  struct pk_roc_warm_up warm_up;
   bool keeps_to_own_thread;
 
   // The filters that were asked about some event, and those that some event passed.
@@ -39,7 +41,7 @@ struct pk_error *pk_roc_find_time_origins(struct pk_roc_trace *trace);
 bool pk_roc_selects(struct pk_roc_trace *trace, const struct pk_roc_event *event,
                     unsigned ignored_filters);
 
-// The part of the event that lies between --from and --to.
+// The part of the event that lies between --from and --to, and for a range, after the warm-up.
 struct pk_roc_window pk_roc_clip(const struct pk_roc_trace *trace,
                                  const struct pk_roc_event *event);
 

@@ -1,4 +1,4 @@
-// Turns the options into filters. Those by range and by time need a look at the trace first.
+// Turns the options into filters. Those by range, time and step need a look at the trace first.
 #include "state.h"
 
 #include "profkit/support/cli/quantity.h"
@@ -59,6 +59,17 @@ static struct pk_error *find_windows(struct pk_roc_trace *trace,
   return NULL;
 }
 
+static struct pk_error *skip_steps(struct pk_roc_trace *trace, const char *text) {
+  uint64_t count;
+  if (!pk_parse_u64(pk_str_of(text), &count))
+    return pk_error_new("--skip-steps: '%s' is not a number of steps", text);
+  if (!count)
+    return NULL;
+  PK_TRY(pk_roc_warm_up_start(trace, count));
+  trace->selection.filters |= PK_ROC_BY_STEP;
+  return NULL;
+}
+
 struct pk_error *pk_roc_selection_start(struct pk_roc_trace *trace,
                                         const struct pk_roc_options *options) {
   struct pk_roc_selection *selection = &trace->selection;
@@ -83,5 +94,5 @@ struct pk_error *pk_roc_selection_start(struct pk_roc_trace *trace,
     PK_TRY(pk_error_within(pk_roc_range_filter_start(trace, options->range), "--range"));
     selection->filters |= PK_ROC_BY_RANGE;
   }
-  return NULL;
+  return options->skipped_steps ? skip_steps(trace, options->skipped_steps) : NULL;
 }

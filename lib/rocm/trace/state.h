@@ -3,8 +3,11 @@
 #define PROFKIT_LIB_ROCM_TRACE_STATE_H
 
 #include "../recordings/recordings.h"
+#include "categories.h"
+#include "event_cache.h"
 #include "profkit/support/base/remap.h"
 #include "selection.h"
+#include "steps.h"
 
 struct pk_roc_trace {
   struct pk_strpool *names;
@@ -12,6 +15,9 @@ struct pk_roc_trace {
   struct pk_roc_recordings recordings;
   struct pk_roc_topology topology;
   struct pk_roc_selection selection;
+  struct pk_roc_categories categories;
+  struct pk_roc_step_names step_names;
+  struct pk_roc_event_cache cache;
   unsigned kinds_found;
   bool truncates_kernels, has_warned_of_passes, has_warned_of_messages;
   struct pk_remap truncated_names; // by name

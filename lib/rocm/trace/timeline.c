@@ -184,7 +184,11 @@ static struct pk_error *add_slice(void *context, const struct pk_roc_event *even
                         .group = find_group(emitter, event),
                         .kind = event->kind,
                         .scope = process.scope};
-  return PK_SORTER_ADD(emitter->sorter, event->start - origin, slice);
+  // A range that began during the warm-up must not get that time for its own.
+  uint64_t start = event->start;
+  if (event->kind == PK_ROC_MARKER)
+    start = PK_MAX(start, pk_roc_warm_up_end(&emitter->trace->selection.warm_up, event->process));
+  return PK_SORTER_ADD(emitter->sorter, start - origin, slice);
 }
 
 static uint32_t find_lane(struct emitter *emitter, struct group *group, uint64_t end) {
@@ -290,8 +294,9 @@ struct pk_error *pk_roc_emit_timeline(struct pk_roc_trace *trace, unsigned kinds
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_TIMED_KINDS, PK_ROC_LINKS,
                                                    PK_ROC_ALL_FILTERS, survey, &emitter}));
   PK_TRY(pk_roc_require(trace, kinds));
-  PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){kinds, PK_ROC_EVERYTHING, PK_ROC_ALL_FILTERS,
-                                                   add_slice, &emitter}));
+  PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){kinds, PK_ROC_EVERYTHING,
+                                                   PK_ROC_ALL_FILTERS - PK_ROC_BY_STEP, add_slice,
+                                                   &emitter}));
   for (uint64_t start = 0, next = 0;; start = next) {
     struct slice slice;
     bool has_slice;

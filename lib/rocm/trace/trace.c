@@ -8,6 +8,8 @@ struct pk_error *pk_roc_open(const char *const *paths, size_t count,
   trace->names = trace->topology.names = pk_strpool_new();
   trace->sources.names = trace->names;
   trace->truncates_kernels = options->truncates_kernels;
+  PK_TRY(pk_roc_categories_start(&trace->categories, trace->names, options->categories));
+  PK_TRY(pk_roc_step_names_start(&trace->step_names, options->step_pattern));
   PK_TRY(pk_roc_sources_find(&trace->sources, paths, count, options));
   PK_TRY(pk_roc_recordings_find(&trace->recordings, &trace->sources));
   pk_roc_report_omissions(&trace->sources);
@@ -20,6 +22,9 @@ void pk_roc_close(struct pk_roc_trace *trace) {
   if (!trace)
     return;
   pk_roc_selection_cleanup(&trace->selection);
+  pk_roc_categories_cleanup(&trace->categories);
+  pk_roc_step_names_cleanup(&trace->step_names);
+  pk_roc_event_cache_cleanup(&trace->cache);
   pk_roc_topology_cleanup(&trace->topology);
   pk_roc_recordings_cleanup(&trace->recordings);
   pk_roc_sources_cleanup(&trace->sources);
@@ -52,9 +57,11 @@ static void warn_of_later_pass(struct pk_roc_trace *trace, const struct pk_roc_s
 }
 
 struct pk_error *pk_roc_scan(struct pk_roc_trace *trace, const struct pk_roc_query *wanted) {
+  if (pk_roc_cache_serves(&trace->cache, wanted))
+    return pk_roc_scan_cache(trace, wanted);
   struct pk_roc_query query = *wanted;
   unsigned filters = trace->selection.filters & ~query.ignored_filters;
-  if (filters & PK_ROC_BY_RANGE)
+  if (filters & (PK_ROC_BY_RANGE | PK_ROC_BY_STEP))
     query.detail = PK_MAX(query.detail, PK_ROC_LINKS);
   if (filters & (PK_ROC_BY_DEVICE | PK_ROC_BY_TIME))
     query.detail = PK_MAX(query.detail, PK_ROC_PLACES);

@@ -49,7 +49,7 @@ struct pk_error *pk_roc_add_utilization(struct pk_roc_trace *trace, struct pk_pr
   PK_AUTO(binning) binning = {trace, profile};
   PK_AUTO(pk_roc_activity) activity = {.take_busy_time = add_busy_time, .context = &binning};
   profile->bin_width = 1;
-  PK_TRY(pk_roc_activity_read(trace, 0, &activity));
+  PK_TRY(pk_roc_activity_read(trace, &activity));
   PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);
   for (size_t i = 0; i < trace->topology.devices.size; i++) {
     if (order[i] >= binning.by_device.size || !activity.devices.data[order[i]].kernels)

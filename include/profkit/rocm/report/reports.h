@@ -16,6 +16,8 @@ enum pk_roc_grouping {
   PK_ROC_BY_INSTRUCTION,
   PK_ROC_BY_LINE,
   PK_ROC_BY_STALL,
+  PK_ROC_BY_GRID,
+  PK_ROC_BY_OPERATOR,
 };
 
 struct pk_roc_report_options {
@@ -36,5 +38,7 @@ typedef struct pk_error *pk_roc_report(struct pk_roc_trace *trace,
 pk_roc_report pk_roc_report_summary, pk_roc_report_stats, pk_roc_report_busy, pk_roc_report_gaps,
     pk_roc_report_launches, pk_roc_report_ranges, pk_roc_report_counters, pk_roc_report_samples,
     pk_roc_report_sampled_code, pk_roc_report_memory, pk_roc_report_ranks, pk_roc_report_export;
+pk_roc_report pk_roc_report_steps, pk_roc_report_categories, pk_roc_report_idle,
+    pk_roc_report_shapes;
 
 #endif

@@ -69,9 +69,6 @@ struct pk_roc_event {
   bool is_stalled;
 };
 
-// RCCL's kernels, which communicate and wait rather than compute.
-bool pk_roc_is_collective(const char *kernel_name);
-
 // PK_ROC_NONE if the sizes are unknown.
 uint64_t pk_roc_work_items(const uint64_t sizes[3]);
 uint64_t pk_roc_workgroups(const struct pk_roc_event *event);

@@ -13,7 +13,9 @@ bool pk_roc_is_database(struct pk_str head);
 // Null or empty where there is no filter. The texts are borrowed.
 struct pk_roc_options {
   const char *name_pattern, *range, *from, *to;
+  const char *step_pattern, *skipped_steps;
   struct pk_arguments devices;
+  struct pk_arguments categories; // each is NAME=REGEX
   bool truncates_kernels;
   bool keeps_to_own_thread; // no range gets the launches of helper threads
   unsigned threads;
@@ -38,7 +40,8 @@ enum pk_roc_filter {
   PK_ROC_BY_DEVICE = 2,
   PK_ROC_BY_TIME = 4,
   PK_ROC_BY_RANGE = 8,
-  PK_ROC_ALL_FILTERS = 15
+  PK_ROC_BY_STEP = 16,
+  PK_ROC_ALL_FILTERS = 31
 };
 
 struct pk_roc_query {
