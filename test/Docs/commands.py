@@ -24,7 +24,7 @@ NOT_RUN = [
 root, build = (Path(os.path.normpath(path)) for path in sys.argv[1:3])
 pages_that_may_not_record = sys.argv[3:]
 tools = {tool.name for tool in (build / "bin").iterdir()}
-pages = [root / "README.md", *sorted(root.glob("docs/*.md"))]
+pages = [root / "README.md", *sorted(root.glob("docs/**/*.md"))]
 (start,) = (block for block in read_blocks(pages[0]) if block[0].mark == "starts every page")
 
 # lit puts our tools and LLVM's first. A user has neither until a page says so.

@@ -33,7 +33,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
+for page in [*root.glob("*.md"), *root.glob("docs/**/*.md")]:
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
         target = page.parent / path if path else page
         assert target.exists() and (not anchor or anchor in anchors(target)), (page, path, anchor)
