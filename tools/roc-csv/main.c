@@ -20,6 +20,7 @@ static const char summary[] =
     "  launches  the time from an API call to its kernel's start\n"
     "  ranges    GPU time per roctx range\n"
     "  counters  a column per counter, --by=dispatch or kernel\n"
+    "  metrics   L2 hits, bandwidths, VALU use and occupancy per kernel, from counters\n"
     "  samples   PC samples, --by=instruction, line or stall\n"
     "  memory    peak and unfreed allocations per device\n"
     "  ranks     totals, imbalance and the straggler, --by=process or kernel\n"
@@ -57,6 +58,8 @@ static struct pk_error *parse_options(int argc, char **argv, struct settings *se
        .on = &report->adds_percentiles},
       {"by", 0, "GROUP", "for a row to stand for", .choice = &report->grouping,
        .choices = pk_roc_grouping_names},
+      {"counter", 0, "REGEX", "keep the counters whose name matches",
+       .text = &report->counter_pattern},
       {"mean", 0, NULL, "average all counters by kernel, not only percentages and rates",
        .on = &report->averages_counters},
       {"sum", 0, NULL, "add all counters up by kernel, not only counts",
@@ -149,6 +152,7 @@ static struct pk_error *run(int argc, char **argv) {
 
   PK_AUTO(pk_roc_trace) *trace = NULL;
   PK_AUTO(pk_output) *output = NULL;
+  settings.trace.reads_only_counters = pk_roc_reads_only_counters(report, &settings.trace);
   PK_TRY(pk_roc_open(paths.data, paths.size, &settings.trace, &trace));
   PK_TRY(pk_roc_check_input(trace, &settings.trace));
   if (report == &replay) {

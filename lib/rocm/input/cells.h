@@ -6,7 +6,6 @@
 #include "profkit/support/base/buffer.h"
 #include "profkit/support/base/vectors.h"
 
-// No header has more, since it must lie within the head of its input.
 enum { PK_CSV_CELL_LIMIT = 1 << 16 };
 
 struct pk_csv_dialect {

@@ -3,6 +3,8 @@
 #include "profkit/rocm/trace/trace.h"
 #include "values.h"
 
+enum { HEADER_LIMIT = 1 << 20 };
+
 static bool find_header(struct pk_str head, char newline, struct pk_roc_layout *layout) {
   for (struct pk_str rest = head; rest.size;) {
     struct pk_str line = pk_str_take_until(&rest, newline);
@@ -126,15 +128,33 @@ static struct pk_error *check_header(const struct pk_input *input,
   return pk_input_on_line(input, layout->segment.begin + layout->header_offset, error);
 }
 
-struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_segment segment,
+static struct pk_error *read_header(const struct pk_input *input, size_t size,
                                     struct pk_roc_layout *layout) {
-  layout->segment = segment;
-  size_t size = PK_MIN(segment.end - segment.begin, input->head.size);
-  PK_TRY(pk_input_read(input, segment.begin, pk_buffer_reserve(&layout->head, size), size));
+  size = PK_MIN(size, layout->segment.end - layout->segment.begin);
+  layout->head.size = 0;
+  PK_TRY(pk_input_read(input, layout->segment.begin, pk_buffer_reserve(&layout->head, size), size));
   layout->head.size = size;
   if (!find_header(pk_buffer_str(&layout->head), input->newline, layout))
     return pk_input_unrecognized(input, "not a ROCm profiler's output: no header names "
                                         "Start_Timestamp and End_Timestamp");
+  return NULL;
+}
+
+// The header of a workload with thousands of counters can be longer than the head of an input.
+static bool is_header_cut(const struct pk_input *input, const struct pk_roc_layout *layout) {
+  size_t size = layout->head.size;
+  return layout->rows_offset == size && layout->head.data[size - 1] != input->newline &&
+         size < layout->segment.end - layout->segment.begin;
+}
+
+struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_segment segment,
+                                    struct pk_roc_layout *layout) {
+  layout->segment = segment;
+  PK_TRY(read_header(input, input->head.size, layout));
+  if (is_header_cut(input, layout))
+    PK_TRY(read_header(input, HEADER_LIMIT, layout));
+  if (is_header_cut(input, layout))
+    return pk_error_new("%s: the header is longer than %d MB", input->name, HEADER_LIMIT >> 20);
   drop_unwritten_columns(input, layout);
   drop_remark_columns(input, layout);
   layout->starts_with_kind = pk_roc_same_title(layout->header.data[0], PK_STR("Kind")) ||

@@ -1,5 +1,5 @@
 // Where a CSV file's header is, and what it says about the rows.
-// Memory: the first 64 kB of the file.
+// Memory: the first 64 kB of the file, or 1 MB if the header is longer.
 #ifndef PROFKIT_LIB_ROCM_INPUT_LAYOUT_H
 #define PROFKIT_LIB_ROCM_INPUT_LAYOUT_H
 

@@ -1,5 +1,7 @@
 #include "schema.h"
 
+#include "counter_titles.h"
+
 #include <ctype.h>
 
 // Titles are in order of preference.
@@ -130,6 +132,23 @@ static bool is_counter(struct pk_str title) {
   return true;
 }
 
+// A numbered column that is no counter shows that the passes of rocprof-compute were joined.
+static void find_counter_columns(const struct pk_csv_cells *titles, struct pk_roc_schema *schema) {
+  bool is_joined = false;
+  for (size_t column = 0; column < titles->size; column++) {
+    struct pk_str title = pk_csv_bare(titles->data[column]), stem = pk_roc_unnumbered_title(title);
+    if (!is_counter(title))
+      continue;
+    if (stem.size < title.size && !is_counter(stem))
+      is_joined = true;
+    else
+      PK_PUSH(schema->counter_columns, column);
+  }
+  if (is_joined)
+    schema->counter_columns.size = pk_roc_drop_repeated_counters(
+        titles, schema->counter_columns.data, schema->counter_columns.size);
+}
+
 static void assign_roles(const struct pk_csv_cells *titles, struct pk_roc_schema *schema) {
   for (size_t role = 0; role < PK_ROLES; role++) {
     size_t *column = &schema->columns[role];
@@ -162,9 +181,8 @@ bool pk_roc_schema_read(const struct pk_csv_cells *titles, struct pk_roc_schema 
   bool is_results = schema->is_results =
       schema->content == PK_HOLDS_KERNELS && pk_roc_find_column(titles, "GPU_ID") != PK_NO_COLUMN;
   schema->counter_columns.size = 0;
-  for (size_t column = 0; is_results && column < titles->size; column++)
-    if (is_counter(titles->data[column]))
-      PK_PUSH(schema->counter_columns, column);
+  if (is_results)
+    find_counter_columns(titles, schema);
   return is_results || (has_signature && signatures[match].is_telling) ||
          has_signature + has(schema, PK_ROLE_START) + has(schema, PK_ROLE_END) >= 2;
 }
@@ -218,7 +236,7 @@ struct pk_roc_plan pk_roc_plan(const struct pk_csv_cells *titles,
   size_t counters = consumer->roles & PK_ROLE_BIT(PK_ROLE_VALUE) ? schema->counter_columns.size : 0;
   for (size_t i = 0; i < counters; i++) {
     size_t column = schema->counter_columns.data[i];
-    PK_PUSH(plan.row, pk_strpool_intern(consumer->names, pk_csv_bare(titles->data[column])));
+    PK_PUSH(plan.row, pk_strpool_intern(consumer->names, pk_roc_counter_title(titles, column)));
     PK_PUSH(plan.fields, (struct pk_roc_field){column, plan.row.size, PK_TYPE_REAL});
     PK_PUSH(plan.row, PK_ROC_NONE);
   }

@@ -67,18 +67,18 @@ static bool has_number(struct pk_str line) {
   return false;
 }
 
-static struct pk_error *split_at_headers(struct pk_input *input, uint64_t first_row,
+static struct pk_error *split_at_headers(struct pk_input *input, uint64_t first_header,
                                          struct pk_roc_segments *segments) {
   const struct pk_str byte_order_mark = PK_STR("\xef\xbb\xbf");
   PK_AUTO(pk_reader) reader = {0};
   PK_AUTO(pk_roc_layout) layout = {0};
-  pk_reader_start(&reader, input, first_row, input->size, WINDOW_SIZE);
+  pk_reader_start(&reader, input, first_header, input->size, WINDOW_SIZE);
   while (pk_reader_remaining(&reader)) {
     uint64_t offset = pk_reader_offset(&reader);
     struct pk_str line;
     PK_TRY(pk_reader_line(&reader, &line));
     size_t mark = pk_str_starts_with(line, byte_order_mark) ? byte_order_mark.size : 0;
-    if (line.size > input->head.size || has_number(line) ||
+    if (offset == first_header || line.size > input->head.size || has_number(line) ||
         !pk_roc_find_header(pk_str_skip(line, mark), &layout))
       continue;
     if (segments->size == HEADER_LIMIT)
@@ -96,7 +96,7 @@ struct pk_error *pk_roc_find_segments(struct pk_input *input, struct pk_strpool 
   PK_AUTO(pk_roc_layout) first = {0};
   if (!pk_roc_find_header(pk_buffer_str(&input->head), &first) || looks_like_one_file(input, names))
     return NULL;
-  PK_TRY(split_at_headers(input, first.rows_offset, segments));
+  PK_TRY(split_at_headers(input, first.header_offset, segments));
   if (segments->size > 1)
     segments->size = pk_roc_join_pages(input, names, threads, segments->data, segments->size);
   return NULL;

@@ -45,9 +45,28 @@ static bool parse_address(struct pk_str text, uint64_t *value) {
   return !*end;
 }
 
+// Digits with a decimal point or none. Where the digits make an exact double, so does the power of
+// ten, and their quotient is rounded as strtod would round it.
+static bool parse_plain_real(struct pk_str text, double *value) {
+  enum { EXACT_DIGITS = 15 };
+  uint64_t whole, decimals = 0, scale = 1;
+  struct pk_str before = pk_str_take_until(&text, '.');
+  while (text.size && text.data[text.size - 1] == '0')
+    text.size--;
+  if (!pk_parse_u64(before, &whole) ||
+      (text.size && (before.size + text.size > EXACT_DIGITS || !pk_parse_u64(text, &decimals))))
+    return false;
+  for (size_t i = 0; i < text.size; i++)
+    scale *= 10;
+  *value = (double)(whole * scale + decimals) / (double)scale;
+  return true;
+}
+
 static bool parse_real(struct pk_str text, char separator, double *value) {
   char copy[NUMBER_SIZE], *end, mark;
   uint64_t whole;
+  if (parse_plain_real(text, value))
+    return true;
   if (!copy_number(text, copy))
     return false;
   if (parse_one_group(text, &mark, &whole) && separator == ',' && mark == ',')
@@ -86,6 +105,34 @@ bool pk_roc_parse_value(struct pk_str cell, enum pk_roc_type type, char separato
     return false;
   *value = pk_roc_real_to_slot(real);
   return true;
+}
+
+// rocprof-compute writes the mean of its passes' timestamps, as Python prints it: with decimals,
+// and from 10^16 up with an exponent. A spreadsheet's exponent has a capital E, or far fewer
+// digits.
+static bool parse_mean_time(struct pk_str cell, uint64_t *value) {
+  enum { LEAST_FULL_DIGITS = 13 };
+  struct pk_str text = pk_csv_bare(cell);
+  char copy[NUMBER_SIZE], *end;
+  if (!text.size || !pk_is_digit(text.data[0]) || !copy_number(text, copy) ||
+      copy[strspn(copy, "0123456789.,e+")])
+    return false;
+  size_t point = strcspn(copy, ".,"), exponent = strcspn(copy, "e");
+  bool could_be_thousands = point <= 3 && text.size == point + 4;
+  if (point == text.size || could_be_thousands || (copy[exponent] && exponent < LEAST_FULL_DIGITS))
+    return false;
+  copy[point] = '.';
+  long double time = strtold(copy, &end) + 0.5L;
+  if (*end || time >= 0x1p63L || (copy[exponent] && time < 1e16L))
+    return false;
+  *value = (uint64_t)time;
+  return true;
+}
+
+static bool parse_cell(const struct pk_roc_layout *layout, struct pk_str cell,
+                       enum pk_roc_type type, uint64_t *value) {
+  return pk_roc_parse_value(cell, type, layout->dialect.separator, value) ||
+         (type == PK_TYPE_TIME && layout->schema.is_results && parse_mean_time(cell, value));
 }
 
 static struct pk_error *in_column(const struct pk_roc_layout *layout, size_t column,
@@ -129,7 +176,7 @@ struct pk_error *pk_roc_read_values(const struct pk_roc_layout *layout,
     struct pk_str cell = cells->data[field->column];
     if (field->type == PK_TYPE_TEXT)
       *values = pk_strpool_intern(text_cells, cell);
-    else if (!pk_roc_parse_value(cell, field->type, layout->dialect.separator, values))
+    else if (!parse_cell(layout, cell, field->type, values))
       return in_column(layout, field->column, explain_bad_value(cell, field->type));
     if (field->type == PK_TYPE_TIME)
       *(field->slot == PK_ROLE_START ? &start : &end) = *values;

@@ -17,7 +17,7 @@ enum { KERNELS_PER_DIFFERENCE = 10 };
 struct run {
   struct pk_roc_recording *recording;
   uint64_t counters; // the sum of pk_roc_hash over their names
-  struct pk_roc_extent times;
+  struct pk_roc_extent times, correlations;
   struct pk_idmap devices;
   struct pk_idmap names, kernels; // the latter with their sizes
   bool lacks_sizes, is_results;
@@ -44,6 +44,18 @@ static bool is_trace(const struct pk_roc_part *part) {
 }
 static bool has_timed_counters(const struct pk_roc_part *part) {
   return part->kinds == (KERNELS | COUNTERS);
+}
+
+static bool has_calls(const struct pk_roc_part *part) { return part->kinds & PK_ROC_HOST_KINDS; }
+static bool is_workload_pass(const struct pk_roc_part *part) {
+  return has_counters(part) && part->source->file->workload;
+}
+static bool is_loose_pass(const struct pk_roc_part *part) {
+  return has_counters(part) && !part->source->file->workload;
+}
+// Only the ranks or passes that a sample has shown are known.
+static bool is_mixed_workload_pass(const struct pk_roc_part *part) {
+  return is_workload_pass(part) && part->survey->parts.size > 1;
 }
 
 typedef bool part_test(const struct pk_roc_part *part);
@@ -104,12 +116,14 @@ static void add_devices(struct run *run, const struct pk_roc_part *part,
 
 static struct run describe_run(struct pk_roc_recording *recording, part_test *test,
                                struct pk_strpool *names) {
-  struct run run = {.recording = recording, .times = PK_ROC_NO_EXTENT};
+  struct run run = {
+      .recording = recording, .times = PK_ROC_NO_EXTENT, .correlations = PK_ROC_NO_EXTENT};
   PK_AUTO(pk_idmap) counters = {0};
   PK_FOR_EACH (part, recording->parts) {
     if (!test(*part))
       continue;
     pk_roc_extend(&run.times, (*part)->times);
+    pk_roc_extend(&run.correlations, (*part)->correlations);
     add_devices(&run, *part, names);
     add_kernels(&run, *part, names, false);
     run.is_results |= (*part)->source->is_results;
@@ -170,27 +184,37 @@ static bool add_as_pass(struct run *first, struct run *run) {
   if (!runs_again(run, first))
     return false;
   last->next_pass = run;
-  run->recording->program = first->recording->program;
   return true;
 }
 
 static void leave_out_kinds(struct pk_roc_recording *recording, unsigned kinds) {
   PK_FOR_EACH (part, recording->parts) {
-    (*part)->repeated_kinds |= (*part)->kinds & kinds;
+    // That a workload is replayed needs no warning.
+    (*part)->repeated_kinds |= (*part)->source->file->workload ? 0 : (*part)->kinds & kinds;
     (*part)->kinds &= ~kinds;
   }
 }
 
-// The first pass that has a kernel trace stays, or else the first whose counters have times.
+static int merit_of(const struct run *pass) {
+  if (has_part(pass->recording, is_trace))
+    return 3;
+  if (!has_part(pass->recording, has_timed_counters))
+    return 0;
+  return has_part(pass->recording, has_calls) ? 2 : 1;
+}
+
+// The first pass that has a kernel trace stays, or else the first whose counters have times, and
+// best with ranges. In a workload, the runs with the same counters are the ranks of one pass.
 static void keep_one_pass(const struct run *first) {
-  const struct run *kept = NULL;
-  for (const struct run *pass = first; pass && !kept; pass = pass->next_pass)
-    kept = has_part(pass->recording, is_trace) ? pass : NULL;
-  for (const struct run *pass = first; pass && !kept; pass = pass->next_pass)
-    kept = has_part(pass->recording, has_timed_counters) ? pass : NULL;
+  const struct run *kept = first;
   for (const struct run *pass = first; pass; pass = pass->next_pass)
-    if (pass != (kept ? kept : first))
+    kept = merit_of(pass) > merit_of(kept) ? pass : kept;
+  for (const struct run *pass = first; pass; pass = pass->next_pass) {
+    pass->recording->program = first->recording->program;
+    pass->recording->is_later_pass = pass->counters != kept->counters;
+    if (pass->recording->is_later_pass)
       leave_out_kinds(pass->recording, PK_ROC_TIMED_KINDS);
+  }
 }
 
 // A run that has more kernels goes first, so that those that were filtered can join it.
@@ -198,22 +222,71 @@ static uint64_t fewer_kernels(uint32_t id, const void *runs) {
   return UINT64_MAX - ((const struct run *)runs)[id].kernels.keys.size;
 }
 
-static void group_passes(struct pk_roc_recordings *recordings) {
-  PK_AUTO(runs) runs = describe_runs(recordings, has_counters);
+// Returns the first pass of each program.
+static struct pk_id_vector link_passes(struct runs *runs) {
   PK_AUTO(pk_id_vector) order = {0};
-  PK_AUTO(pk_id_vector) firsts = {0};
-  for (uint32_t id = 0; id < runs.size; id++)
+  struct pk_id_vector firsts = {0};
+  for (uint32_t id = 0; id < runs->size; id++)
     PK_PUSH(order, id);
-  pk_sort_ids_by_key(order.data, order.size, fewer_kernels, runs.data);
+  pk_sort_ids_by_key(order.data, order.size, fewer_kernels, runs->data);
   PK_FOR_EACH (id, order) {
     bool is_added = false;
     for (size_t i = 0; i < firsts.size && !is_added; i++)
-      is_added = add_as_pass(&runs.data[firsts.data[i]], &runs.data[*id]);
+      is_added = add_as_pass(&runs->data[firsts.data[i]], &runs->data[*id]);
     if (!is_added)
       PK_PUSH(firsts, *id);
   }
+  return firsts;
+}
+
+static void group_passes(struct pk_roc_recordings *recordings) {
+  PK_AUTO(runs) runs = describe_runs(recordings, is_loose_pass);
+  PK_AUTO(pk_id_vector) firsts = link_passes(&runs);
   PK_FOR_EACH (first, firsts)
     keep_one_pass(&runs.data[*first]);
+}
+
+// A sample has shown all counters if it has shown each twice.
+static bool has_poor_sample(const struct pk_roc_part *part) {
+  return is_loose_pass(part) && !part->survey->is_whole &&
+         (part->guid != PK_ROC_NONE || part->rows <= 2 * part->counters.keys.size);
+}
+
+// The samples settle which runs are passes if that gives all programs the same counters, and the
+// passes of each start and end with the same ids. They do not tell which has the most kernels.
+static bool do_samples_suffice(const struct pk_roc_recordings *recordings) {
+  if (!recordings->sources->reads_only_counters || count_recordings(recordings, has_poor_sample))
+    return false;
+  PK_AUTO(runs) runs = describe_runs(recordings, is_loose_pass);
+  PK_AUTO(pk_id_vector) firsts = link_passes(&runs);
+  PK_AUTO(pk_idmap) counter_sets = {0};
+  PK_FOR_EACH (id, firsts) {
+    const struct run *first = &runs.data[*id];
+    uint64_t counters = first->counters;
+    for (const struct run *pass = first->next_pass; pass; pass = pass->next_pass) {
+      counters += pass->counters;
+      if (pk_roc_is_empty(pass->correlations) ||
+          memcmp(&pass->correlations, &first->correlations, sizeof pass->correlations) != 0)
+        return false;
+    }
+    pk_idmap_intern(&counter_sets, counters);
+  }
+  return counter_sets.keys.size == 1;
+}
+
+// All that a workload's folder has is of one program.
+static void group_workloads(struct pk_roc_recordings *recordings) {
+  PK_AUTO(runs) runs = describe_runs(recordings, is_workload_pass);
+  PK_FOR_EACH (workload, recordings->sources->workloads) {
+    struct run *first = NULL, **end = &first;
+    PK_FOR_EACH (run, runs)
+      if (run->recording->home->workload == *workload) {
+        *end = run;
+        end = &run->next_pass;
+      }
+    if (first)
+      keep_one_pass(first);
+  }
 }
 
 // Counter files give the kernels' times only if no trace of their program does.
@@ -232,13 +305,17 @@ static bool has_traces_and_counters(const struct pk_roc_recordings *recordings) 
 
 struct pk_error *pk_roc_find_passes(struct pk_roc_recordings *recordings) {
   pk_roc_place_new_parts(recordings);
-  if (count_recordings(recordings, has_counters) > 1)
-    PK_TRY(survey_in_full(recordings, has_counters));
+  PK_TRY(survey_in_full(recordings, is_mixed_workload_pass));
+  if (count_recordings(recordings, is_loose_pass) > 1 && !do_samples_suffice(recordings))
+    PK_TRY(survey_in_full(recordings, is_loose_pass));
   PK_FOR_EACH (recording, recordings->all)
     if (has_part(*recording, is_trace))
       PK_FOR_EACH (part, (*recording)->parts)
         (*part)->kinds = has_timed_counters(*part) ? COUNTERS : (*part)->kinds;
+  group_workloads(recordings);
   group_passes(recordings);
+  if (recordings->sources->reads_only_counters)
+    return NULL;
   if (has_traces_and_counters(recordings)) {
     PK_TRY(survey_in_full(recordings, has_timed_counters));
     yield_to_traces(recordings);

@@ -37,6 +37,9 @@ void pk_roc_sources_cleanup(struct pk_roc_sources *sources) {
     free(*file);
   }
   free((void *)sources->files.data);
+  PK_FOR_EACH (workload, sources->workloads)
+    free(*workload);
+  free((void *)sources->workloads.data);
   free(sources->all.data);
 }
 

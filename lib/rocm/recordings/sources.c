@@ -1,12 +1,14 @@
 // Finds the files below some paths, and the sources in each.
 #include "sources.h"
 
+#include "../input/counter_titles.h"
 #include "../input/row_kind.h"
 #include "../input/scan.h"
 #include "../input/segments.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/sort.h"
 #include "profkit/support/io/folder.h"
+#include "workloads.h"
 
 #include <limits.h>
 
@@ -70,7 +72,7 @@ static struct pk_roc_source describe_csv(struct pk_roc_file *file,
     source.roles |= schema->columns[role] == PK_NO_COLUMN ? 0 : PK_ROLE_BIT(role);
   PK_FOR_EACH (column, schema->counter_columns)
     source.counter_columns +=
-        pk_roc_hash(pk_strpool_intern(names, pk_csv_bare(layout->header.data[*column])));
+        pk_roc_hash(pk_strpool_intern(names, pk_roc_counter_title(&layout->header, *column)));
   if (source.content == PK_HOLDS_ALLOCATIONS)
     source.kinds |= PK_ROC_ONLY(PK_ROC_SCRATCH);
   if (source.counter_columns)
@@ -254,6 +256,8 @@ static struct pk_error *visit(void *context, const char *path, enum pk_found fou
     omit(file, PK_ROC_ROUTINE, "not a trace");
   else if (!file->is_named && pk_roc_names_archive(path))
     omit(file, PK_ROC_MAY_BE_LOSS, "a tar archive; unpack it with `tar -xf FILE`");
+  else if (file->is_named && pk_roc_names_workload_note(path))
+    omit(file, PK_ROC_ROUTINE, "not a trace");
   else if (file->is_named && pk_roc_names_database_log(path))
     pk_put_format(&file->omission, "SQLite reads it with its database");
   else if ((same = find_same(search, file)) && !same->omission.size)
@@ -296,9 +300,11 @@ struct pk_error *pk_roc_sources_find(struct pk_roc_sources *sources, const char 
                                      size_t count, const struct pk_roc_options *options) {
   sources->threads = options->threads;
   sources->recover = options->recover;
+  sources->reads_only_counters = options->reads_only_counters;
   PK_AUTO(search) search = {.sources = sources, .options = options, .seen = pk_strpool_new()};
   for (size_t i = 0; i < count; i++)
     PK_TRY(pk_folder_walk(paths[i], options->output, visit, &search));
+  PK_TRY(pk_roc_find_workloads(sources, options->output));
   count_neighbours(sources);
   order_by_content(sources);
   if (sources->all.size && PK_LAST(sources->all).content != PK_HOLDS_DEVICES)

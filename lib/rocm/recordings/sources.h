@@ -28,6 +28,8 @@ struct pk_roc_file {
   struct pk_buffer omission; // why it, or a part of it, is left out
   enum pk_roc_omission_weight omission_weight;
   bool has_reported_loss;
+  const struct pk_roc_workload *workload; // of rocprof-compute, if it lies in the folder of one
+  bool is_workload_copy;
 };
 
 // The higher, the likelier that the file is where the profiler put it, rather than a copy.
@@ -47,14 +49,16 @@ struct pk_roc_source {
   uint64_t counter_columns; // the sum of pk_roc_hash over their names
   bool is_results;          // the dispatches as rocprof and rocprofv2 list them
   bool repeats_dispatches;  // a dispatch has a row for each counter, or for each die
+  const char *accumulator;  // what the file's name makes of PK_ROC_ACCUMULATOR, or null
   bool has_warned;
 };
 
 struct pk_roc_sources {
   struct pk_strpool *names;
   unsigned threads;
-  bool recover;
+  bool recover, reads_only_counters;
   PK_VECTOR(struct pk_roc_file *) files;
+  PK_VECTOR(struct pk_roc_workload *) workloads;
   PK_VECTOR(struct pk_roc_source) all; // by content, and then as given
 
   // The file that was read last stays open, as a merged database is slow to open.

@@ -82,12 +82,16 @@ static void note_domain(struct pk_roc_part *part, const char *domain) {
 
 static void note_agent(struct pk_roc_part *part, const uint64_t *row) {
   uint64_t logical = row[PK_ROLE_LOGICAL_NODE], node = row[PK_ROLE_NODE];
+  struct pk_roc_gpu_size size = {.compute_units = pk_roc_gpu_count(row[PK_ROLE_COMPUTE_UNITS]),
+                                 .dies = pk_roc_gpu_count(row[PK_ROLE_DIES]),
+                                 .waves_per_unit = pk_roc_gpu_count(row[PK_ROLE_WAVES_PER_UNIT])};
   if (logical != PK_ROC_NONE && part->agents.size < PK_ROC_DEVICE_LIMIT)
     PK_PUSH(part->agents, (struct pk_roc_agent){.node = node == PK_ROC_NONE ? logical : node,
                                                 .logical_node = logical,
                                                 .type = (uint32_t)row[PK_ROLE_DEVICE_TYPE],
                                                 .model = (uint32_t)row[PK_ROLE_NAME],
-                                                .product = (uint32_t)row[PK_ROLE_PRODUCT]});
+                                                .product = (uint32_t)row[PK_ROLE_PRODUCT],
+                                                .size = size});
 }
 
 static struct pk_error *note_row(void *context, const uint64_t *row) {

@@ -14,6 +14,7 @@ enum { PK_ROC_DEVICE_LIMIT = 1000 }; // per host
 struct pk_roc_agent {
   uint64_t node, logical_node;
   uint32_t type, model, product;
+  struct pk_roc_gpu_size size;
 };
 
 // The rows that one process has in one source.

@@ -1,6 +1,7 @@
 #include "topology.h"
 
 #include "spelling.h"
+#include "workloads.h"
 
 #include <inttypes.h>
 
@@ -159,6 +160,7 @@ void pk_roc_describe_devices(struct pk_roc_topology *topology,
     device->type = agent->type;
     device->model = agent->model;
     device->product = agent->product;
+    device->size = agent->size;
   }
 }
 
@@ -179,12 +181,23 @@ static uint32_t resolve_device(struct pk_roc_topology *topology,
   return agent ? find_node(topology, host, agent->node) : find_within_limit(topology, host, text);
 }
 
+static void describe_by_sysinfo(struct pk_roc_device *device,
+                                const struct pk_roc_sysinfo *sysinfo) {
+  if (device->model != PK_NO_ID)
+    return;
+  device->model = sysinfo->model;
+  device->product = sysinfo->product;
+  device->size = sysinfo->size;
+}
+
 uint32_t pk_roc_find_device(struct pk_roc_topology *topology,
                             const struct pk_roc_recording *recording, uint32_t spelling) {
   uint32_t id = pk_idmap_intern(&topology->device_spellings, pk_pair(recording->id, spelling));
   if (PK_UNLIKELY(id == topology->device_by_spelling.size)) {
     uint32_t device = resolve_device(topology, recording, spelling);
     PK_PUSH(topology->device_by_spelling, device);
+    if (device != PK_NO_ID && recording->home->workload)
+      describe_by_sysinfo(&topology->devices.data[device], &recording->home->workload->sysinfo);
   }
   return topology->device_by_spelling.data[id];
 }

@@ -17,6 +17,7 @@ static const struct pk_roc_report_entry reports[] = {
     {"launches", pk_roc_report_launches},
     {"ranges", pk_roc_report_ranges},
     {"counters", pk_roc_report_counters, 0, BY(DISPATCH) | BY(KERNEL), PK_ROC_BY_DISPATCH},
+    {"metrics", pk_roc_report_metrics},
     {"samples", pk_roc_report_samples, 0, BY(INSTRUCTION) | BY(LINE) | BY(STALL),
      PK_ROC_BY_INSTRUCTION},
     {"memory", pk_roc_report_memory},
@@ -65,6 +66,8 @@ static struct pk_error *fit_counter_options(const struct pk_roc_report_entry *re
                                             struct pk_roc_report_options *options) {
   if (options->adds_counters && report->write != pk_roc_report_counters)
     return pk_error_new("--sum is for counters");
+  if (options->counter_pattern && report->write != pk_roc_report_counters)
+    return pk_error_new("--counter is for counters");
   if (options->adds_counters && options->averages_counters)
     return pk_error_new(
         "give either --mean or --sum; without both, each counter gets what suits it");
@@ -118,6 +121,12 @@ static struct pk_error *choose_format(const struct pk_roc_report_entry *report,
       (is_given || *format != PK_REPORT_TABLE))
     return pk_error_new("export writes only CSV; give --format=csv, or an output named *.csv");
   return NULL;
+}
+
+bool pk_roc_reads_only_counters(const struct pk_roc_report_entry *report,
+                                const struct pk_roc_options *trace) {
+  return (report->write == pk_roc_report_counters || report->write == pk_roc_report_metrics) &&
+         !trace->range && !trace->from && !trace->to;
 }
 
 struct pk_error *pk_roc_check_input(const struct pk_roc_trace *trace,

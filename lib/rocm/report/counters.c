@@ -1,200 +1,127 @@
-// A column per counter. Each pass is a run of its own, so its dispatches are matched to those of
-// its program's other passes by device, dispatch id and kernel name.
-#include "counter_kind.h"
+// A column per counter, and a row per dispatch or kernel.
+#include "dispatch_total.h"
+#include "profkit/support/base/diagnostics.h"
 #include "report.h"
 
-enum { COUNTER_LIMIT = 20000 };
-
-struct value {
-  long double sum;
-  uint32_t counter, dispatches;
-  uint32_t process;   // the first to give it; a later pass's repeat is left out
-  uint32_t instances; // of one dispatch, such as a row per XCC
+// One counter of one kernel.
+struct sum {
+  long double value;
+  uint64_t dispatches;
 };
-
-// In order of their counters.
-PK_DEFINE_VECTOR(values, struct value)
 
 struct row {
-  uint32_t name, device;
-  uint64_t dispatch, dispatches, workgroups;
-  pk_u128 duration;
-  bool is_timed, is_in_range;
-  struct values values;
-};
-
-struct rows {
-  struct row *data;
-  size_t size, capacity;
+  struct pk_roc_dispatch_total total;
+  uint64_t dispatch, workgroups;
+  size_t first_reading;
+  uint32_t reading_count, device;
 };
 
 struct counters {
   struct pk_roc_trace *trace;
   const struct pk_roc_report_options *options;
-  struct pk_idmap counter_ids;
-  struct pk_idmap users, used_devices; // by process and device; by recording and device
-  struct pk_id_vector rank_by_user, users_by_device;
-  PK_VECTOR(bool) is_rate; // by counter
-  struct pk_strpool *row_ids;
-  struct rows rows;
-  uint32_t *counter_order, *row_order;
+  struct pk_pattern *pattern;
+  struct pk_roc_dispatch_scan scan;
+  PK_VECTOR(struct row) rows;
+  PK_VECTOR(struct pk_roc_reading) readings; // those of each row are together
+  uint32_t *places;                          // among the columns, by counter
+
+  // By kernel.
+  struct pk_idmap names, sum_ids; // the latter by row and counter
+  PK_VECTOR(struct sum) sums;
+  uint32_t *row_order;
 };
 
-static void rows_cleanup(struct rows *rows) {
-  PK_FOR_EACH (row, *rows)
-    values_cleanup(&row->values);
-  free(rows->data);
-}
-
 static void counters_cleanup(struct counters *counters) {
-  pk_idmap_cleanup(&counters->counter_ids);
-  pk_idmap_cleanup(&counters->users);
-  pk_idmap_cleanup(&counters->used_devices);
-  pk_id_vector_cleanup(&counters->rank_by_user);
-  pk_id_vector_cleanup(&counters->users_by_device);
-  free(counters->is_rate.data);
-  pk_strpool_free(counters->row_ids);
-  rows_cleanup(&counters->rows);
-  free(counters->counter_order);
+  pk_pattern_free(counters->pattern);
+  pk_roc_dispatch_scan_cleanup(&counters->scan);
+  free(counters->rows.data);
+  free(counters->readings.data);
+  free(counters->places);
+  pk_idmap_cleanup(&counters->names);
+  pk_idmap_cleanup(&counters->sum_ids);
+  free(counters->sums.data);
   free(counters->row_order);
 }
 
-// Where the counter's value stands, or would stand. Most rows have every counter.
-static size_t place_of(const struct values *values, uint32_t counter) {
-  if (counter < values->size && values->data[counter].counter == counter)
-    return counter;
-  size_t low = 0;
-  for (size_t high = values->size; low < high;) {
-    size_t middle = (low + high) / 2;
-    if (values->data[middle].counter < counter)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+static bool is_by_dispatch(const struct counters *counters) {
+  return counters->options->grouping == PK_ROC_BY_DISPATCH;
 }
 
-static struct value get_value(const struct values *values, uint32_t counter) {
-  size_t place = place_of(values, counter);
-  bool is_given = place < values->size && values->data[place].counter == counter;
-  return is_given ? values->data[place] : (struct value){0};
+static bool is_chosen(void *context, struct pk_str name) {
+  const struct counters *counters = context;
+  return !counters->pattern || pk_pattern_matches(counters->pattern, name.data);
 }
 
-static struct value *find_value(struct values *values, uint32_t counter) {
-  size_t place = place_of(values, counter);
-  if (place == values->size || values->data[place].counter != counter) {
-    PK_RESERVE(*values, 1);
-    struct value *added = &values->data[place];
-    memmove(added + 1, added, (values->size++ - place) * sizeof *added);
-    *added = (struct value){.counter = counter};
-  }
-  return &values->data[place];
-}
-
-// Numbers the processes of one recording that use a device. Only those of rocprof can be several.
-static uint32_t rank_of(struct counters *counters, const struct pk_roc_event *event,
-                        uint32_t recording) {
-  uint32_t user = pk_idmap_intern(&counters->users, pk_pair(event->process, event->device));
-  if (user == counters->rank_by_user.size) {
-    uint32_t id = pk_idmap_intern(&counters->used_devices, pk_pair(recording, event->device));
-    PK_GROW_TO(counters->users_by_device, id);
-    PK_PUSH(counters->rank_by_user, counters->users_by_device.data[id]++);
-  }
-  return counters->rank_by_user.data[user];
-}
-
-static struct pk_error *add_counter(void *context, const struct pk_roc_event *event) {
+static struct pk_error *keep_dispatch(void *context, const struct pk_roc_dispatch *dispatch,
+                                      const struct pk_roc_reading *readings, size_t count) {
   struct counters *counters = context;
-  uint32_t device_name = pk_roc_device(counters->trace, event->device)->name;
-  uint32_t recording = pk_roc_process(counters->trace, event->process)->scope;
-  uint32_t program = counters->trace->recordings.all.data[recording]->program;
-  const uint64_t key[] = {event->dispatch, pk_pair(device_name, event->name),
-                          pk_pair(program, rank_of(counters, event, recording))};
-  uint32_t id =
-      pk_strpool_intern(counters->row_ids, (struct pk_str){(const char *)key, sizeof key});
-  if (id == counters->rows.size)
-    PK_PUSH(counters->rows, (struct row){.name = event->name,
-                                         .device = event->device,
-                                         .dispatch = event->dispatch,
-                                         .dispatches = 1,
-                                         .workgroups = pk_roc_workgroups(event),
-                                         .duration = event->end - event->start,
-                                         .is_timed = event->start != PK_ROC_NONE});
-  uint32_t counter = pk_idmap_intern(&counters->counter_ids, event->counter);
-  if (counter == COUNTER_LIMIT)
-    return pk_error_new("there are more than %d different counters", COUNTER_LIMIT);
-  if (counter == counters->is_rate.size)
-    PK_PUSH(counters->is_rate,
-            pk_roc_counter_is_rate(pk_roc_text(counters->trace, event->counter)));
-  // Only one pass has its ranges and calls read, so it decides for the others.
-  struct row *row = &counters->rows.data[id];
-  if (!row->is_in_range)
-    row->is_in_range = pk_roc_selects(counters->trace, event, PK_ROC_ALL_FILTERS - PK_ROC_BY_RANGE);
-  struct value *value = find_value(&row->values, counter);
-  if (!value->dispatches)
-    *value = (struct value){.counter = counter, .dispatches = 1, .process = event->process};
-  if (value->process == event->process) {
-    value->sum += event->value;
-    value->instances++;
+  if (counters->rows.size == counters->options->top)
+    return NULL;
+  PK_PUSH(counters->rows, (struct row){.dispatch = dispatch->id,
+                                       .workgroups = dispatch->workgroups,
+                                       .first_reading = counters->readings.size,
+                                       .reading_count = (uint32_t)count,
+                                       .device = dispatch->device});
+  pk_roc_add_dispatch(&PK_LAST(counters->rows).total, dispatch);
+  PK_APPEND(counters->readings, readings, count);
+  return NULL;
+}
+
+static struct pk_error *add_to_kernel(void *context, const struct pk_roc_dispatch *dispatch,
+                                      const struct pk_roc_reading *readings, size_t count) {
+  struct counters *counters = context;
+  uint32_t row = pk_idmap_intern(&counters->names, dispatch->name);
+  PK_GROW_TO(counters->rows, row);
+  pk_roc_add_dispatch(&counters->rows.data[row].total, dispatch);
+  for (size_t i = 0; i < count; i++) {
+    uint32_t id = pk_idmap_intern(&counters->sum_ids, pk_pair(row, readings[i].counter));
+    PK_GROW_TO(counters->sums, id);
+    counters->sums.data[id].value += readings[i].value;
+    counters->sums.data[id].dispatches++;
   }
   return NULL;
 }
 
-// Drops the dispatches outside --range, and averages the instances of each rate.
-static void finish_dispatches(struct counters *counters) {
-  size_t kept = 0;
-  PK_FOR_EACH (row, counters->rows) {
-    if (!row->is_in_range) {
-      values_cleanup(&row->values);
-      continue;
-    }
-    PK_FOR_EACH (value, row->values)
-      if (counters->is_rate.data[value->counter])
-        value->sum /= value->instances;
-    counters->rows.data[kept++] = *row;
-  }
-  counters->rows.size = kept;
-}
-
 static bool is_averaged(const struct counters *counters, uint32_t counter) {
   return counters->options->averages_counters ||
-         (!counters->options->adds_counters && counters->is_rate.data[counter]);
+         (!counters->options->adds_counters && counters->scan.counters.data[counter].is_rate);
 }
 
-static void group_by_kernel(struct counters *counters) {
-  PK_AUTO(rows) dispatches = counters->rows;
-  PK_AUTO(pk_idmap) names = {0};
-  counters->rows = (struct rows){0};
-  PK_FOR_EACH (dispatch, dispatches) {
-    uint32_t id = pk_idmap_intern(&names, dispatch->name);
-    if (id == counters->rows.size)
-      PK_PUSH(counters->rows, (struct row){.name = dispatch->name, .is_timed = true});
-    struct row *row = &counters->rows.data[id];
-    row->dispatches++;
-    row->duration += dispatch->duration;
-    row->is_timed &= dispatch->is_timed;
-    PK_FOR_EACH (value, dispatch->values) {
-      struct value *total = find_value(&row->values, value->counter);
-      total->sum += value->sum;
-      total->dispatches += value->dispatches;
-    }
+static int compare_kernels(uint32_t a, uint32_t b, const void *context) {
+  const struct counters *counters = context;
+  return pk_roc_compare_dispatch_totals(counters->trace, &counters->rows.data[a].total,
+                                        &counters->rows.data[b].total);
+}
+
+static uint64_t key_of_sum(uint32_t id, const void *keys) { return ((const uint64_t *)keys)[id]; }
+
+// Turns the sums into the readings of their rows.
+static void finish_kernels(struct counters *counters) {
+  const uint64_t *keys = counters->sum_ids.keys.data;
+  PK_AUTO_FREE uint32_t *order = PK_NEW(uint32_t, counters->sums.size);
+  for (uint32_t id = 0; id < counters->sums.size; id++)
+    order[id] = id;
+  pk_sort_ids_by_key(order, counters->sums.size, key_of_sum, keys);
+  for (size_t i = 0; i < counters->sums.size; i++) {
+    struct row *row = &counters->rows.data[keys[order[i]] >> 32];
+    uint32_t counter = (uint32_t)keys[order[i]];
+    struct sum sum = counters->sums.data[order[i]];
+    if (is_averaged(counters, counter))
+      sum.value /= sum.dispatches;
+    if (!row->reading_count++)
+      row->first_reading = i;
+    PK_PUSH(counters->readings,
+            (struct pk_roc_reading){.counter = counter, .value = (double)sum.value});
   }
+  counters->row_order = pk_sorted_ids(counters->rows.size, compare_kernels, counters);
 }
 
-static int compare_counters(uint32_t a, uint32_t b, const void *context) {
-  const struct counters *counters = context;
-  const uint64_t *names = counters->counter_ids.keys.data;
-  return strverscmp(pk_roc_text(counters->trace, (uint32_t)names[a]).data,
-                    pk_roc_text(counters->trace, (uint32_t)names[b]).data);
+static const char *name_of(const struct counters *counters, uint32_t counter) {
+  return pk_roc_text(counters->trace, counters->scan.counters.data[counter].name).data;
 }
 
-static int compare_rows(uint32_t a, uint32_t b, const void *context) {
-  const struct counters *counters = context;
-  const struct row *left = &counters->rows.data[a], *right = &counters->rows.data[b];
-  if (counters->options->grouping == PK_ROC_BY_DISPATCH)
-    return PK_COMPARE(left->dispatch, right->dispatch);
-  int order = PK_COMPARE(right->duration, left->duration);
-  return order ? order : pk_strpool_compare(left->name, right->name, counters->trace->names);
+static int compare_counters(uint32_t a, uint32_t b, const void *counters) {
+  return strverscmp(name_of(counters, a), name_of(counters, b));
 }
 
 static const struct pk_column dispatch_columns[] = {
@@ -214,54 +141,67 @@ static const struct pk_column last_dispatch_columns[] = {
 
 // By kernel, the heading says how the dispatches' values were combined.
 static struct pk_column column_of(const struct counters *counters, uint32_t counter) {
-  struct pk_roc_trace *trace = counters->trace;
-  const char *name = pk_roc_text(trace, (uint32_t)counters->counter_ids.keys.data[counter]).data;
-  if (counters->options->grouping == PK_ROC_BY_DISPATCH)
+  const char *name = name_of(counters, counter);
+  if (is_by_dispatch(counters))
     return (struct pk_column){name, name, PK_COLUMN_REAL};
   PK_AUTO(pk_buffer) heading = {0};
   pk_put_format(&heading, "%s (%s)", name, is_averaged(counters, counter) ? "mean" : "sum");
-  uint32_t text = pk_strpool_intern(trace->names, pk_buffer_str(&heading));
-  return (struct pk_column){name, pk_roc_text(trace, text).data, PK_COLUMN_REAL};
+  uint32_t text = pk_strpool_intern(counters->trace->names, pk_buffer_str(&heading));
+  return (struct pk_column){name, pk_roc_text(counters->trace, text).data, PK_COLUMN_REAL};
 }
 
 static void fill_row(const void *context, size_t place, struct pk_cell *cells) {
   const struct counters *counters = context;
-  const struct row *row = &counters->rows.data[counters->row_order[place]];
-  bool by_dispatch = counters->options->grouping == PK_ROC_BY_DISPATCH;
-  *cells++ = pk_roc_text_cell(counters->trace, row->name);
-  *cells++ = pk_roc_number_cell(by_dispatch ? row->dispatch : row->dispatches);
-  *cells++ = pk_cell_if(row->is_timed, pk_number_cell(row->duration));
-  for (size_t i = 0; i < counters->counter_ids.keys.size; i++) {
-    struct value value = get_value(&row->values, counters->counter_order[i]);
-    if (value.dispatches && is_averaged(counters, value.counter))
-      value.sum /= value.dispatches;
-    *cells++ = pk_cell_if(value.dispatches, pk_real_cell((double)value.sum));
+  bool by_dispatch = is_by_dispatch(counters);
+  const struct row *row = &counters->rows.data[by_dispatch ? place : counters->row_order[place]];
+  *cells++ = pk_roc_text_cell(counters->trace, row->total.name);
+  *cells++ = pk_roc_number_cell(by_dispatch ? row->dispatch : row->total.dispatches);
+  *cells++ = pk_cell_if(!row->total.lacks_times, pk_number_cell(row->total.duration));
+  for (size_t i = 0; i < counters->scan.counters.size; i++)
+    cells[i].is_missing = true;
+  for (size_t i = 0; i < row->reading_count; i++) {
+    const struct pk_roc_reading *reading = &counters->readings.data[row->first_reading + i];
+    cells[counters->places[reading->counter]] = pk_real_cell(reading->value);
   }
   if (by_dispatch) {
+    cells += counters->scan.counters.size;
     *cells++ = pk_name_cell(pk_roc_device_label(counters->trace, row->device));
     *cells = pk_roc_number_cell(row->workgroups);
   }
 }
 
+static struct pk_error *read_counters(struct counters *counters) {
+  const char *pattern = counters->options->counter_pattern;
+  if (pattern)
+    PK_TRY(
+        pk_error_within(pk_pattern_new(pattern, PK_PATTERN_PERL, &counters->pattern), "--counter"));
+  counters->scan = (struct pk_roc_dispatch_scan){
+      is_chosen, is_by_dispatch(counters) ? keep_dispatch : add_to_kernel, counters};
+  PK_TRY(pk_roc_scan_dispatches(counters->trace, &counters->scan));
+  PK_TRY(pk_error_within(pk_pattern_check(counters->pattern), "--counter"));
+  if (pattern && !counters->scan.counters.size)
+    pk_warn("--counter keeps nothing; the report without it lists the counters");
+  if (!is_by_dispatch(counters))
+    finish_kernels(counters);
+  return NULL;
+}
+
 struct pk_error *pk_roc_report_counters(struct pk_roc_trace *trace,
                                         const struct pk_roc_report_options *options,
                                         struct pk_output *output) {
-  PK_AUTO(counters) counters = {trace, options, .row_ids = pk_strpool_new()};
-  PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_ONLY(PK_ROC_COUNTER), PK_ROC_EVERYTHING,
-                                                   PK_ROC_BY_RANGE, add_counter, &counters}));
-  PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_COUNTER)));
-  finish_dispatches(&counters);
-  bool by_dispatch = options->grouping == PK_ROC_BY_DISPATCH;
-  if (!by_dispatch)
-    group_by_kernel(&counters);
-  size_t count = counters.counter_ids.keys.size;
-  counters.counter_order = pk_sorted_ids(count, compare_counters, &counters);
-  counters.row_order = pk_sorted_ids(counters.rows.size, compare_rows, &counters);
+  PK_AUTO(counters) counters = {trace, options};
+  PK_TRY(read_counters(&counters));
+  bool by_dispatch = is_by_dispatch(&counters);
+  size_t count = counters.scan.counters.size;
+  PK_AUTO_FREE uint32_t *order = pk_sorted_ids(count, compare_counters, &counters);
+  counters.places = PK_NEW(uint32_t, count);
 
   PK_AUTO_VECTOR(struct pk_column) columns = {0};
   PK_APPEND(columns, by_dispatch ? dispatch_columns : kernel_columns, PK_COUNT(kernel_columns));
-  for (size_t i = 0; i < count; i++)
-    PK_PUSH(columns, column_of(&counters, counters.counter_order[i]));
+  for (uint32_t place = 0; place < count; place++) {
+    counters.places[order[place]] = place;
+    PK_PUSH(columns, column_of(&counters, order[place]));
+  }
   PK_APPEND(columns, last_dispatch_columns, by_dispatch ? PK_COUNT(last_dispatch_columns) : 0);
   struct pk_table table = {columns.data, columns.size, PK_MIN(counters.rows.size, options->top),
                            fill_row, &counters};

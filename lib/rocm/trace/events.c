@@ -1,6 +1,7 @@
 // Turns the rows of a source into events.
 #include "state.h"
 
+#include "../input/counter_titles.h"
 #include "../input/row_kind.h"
 #include "profkit/rocm/trace/kernel_name.h"
 #include "profkit/support/base/diagnostics.h"
@@ -175,6 +176,10 @@ static struct pk_error *give_counter(struct conversion *conversion, const uint64
   if (value == PK_ROC_NONE || counter == PK_ROC_NONE)
     return NULL;
   conversion->event.counter = (uint32_t)counter;
+  const char *accumulator = conversion->source->accumulator;
+  if (accumulator && pk_roc_same_title(pk_roc_text(conversion->trace, (uint32_t)counter),
+                                       PK_STR(PK_ROC_ACCUMULATOR)))
+    conversion->event.counter = pk_strpool_intern(conversion->trace->names, pk_str_of(accumulator));
   conversion->event.value = pk_roc_slot_to_real(value);
   return give(conversion, PK_ROC_COUNTER, row);
 }

@@ -27,7 +27,8 @@ struct pk_roc_report_options {
   int grouping;
   bool adds_percentiles;
   bool averages_counters, adds_counters; // all of them, whatever their names say
-  const char *code_object;               // for sampled addresses
+  const char *counter_pattern;
+  const char *code_object; // for sampled addresses
   uint64_t load_base;
 };
 
@@ -35,6 +36,7 @@ typedef struct pk_error *pk_roc_report(struct pk_roc_trace *trace,
                                        const struct pk_roc_report_options *options,
                                        struct pk_output *output);
 
+pk_roc_report pk_roc_report_metrics;
 pk_roc_report pk_roc_report_summary, pk_roc_report_stats, pk_roc_report_busy, pk_roc_report_gaps,
     pk_roc_report_launches, pk_roc_report_ranges, pk_roc_report_counters, pk_roc_report_samples,
     pk_roc_report_sampled_code, pk_roc_report_memory, pk_roc_report_ranks, pk_roc_report_export;

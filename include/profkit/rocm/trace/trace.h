@@ -18,6 +18,7 @@ struct pk_roc_options {
   struct pk_arguments categories; // each is NAME=REGEX
   bool truncates_kernels;
   bool keeps_to_own_thread; // no range gets the launches of helper threads
+  bool reads_only_counters; // so it does not matter which pass would give the kernels
   unsigned threads;
   bool recover;
   const char *output;      // the path that the run writes, which a folder's files do not include
@@ -77,10 +78,20 @@ struct pk_roc_process {
   uint64_t rank; // in a distributed job, or PK_ROC_NONE
 };
 
+// What is unknown is 0.
+struct pk_roc_gpu_size {
+  uint32_t compute_units, dies, waves_per_unit;
+};
+
+static inline uint32_t pk_roc_gpu_count(uint64_t given) {
+  return given > UINT32_MAX ? 0 : (uint32_t)given;
+}
+
 struct pk_roc_device {
   uint32_t host;
   uint64_t node;
   uint32_t name, type, model, product; // texts; the name is such as "Agent 2"
+  struct pk_roc_gpu_size size;
 };
 
 // The pointers last until the next event.

@@ -1,6 +1,6 @@
 // Tells the counters that add up from those that do not. A trace gives only their names.
-#ifndef PROFKIT_LIB_ROCM_REPORT_COUNTER_KIND_H
-#define PROFKIT_LIB_ROCM_REPORT_COUNTER_KIND_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_COUNTER_KIND_H
+#define PROFKIT_LIB_ROCM_TRACE_COUNTER_KIND_H
 
 #include "profkit/support/base/str.h"
 
