@@ -166,13 +166,21 @@ static void describe_pass(struct pk_roc_source *source, struct pk_strpool *names
     source->counter_columns += pk_roc_hash(pk_strpool_intern(names, stem_of(path)));
 }
 
+enum precedence { FIRST, USUAL, LAST };
+
+static enum precedence precedence_of(const struct pk_roc_source *source) {
+  if (role_of(source) == JOINED)
+    return FIRST;
+  return source->accumulator ? LAST : USUAL;
+}
+
 static void keep_sources(struct pk_roc_sources *sources) {
   size_t count = sources->all.size;
   PK_AUTO_FREE struct pk_roc_source *found = sources->all.data;
   memset(&sources->all, 0, sizeof sources->all);
-  for (int takes_joined = 1; takes_joined >= 0; takes_joined--)
+  for (enum precedence precedence = FIRST; precedence <= LAST; precedence++)
     for (size_t i = 0; i < count; i++)
-      if (!found[i].file->is_workload_copy && (role_of(&found[i]) == JOINED) == takes_joined)
+      if (!found[i].file->is_workload_copy && precedence_of(&found[i]) == precedence)
         PK_PUSH(sources->all, found[i]);
   PK_FOR_EACH (workload, sources->workloads)
     (*workload)->joined = NULL;

@@ -126,7 +126,7 @@ static struct pk_error *choose_format(const struct pk_roc_report_entry *report,
 bool pk_roc_reads_only_counters(const struct pk_roc_report_entry *report,
                                 const struct pk_roc_options *trace) {
   return (report->write == pk_roc_report_counters || report->write == pk_roc_report_metrics) &&
-         !trace->range && !trace->from && !trace->to;
+         !trace->range && !trace->skipped_steps && !trace->from && !trace->to;
 }
 
 struct pk_error *pk_roc_check_input(const struct pk_roc_trace *trace,

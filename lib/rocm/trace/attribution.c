@@ -194,6 +194,7 @@ struct pk_error *pk_roc_attribute(struct pk_roc_trace *trace,
       trace, &(struct pk_roc_join){.ignored_filters = attribution->ignored_filters,
                                    .origins = &sweep.origins,
                                    .identify = attribution->identify ? identify : NULL,
+                                   .counter = attribution->counter,
                                    .handle = add_launch,
                                    .context = &sweep}));
   if (attribution->needs_ranges)

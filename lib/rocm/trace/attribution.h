@@ -31,7 +31,8 @@ struct pk_roc_attribution {
   // As in join.h; may be null. With it, ranges have their shapes.
   uint32_t (*identify)(void *context, const struct pk_roc_event *kernel);
   void *context;
-  bool needs_ranges; // a trace that cannot give kernels to ranges is an error
+  const char *counter; // as in pk_roc_join
+  bool needs_ranges;   // a trace that cannot give kernels to ranges is an error
 };
 
 // Gives all ranges, but no instants, and then all kernels.

@@ -23,7 +23,7 @@ struct adder {
   struct pk_roc_trace *trace;
   struct pk_thread_filter *threads;
   struct pk_profile *profile;
-  uint32_t time_column, calls_column;
+  uint32_t cost_column, calls_column;
   struct pk_remap functions;
   struct pk_idmap launchers; // lanes that have launched a kernel
   struct pk_id_vector roots; // by launcher
@@ -151,10 +151,15 @@ static void add_launch(void *context, const struct pk_roc_launch *launch) {
   if (launch->call != PK_NO_ID)
     enter(adder, &at, launch->call, launch->lane, launch->call_start);
   uint32_t node = find_child(adder, at.node, launch->kernel, true);
-  pk_profile_add(adder->profile, node, adder->time_column, launch->duration);
+  pk_profile_add(adder->profile, node, adder->cost_column, launch->duration);
   pk_profile_add(adder->profile, node, adder->calls_column, 1);
-  if (!adder->error)
+  if (!adder->error && adder->profile->has_single_calls)
     adder->error = pk_profile_add_single_call(adder->profile, node, describe_kernel(adder, launch));
+}
+
+bool pk_roc_is_counter_event(const struct pk_roc_trace *trace, const char *event) {
+  return event && strcasecmp(event, "time") != 0 && strcasecmp(event, PK_CALLS) != 0 &&
+         pk_roc_kinds_offered(trace) & PK_ROC_ONLY(PK_ROC_COUNTER);
 }
 
 struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
@@ -162,13 +167,17 @@ struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
                                          struct pk_profile *profile) {
   PK_AUTO(adder) adder = {trace, threads, profile,
                           .calls_column = pk_profile_add_calls_column(profile)};
-  struct pk_column_key time = {PK_STR("time"), PK_UNIT_NANOSECONDS, "GPU", .is_default = true};
-  PK_TRY(pk_profile_add_column(profile, time, &adder.time_column));
-  profile->has_single_calls = true;
+  bool counts = pk_roc_is_counter_event(trace, profile->event);
+  struct pk_column_key cost = {PK_STR("time"), PK_UNIT_NANOSECONDS, "GPU", .is_default = true};
+  if (counts)
+    cost = (struct pk_column_key){pk_str_of(profile->event), PK_UNIT_COUNT, .is_default = true};
+  PK_TRY(pk_profile_add_column(profile, cost, &adder.cost_column));
+  profile->has_single_calls = !counts;
   if (profile->slowest.limit)
     PK_TRY(pk_roc_find_time_origins(trace));
   struct pk_roc_attribution attribution = {.take_launch = add_launch,
                                            .context = &adder,
+                                           .counter = counts ? profile->event : NULL,
                                            .needs_ranges = trace->selection.keeps_to_own_thread};
   PK_TRY(pk_roc_attribute(trace, &attribution));
   if (adder.has_thinned_stacks) {

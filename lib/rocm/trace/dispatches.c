@@ -9,7 +9,7 @@ enum { COUNTER_LIMIT = 20000 };
 #define UNWANTED (PK_NO_ID - 1)
 
 // Only one pass has its ranges and calls read, so it decides these for the others.
-#define LINKED_FILTERS PK_ROC_BY_RANGE
+#define LINKED_FILTERS (PK_ROC_BY_RANGE | PK_ROC_BY_STEP)
 
 // In the sorter, its readings follow it.
 struct piece {
@@ -37,6 +37,7 @@ struct merge {
   struct pk_idmap ranks, queues, series;
 
   struct piece piece; // that is being filled
+  bool has_piece;
   struct readings readings;
   struct pk_buffer item;
 
@@ -86,6 +87,7 @@ static uint32_t find_queue(struct merge *merge, const struct pk_roc_event *event
 
 static void start_piece(struct merge *merge, const struct pk_roc_event *event) {
   memset(&merge->piece, 0, sizeof merge->piece); // Its padding may go to a file.
+  merge->has_piece = true;
   struct pk_roc_dispatch *dispatch = &merge->piece.dispatch;
   dispatch->name = event->name;
   dispatch->device = event->device;
@@ -104,8 +106,9 @@ static void start_piece(struct merge *merge, const struct pk_roc_event *event) {
 }
 
 static struct pk_error *finish_piece(struct merge *merge) {
-  if (!merge->readings.size)
+  if (!merge->has_piece)
     return NULL;
+  PK_RESERVE(merge->readings, 1);
   merge->piece.count = (uint32_t)merge->readings.size;
   merge->item.size = merge->readings.size = 0;
   pk_put_str(&merge->item, (struct pk_str){(const char *)&merge->piece, sizeof merge->piece});
@@ -125,7 +128,7 @@ static uint32_t number_counter(struct merge *merge, uint32_t name) {
 
 static bool continues_piece(const struct merge *merge, const struct pk_roc_event *event) {
   const struct pk_roc_dispatch *current = &merge->piece.dispatch;
-  return merge->readings.size && merge->readings.size < COUNTER_LIMIT &&
+  return merge->has_piece && merge->readings.size < COUNTER_LIMIT &&
          event->dispatch == current->id && event->name == current->name &&
          event->process == current->process && event->device == current->device;
 }
@@ -135,15 +138,15 @@ static struct pk_error *add_counter(void *context, const struct pk_roc_event *ev
   uint32_t counter = pk_remap_get(&merge->counters, event->counter);
   if (PK_UNLIKELY(counter == PK_NO_ID))
     counter = number_counter(merge, event->counter);
-  if (counter == UNWANTED)
-    return NULL;
   if (counter == COUNTER_LIMIT)
     return pk_error_new("there are more than %d different counters", COUNTER_LIMIT);
   if (!continues_piece(merge, event)) {
     PK_TRY(finish_piece(merge));
     start_piece(merge, event);
   }
-  PK_PUSH(merge->readings, (struct pk_roc_reading){counter, 1, event->value});
+  // A piece without readings may still be the one that has the times or the links.
+  if (counter != UNWANTED)
+    PK_PUSH(merge->readings, (struct pk_roc_reading){counter, 1, event->value});
   return NULL;
 }
 
@@ -173,7 +176,7 @@ static struct pk_error *give_dispatch(struct merge *merge, uint32_t first) {
     if (linked->is_later_pass && !held->piece.is_later_pass)
       linked = &held->piece;
   }
-  if (!linked->is_selected)
+  if (!linked->is_selected || !merge->merged.size)
     return NULL;
   dispatch.process = linked->dispatch.process;
   dispatch.correlation = linked->dispatch.correlation;
@@ -199,7 +202,7 @@ static struct pk_error *give_held(struct merge *merge) {
 static void hold(struct merge *merge, struct pk_str item) {
   struct held_piece held = {.first_reading = merge->readings.size};
   memcpy(&held.piece, item.data, sizeof held.piece);
-  PK_RESERVE(merge->readings, held.piece.count);
+  PK_RESERVE(merge->readings, held.piece.count + 1);
   pk_copy((char *)(merge->readings.data + held.first_reading),
           pk_str_skip(item, sizeof held.piece));
   merge->readings.size += held.piece.count;

@@ -1,6 +1,8 @@
 // Kernels, and the calls that any of them names, are sorted together by correlation id.
 #include "join.h"
 
+#include "counted_kernels.h"
+
 struct join {
   struct pk_roc_trace *trace;
   struct pk_roc_join request;
@@ -89,8 +91,12 @@ struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace,
   struct pk_roc_query query = {PK_ROC_ONLY(PK_ROC_KERNEL),
                                request->identify ? PK_ROC_EVERYTHING : PK_ROC_LINKS,
                                request->ignored_filters, add_event, &join};
-  PK_TRY(pk_roc_scan(trace, &query));
-  PK_TRY(pk_roc_require(trace, query.kinds));
+  if (request->counter) {
+    PK_TRY(pk_roc_scan_counted_kernels(trace, request->counter, &query));
+  } else {
+    PK_TRY(pk_roc_scan(trace, &query));
+    PK_TRY(pk_roc_require(trace, query.kinds));
+  }
   query.kinds = PK_ROC_API_CALLS;
   query.detail = PK_ROC_LINKS;
   query.ignored_filters = PK_ROC_ALL_FILTERS;

@@ -24,6 +24,7 @@ struct pk_roc_join {
   struct pk_roc_origins *origins; // if set, it is told of every call
   // If set, it sees all that is known of each kernel, and gives a number to stand in for its name.
   uint32_t (*identify)(void *context, const struct pk_roc_event *kernel);
+  const char *counter; // if set, the kernels are those of counted_kernels.h
   pk_roc_launch_handler *handle;
   void *context;
 };

@@ -47,6 +47,17 @@ mapping { id: 1 memory_start: 0x1000 memory_limit: 0x2000 filename: "chain.elf" 
 location { id: 1 mapping_id: 1 address: 0x1010 } location { id: 2 mapping_id: 1 address: 0x1050 }
 """
 
+WORKLOAD_FILES = {
+    "sysinfo": "gpu_model,gpu_arch,cu_per_gpu,max_waves_per_cu,num_xcd\nMI300X,gfx942,304,32,8\n",
+    "pmc_perf": "Dispatch_ID,Kernel_Name,GPU_ID,GRBM_GUI_ACTIVE,TCC_HIT_sum,TCC_MISS_sum,obj_1,"
+    "TCC_HIT_sum_1,SQ_IFETCH_LEVEL,SQ_ACCUM_PREV_HIRES_1,Start_Timestamp,End_Timestamp\n"
+    "0,k,2,600,3.0,1.0,0x7f,4,0,5,5000.25,6000.5\n"
+    "1,j,2,80,1,1,0x7f,1,0,6,1.2345678901234568e+16,1.234567890123557e+16\n",
+    "SQ_LEVEL_WAVES": "Dispatch_ID,Kernel_Name,GPU_ID,pid,SQ_ACCUM_PREV_HIRES\n0,k,2,7,9999\n",
+    "results_pmc_perf_0": "GPU_ID,GUID,Dispatch_ID,Kernel_Name,Start_Timestamp,End_Timestamp,"
+    "Counter_Name,Counter_Value\n2,a,0,k,100,200,TCC_REQ_sum,4.0\n2,b,1,j,300,400,TCC_REQ_sum,5\n",
+}
+
 PERF_RECORDS = """
 event cpu-clock with=identifier,cpu,raw
 event cycles type=0 with=identifier,read,branches branches=0xa0800
@@ -250,6 +261,16 @@ def link_to_input(name):
     Path(name).symlink_to("/dev/stdin")
 
 
+def workloads():
+    """Each folder has the input in the place of one of its files."""
+    for name, text in WORKLOAD_FILES.items():
+        write(f"workload/{name}", text.encode())
+        for other, other_text in WORKLOAD_FILES.items():
+            if other != name:
+                write(f"with-{name}/{other}.csv", other_text.encode())
+        link_to_input(f"with-{name}/{name}.csv")
+
+
 def debug_layouts(flags, linked, small):
     Path("inlined.dwo").unlink(missing_ok=True)
     elf_target = "--target=x86_64-linux-gnu"
@@ -349,5 +370,16 @@ def profgen():
     write("profgen-tables/simpleperf", b"0\n1\n1000:5\n0\n// build_id: 0x\n// /sampled\n")
 
 
-for make in texts, xray, sample_profiles, gprof, viewer_formats, databases, objects, perf, profgen:
+for make in (
+    texts,
+    xray,
+    sample_profiles,
+    gprof,
+    viewer_formats,
+    databases,
+    workloads,
+    objects,
+    perf,
+    profgen,
+):
     make()

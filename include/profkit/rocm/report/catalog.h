@@ -24,7 +24,7 @@ struct pk_error *pk_roc_fit_options(const struct pk_roc_report_entry **report,
                                     struct pk_roc_report_options *options,
                                     const struct pk_roc_options *trace,
                                     const struct pk_common_options *common);
-// Filters by range and time read other events too.
+// Filters by range, step and time read other events too.
 bool pk_roc_reads_only_counters(const struct pk_roc_report_entry *report,
                                 const struct pk_roc_options *trace);
 // Refuses options that the input has no use for.

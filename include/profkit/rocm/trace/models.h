@@ -14,8 +14,11 @@ struct pk_error *pk_roc_emit_timeline(struct pk_roc_trace *trace, unsigned kinds
                                       struct pk_thread_filter *threads,
                                       struct pk_timeline *timeline);
 
-// Adds each kernel's time, below its launching call and the ranges that it belongs to. The roots
-// are labelled with the process and the launching thread.
+// Whether a profile's `event`, which may be null, can only mean one of the trace's counters.
+bool pk_roc_is_counter_event(const struct pk_roc_trace *trace, const char *event);
+
+// Adds each kernel's time, or its count of such an event, below its launching call and the ranges
+// that it belongs to. The roots are labelled with the process and the launching thread.
 struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
                                          struct pk_thread_filter *threads,
                                          struct pk_profile *profile);
