@@ -11,7 +11,7 @@ static void drop_frame(struct pk_sprof_entry **frame) {
 struct pk_error *pk_trim_cold_functions(struct pk_sprof *profile,
                                         const struct pk_sprof_summary_options *options) {
   PK_AUTO(pk_sprof_frames) frames = pk_sprof_rank(profile);
-  struct pk_sprof_summary summary = pk_sprof_summarize(profile, &frames, options);
+  struct pk_summary summary = pk_sprof_summarize(profile, &frames, options);
   uint64_t threshold;
   PK_TRY(pk_sprof_find_threshold(&summary, options->cold, &threshold));
   PK_FOR_EACH (frame, profile->by_key)
@@ -80,7 +80,7 @@ static double measure_density(const struct pk_sprof *profile, unsigned cutoff) {
     total = pk_add_capped(total, sum);
   }
   PK_AUTO_FREE uint32_t *order = pk_sorted_ids(functions.size, compare_densities, functions.data);
-  double density = 0, taken = 0, wanted = (double)total * cutoff / (double)PK_SPROF_CUTOFF_SCALE;
+  double density = 0, taken = 0, wanted = (double)total * cutoff / (double)PK_CUTOFF_SCALE;
   for (size_t i = 0; i < functions.size && taken < wanted; i++) {
     taken += (double)functions.data[order[i]].sum;
     density = functions.data[order[i]].density;

@@ -132,7 +132,7 @@ static struct pk_error *refinish(struct pk_code *code, const struct pk_profgen_o
   struct pk_sprof_read_options reading = {.discriminator_pass = PK_SPROF_LAST_PASS,
                                           .recover = options->recover};
   PK_TRY(pk_sprof_load(&options->sample_profile, 1, &reading, options->threads, profile));
-  profile->stored_summary = (struct pk_sprof_summary){0};
+  profile->stored_summary = (struct pk_summary){0};
   profile->traits.is_flow_sensitive |= pk_code_facts(code)->is_flow_sensitive;
   describe_kind(&profile->traits, profile->traits.is_context_sensitive, &outcome->summary);
   if (profile->traits.is_context_sensitive)

@@ -63,7 +63,7 @@ static struct pk_error *complete_settings(struct settings *settings,
   if (end == settings->density_threshold || *end)
     return pk_error_new("--profile-density-threshold: '%s' is not a number",
                         settings->density_threshold);
-  if (options->density_cutoff > PK_SPROF_CUTOFF_SCALE)
+  if (options->density_cutoff > PK_CUTOFF_SCALE)
     return pk_error_new("--profile-density-cutoff-hot is in millionths, so at most 1000000");
   if (!options->contexts.cold_depth)
     return pk_error_new("--csprof-max-cold-context-depth must be at least 1");

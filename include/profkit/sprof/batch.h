@@ -4,7 +4,7 @@
 #ifndef PROFKIT_SPROF_BATCH_H
 #define PROFKIT_SPROF_BATCH_H
 
-#include "profkit/sprof/cutoffs.h"
+#include "profkit/pgo/summary.h"
 #include "profkit/sprof/names.h"
 #include "profkit/support/base/error.h"
 #include "profkit/support/base/remap.h"
@@ -63,7 +63,7 @@ struct pk_sprof_batch {
   struct pk_buffer symbol_list; // names that each end in a NUL
   PK_VECTOR(struct pk_sprof_timestamp) timestamps;
   struct pk_sprof_mismatches mismatches;
-  struct pk_sprof_summary stored_summary;
+  struct pk_summary stored_summary;
   size_t condensed_size;  // the number of entries after the last condensing
   bool has_stored_traits; // the file's format has flags for them
   bool prefers_hottest;   // where checksums differ; clearing the batch keeps this setting

@@ -12,7 +12,7 @@ struct pk_sprof {
   struct pk_sprof_traits traits;
   PK_VECTOR(struct pk_sprof_entry *) by_key; // null where a key has no frame
   struct pk_strpool *symbol_list;            // null if there is none
-  struct pk_sprof_summary stored_summary;    // if it was loaded from one file that had one
+  struct pk_summary stored_summary;          // if it was loaded from one file that had one
   struct pk_u64_vector timestamps;           // by name: the earliest, or 0
   struct pk_sprof_mismatches mismatches;
 

@@ -37,16 +37,16 @@ struct pk_sprof_summary_options {
 struct pk_error *pk_sprof_refuse_unused_thresholds(const struct pk_sprof_summary_options *options,
                                                    const char *hot_user, const char *cold_user);
 
-struct pk_sprof_summary pk_sprof_summarize(const struct pk_sprof *profile,
-                                           const struct pk_sprof_frames *frames,
-                                           const struct pk_sprof_summary_options *options);
+struct pk_summary pk_sprof_summarize(const struct pk_sprof *profile,
+                                     const struct pk_sprof_frames *frames,
+                                     const struct pk_sprof_summary_options *options);
 
 // The summary that was stored in the profile's file, or else a computed one.
-struct pk_sprof_summary pk_sprof_get_summary(const struct pk_sprof *profile,
-                                             const struct pk_sprof_frames *frames,
-                                             const struct pk_sprof_summary_options *options);
+struct pk_summary pk_sprof_get_summary(const struct pk_sprof *profile,
+                                       const struct pk_sprof_frames *frames,
+                                       const struct pk_sprof_summary_options *options);
 
-struct pk_error *pk_sprof_find_threshold(const struct pk_sprof_summary *summary,
+struct pk_error *pk_sprof_find_threshold(const struct pk_summary *summary,
                                          struct pk_sprof_threshold threshold, uint64_t *count);
 
 // The body counts of a frame, at every depth.

@@ -22,8 +22,8 @@ static struct pk_error *read_probes(struct sampled_code *sampled,
 }
 
 // A function's contexts count as one frame.
-static struct pk_sprof_summary summarize(const struct pk_context_tree *tree,
-                                         const struct pk_sprof_summary_options *options) {
+static struct pk_summary summarize(const struct pk_context_tree *tree,
+                                   const struct pk_sprof_summary_options *options) {
   PK_AUTO(pk_context_tree) sums = pk_context_tree_start(tree->names);
   PK_FOR_EACH (node, tree->nodes)
     if (node->frame)
@@ -47,10 +47,10 @@ static void measure_code(const struct sampled_code *sampled, struct pk_code_size
 }
 
 static struct pk_error *preinline(struct pk_context_tree *tree, const struct sampled_code *sampled,
-                                  const struct pk_sprof_summary *summary,
+                                  const struct pk_summary *summary,
                                   const struct pk_context_options *options) {
   // The least count among the hottest tenth varies less between recordings than the largest does.
-  const struct pk_sprof_threshold hottest = {PK_SPROF_CUTOFF_SCALE / 10, UINT64_MAX};
+  const struct pk_sprof_threshold hottest = {PK_CUTOFF_SCALE / 10, UINT64_MAX};
   struct pk_hotness_scale scale;
   PK_TRY(pk_sprof_find_threshold(summary, options->summary->cold, &scale.cold));
   PK_TRY(pk_sprof_find_threshold(summary, hottest, &scale.hottest));
@@ -71,7 +71,7 @@ static void trim_top_level(struct pk_context_tree *tree, uint64_t threshold) {
 static struct pk_error *finish(struct pk_context_tree *tree, const struct sampled_code *sampled,
                                const struct pk_context_options *options, struct pk_sprof *profile) {
   bool preinlines = options->preinliner.is_enabled;
-  struct pk_sprof_summary summary = summarize(tree, options->summary);
+  struct pk_summary summary = summarize(tree, options->summary);
   // Here, a context is cold unless it is hot.
   struct pk_sprof_summary_options thresholds = *options->summary;
   PK_TRY(pk_sprof_find_threshold(&summary, thresholds.hot, &thresholds.cold.count));

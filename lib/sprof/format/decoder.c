@@ -57,18 +57,18 @@ static void read_summary(struct pk_sprof_decoder *decoder, uint64_t flags) {
     traits->is_context_sensitive = flags & PK_SPROF_SUMMARY_CONTEXT;
   decoder->has_vtables = flags & PK_SPROF_SUMMARY_VTABLES;
   struct pk_cursor *in = &decoder->in;
-  struct pk_sprof_summary *summary = &decoder->batch->stored_summary;
+  struct pk_summary *summary = &decoder->batch->stored_summary;
   uint64_t *const fields[] = {&summary->sum, &summary->max_count, &summary->max_head,
                               &summary->counts, &summary->functions};
   for (size_t i = 0; i < PK_COUNT(fields); i++)
     *fields[i] = pk_cursor_uleb(in);
   summary->cutoff_count = 0;
   FOR_EACH_ITEM (in) {
-    struct pk_sprof_cutoff entry;
+    struct pk_cutoff entry;
     entry.cutoff = pk_cursor_uleb(in);
     entry.min_count = pk_cursor_uleb(in);
     entry.counts = pk_cursor_uleb(in);
-    if (summary->cutoff_count < PK_SPROF_MAX_CUTOFFS)
+    if (summary->cutoff_count < PK_MAX_CUTOFFS)
       summary->cutoffs[summary->cutoff_count++] = entry;
   }
 }

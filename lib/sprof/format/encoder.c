@@ -68,7 +68,7 @@ static void put_location(struct pk_buffer *out, uint64_t key) {
 
 static uint64_t put_summary(const struct pk_sprof_encoder *encoder, struct pk_buffer *out) {
   const struct pk_sprof_content *content = encoder->content;
-  struct pk_sprof_summary summary =
+  struct pk_summary summary =
       pk_sprof_summarize(content->profile, &content->frames, content->options->summary);
   const uint64_t fields[] = {summary.sum,    summary.max_count, summary.max_head,
                              summary.counts, summary.functions, summary.cutoff_count};

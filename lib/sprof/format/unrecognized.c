@@ -3,6 +3,7 @@
 #include "formats.h"
 
 #include "gcc.h"
+#include "profkit/pgo/inputs.h"
 
 // Removes a run of the given characters, and tells whether there was one.
 static bool take_run(struct pk_str *text, const char *characters) {
@@ -44,20 +45,6 @@ struct pk_error *pk_sprof_unrecognized(const struct pk_input *input) {
   return error;
 }
 
-// Any extension counts, so that a.prof.bz2 and a.afdo.1 do.
-static bool has_profile_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  struct pk_str rest = pk_str_of(slash ? slash + 1 : path);
-  pk_str_take_until(&rest, '.');
-  while (rest.size) {
-    struct pk_str extension = pk_str_take_until(&rest, '.');
-    if (pk_str_equal(extension, PK_STR("prof")) || pk_str_equal(extension, PK_STR("afdo")) ||
-        pk_str_equal(extension, PK_STR("gcov")))
-      return true;
-  }
-  return false;
-}
-
 // Whether at least a third of the lines are body lines, which start with ` LOCATION: `.
 static bool has_profile_lines(struct pk_str head) {
   size_t lines = 0, body_lines = 0;
@@ -71,6 +58,6 @@ static bool has_profile_lines(struct pk_str head) {
 
 bool pk_sprof_is_other_kind(const char *path, const struct pk_error *error) {
   struct pk_str head = pk_buffer_str(&error->unrecognized);
-  return head.size && !pk_sprof_recognize(head) && !has_profile_name(path) &&
+  return head.size && !pk_sprof_recognize(head) && !pk_has_any_extension(path, "prof afdo gcov") &&
          !has_profile_lines(head);
 }

@@ -27,7 +27,7 @@ static void printer_cleanup(struct printer *printer) {
 static void put_summary(struct printer *printer) {
   const struct pk_sprof_content *content = printer->encoder.content;
   struct pk_buffer *out = &printer->out;
-  struct pk_sprof_summary summary =
+  struct pk_summary summary =
       pk_sprof_summarize(content->profile, &content->frames, content->options->summary);
   put_word(out, PK_GCC_SUMMARY_TAG);
   pk_put_le64(out, summary.sum);

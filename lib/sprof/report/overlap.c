@@ -104,7 +104,7 @@ static bool deserves_row(struct comparison *comparison, const struct row *row, b
   const struct pk_sprof_overlap_options *options = comparison->options;
   if (largest_count >= options->value_cutoff ||
       (is_in_both &&
-       row->similarity < (double)options->similarity_cutoff / (double)PK_SPROF_CUTOFF_SCALE))
+       row->similarity < (double)options->similarity_cutoff / (double)PK_CUTOFF_SCALE))
     return true;
   if (!is_in_both || !*options->function)
     return false;
@@ -279,8 +279,7 @@ static struct pk_error *measure_side(struct comparison *comparison, size_t side,
   const struct pk_sprof_summary_options *options = comparison->options->summary;
   PK_FOR_EACH (frame, *frames)
     comparison->samples.total[side] += pk_sprof_measure_blocks(*frame).sum;
-  struct pk_sprof_summary summary =
-      pk_sprof_get_summary(&comparison->profiles[side], frames, options);
+  struct pk_summary summary = pk_sprof_get_summary(&comparison->profiles[side], frames, options);
   return pk_sprof_find_threshold(&summary, options->hot, &comparison->hot_thresholds[side]);
 }
 

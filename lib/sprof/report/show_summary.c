@@ -20,24 +20,9 @@ struct pk_error *pk_sprof_show_symbol_list(const struct pk_sprof_view *view) {
 }
 
 void pk_sprof_show_cutoffs(const struct pk_sprof_view *view) {
-  struct pk_sprof_summary summary =
-      pk_sprof_get_summary(view->profile, &view->frames, view->summary);
-  struct pk_buffer *out = &view->output->pending;
-  // The third line is always 0 in llvm-profdata 22, and tests match it.
-  pk_put_format(out,
-                "Total functions: %" PRIu64 "\nMaximum function count: %" PRIu64
-                "\nMaximum internal block count: 0\nTotal number of blocks: %" PRIu64
-                "\nTotal count: %" PRIu64 "\nDetailed summary:\n",
-                summary.functions, summary.max_head, summary.counts, summary.sum);
-  for (size_t i = 0; i < summary.cutoff_count; i++) {
-    struct pk_sprof_cutoff entry = summary.cutoffs[i];
-    float share = summary.counts ? 100.F * (float)entry.counts / (float)summary.counts : 0;
-    pk_put_format(out,
-                  "%" PRIu64 " blocks (%.2f%%) with count >= %" PRIu64
-                  " account for %0.6g%% of the total counts.\n",
-                  entry.counts, (double)share, entry.min_count,
-                  (double)((float)entry.cutoff / (float)PK_SPROF_CUTOFF_SCALE * 100));
-  }
+  struct pk_summary summary = pk_sprof_get_summary(view->profile, &view->frames, view->summary);
+  pk_put_summary_totals(&view->output->pending, &summary);
+  pk_put_summary_cutoffs(&view->output->pending, &summary);
 }
 
 static pk_u128 add_totals(const struct pk_sprof_frames *frames) {
@@ -53,8 +38,7 @@ static uint64_t estimate_entries(const struct pk_sprof_view *view,
 }
 
 struct pk_error *pk_sprof_show_hot_functions(const struct pk_sprof_view *view, uint64_t top) {
-  struct pk_sprof_summary summary =
-      pk_sprof_get_summary(view->profile, &view->frames, view->summary);
+  struct pk_summary summary = pk_sprof_get_summary(view->profile, &view->frames, view->summary);
   uint64_t threshold;
   PK_TRY(pk_sprof_find_threshold(&summary, view->summary->hot, &threshold));
   PK_AUTO(pk_sprof_frames) hot = {0};
@@ -114,7 +98,7 @@ static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
 static void put_totals(const struct pk_sprof_view *view, pk_u128 total) {
   struct pk_buffer *out = &view->output->pending;
   struct pk_sprof_traits traits = view->profile->traits;
-  struct pk_sprof_summary summary = pk_sprof_summarize(view->profile, &view->frames, view->summary);
+  struct pk_summary summary = pk_sprof_summarize(view->profile, &view->frames, view->summary);
   pk_put_format(out, "Kind: %s%s%s%s%s%s\n",
                 traits.is_context_sensitive ? "context-sensitive" : "nested",
                 traits.is_probe_based ? ", probe-based" : "",

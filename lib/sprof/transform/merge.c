@@ -9,7 +9,7 @@
 enum { USEFUL_THREADS = 4 };
 
 struct merger {
-  struct pk_sprof_inputs *inputs;
+  struct pk_merge_inputs *inputs;
   const struct pk_sprof_merge_options *options;
   struct pk_sprof *profile;
   struct pk_sprof_remapping remapping;
@@ -73,10 +73,10 @@ static struct pk_error *read_input(void *context, struct pk_job *pipeline_job) {
   job->error = open_input(merger, pipeline_job->index, &job->input);
   if (!job->error)
     job->error = pk_sprof_read(job->input, &options->read, &job->batch);
-  const struct pk_sprof_input *input = &merger->inputs->list.data[pipeline_job->index];
+  const struct pk_merge_input *input = &merger->inputs->list.data[pipeline_job->index];
   job->is_other_kind = job->error && options->skips_other_kinds && input->is_from_folder &&
                        pk_sprof_is_other_kind(input->path, job->error);
-  if (job->is_other_kind || options->failure_mode != PK_SPROF_FAIL_ON_ANY)
+  if (job->is_other_kind || options->failure_mode != PK_FAIL_ON_ANY)
     return NULL;
   struct pk_error *error = job->error;
   job->error = NULL;
@@ -186,10 +186,10 @@ static struct pk_error *fold_input(void *context, struct pk_job *pipeline_job) {
   struct job *job = pipeline_job->scratch;
   struct pk_sprof_batch *batch = &job->batch;
   pk_progress_advance(&merger->progress, 1);
-  struct pk_sprof_input *input = &merger->inputs->list.data[pipeline_job->index];
+  struct pk_merge_input *input = &merger->inputs->list.data[pipeline_job->index];
   input->is_incomplete = job->error || job->input->loss;
   if (job->is_other_kind) {
-    pk_sprof_inputs_skip(merger->inputs, PK_SPROF_SKIP_OTHER_KIND, input->path);
+    pk_merge_inputs_skip(merger->inputs, PK_SKIP_OTHER_KIND, input->path);
     return NULL;
   }
   if (job->error) {
@@ -227,7 +227,7 @@ static struct pk_error *add_symbol(void *context, struct pk_str line) {
 
 static bool is_given(const char *path) { return path && *path; }
 
-struct pk_error *pk_sprof_merge(struct pk_sprof_inputs *inputs,
+struct pk_error *pk_sprof_merge(struct pk_merge_inputs *inputs,
                                 const struct pk_sprof_merge_options *options,
                                 struct pk_sprof *profile) {
   PK_AUTO(merger) merger = {.inputs = inputs,
@@ -258,7 +258,7 @@ struct pk_error *pk_sprof_merge(struct pk_sprof_inputs *inputs,
   pipeline.stages[2] = (struct pk_stage){fold_input, PK_IN_ORDER};
   PK_TRY(pk_pipeline_run(&pipeline));
 
-  if (!merger.readable && options->failure_mode != PK_SPROF_NEVER_FAIL)
+  if (!merger.readable && options->failure_mode != PK_NEVER_FAIL)
     return pk_error_new("no profile can be merged");
   if (options->is_strict && merger.folded)
     PK_TRY(pk_sprof_check_read_options(&options->read, profile->traits.is_flow_sensitive));

@@ -1,4 +1,4 @@
-// A remapping file: lines of `old new`, and comments that start with `#`.
+// Renames the frames of a sample profile by the rules of a remapping file.
 #ifndef PROFKIT_LIB_SPROF_TRANSFORM_REMAP_H
 #define PROFKIT_LIB_SPROF_TRANSFORM_REMAP_H
 

@@ -1,9 +1,5 @@
 #include "layout.h"
 
-#include "profkit/llvm/bridge.h"
-#include "profkit/support/base/diagnostics.h"
-#include "profkit/support/base/pattern.h"
-
 static void remove_frame(struct pk_sprof *profile, uint64_t key) {
   free(profile->by_key.data[key]);
   profile->by_key.data[key] = NULL;
@@ -12,7 +8,7 @@ static void remove_frame(struct pk_sprof *profile, uint64_t key) {
 static struct pk_error *reduce_cold_contexts(struct pk_sprof *profile,
                                              const struct pk_sprof_transforms *transforms) {
   PK_AUTO(pk_sprof_frames) frames = pk_sprof_rank(profile);
-  struct pk_sprof_summary summary = pk_sprof_summarize(profile, &frames, transforms->summary);
+  struct pk_summary summary = pk_sprof_summarize(profile, &frames, transforms->summary);
   uint64_t threshold;
   PK_TRY(pk_sprof_find_threshold(&summary, transforms->summary->cold, &threshold));
 
@@ -43,57 +39,27 @@ static struct pk_error *reduce_cold_contexts(struct pk_sprof *profile,
   return NULL;
 }
 
-struct filter {
-  struct pk_pattern *pattern; // null for no filter
-  uint64_t hash;
-};
-
-static void filter_cleanup(struct filter *filter) { pk_pattern_free(filter->pattern); }
-
-// Microsoft's mangled names start with `?`, and are taken literally.
-static struct pk_error *start_filter(const char *text, struct filter *filter) {
-  if (!text || !*text)
-    return NULL;
-  filter->hash = pk_llvm_md5(text, strlen(text));
-  return pk_pattern_new(text, text[0] == '?' ? PK_PATTERN_LITERAL : PK_PATTERN_POSIX,
-                        &filter->pattern);
-}
-
-static bool matches(const struct filter *filter, const struct pk_sprof *profile,
-                    const struct pk_sprof_entry *frame, const char *key) {
-  return pk_pattern_matches(filter->pattern, key) ||
-         (profile->traits.is_md5 && pk_sprof_hash(profile->names, frame->name) == filter->hash);
-}
-
 static struct pk_error *filter_names(struct pk_sprof *profile,
                                      const struct pk_sprof_transforms *transforms) {
-  PK_AUTO(filter) wanted = {0};
-  PK_AUTO(filter) unwanted = {0};
-  PK_TRY(start_filter(transforms->wanted_names, &wanted));
-  PK_TRY(start_filter(transforms->unwanted_names, &unwanted));
-  if (!profile || !(wanted.pattern || unwanted.pattern))
+  PK_AUTO(pk_name_filter) filter = {0};
+  PK_TRY(pk_name_filter_start(&filter, transforms->names));
+  if (!profile || !pk_name_filter_is_set(&filter))
     return NULL;
   PK_AUTO(pk_buffer) key = {0};
-  size_t count = 0, dropped = 0;
   PK_FOR_EACH (frame, profile->by_key) {
     if (!*frame)
       continue;
-    count++;
     key.size = 0;
     pk_sprof_put_key(&key, profile->names, profile->traits.is_context_sensitive, (*frame)->key);
     pk_put_char(&key, '\0');
     struct pk_str name = pk_sprof_name(profile->names, (*frame)->name);
     const char *text = pk_sprof_has_source_file(name) ? name.data : key.data;
-    if ((unwanted.pattern && matches(&unwanted, profile, *frame, text)) ||
-        (wanted.pattern && !matches(&wanted, profile, *frame, text))) {
+    bool is_md5 = profile->traits.is_md5;
+    uint64_t md5 = is_md5 ? pk_sprof_hash(profile->names, (*frame)->name) : 0;
+    if (!pk_name_filter_keeps(&filter, text, is_md5 ? &md5 : NULL))
       remove_frame(profile, (*frame)->key);
-      dropped++;
-    }
   }
-  PK_TRY(pk_error_within(pk_pattern_check(wanted.pattern), "--function"));
-  PK_TRY(pk_error_within(pk_pattern_check(unwanted.pattern), "--no-function"));
-  pk_notify("%zu of %zu functions in the original profile are filtered.", dropped, count);
-  return NULL;
+  return pk_name_filter_finish(&filter);
 }
 
 static void keep_top(struct pk_sprof *profile, uint64_t count) {

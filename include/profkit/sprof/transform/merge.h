@@ -3,11 +3,9 @@
 #ifndef PROFKIT_SPROF_TRANSFORM_MERGE_H
 #define PROFKIT_SPROF_TRANSFORM_MERGE_H
 
+#include "profkit/pgo/inputs.h"
 #include "profkit/sprof/format/read.h"
-#include "profkit/sprof/transform/inputs.h"
 
-// How many inputs must be unreadable for the merge to fail.
-enum pk_sprof_failure_mode { PK_SPROF_FAIL_ON_ANY, PK_SPROF_FAIL_ON_ALL, PK_SPROF_NEVER_FAIL };
 // Which of two frames with different checksums stays.
 enum pk_sprof_mismatch_rule {
   PK_SPROF_KEEP_FIRST,
@@ -28,7 +26,7 @@ struct pk_sprof_merge_options {
 };
 
 // `profile` starts empty but for its names. What is left out is recorded in `inputs`.
-struct pk_error *pk_sprof_merge(struct pk_sprof_inputs *inputs,
+struct pk_error *pk_sprof_merge(struct pk_merge_inputs *inputs,
                                 const struct pk_sprof_merge_options *options,
                                 struct pk_sprof *profile);
 

@@ -3,6 +3,7 @@
 #ifndef PROFKIT_SPROF_TRANSFORM_TRANSFORM_H
 #define PROFKIT_SPROF_TRANSFORM_TRANSFORM_H
 
+#include "profkit/pgo/names.h"
 #include "profkit/sprof/summary.h"
 
 enum pk_sprof_layout { PK_SPROF_KEEP_LAYOUT, PK_SPROF_NEST, PK_SPROF_FLATTEN };
@@ -15,8 +16,8 @@ struct pk_sprof_transforms {
   int layout;
   bool keeps_base_profiles; // nesting also adds each context to its function's own frame
 
-  const char *wanted_names, *unwanted_names; // regular expressions; null or empty for none
-  uint64_t top;                              // 0 for all
+  struct pk_name_filter_options names;
+  uint64_t top; // 0 for all
   bool drop_call_targets;
 
   bool is_strict; // a transform that cannot apply to the profile is an error
