@@ -51,13 +51,54 @@ void pk_sorter_free(struct pk_sorter *sorter) {
   free(sorter);
 }
 
-static struct pk_error *write_run(struct pk_sorter *sorter) {
-  pk_sort_keyed(sorter->order.data, sorter->order.size);
-  PK_FOR_EACH (entry, sorter->order) {
-    const char *item = sorter->items.data + entry->value;
-    PK_TRY(pk_spool_append(sorter->spool, (struct pk_str){item, HEADER_SIZE + pk_le64(item + 8)}));
+// Sorts by insertion, up to the first item that is far from its place. Returns how many it sorted.
+static size_t sort_while_near(struct pk_keyed *items, size_t count) {
+  enum { NEAR = 48 };
+  for (size_t next = 1; next < count; next++) {
+    struct pk_keyed item = items[next];
+    if (items[next - 1].key <= item.key)
+      continue;
+    if (next > NEAR && items[next - NEAR].key > item.key)
+      return next;
+    size_t at = next;
+    for (; at && items[at - 1].key > item.key; at--)
+      items[at] = items[at - 1];
+    items[at] = item;
+  }
+  return count;
+}
+
+static struct pk_error *write_run(struct pk_sorter *sorter, const struct pk_keyed *order,
+                                  size_t count) {
+  // Items that are neighbours already go in one piece.
+  enum { PIECE_LIMIT = 1 << 16 };
+  for (size_t i = 0; i < count;) {
+    uint64_t begin = order[i].value, end = begin;
+    for (; i < count && order[i].value == end && end - begin < PIECE_LIMIT; i++)
+      end += HEADER_SIZE + pk_le64(sorter->items.data + end + 8);
+    PK_TRY(
+        pk_spool_append(sorter->spool, (struct pk_str){sorter->items.data + begin, end - begin}));
   }
   PK_PUSH(sorter->run_ends, pk_spool_size(sorter->spool));
+  return NULL;
+}
+
+// The events of a file or thread are nearly in order, so a few long stretches become runs as they
+// are.
+static struct pk_error *write_runs(struct pk_sorter *sorter) {
+  enum { STRETCH_LIMIT = 8, SHORT_STRETCH = 4096 };
+  struct pk_keyed *rest = sorter->order.data;
+  size_t left = sorter->order.size;
+  for (size_t stretches = 0; left; stretches++) {
+    size_t count = sort_while_near(rest, left);
+    if (count < left && (count < SHORT_STRETCH || stretches == STRETCH_LIMIT)) {
+      pk_sort_keyed(rest, left);
+      count = left;
+    }
+    PK_TRY(write_run(sorter, rest, count));
+    rest += count;
+    left -= count;
+  }
   sorter->items.size = sorter->order.size = 0;
   return NULL;
 }
@@ -67,12 +108,11 @@ struct pk_error *pk_sorter_add(struct pk_sorter *sorter, uint64_t key, struct pk
   pk_put_le64(&sorter->items, key);
   pk_put_le64(&sorter->items, item.size);
   pk_put_str(&sorter->items, item);
-  return sorter->items.size >= RUN_BYTES ? write_run(sorter) : NULL;
+  return sorter->items.size >= RUN_BYTES ? write_runs(sorter) : NULL;
 }
 
 static struct pk_error *start_merging(struct pk_sorter *sorter) {
-  if (sorter->order.size)
-    PK_TRY(write_run(sorter));
+  PK_TRY(write_runs(sorter));
   release_unsorted(sorter);
   sorter->runs = pk_input_from_spool("sorted runs", sorter->spool);
   sorter->spool = NULL;
