@@ -33,6 +33,7 @@ struct memory {
   struct pk_roc_lanes addresses;
   PK_VECTOR(struct change) latest; // by process and address
   PK_VECTOR(struct usage) by_device;
+  size_t live_addresses;
   uint64_t stray_frees;
 };
 
@@ -63,11 +64,32 @@ static struct pk_error *add_change(void *context, const struct pk_roc_event *eve
   return PK_SORTER_ADD(memory->sorter, is_free ? event->start : event->end, change);
 }
 
-static void apply(struct memory *memory, const struct change *change) {
-  uint32_t id = pk_roc_lane(&memory->addresses, change->process, change->address);
+// Returns the one before it at that address, or all zeros.
+static struct change replace_latest(struct memory *memory, struct change change) {
+  uint32_t id = pk_roc_lane(&memory->addresses, change.process, change.address);
   PK_GROW_TO(memory->latest, id);
   struct change old = memory->latest.data[id];
-  memory->latest.data[id] = *change;
+  memory->latest.data[id] = change;
+  return old;
+}
+
+// The table of addresses cannot delete, so it is built anew once most of them have been freed.
+static void forget_freed(struct memory *memory) {
+  size_t count = memory->latest.size;
+  if (count < 2 * memory->live_addresses + 4096)
+    return;
+  pk_roc_lanes_cleanup(&memory->addresses);
+  memory->addresses = (struct pk_roc_lanes){0};
+  memory->latest.size = 0;
+  for (size_t i = 0; i < count; i++)
+    if (memory->latest.data[i].is_live)
+      replace_latest(memory, memory->latest.data[i]);
+}
+
+static void apply(struct memory *memory, const struct change *change) {
+  forget_freed(memory);
+  struct change old = replace_latest(memory, *change);
+  memory->live_addresses = memory->live_addresses + change->is_live - old.is_live;
   if (change->is_free) {
     memory->stray_frees += !old.is_live && change->address;
     if (old.is_live && old.device != PK_NO_ID) {

@@ -25,6 +25,12 @@ static uint32_t scope_of(const struct join *join, uint32_t process) {
 static struct pk_error *add_event(void *context, const struct pk_roc_event *event) {
   struct join *join = context;
   bool is_kernel = event->kind == PK_ROC_KERNEL;
+  bool has_id = event->correlation != PK_ROC_NONE;
+  uint64_t id = pk_roc_scoped_id(scope_of(join, event->process), event->correlation);
+  if (!is_kernel && join->request.origins)
+    pk_roc_origins_add_call(join->request.origins, event);
+  if (!is_kernel && !(has_id && pk_id_set_has(&join->wanted, id)))
+    return NULL;
   struct pk_roc_launch_endpoint endpoint = {.start = event->start,
                                             .end = event->end,
                                             .correlation = event->correlation,
@@ -35,15 +41,10 @@ static struct pk_error *add_event(void *context, const struct pk_roc_event *even
                                             .device = event->device};
   if (is_kernel && join->request.identify)
     endpoint.name = join->request.identify(join->request.context, event);
-  if (!is_kernel && join->request.origins)
-    pk_roc_origins_add_call(join->request.origins, event);
-  if (event->correlation == PK_ROC_NONE)
-    return is_kernel ? join->request.handle(join->request.context, &endpoint, NULL) : NULL;
-  uint64_t id = pk_roc_scoped_id(scope_of(join, event->process), event->correlation);
+  if (!has_id)
+    return join->request.handle(join->request.context, &endpoint, NULL);
   if (is_kernel)
     pk_id_set_add(&join->wanted, id);
-  else if (!pk_id_set_has(&join->wanted, id))
-    return NULL;
   return PK_SORTER_ADD(join->sorter, id << 1 | is_kernel, endpoint);
 }
 
