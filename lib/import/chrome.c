@@ -3,6 +3,7 @@
 
 #include "chrome/trace.h"
 #include "clock.h"
+#include "gpu_json.h"
 #include "profkit/support/base/diagnostics.h"
 
 #include <inttypes.h>
@@ -34,7 +35,8 @@ static bool take_char(struct pk_str *text, char wanted) {
 static enum pk_confidence probe(const struct pk_probe *probe) {
   struct pk_str rest = probe->head;
   bool is_array = take_char(&rest, '[');
-  if (!take_char(&rest, '{') || !(take_char(&rest, '"') || take_char(&rest, '}')))
+  if (!take_char(&rest, '{') || !(take_char(&rest, '"') || take_char(&rest, '}')) ||
+      pk_is_gpu_json(probe))
     return PK_NOT_MINE;
   if (pk_str_contains(probe->head, is_array ? PK_STR("\"ph\"") : PK_STR("\"traceEvents\"")))
     return PK_SURE;

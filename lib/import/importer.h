@@ -31,7 +31,8 @@ enum pk_confidence {
 struct pk_probe {
   struct pk_str head; // up to 64 kB; UTF-8 if the file has a byte-order mark
   uint64_t size;
-  bool has_executable; // the user has named one
+  bool has_executable;          // the user has named one
+  const struct pk_input *input; // for a look beyond the head; may be null
 };
 
 // Flags and views that need one of these are refused for an importer that does not give it.

@@ -44,8 +44,8 @@ static struct pk_error *open_and_probe(const struct pk_import *import, const cha
                                        struct pk_input **input, struct pk_probe *probe) {
   PK_TRY(pk_input_open(path, import->options->common->recover, input));
   PK_TRY(pk_input_decode_if_marked(*input));
-  *probe =
-      (struct pk_probe){pk_buffer_str(&(*input)->head), (*input)->size, import->has_executable};
+  *probe = (struct pk_probe){pk_buffer_str(&(*input)->head), (*input)->size, import->has_executable,
+                             *input};
   return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "importer.h"
 
 #include "clock.h"
+#include "gpu_json.h"
 #include "profkit/model/call_adder.h"
 #include "profkit/rocm/report/attached_tables.h"
 #include "profkit/rocm/trace/models.h"
@@ -30,22 +31,25 @@ static void list_options(void *memory, struct pk_option_vector *options) {
 }
 
 static enum pk_confidence probe(const struct pk_probe *probe) {
+  if (pk_is_gpu_json(probe))
+    return PK_SURE;
   return pk_roc_is_database(probe->head) || pk_roc_recognize(probe->head) ? PK_LIKELY : PK_NOT_MINE;
 }
 
-static struct pk_error *note_extension(void *has_table, const char *path, enum pk_found found) {
+static struct pk_error *note_extension(void *has_trace, const char *path, enum pk_found found) {
   const char *name = basename(path);
-  *(bool *)has_table |=
-      found == PK_FOUND_INSIDE &&
-      (strcasestr(name, ".csv") || strcasestr(name, ".db") || strcasestr(name, ".rpd"));
+  if (found == PK_FOUND_INSIDE && !*(bool *)has_trace)
+    *(bool *)has_trace = strcasestr(name, ".csv") || strcasestr(name, ".db") ||
+                         strcasestr(name, ".rpd") ||
+                         (pk_roc_names_json(path) && pk_roc_holds_json_trace(path));
   return NULL;
 }
 
 // The profilers write other forms of a trace beside their tables, and those must not decide.
 static enum pk_confidence probe_folder(const char *path) {
-  bool has_table = false;
-  pk_error_free(pk_folder_walk(path, NULL, note_extension, &has_table));
-  return has_table ? PK_LIKELY : PK_NOT_MINE;
+  bool has_trace = false;
+  pk_error_free(pk_folder_walk(path, NULL, note_extension, &has_trace));
+  return has_trace ? PK_LIKELY : PK_NOT_MINE;
 }
 
 // A trace finds its period by a scan of its own, which a timeline does not need: a sink cuts that.

@@ -26,8 +26,8 @@ for path in traces:
         if event.get("cat") == "kernel":
             time, calls = kernels.get(event["name"], (0, 0))
             kernels[event["name"]] = time + 1000 * event["dur"], calls + 1
-    assert own_costs(path) == kernels, path
-    assert not set(own_costs("--clock=cpu", path)) & set(kernels), path
+    assert own_costs("--input-format=chrome", path) == kernels, path
+    assert not set(own_costs("--input-format=chrome", "--clock=cpu", path)) & set(kernels), path
 
 for name in "v3-mqa", "v1-sys-trace", "not-permissive/v3-torch-runtime":
     trace = corpus / "rocm" / name

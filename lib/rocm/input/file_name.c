@@ -5,7 +5,7 @@
 #include "profkit/support/base/number.h"
 
 // The words by which the profilers name their files. The rightmost counts, as the run's name may
-// hold one too; the last of them counts only for a database, or alone.
+// hold one too; the last of them counts only for a database or JSON, or alone.
 static const char *const kind_words[] = {
     "kernel_trace",
     "hip_api_trace",
@@ -51,8 +51,7 @@ struct pk_str pk_roc_unpacked_name(const char *path) {
 }
 
 bool pk_roc_names_timeline(const char *path) {
-  struct pk_str name = pk_roc_unpacked_name(path);
-  return pk_str_ends_with(name, ".json") || pk_str_ends_with(name, ".pftrace");
+  return pk_str_ends_with(pk_roc_unpacked_name(path), ".pftrace");
 }
 
 bool pk_roc_names_archive(const char *path) {
@@ -62,10 +61,10 @@ bool pk_roc_names_archive(const char *path) {
 
 // rocprofv3 writes STEM_WORD, and rocprofv2 WORD_STEM. Returns whether the name is one of these.
 static bool put_stem(struct pk_buffer *out, const char *name) {
-  static const char *const extensions[] = {".csv", ".tsv", ".txt", ".db", NULL};
+  static const char *const extensions[] = {".csv", ".tsv", ".txt", ".db", ".json", NULL};
   struct pk_str bare = without_extensions(pk_roc_unpacked_name(name), extensions);
   const char *word = NULL, *after = NULL, *end = pk_str_end(bare);
-  bool is_database = strcasestr(end, ".db");
+  bool is_database = strcasestr(end, ".db") || strcasestr(end, ".json");
   for (size_t i = 0; i < PK_COUNT(kind_words) - (word && !is_database); i++)
     for (const char *at = name; (at = strcasestr(at, kind_words[i])); at++)
       if (!word || at > word) {

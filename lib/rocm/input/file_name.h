@@ -18,8 +18,8 @@ struct pk_roc_file_name pk_roc_read_file_name(const char *path, struct pk_strpoo
 // Without a last `.gz`, `.zst` or `.xz`.
 struct pk_str pk_roc_unpacked_name(const char *path);
 
-// Whether the name is that of a timeline or a tar archive. These are large, and would be unpacked
-// only to be looked at.
+// Whether the name is that of a Perfetto trace or a tar archive. These are large, and would be
+// unpacked only to be looked at.
 bool pk_roc_names_timeline(const char *path);
 bool pk_roc_names_archive(const char *path);
 

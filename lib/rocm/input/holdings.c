@@ -1,5 +1,6 @@
 // Tells traces from statistics, before either is read.
 #include "file_name.h"
+#include "profkit/rocm/input/json.h"
 #include "profkit/rocm/input/statistics.h"
 #include "profkit/rocm/trace/trace.h"
 #include "segments.h"
@@ -22,7 +23,9 @@ bool pk_roc_recognize_statistics(struct pk_str head) {
 
 struct pk_error *pk_roc_find_holdings(struct pk_input *input, unsigned *holdings) {
   struct pk_str head = pk_buffer_str(&input->head);
-  *holdings = pk_roc_is_database(head) ? PK_ROC_HAS_TRACE : holdings_of(content_of_head(head));
+  *holdings = pk_roc_is_database(head) || pk_roc_is_json_trace(input)
+                  ? PK_ROC_HAS_TRACE
+                  : holdings_of(content_of_head(head));
   if (*holdings & PK_ROC_HAS_TRACE || !pk_roc_recognize(head))
     return NULL;
   PK_TRY(pk_input_decode_text(input));
@@ -55,6 +58,8 @@ static struct pk_error *open_and_find(const char *path, unsigned *holdings) {
 unsigned pk_roc_holdings_of_file(const char *path) {
   if (pk_roc_names_timeline(path) || pk_roc_names_archive(path))
     return 0;
+  if (pk_roc_names_json(path))
+    return pk_roc_holds_json_trace(path) ? PK_ROC_HAS_TRACE : 0;
   if (names_packed_trace(path))
     return PK_ROC_HAS_TRACE;
   unsigned holdings = 0;

@@ -49,12 +49,14 @@ static void offer(struct pk_roc_recording *recording, struct pk_roc_part *table)
   }
 }
 
-enum link { BY_GUID, BY_PLACE_IN_FILE, BY_NAME };
+enum link { BY_GUID, BY_PLACE_IN_FILE, BY_NAME, BY_JSON_PROCESS };
 
 // A database's table goes with its file, and a CSV file with those of its GUID or of its name.
 // Where the files of several processes were joined, the second table of three goes with the second
 // trace of three.
 static uint64_t key_of(const struct pk_roc_part *part, enum link link) {
+  if (link == BY_JSON_PROCESS)
+    return part->source->json ? (uintptr_t)part->source->json->process : 0;
   if (link == BY_NAME)
     return pk_roc_name_key(part);
   if (link == BY_PLACE_IN_FILE)
@@ -65,6 +67,8 @@ static uint64_t key_of(const struct pk_roc_part *part, enum link link) {
 }
 
 static enum link link_of(const struct pk_roc_part *table) {
+  if (table->source->json)
+    return BY_JSON_PROCESS;
   if (table->guid != PK_ROC_NONE)
     return BY_GUID;
   return table->source->count > 1 ? BY_PLACE_IN_FILE : BY_NAME;
@@ -107,6 +111,8 @@ static void offer_spare_tables(struct pk_roc_recordings *recordings) {
   PK_FOR_EACH (each, recordings->all) {
     struct pk_roc_recording *recording = *each;
     const struct pk_roc_file *home = recording->home;
+    if (recording->pytorch)
+      continue;
     if (!recording->agents)
       offer(recording, find_table(&spares, home->is_pipe ? of_any_folder : home->name.folder));
     if (!recording->agents)
@@ -149,7 +155,7 @@ static struct pk_error *choose_numbering(struct pk_roc_sources *sources,
   for (int reads_all = 0; reads_all < 2; reads_all++)
     PK_FOR_EACH (part, recording->parts) {
       if (numbering != UNDECIDED || !(*part)->kinds || (*part)->source->stored.table ||
-          !((*part)->source->roles & PK_ROLE_BIT(PK_ROLE_DEVICE)))
+          (*part)->source->json || !((*part)->source->roles & PK_ROLE_BIT(PK_ROLE_DEVICE)))
         continue;
       if (reads_all)
         PK_TRY(pk_roc_survey_whole(sources, (*part)->survey, NULL, NULL));
@@ -160,7 +166,7 @@ static struct pk_error *choose_numbering(struct pk_roc_sources *sources,
 }
 
 struct pk_error *pk_roc_assign_agents(struct pk_roc_recordings *recordings) {
-  for (enum link link = BY_GUID; link <= BY_NAME; link++)
+  for (enum link link = BY_GUID; link <= BY_JSON_PROCESS; link++)
     offer_own_tables(recordings, link);
   offer_spare_tables(recordings);
   PK_FOR_EACH (recording, recordings->all)

@@ -28,9 +28,15 @@ static void index_add(struct index *index, uint64_t key, struct pk_roc_recording
     PK_PUSH(index->lists.data[id], recording);
 }
 
+// The first recording with this key, or null.
+static struct pk_roc_recording *index_find(const struct index *index, uint64_t key) {
+  uint32_t id = pk_idmap_find(&index->keys, key);
+  return id == PK_NO_ID ? NULL : index->lists.data[id].data[0];
+}
+
 struct grouping {
   struct pk_roc_recordings *recordings;
-  struct index by_table, by_id, by_name, by_folder;
+  struct index by_table, by_json_process, by_rank, by_id, by_name, by_folder;
   struct pk_idmap names;
   struct pk_id_vector files_by_name;
   bool has_kind_twice; // two parts hold one kind of rows, so there are likely several processes
@@ -39,6 +45,8 @@ struct grouping {
 
 static void grouping_cleanup(struct grouping *grouping) {
   index_cleanup(&grouping->by_table);
+  index_cleanup(&grouping->by_json_process);
+  index_cleanup(&grouping->by_rank);
   index_cleanup(&grouping->by_id);
   index_cleanup(&grouping->by_name);
   index_cleanup(&grouping->by_folder);
@@ -59,6 +67,8 @@ static void join(struct grouping *grouping, struct pk_roc_recording *recording,
   if (!file->is_pipe)
     index_add(&grouping->by_name, pk_roc_name_key(part), recording);
   index_add(&grouping->by_folder, file->is_pipe ? OF_PIPES : file->name.folder, recording);
+  if (part->source->json)
+    index_add(&grouping->by_json_process, (uintptr_t)part->source->json->process, recording);
   if (is_new)
     index_add(&grouping->by_folder, ANY_FOLDER, recording);
 }
@@ -291,14 +301,39 @@ static void place_table(struct grouping *grouping, struct pk_roc_part *part) {
   const struct pk_roc_stored_table *stored = &part->source->stored;
   uint64_t key =
       stored->guid == PK_ROC_NONE ? (uintptr_t)part->source->file : pk_roc_process_key(stored);
-  uint32_t id = pk_idmap_find(&grouping->by_table.keys, key);
-  struct pk_roc_recording *known =
-      id == PK_NO_ID ? NULL : grouping->by_table.lists.data[id].data[0];
-  join(grouping, known, part);
+  join(grouping, index_find(&grouping->by_table, key), part);
   index_add(&grouping->by_table, key, part->recording);
 }
 
+// PyTorch writes a file for each window of a profiler's schedule, and their ids go on.
+static bool is_other_window(const struct pk_roc_json_process *process,
+                            const struct pk_roc_recording *recording) {
+  if (!recording || !process->is_pytorch || process->pid == PK_ROC_NONE)
+    return false;
+  PK_FOR_EACH (part, recording->parts)
+    if ((*part)->source->json &&
+        !pk_roc_distance(process->correlations, (*part)->source->json->process->correlations))
+      return false;
+  return true;
+}
+
+// The tables of a process stay together, and go where any of them has gone as a repeat.
+static void place_json(struct grouping *grouping, struct pk_roc_part *part) {
+  const struct pk_roc_json_process *process = part->source->json->process;
+  uint64_t key = pk_roc_hash_pair(process->pid, process->rank);
+  struct pk_roc_recording *recording = NULL, *same_rank = index_find(&grouping->by_rank, key);
+  for (const struct pk_roc_part *copy = part; copy && !recording; copy = copy->next_repeat)
+    if (copy->source->json)
+      recording = index_find(&grouping->by_json_process, (uintptr_t)copy->source->json->process);
+  join(grouping, !recording && is_other_window(process, same_rank) ? same_rank : recording, part);
+  index_add(&grouping->by_rank, key, part->recording);
+}
+
 static struct pk_error *place(struct grouping *grouping, struct pk_roc_part *part) {
+  if (part->source->json) {
+    place_json(grouping, part);
+    return NULL;
+  }
   if (part->source->stored.table) {
     place_table(grouping, part);
     return NULL;
@@ -331,10 +366,13 @@ struct ordering {
   PK_VECTOR(struct pk_roc_part *) parts;
 };
 
-// The surer a part is of its process, the sooner it is placed.
+// The surer a part is of its process, the sooner it is placed. JSON needs no guess, and waits for
+// the files that it may repeat; of its tables, those with a repeat go first.
 static uint64_t uncertainty(uint32_t id, const void *context) {
   const struct ordering *ordering = context;
   const struct pk_roc_part *part = ordering->parts.data[id];
+  if (part->source->json)
+    return UINT32_MAX - (part->next_repeat != NULL);
   if (part->source->stored.table || part->guid != PK_ROC_NONE)
     return !part->source->stored.table;
   unsigned lacking = !part->ids.keys.size ? 2 : part->pid == PK_ROC_NONE;

@@ -1,7 +1,7 @@
 // Gives each recording its host. A database names it. A CSV file does not, but rocprofv3 writes
 // HOST/PID_KIND.csv. So a folder's last name is that of a host if files in it are named by pid, if
 // a database has it, or if the times in two such folders meet. Any other folder is a host of its
-// own.
+// own. PyTorch names no host, and takes its times from the wall clock, so its ranks share one.
 #include "steps.h"
 
 struct folder_name {
@@ -24,8 +24,10 @@ static void hosts_cleanup(struct hosts *hosts) {
 }
 
 static uint32_t stored_host(const struct pk_roc_recording *recording) {
-  const struct pk_roc_stored_table *stored = &recording->parts.data[0]->source->stored;
-  return stored->table ? (uint32_t)stored->host : PK_NO_ID;
+  const struct pk_roc_source *source = recording->parts.data[0]->source;
+  if (source->json)
+    return source->json->process->host;
+  return source->stored.table ? (uint32_t)source->stored.host : PK_NO_ID;
 }
 
 static struct pk_roc_extent times_of(const struct pk_roc_recording *recording) {
@@ -51,7 +53,7 @@ static void note_database(struct hosts *hosts, const struct pk_roc_recording *re
   find_name(hosts, host, PK_NO_ID)->is_host = true;
   PK_FOR_EACH (part, recording->parts) {
     const struct pk_roc_source *source = (*part)->source;
-    if (!source->stored.table && !source->file->is_pipe &&
+    if (!source->stored.table && !recording->pytorch && !source->file->is_pipe &&
         pk_idmap_intern(&hosts->folder_ids, source->file->name.folder) ==
             hosts->stored_by_folder.size)
       PK_PUSH(hosts->stored_by_folder, host);

@@ -28,6 +28,9 @@ struct pk_roc_recording *pk_roc_add_part(struct pk_roc_recordings *recordings,
     recording->home = file;
   if (recording->pid == PK_ROC_NONE)
     recording->pid = part->pid;
+  const struct pk_roc_json_table *json = part->source->json;
+  if (json && json->process->is_pytorch && !recording->pytorch)
+    recording->pytorch = json->process;
   recording->has_scratch_trace |= part->source->content == PK_HOLDS_SCRATCH;
   return part->recording = recording;
 }

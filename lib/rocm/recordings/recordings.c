@@ -99,7 +99,7 @@ static void guess_pid(struct pk_roc_recording *recording, bool has_others) {
   PK_FOR_EACH (part, recording->parts)
     if (recording->pid == PK_ROC_NONE)
       recording->pid = (*part)->pid;
-  if (recording->guid != PK_ROC_NONE)
+  if (recording->guid != PK_ROC_NONE || recording->pytorch)
     return;
   PK_FOR_EACH (part, recording->parts)
     if (recording->pid == PK_ROC_NONE)
@@ -124,7 +124,8 @@ static void note_omissions(struct pk_roc_recordings *recordings) {
                     strcmp(original->path, "-") == 0 ? "<stdin>" : original->path);
     else if (part->original && !part->source->stored.table)
       pk_put_format(&file->omission, "repeats another part of it");
-    else if (is_device_table && !part->recording && !part->source->stored.table)
+    else if (is_device_table && !part->recording && !part->source->stored.table &&
+             !part->source->json)
       pk_put_format(&file->omission, "the devices of no process that is given");
   }
 }

@@ -25,11 +25,12 @@ enum { PK_ROC_NEAR_NS = 1000 * 1000 * 1000 };
 struct pk_roc_recording {
   uint32_t id;
   PK_VECTOR(struct pk_roc_part *) parts;
-  const struct pk_roc_file *home; // of its files, the one with the most merit
-  uint64_t guid, pid;             // or PK_ROC_NONE
-  uint32_t host;                  // a host name, or the path of a folder
-  struct pk_roc_part *agents;     // its device table, or null
-  bool counts_all_nodes;          // its rows number devices by node, not by logical node
+  const struct pk_roc_file *home;            // of its files, the one with the most merit
+  uint64_t guid, pid;                        // or PK_ROC_NONE
+  uint32_t host;                             // a host name, or the path of a folder
+  struct pk_roc_part *agents;                // its device table, or null
+  bool counts_all_nodes;                     // its rows number devices by node, not by logical node
+  const struct pk_roc_json_process *pytorch; // null unless PyTorch has recorded it
   bool has_scratch_trace;
   bool is_later_pass; // its traces are left out
   bool has_host_name; // else the folder says nothing of the host

@@ -78,8 +78,10 @@ static struct probe make_probe(const struct search *search, struct pk_roc_part *
       pk_roc_hash_pair(pk_roc_hash_pair(pk_roc_row_type(part->source), row[PK_ROLE_COUNTER]),
                        pk_roc_hash_pair(row[PK_ROLE_START], end));
   for (size_t i = 0; i < PK_COUNT(id_roles); i++) {
-    // `rocpd convert` may number devices in another way than the profiler did.
-    bool is_skipped = id_roles[i] == PK_ROLE_DEVICE && part->guid != PK_ROC_NONE;
+    // `rocpd convert` may number devices in another way than the profiler did, and JSON has no
+    // one spelling for them.
+    bool is_skipped =
+        id_roles[i] == PK_ROLE_DEVICE && (part->guid != PK_ROC_NONE || part->source->json);
     probe.ids[i] = is_skipped ? PK_ROC_NONE : row[id_roles[i]];
     if (search->common_roles[part->source->content] & PK_ROLE_BIT(id_roles[i]))
       probe.key = pk_roc_hash_pair(probe.key, probe.ids[i] == PK_ROC_NONE ? 0 : probe.ids[i]);
@@ -239,7 +241,7 @@ static bool judge(struct suspect *suspect) {
   return true;
 }
 
-enum form { PLAIN_CSV, CONVERTED_CSV, ROCPROF_TABLE, ROCPD_TABLE };
+enum form { JSON, PLAIN_CSV, CONVERTED_CSV, ROCPROF_TABLE, ROCPD_TABLE };
 
 struct merit {
   struct pk_roc_survey *survey;
@@ -256,6 +258,8 @@ static struct merit merit_of(struct pk_roc_survey *survey) {
                         .file_merit = pk_roc_file_merit(source->file),
                         .columns = __builtin_popcountll(source->roles),
                         .path_size = strlen(source->file->path)};
+  if (source->json)
+    merit.form = JSON;
   if (source->stored.table)
     merit.form = pk_roc_is_rocpd(source) ? ROCPD_TABLE : ROCPROF_TABLE;
   PK_FOR_EACH (part, survey->parts)

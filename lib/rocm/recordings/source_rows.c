@@ -2,6 +2,7 @@
 #include "sources.h"
 
 #include "../input/scan.h"
+#include "../json/file.h"
 
 struct pk_error *pk_roc_decode_unless_database(struct pk_input *input) {
   return pk_roc_is_database(pk_buffer_str(&input->head)) ? NULL : pk_input_decode_text(input);
@@ -41,6 +42,11 @@ void pk_roc_sources_cleanup(struct pk_roc_sources *sources) {
     free(*workload);
   free((void *)sources->workloads.data);
   free(sources->all.data);
+  PK_FOR_EACH (process, sources->json_processes)
+    pk_roc_json_process_free(*process);
+  free((void *)sources->json_processes.data);
+  free((void *)sources->json_files.data);
+  pk_spool_free(sources->json_rows);
 }
 
 static struct pk_error *open_source(struct pk_roc_sources *sources,
@@ -60,9 +66,27 @@ static struct pk_error *open_source(struct pk_roc_sources *sources,
   return NULL;
 }
 
+static struct pk_error *read_json(const struct pk_roc_sources *sources,
+                                  const struct pk_roc_json_table *table, size_t first, size_t end,
+                                  const struct pk_roc_row_consumer *consumer) {
+  return table->layout->read(
+      &(struct pk_roc_json_scan){table, sources->json_rows, first, end, consumer});
+}
+
+static struct pk_error *sample_json(const struct pk_roc_sources *sources,
+                                    const struct pk_roc_json_table *table,
+                                    const struct pk_roc_row_consumer *consumer, bool *is_whole) {
+  size_t count = table->blocks.size;
+  *is_whole = count <= 2;
+  PK_TRY(read_json(sources, table, 0, *is_whole ? count : 1, consumer));
+  return *is_whole ? NULL : read_json(sources, table, count - 1, count, consumer);
+}
+
 struct pk_error *pk_roc_source_read(struct pk_roc_sources *sources,
                                     const struct pk_roc_source *source,
                                     const struct pk_roc_row_consumer *consumer) {
+  if (source->json)
+    return read_json(sources, source->json, 0, source->json->blocks.size, consumer);
   struct pk_input *input;
   PK_TRY(open_source(sources, source, &input));
   if (source->stored.table)
@@ -81,6 +105,8 @@ struct pk_error *pk_roc_source_read(struct pk_roc_sources *sources,
 struct pk_error *pk_roc_source_sample(struct pk_roc_sources *sources,
                                       const struct pk_roc_source *source,
                                       const struct pk_roc_row_consumer *consumer, bool *is_whole) {
+  if (source->json)
+    return sample_json(sources, source->json, consumer, is_whole);
   struct pk_input *input;
   PK_TRY(open_source(sources, source, &input));
   PK_AUTO(pk_roc_layout) layout = {0};

@@ -5,6 +5,7 @@
 #include "../input/row_kind.h"
 #include "../input/scan.h"
 #include "../input/segments.h"
+#include "profkit/rocm/input/json.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/sort.h"
 #include "profkit/support/io/folder.h"
@@ -183,20 +184,40 @@ static struct pk_error *add_database(struct search *search, struct pk_roc_file *
 static struct pk_error *add_sources(struct search *search, struct pk_roc_file *file) {
   struct pk_roc_sources *sources = search->sources;
   file->name = pk_roc_read_file_name(file->path, sources->names);
+  // These are opened later, on several threads.
+  bool is_open = search->options->first && *search->options->first;
+  if (!is_open && pk_roc_names_json(file->path) && pk_roc_holds_json_trace(file->path)) {
+    PK_PUSH(sources->json_files, file);
+    return NULL;
+  }
+  if (!file->is_named && pk_roc_names_json(file->path)) {
+    omit(file, PK_ROC_ROUTINE, "not a trace");
+    return NULL;
+  }
   PK_TRY(pk_input_take(search->options->first, file->path, sources->recover, &file->input));
-  PK_TRY(pk_roc_decode_unless_database(file->input));
+  PK_TRY(pk_input_decode_if_marked(file->input));
   file->stamp = file->input->stamp;
   file->is_pipe = !file->input->is_file || strcmp(file->path, "-") == 0;
   if (file->is_pipe)
     distrust_name(file);
+  if (pk_roc_is_json_trace(file->input)) {
+    PK_PUSH(sources->json_files, file);
+    return NULL;
+  }
+  PK_TRY(pk_roc_decode_unless_database(file->input));
   bool is_database = pk_roc_is_database(pk_buffer_str(&file->input->head));
   return (is_database ? add_database : add_csv)(search, file);
 }
 
+// It grows with each file that has a trace.
+static size_t count_finds(const struct pk_roc_sources *sources) {
+  return sources->all.size + sources->json_files.size;
+}
+
 static struct pk_error *add_file(struct search *search, struct pk_roc_file *file) {
-  size_t count = search->sources->all.size;
+  size_t count = count_finds(search->sources);
   struct pk_error *error = add_sources(search, file);
-  if (search->sources->all.size == count ||
+  if (!file->input || count_finds(search->sources) == count ||
       (!file->is_pipe && (!file->input->spool || ++search->kept > KEPT_LIMIT))) {
     pk_input_close(file->input);
     file->input = NULL;
@@ -219,10 +240,11 @@ static struct pk_error *add_file(struct search *search, struct pk_roc_file *file
 
 // An earlier report may be replaced, and a recording may not.
 static struct pk_error *check_output(struct search *search, struct pk_roc_file *file) {
-  size_t count = search->sources->all.size;
+  size_t count = search->sources->all.size, json_count = search->sources->json_files.size;
   const char *statistics = search->statistics;
   pk_error_free(add_file(search, file));
-  bool is_recording = search->sources->all.size > count;
+  bool is_recording = count_finds(search->sources) > count + json_count;
+  search->sources->json_files.size = json_count;
   search->sources->all.size = count;
   search->statistics = statistics;
   file->omission.size = 0;
@@ -305,6 +327,7 @@ struct pk_error *pk_roc_sources_find(struct pk_roc_sources *sources, const char 
   for (size_t i = 0; i < count; i++)
     PK_TRY(pk_folder_walk(paths[i], options->output, visit, &search));
   PK_TRY(pk_roc_find_workloads(sources, options->output));
+  PK_TRY(pk_roc_add_json_sources(sources));
   count_neighbours(sources);
   order_by_content(sources);
   if (sources->all.size && PK_LAST(sources->all).content != PK_HOLDS_DEVICES)

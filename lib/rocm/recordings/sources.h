@@ -7,6 +7,7 @@
 #include "../input/file_name.h"
 #include "../input/hash.h"
 #include "../input/layout.h"
+#include "../json/tables.h"
 #include "profkit/rocm/trace/trace.h"
 
 // How prominently it is told that a file in a folder is left out.
@@ -37,12 +38,14 @@ static inline uint64_t pk_roc_file_merit(const struct pk_roc_file *file) {
   return file->is_pipe ? 0 : pk_pair(file->neighbours, !file->name.is_renamed);
 }
 
-// A CSV file, one of several that were joined, or what one table of a database has of one process.
+// A CSV file, one of several that were joined, or what one table of a database or of a JSON file
+// has of one process.
 struct pk_roc_source {
   struct pk_roc_file *file;
-  struct pk_roc_stored_table stored; // all zeros for a CSV file
-  struct pk_roc_segment segment;     // all zeros for a table
-  uint32_t number, count;            // among the file's segments with this content
+  struct pk_roc_stored_table stored;    // all zeros for a CSV file
+  const struct pk_roc_json_table *json; // null unless the file is JSON
+  struct pk_roc_segment segment;        // all zeros for a table
+  uint32_t number, count;               // among the file's segments with this content
   enum pk_roc_content content;
   unsigned kinds;           // that its columns allow
   uint64_t roles;           // that have a column in a CSV file
@@ -60,6 +63,10 @@ struct pk_roc_sources {
   PK_VECTOR(struct pk_roc_file *) files;
   PK_VECTOR(struct pk_roc_workload *) workloads;
   PK_VECTOR(struct pk_roc_source) all; // by content, and then as given
+
+  PK_VECTOR(struct pk_roc_file *) json_files; // these are parsed once all are found
+  struct pk_roc_json_processes json_processes;
+  struct pk_spool *json_rows;
 
   // The file that was read last stays open, as a merged database is slow to open.
   struct pk_roc_file *current;
@@ -85,6 +92,8 @@ struct pk_error *pk_roc_source_fingerprint(struct pk_roc_sources *sources,
 
 // For sources.c: prepares an input that was just opened, unless it is a database.
 struct pk_error *pk_roc_decode_unless_database(struct pk_input *input);
+// Adds the sources of `json_files`.
+struct pk_error *pk_roc_add_json_sources(struct pk_roc_sources *sources);
 // Gives a change of the file as the cause in place of `error`, or of none.
 struct pk_error *pk_roc_check_database(const struct pk_roc_file *file, const struct pk_input *input,
                                        struct pk_error *error);

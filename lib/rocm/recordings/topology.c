@@ -62,16 +62,28 @@ uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
   uint32_t id = pk_idmap_intern(&topology->process_ids, pk_pair(recording->id, pid_id));
   if (id == topology->processes.size)
     PK_PUSH(topology->processes,
-            (struct pk_roc_process){.host = host,
-                                    .scope = recording->id,
-                                    .run = has_guid ? (uint32_t)recording->guid
-                                                    : recording->home->name.stem,
-                                    .pid = pid,
-                                    .rank = PK_ROC_NONE});
+            (struct pk_roc_process){
+                .host = host,
+                .scope = recording->id,
+                .run = has_guid ? (uint32_t)recording->guid : recording->home->name.stem,
+                .pid = pid,
+                .rank = recording->pytorch ? recording->pytorch->rank : PK_ROC_NONE});
   if (pid != PK_ROC_NONE)
     topology->processes.data[id].pid = pid;
   note_process(topology, host);
   return id;
+}
+
+void pk_roc_put_process_name(struct pk_buffer *out, const struct pk_roc_topology *topology,
+                             uint32_t id) {
+  const struct pk_roc_process *process = &topology->processes.data[id];
+  struct pk_str run = pk_strpool_get(topology->names, process->run);
+  if (process->rank != PK_ROC_NONE)
+    pk_put_format(out, "rank %" PRIu64, process->rank);
+  else if (process->pid != PK_ROC_NONE)
+    pk_put_u64(out, process->pid);
+  else
+    pk_put_str(out, run.size ? run : PK_STR("process"));
 }
 
 // A device's number among those of its type.
@@ -99,11 +111,21 @@ static bool is_spelled(const struct pk_roc_topology *topology, const struct pk_r
          number == index_in_type(topology, device);
 }
 
+// Whether the spelling is the device's name without the process before it.
+static bool is_own_name(const struct pk_roc_topology *topology, const struct pk_roc_device *device,
+                        struct pk_str spelling) {
+  struct pk_str name = pk_strpool_get(topology->names, device->name);
+  pk_str_take_until(&name, '/');
+  return name.size && pk_roc_equal_in_any_case(spelling, name);
+}
+
 bool pk_roc_is_device(const struct pk_roc_topology *topology, uint32_t id, struct pk_str spelling) {
   const struct pk_roc_device *device = &topology->devices.data[id];
   const char *slash = memrchr(spelling.data, '/', spelling.size);
   if (!slash)
-    return is_spelled(topology, device, spelling);
+    return is_spelled(topology, device, spelling) || is_own_name(topology, device, spelling);
+  if (pk_roc_equal_in_any_case(spelling, pk_strpool_get(topology->names, device->name)))
+    return true;
   return pk_str_equal(pk_str_between(spelling.data, slash),
                       pk_roc_short_host_name(topology, device->host)) &&
          is_spelled(topology, device, pk_str_between(slash + 1, pk_str_end(spelling)));
@@ -149,6 +171,7 @@ static uint32_t find_node(struct pk_roc_topology *topology, uint32_t host, uint6
 
 void pk_roc_describe_devices(struct pk_roc_topology *topology,
                              const struct pk_roc_recording *recording) {
+  topology->pytorch_recordings += recording->pytorch != NULL;
   if (!recording->agents)
     return;
   uint32_t host = find_host(topology, recording->host);
@@ -168,9 +191,35 @@ uint32_t pk_roc_find_unnamed_device(struct pk_roc_topology *topology, uint32_t h
   return find_within_limit(topology, host, PK_STR("GPU"));
 }
 
+// Ranks may be on other hosts, or each see one GPU, so a number means nothing outside its process.
+static uint32_t add_own_device(struct pk_roc_topology *topology,
+                               const struct pk_roc_recording *recording, uint32_t host,
+                               uint32_t spelling) {
+  struct pk_str number =
+      spelling == PK_NO_ID ? PK_STR("") : pk_strpool_get(topology->names, spelling);
+  struct pk_roc_device device = {.host = host,
+                                 .type = PK_NO_ID,
+                                 .model = recording->pytorch->product,
+                                 .product = recording->pytorch->product};
+  if (!pk_parse_u64(number, &device.node))
+    device.node = PK_ROC_NONE;
+  PK_AUTO(pk_buffer) name = {0};
+  if (topology->pytorch_recordings > 1) {
+    uint32_t process = pk_roc_find_process(topology, recording, PK_ROC_NONE);
+    pk_roc_put_process_name(&name, topology, process);
+    pk_put_char(&name, '/');
+  }
+  pk_put_format(&name, "GPU%s%.*s", number.size ? " " : "", PK_EXCERPT(number));
+  device.name = pk_strpool_intern(topology->names, pk_buffer_str(&name));
+  PK_PUSH(topology->devices, device);
+  return (uint32_t)topology->devices.size - 1;
+}
+
 static uint32_t resolve_device(struct pk_roc_topology *topology,
                                const struct pk_roc_recording *recording, uint32_t spelling) {
   uint32_t host = find_host(topology, recording->host);
+  if (recording->pytorch)
+    return add_own_device(topology, recording, host, spelling);
   if (spelling == PK_NO_ID)
     return pk_roc_find_unnamed_device(topology, host);
   // `rocpd convert` writes a lone quote for the device of a free.

@@ -19,7 +19,7 @@ struct pk_roc_topology {
   PK_VECTOR(struct pk_roc_process) processes;
   PK_VECTOR(struct pk_roc_device) devices;
   struct pk_id_vector device_by_spelling;
-  size_t hosts_with_processes;
+  size_t hosts_with_processes, pytorch_recordings;
   bool has_too_many_devices;
 };
 
@@ -41,6 +41,10 @@ uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
 uint32_t pk_roc_find_device(struct pk_roc_topology *topology,
                             const struct pk_roc_recording *recording, uint32_t spelling);
 uint32_t pk_roc_find_unnamed_device(struct pk_roc_topology *topology, uint32_t host);
+
+// Its rank, or else its pid.
+void pk_roc_put_process_name(struct pk_buffer *out, const struct pk_roc_topology *topology,
+                             uint32_t process);
 
 // Whether `spelling`, perhaps with the host and a slash before it, names the device.
 bool pk_roc_is_device(const struct pk_roc_topology *topology, uint32_t device,

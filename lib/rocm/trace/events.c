@@ -81,12 +81,15 @@ static inline enum pk_roc_kind kind_of_call(struct conversion *conversion, uint6
   return conversion->domain_kind;
 }
 
-static uint32_t truncated(struct pk_roc_trace *trace, uint32_t name) {
-  uint32_t known = pk_remap_get(&trace->truncated_names, name);
+static inline uint32_t kernel_name(struct pk_roc_trace *trace, uint32_t name) {
+  uint32_t known = pk_remap_get(&trace->kernel_names, name);
   if (known != PK_NO_ID)
     return known;
-  struct pk_str text = pk_roc_truncate_kernel(pk_roc_text(trace, name));
-  return pk_remap_set(&trace->truncated_names, name, pk_strpool_intern(trace->names, text));
+  PK_AUTO(pk_buffer) room = {0};
+  struct pk_str text = pk_roc_demangle_kernel(pk_roc_text(trace, name), &room);
+  if (trace->truncates_kernels)
+    text = pk_roc_truncate_kernel(text);
+  return pk_remap_set(&trace->kernel_names, name, pk_strpool_intern(trace->names, text));
 }
 
 static uint32_t text_if_any(const struct conversion *conversion, uint64_t slot) {
@@ -140,7 +143,8 @@ static void check_range(struct conversion *conversion, const uint64_t *row) {
   if (row[PK_ROLE_OPERATION] == conversion->process_range || name == conversion->process_range)
     conversion->event.thread = PK_ROC_NONE;
   if ((name == conversion->process_range || name == conversion->thread_range) &&
-      !conversion->source->stored.table && !conversion->trace->has_warned_of_messages) {
+      !conversion->source->stored.table && !conversion->source->json &&
+      !conversion->trace->has_warned_of_messages) {
     pk_warn("%s: ranges are named %s, because `rocpd convert` drops their messages; give the "
             "database, which has them",
             conversion->source->file->path, pk_roc_text(conversion->trace, (uint32_t)name).data);
@@ -158,8 +162,11 @@ static inline struct pk_error *give(struct conversion *conversion, enum pk_roc_k
     return NULL;
   trace->kinds_found |= PK_ROC_ONLY(kind);
   event->kind = kind;
-  bool has_own_domain = kind == PK_ROC_OTHER && row[PK_ROLE_DOMAIN] != PK_ROC_NONE;
-  event->domain = has_own_domain ? (uint32_t)row[PK_ROLE_DOMAIN] : conversion->domains[kind];
+  uint64_t domain = row[PK_ROLE_DOMAIN];
+  bool has_own_domain = kind == PK_ROC_OTHER
+                            ? domain != PK_ROC_NONE
+                            : conversion->part->recording->pytorch && kind == PK_ROC_MARKER;
+  event->domain = has_own_domain ? (uint32_t)domain : conversion->domains[kind];
   if (query->detail >= PK_ROC_PLACES)
     PK_TRY(fill_devices(conversion, row));
   event->correlation = row[PK_ROLE_CORRELATION] ? row[PK_ROLE_CORRELATION] : PK_ROC_NONE;
@@ -185,8 +192,7 @@ static struct pk_error *give_counter(struct conversion *conversion, const uint64
 }
 
 static struct pk_error *give_dispatch(struct conversion *conversion, const uint64_t *row) {
-  if (conversion->trace->truncates_kernels)
-    conversion->event.name = truncated(conversion->trace, conversion->event.name);
+  conversion->event.name = kernel_name(conversion->trace, conversion->event.name);
   bool is_first = true;
   if (conversion->source->repeats_dispatches && row[PK_ROLE_DISPATCH] != PK_ROC_NONE) {
     uint64_t id = pk_roc_scoped_id(conversion->event.process, row[PK_ROLE_DISPATCH]);

@@ -1,6 +1,7 @@
 #include "profkit/rocm/trace/kernel_name.h"
 
 #include "profkit/support/base/cxx_name.h"
+#include "profkit/support/base/demangle.h"
 
 struct pk_str pk_roc_without_kd(struct pk_str name) {
   static const char *const suffixes[] = {" [clone .kd]", " (.kd)", ".kd"};
@@ -10,6 +11,14 @@ struct pk_str pk_roc_without_kd(struct pk_str name) {
       return kept;
   }
   return name;
+}
+
+struct pk_str pk_roc_demangle_kernel(struct pk_str name, struct pk_buffer *room) {
+  if (!pk_str_starts_with(name, PK_STR("_Z")))
+    return name;
+  struct pk_str symbol = pk_roc_without_kd(name);
+  pk_put_demangled(room, symbol);
+  return pk_str_equal(pk_buffer_str(room), symbol) ? name : pk_buffer_str(room);
 }
 
 struct pk_str pk_roc_truncate_kernel(struct pk_str name) {

@@ -20,7 +20,7 @@ struct pk_roc_trace {
   struct pk_roc_event_cache cache;
   unsigned kinds_found;
   bool truncates_kernels, has_warned_of_passes, has_warned_of_messages;
-  struct pk_remap truncated_names; // by name
+  struct pk_remap kernel_names; // from those in the input to those that are shown
 };
 
 // Gives the query the source's events.

@@ -28,7 +28,7 @@ void pk_roc_close(struct pk_roc_trace *trace) {
   pk_roc_topology_cleanup(&trace->topology);
   pk_roc_recordings_cleanup(&trace->recordings);
   pk_roc_sources_cleanup(&trace->sources);
-  pk_remap_cleanup(&trace->truncated_names);
+  pk_remap_cleanup(&trace->kernel_names);
   pk_strpool_free(trace->names);
   free(trace);
 }
@@ -84,10 +84,23 @@ unsigned pk_roc_kinds_offered(const struct pk_roc_trace *trace) {
   return kinds;
 }
 
+static struct pk_error *refuse_for_pytorch(const char *name, unsigned kinds) {
+  const unsigned of_gpu =
+      PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_ONLY(PK_ROC_HIP) | PK_ROC_ONLY(PK_ROC_COPY);
+  if (!(kinds & (of_gpu | PK_ROC_ONLY(PK_ROC_MARKER))))
+    return pk_error_new("PyTorch's traces have no %s records; rocprofv3 writes them with %s", name,
+                        pk_roc_kinds[__builtin_ctz(kinds)].flag);
+  return pk_error_new("the input has no %s records; PyTorch's profiler writes them with "
+                      "ProfilerActivity.%s",
+                      name, kinds & of_gpu ? "CUDA" : "CPU");
+}
+
 struct pk_error *pk_roc_require(const struct pk_roc_trace *trace, unsigned kinds) {
   if (trace->kinds_found & kinds)
     return NULL;
   const struct pk_roc_kind_info *kind = &pk_roc_kinds[__builtin_ctz(kinds)];
+  if (trace->topology.pytorch_recordings == trace->recordings.all.size)
+    return refuse_for_pytorch(kinds == PK_ROC_API_CALLS ? "API" : kind->name, kinds);
   return pk_error_new("the input has no %s records; rocprofv3 writes them with %s",
                       kinds == PK_ROC_API_CALLS ? "API" : kind->name, kind->flag);
 }
@@ -110,7 +123,7 @@ struct pk_str pk_roc_host_name(const struct pk_roc_trace *trace, uint32_t host) 
 
 static struct pk_str on_host(const struct pk_roc_trace *trace, uint32_t host, struct pk_str name) {
   PK_AUTO(pk_buffer) label = {0};
-  if (trace->topology.hosts_with_processes > 1) {
+  if (trace->topology.hosts_with_processes > 1 && pk_roc_host_name(trace, host).size) {
     pk_put_str(&label, pk_roc_host_name(trace, host));
     pk_put_char(&label, '/');
   }
@@ -119,12 +132,9 @@ static struct pk_str on_host(const struct pk_roc_trace *trace, uint32_t host, st
 }
 
 struct pk_str pk_roc_process_label(const struct pk_roc_trace *trace, uint32_t id) {
-  const struct pk_roc_process *process = pk_roc_process(trace, id);
-  char pid[PK_NUMBER_ROOM];
-  struct pk_str name = process->pid == PK_ROC_NONE
-                           ? pk_roc_text(trace, process->run)
-                           : pk_str_between(pid, pk_format_u64(pid, process->pid));
-  return on_host(trace, process->host, name.size ? name : PK_STR("process"));
+  PK_AUTO(pk_buffer) name = {0};
+  pk_roc_put_process_name(&name, &trace->topology, id);
+  return on_host(trace, pk_roc_process(trace, id)->host, pk_buffer_str(&name));
 }
 
 struct pk_str pk_roc_device_label(const struct pk_roc_trace *trace, uint32_t id) {

@@ -40,12 +40,15 @@ static uint64_t current_offset(const struct parser *parser) {
   return PK_MIN(offset, parser->input->size);
 }
 
-// A line number is of no use in a file that is one long line.
-static struct pk_error *locate(const struct parser *parser, struct pk_error *error) {
-  struct pk_str head = pk_buffer_str(&parser->input->head);
-  uint64_t offset = PK_MAX(current_offset(parser), 1) - 1;
+struct pk_error *pk_json_locate(const struct pk_input *input, uint64_t offset,
+                                struct pk_error *error) {
+  struct pk_str head = pk_buffer_str(&input->head);
   bool has_lines = head.size && memchr(head.data, '\n', head.size - 1);
-  return (has_lines ? pk_input_on_line : pk_input_at_offset)(parser->input, offset, error);
+  return (has_lines ? pk_input_on_line : pk_input_at_offset)(input, offset, error);
+}
+
+static struct pk_error *locate(const struct parser *parser, struct pk_error *error) {
+  return pk_json_locate(parser->input, PK_MAX(current_offset(parser), 1) - 1, error);
 }
 
 // yajl goes on if a callback returns true.

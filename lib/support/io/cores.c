@@ -1,4 +1,4 @@
-#include "cores.h"
+#include "profkit/support/io/cores.h"
 
 #include "profkit/support/base/buffer.h"
 

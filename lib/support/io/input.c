@@ -92,6 +92,28 @@ struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input *
   return start_file(input);
 }
 
+static void unpack_head(const struct pk_decompressor *decompressor, struct pk_str packed,
+                        struct pk_buffer *out) {
+  void *state = decompressor->start();
+  pk_buffer_reserve(out, HEAD_SIZE);
+  decompressor->unpack(state, &packed, out);
+  decompressor->finish(state);
+}
+
+struct pk_error *pk_input_open_head(const char *path, struct pk_input **result) {
+  PK_AUTO(pk_input) *file = NULL;
+  PK_TRY(open_descriptor(path, false, &file));
+  PK_AUTO(pk_buffer) stored = {0};
+  ssize_t size = pread(file->fd, pk_buffer_reserve(&stored, HEAD_SIZE), HEAD_SIZE, 0);
+  if (size < 0)
+    return pk_error_from_errno("%s", file->name);
+  struct pk_str head = {stored.data, (size_t)size};
+  const struct pk_decompressor *decompressor = pk_find_decompressor(head);
+  if (decompressor)
+    unpack_head(decompressor, head, &file->head);
+  return pk_input_from_bytes(path, decompressor ? pk_buffer_str(&file->head) : head, result);
+}
+
 struct pk_error *pk_input_take(struct pk_input **opened, const char *path, bool recover,
                                struct pk_input **input) {
   if (!opened || !*opened)

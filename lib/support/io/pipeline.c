@@ -1,7 +1,7 @@
 #include "profkit/support/io/pipeline.h"
 
-#include "cores.h"
 #include "profkit/support/base/caller.h"
+#include "profkit/support/io/cores.h"
 
 #include <pthread.h>
 

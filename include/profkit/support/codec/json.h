@@ -41,6 +41,10 @@ void pk_put_json(struct pk_buffer *out, const struct pk_json *value);
 // False if the text is none, or the result does not fit.
 bool pk_json_parse_scaled(struct pk_str text, int decimals, int64_t *result);
 
+// Puts the file and the line of an offset before an error, or the offset if the file is one line.
+struct pk_error *pk_json_locate(const struct pk_input *input, uint64_t offset,
+                                struct pk_error *error);
+
 enum pk_json_choice { PK_JSON_SKIP, PK_JSON_ENTER, PK_JSON_TAKE };
 
 struct pk_json_query {

@@ -25,6 +25,8 @@ struct pk_input {
 // "-" is standard input. `recover` is the tool's --recover flag. An archive, or data that is
 // compressed otherwise than by gzip, zstd or xz, gives an error as from pk_input_unrecognized.
 struct pk_error *pk_input_open(const char *path, bool recover, struct pk_input **input);
+// An input with only the first bytes of a regular file, unpacked if need be, for a quick look.
+struct pk_error *pk_input_open_head(const char *path, struct pk_input **input);
 // Opens a file for another pass. It gives the bytes that it had when it was stamped, or fails.
 struct pk_error *pk_input_reopen(const char *path, bool recover, const struct pk_stamp *stamp,
                                  struct pk_input **input);

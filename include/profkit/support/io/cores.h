@@ -1,6 +1,6 @@
 // How many threads can run at once.
-#ifndef PROFKIT_LIB_SUPPORT_IO_CORES_H
-#define PROFKIT_LIB_SUPPORT_IO_CORES_H
+#ifndef PROFKIT_SUPPORT_IO_CORES_H
+#define PROFKIT_SUPPORT_IO_CORES_H
 
 #include <stddef.h>
 
