@@ -50,12 +50,13 @@ static inline bool parse_timestamp(struct pk_str text, struct time_prefix *prefi
 }
 
 // `values` advances by `stride` per row. An end follows its start there.
-static size_t parse_times(struct column column, size_t count, bool is_end,
-                          uint64_t *restrict values, size_t stride) {
+static size_t parse_times(const struct pk_roc_layout *layout, struct column column, size_t count,
+                          bool is_end, uint64_t *restrict values, size_t stride) {
   struct time_prefix prefix = {PK_ASCII_ZEROS, 0};
   for (size_t row = 0; row < count; row++, values += stride) {
     struct pk_str cell = without_carriage_return(cell_at(column, row));
-    if (PK_UNLIKELY(!parse_timestamp(cell, &prefix, values)) && !pk_csv_parse_u64(cell, values))
+    if (PK_UNLIKELY(!parse_timestamp(cell, &prefix, values)) &&
+        !pk_roc_parse_time(layout, cell, values))
       return row;
     if (PK_UNLIKELY(is_end && *values < values[-1]))
       return row;
@@ -63,12 +64,23 @@ static size_t parse_times(struct column column, size_t count, bool is_end,
   return count;
 }
 
+// Counters are mostly whole, even where they are written as 16384.000000.
+static inline bool parse_whole(struct pk_str cell, enum pk_roc_type type, uint64_t *value) {
+  const char *end = pk_scan_u64(cell.data, value);
+  if (type != PK_TYPE_REAL || !end)
+    return end == pk_str_end(cell);
+  if (*end == '.')
+    for (end++; *end == '0';)
+      end++;
+  *value = pk_roc_real_to_slot((double)*value);
+  return end == pk_str_end(cell);
+}
+
 static size_t parse_numbers(struct column column, size_t count, enum pk_roc_type type,
                             char separator, uint64_t *restrict values, size_t stride) {
   for (size_t row = 0; row < count; row++, values += stride) {
     struct pk_str cell = without_carriage_return(cell_at(column, row));
-    bool is_plain = type == PK_TYPE_NUMBER && pk_scan_u64(cell.data, values) == pk_str_end(cell);
-    if (!is_plain && !pk_roc_parse_value(cell, type, separator, values))
+    if (!parse_whole(cell, type, values) && !pk_roc_parse_value(cell, type, separator, values))
       return row;
   }
   return count;
@@ -131,7 +143,7 @@ static size_t parse_lines(const struct pk_roc_row_format *format, const char *te
     else if (field.type == PK_TYPE_TEXT)
       intern_texts(column, count, rows->texts, format->text_cells, values, fields);
     else if (field.type == PK_TYPE_TIME)
-      count = parse_times(column, count, field.slot == PK_ROLE_END, values, fields);
+      count = parse_times(layout, column, count, field.slot == PK_ROLE_END, values, fields);
     else
       count = parse_numbers(column, count, field.type, layout->dialect.separator, values, fields);
   }

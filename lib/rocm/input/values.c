@@ -45,28 +45,9 @@ static bool parse_address(struct pk_str text, uint64_t *value) {
   return !*end;
 }
 
-// Digits with a decimal point or none. Where the digits make an exact double, so does the power of
-// ten, and their quotient is rounded as strtod would round it.
-static bool parse_plain_real(struct pk_str text, double *value) {
-  enum { EXACT_DIGITS = 15 };
-  uint64_t whole, decimals = 0, scale = 1;
-  struct pk_str before = pk_str_take_until(&text, '.');
-  while (text.size && text.data[text.size - 1] == '0')
-    text.size--;
-  if (!pk_parse_u64(before, &whole) ||
-      (text.size && (before.size + text.size > EXACT_DIGITS || !pk_parse_u64(text, &decimals))))
-    return false;
-  for (size_t i = 0; i < text.size; i++)
-    scale *= 10;
-  *value = (double)(whole * scale + decimals) / (double)scale;
-  return true;
-}
-
 static bool parse_real(struct pk_str text, char separator, double *value) {
   char copy[NUMBER_SIZE], *end, mark;
   uint64_t whole;
-  if (parse_plain_real(text, value))
-    return true;
   if (!copy_number(text, copy))
     return false;
   if (parse_one_group(text, &mark, &whole) && separator == ',' && mark == ',')
@@ -92,8 +73,6 @@ static bool parse_real(struct pk_str text, char separator, double *value) {
 
 bool pk_roc_parse_value(struct pk_str cell, enum pk_roc_type type, char separator,
                         uint64_t *value) {
-  if (type == PK_TYPE_TIME)
-    return pk_csv_parse_u64(cell, value);
   struct pk_str text = pk_csv_bare(cell);
   *value = PK_ROC_NONE;
   if (!text.size)
@@ -129,10 +108,15 @@ static bool parse_mean_time(struct pk_str cell, uint64_t *value) {
   return true;
 }
 
+bool pk_roc_parse_time(const struct pk_roc_layout *layout, struct pk_str cell, uint64_t *value) {
+  return pk_csv_parse_u64(cell, value) ||
+         (layout->schema.is_results && parse_mean_time(cell, value));
+}
+
 static bool parse_cell(const struct pk_roc_layout *layout, struct pk_str cell,
                        enum pk_roc_type type, uint64_t *value) {
-  return pk_roc_parse_value(cell, type, layout->dialect.separator, value) ||
-         (type == PK_TYPE_TIME && layout->schema.is_results && parse_mean_time(cell, value));
+  return type == PK_TYPE_TIME ? pk_roc_parse_time(layout, cell, value)
+                              : pk_roc_parse_value(cell, type, layout->dialect.separator, value);
 }
 
 static struct pk_error *in_column(const struct pk_roc_layout *layout, size_t column,

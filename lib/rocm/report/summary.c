@@ -164,8 +164,16 @@ static void add_findings(struct summary *summary) {
     pk_put_char(&summary->output->pending, '\n');
 }
 
+// Counter passes are one run.
+static uint64_t count_processes(const struct pk_roc_trace *trace) {
+  uint64_t count = 0;
+  PK_FOR_EACH (process, trace->topology.processes)
+    count += !trace->recordings.all.data[process->scope]->is_later_pass;
+  return count;
+}
+
 static void add_overview(struct summary *summary) {
-  uint64_t processes = summary->trace->topology.processes.size;
+  uint64_t processes = count_processes(summary->trace);
   PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("elapsed")), nothing, pk_number_cell(processes),
              pk_number_cell(summary->elapsed), nothing, nothing);
   PK_AUTO(pk_buffer) text = {0};

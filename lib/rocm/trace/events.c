@@ -25,12 +25,13 @@ struct conversion {
   // What was derived from the previous row, with the values that it came from.
   struct pk_roc_part *part;
   size_t owner_slot;
-  uint64_t owner, pid, kind_text, domain_text;
+  uint64_t owner, pid, kind_text;
   unsigned kinds; // wanted of the part
   enum pk_roc_content content;
-  bool has_domain, needs_check;
-  enum pk_roc_kind domain_kind;
+  bool needs_check;
 
+  struct pk_idmap domain_ids;
+  PK_VECTOR(enum pk_roc_kind) domain_kinds;
   uint64_t unknown_rows;
   uint32_t unknown_kind;
   struct pk_id_set dispatches; // whose kernel has been given
@@ -41,6 +42,8 @@ struct conversion {
 static void conversion_cleanup(struct conversion *conversion) {
   pk_id_set_cleanup(&conversion->dispatches);
   pk_idmap_cleanup(&conversion->range_ids);
+  pk_idmap_cleanup(&conversion->domain_ids);
+  free(conversion->domain_kinds.data);
   PK_FOR_EACH (stack, conversion->open_ranges)
     free(stack->data);
   free(conversion->open_ranges.data);
@@ -70,15 +73,13 @@ static bool counts(struct conversion *conversion) {
 }
 
 static inline enum pk_roc_kind kind_of_call(struct conversion *conversion, uint64_t domain) {
-  if (PK_UNLIKELY(!conversion->has_domain || domain != conversion->domain_text)) {
-    conversion->has_domain = true;
-    conversion->domain_text = domain;
-    conversion->domain_kind =
-        domain == PK_ROC_NONE
-            ? PK_ROC_OTHER
-            : pk_roc_kind_of_domain(pk_roc_text(conversion->trace, (uint32_t)domain).data);
-  }
-  return conversion->domain_kind;
+  if (PK_UNLIKELY(domain == PK_ROC_NONE))
+    return PK_ROC_OTHER;
+  uint32_t id = pk_idmap_intern(&conversion->domain_ids, domain);
+  if (PK_UNLIKELY(id == conversion->domain_kinds.size))
+    PK_PUSH(conversion->domain_kinds,
+            pk_roc_kind_of_domain(pk_roc_text(conversion->trace, (uint32_t)domain).data));
+  return conversion->domain_kinds.data[id];
 }
 
 static inline uint32_t kernel_name(struct pk_roc_trace *trace, uint32_t name) {

@@ -64,6 +64,11 @@ void pk_put_format(struct pk_buffer *out, const char *format, ...) {
 }
 
 void pk_put_shortest(struct pk_buffer *out, double value) {
+  if (value >= 0 && value < 1e15 && !signbit(value) && value == (double)(uint64_t)value) {
+    pk_put_u64(out, (uint64_t)value);
+    *pk_buffer_reserve(out, 1) = 0;
+    return;
+  }
   size_t start = out->size;
   for (int digits = 15; digits <= 17; digits++) {
     out->size = start;
