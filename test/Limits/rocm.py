@@ -87,3 +87,12 @@ def with_lines(size):
 
 assert b'k",1,7,' in works("roc-csv", "stats", "-f=csv", with_lines(MB - 8))
 refused("a.csv:2: the row does not split", "roc-csv", "stats", with_lines(MB))
+
+
+def with_header_of(size):
+    start = b"Dispatch_ID,GPU_ID,Kernel_Name,Start_Timestamp,End_Timestamp,"
+    return write("a.csv", start, b"C" * (size - len(start) - 1), b"\n0,2,k,1,8,5\n")
+
+
+assert b'"k",0,7,5,' in works("roc-csv", "counters", "-f=csv", with_header_of(MB))
+refused("a.csv: the header is longer than 1 MB", "roc-csv", with_header_of(MB + 1))

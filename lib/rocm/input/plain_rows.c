@@ -69,7 +69,8 @@ static inline bool parse_whole(struct pk_str cell, enum pk_roc_type type, uint64
   const char *end = pk_scan_u64(cell.data, value);
   if (type != PK_TYPE_REAL || !end)
     return end == pk_str_end(cell);
-  if (*end == '.')
+  bool could_be_thousands = pk_str_end(cell) - end == 4;
+  if (*end == '.' && !could_be_thousands)
     for (end++; *end == '0';)
       end++;
   *value = pk_roc_real_to_slot((double)*value);

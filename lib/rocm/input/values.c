@@ -50,7 +50,7 @@ static bool parse_real(struct pk_str text, char separator, double *value) {
   uint64_t whole;
   if (!copy_number(text, copy))
     return false;
-  if (parse_one_group(text, &mark, &whole) && separator == ',' && mark == ',')
+  if (parse_one_group(text, &mark, &whole) && separator == (mark == ',' ? ',' : ';'))
     return false;
   *value = strtod(copy, &end);
   if (!*end)

@@ -67,6 +67,7 @@ struct metrics {
   struct pk_idmap names;
   PK_VECTOR(struct kernel) kernels;
   uint32_t *order;
+  bool lacks_size; // of a device whose counters need it
   uint32_t verified_model;
   uint32_t unverified_device; // one that has counters, or PK_NO_ID
 };
@@ -80,9 +81,9 @@ static void metrics_cleanup(struct metrics *metrics) {
 
 static bool is_used(void *context, struct pk_str name) {
   struct metrics *metrics = context;
-  size_t suffix = strlen("_sum");
-  if (name.size > suffix && strcasecmp(pk_str_end(name) - suffix, "_sum") == 0)
-    name.size -= suffix;
+  const struct pk_str sum = PK_STR("_sum");
+  if (name.size > sum.size && pk_roc_same_title(pk_str_skip(name, name.size - sum.size), sum))
+    name.size -= sum.size;
   for (enum counter counter = 0; counter < COUNTERS; counter++)
     if (pk_roc_same_title(name, pk_str_of(counter_names[counter]))) {
       PK_PUSH(metrics->counters, counter);
@@ -118,7 +119,10 @@ static struct pk_error *add_dispatch(void *context, const struct pk_roc_dispatch
   for (size_t i = 0; i < count; i++)
     counts[metrics->counters.data[readings[i].counter]] = readings[i].value;
   double time = dispatch->start == PK_ROC_NONE ? NAN : (double)(dispatch->end - dispatch->start);
-  derive(counts, time, device->size, figures);
+  struct pk_roc_gpu_size size = device->size;
+  derive(counts, time, size, figures);
+  metrics->lacks_size |=
+      !isnan(counts[ACTIVE_CYCLES]) && !(size.dies && size.compute_units && size.waves_per_unit);
 
   uint32_t id = pk_idmap_intern(&metrics->names, dispatch->name);
   PK_GROW_TO(metrics->kernels, id);
@@ -196,6 +200,9 @@ struct pk_error *pk_roc_report_metrics(struct pk_roc_trace *trace,
   PK_AUTO(pk_roc_dispatch_scan) scan = {is_used, add_dispatch, &metrics};
   PK_TRY(pk_roc_scan_dispatches(trace, &scan));
   PK_TRY(check_architecture(&metrics));
+  if (metrics.lacks_size)
+    pk_warn("VALU use and occupancy need the GPU's numbers of dies, compute units and waves per "
+            "unit, and the input lacks some");
   PK_TRY(check_counters(&metrics));
   metrics.order = pk_sorted_ids(metrics.kernels.size, compare_kernels, &metrics);
   struct pk_table table = {columns, PK_COUNT(columns), PK_MIN(metrics.kernels.size, options->top),

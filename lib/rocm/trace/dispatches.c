@@ -3,7 +3,11 @@
 #include "dispatches.h"
 
 #include "counter_kind.h"
+#include "profkit/rocm/trace/kernel_name.h"
+#include "profkit/support/base/diagnostics.h"
 #include "profkit/support/io/sorter.h"
+
+#include <inttypes.h>
 
 enum { COUNTER_LIMIT = 20000 };
 #define UNWANTED (PK_NO_ID - 1)
@@ -30,7 +34,8 @@ struct merge {
   struct pk_roc_trace *trace;
   struct pk_roc_dispatch_scan *scan;
   struct pk_sorter *sorter;
-  struct pk_remap counters; // by name
+  struct pk_remap counters, bare_names; // by name
+  uint64_t unmatched;                   // dispatches of a workload that only its later passes have
 
   struct pk_idmap users, used_devices; // by process and device; by recording and device
   struct pk_id_vector queue_by_user, users_by_device;
@@ -50,6 +55,7 @@ struct merge {
 static void merge_cleanup(struct merge *merge) {
   pk_sorter_free(merge->sorter);
   pk_remap_cleanup(&merge->counters);
+  pk_remap_cleanup(&merge->bare_names);
   struct pk_idmap *maps[] = {&merge->users, &merge->used_devices, &merge->ranks, &merge->queues,
                              &merge->series};
   for (size_t i = 0; i < PK_COUNT(maps); i++)
@@ -85,6 +91,18 @@ static uint32_t find_queue(struct merge *merge, const struct pk_roc_event *event
   return PK_LAST(merge->queue_by_user);
 }
 
+// rocprof-compute may shorten the names in only some files of a workload.
+static uint32_t name_to_match(struct merge *merge, const struct pk_roc_event *event) {
+  if (!recording_of(merge, event->process)->home->workload)
+    return event->name;
+  uint32_t known = pk_remap_get(&merge->bare_names, event->name);
+  if (known != PK_NO_ID)
+    return known;
+  struct pk_str name = pk_roc_without_kd(pk_roc_text(merge->trace, event->name));
+  return pk_remap_set(&merge->bare_names, event->name,
+                      pk_strpool_intern(merge->trace->names, pk_roc_truncate_kernel(name)));
+}
+
 static void start_piece(struct merge *merge, const struct pk_roc_event *event) {
   memset(&merge->piece, 0, sizeof merge->piece); // Its padding may go to a file.
   merge->has_piece = true;
@@ -98,8 +116,8 @@ static void start_piece(struct merge *merge, const struct pk_roc_event *event) {
   dispatch->process = event->process;
   dispatch->correlation = event->correlation;
   dispatch->thread = event->thread;
-  merge->piece.series =
-      pk_idmap_intern(&merge->series, pk_pair(find_queue(merge, event), event->name));
+  merge->piece.series = pk_idmap_intern(
+      &merge->series, pk_pair(find_queue(merge, event), name_to_match(merge, event)));
   merge->piece.is_later_pass = recording_of(merge, event->process)->is_later_pass;
   merge->piece.is_selected =
       pk_roc_selects(merge->trace, event, PK_ROC_ALL_FILTERS & ~LINKED_FILTERS);
@@ -178,6 +196,8 @@ static struct pk_error *give_dispatch(struct merge *merge, uint32_t first) {
   }
   if (!linked->is_selected || !merge->merged.size)
     return NULL;
+  merge->unmatched +=
+      linked->is_later_pass && recording_of(merge, dispatch.process)->home->workload;
   dispatch.process = linked->dispatch.process;
   dispatch.correlation = linked->dispatch.correlation;
   dispatch.thread = linked->dispatch.thread;
@@ -238,5 +258,10 @@ struct pk_error *pk_roc_scan_dispatches(struct pk_roc_trace *trace,
                                                    LINKED_FILTERS, add_counter, &merge}));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_COUNTER)));
   PK_TRY(finish_piece(&merge));
-  return merge_pieces(&merge);
+  PK_TRY(merge_pieces(&merge));
+  if (merge.unmatched && !trace->selection.filters)
+    pk_warn("the workload's passes differ: its first lacks the id or kernel name of %" PRIu64
+            " of the dispatches, and these count apart",
+            merge.unmatched);
+  return NULL;
 }
