@@ -71,9 +71,10 @@ static void list_device(const struct pk_roc_trace *trace, const struct pk_roc_id
   for (size_t cause = 0; cause < PK_IDLE_CAUSES; cause++)
     device.idle += left.by_cause[cause];
   size_t at = pk_count_keys_up_to(calls->data, calls->size, pk_pair(id, PK_NO_ID));
-  while (at-- && calls->data[at].key >> 32 == id) {
-    add_row(&device, PK_IDLE_HOST, (uint32_t)calls->data[at].key, calls->data[at].value);
-    left.by_cause[PK_IDLE_HOST] -= calls->data[at].value;
+  for (; at && calls->data[at - 1].key >> 32 == id; at--) {
+    struct pk_keyed call = calls->data[at - 1];
+    add_row(&device, PK_IDLE_HOST, (uint32_t)call.key, call.value);
+    left.by_cause[PK_IDLE_HOST] -= call.value;
   }
   for (enum pk_roc_idle_cause cause = 0; cause < PK_IDLE_CAUSES; cause++)
     add_row(&device, cause, PK_NO_ID, left.by_cause[cause]);

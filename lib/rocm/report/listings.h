@@ -29,7 +29,7 @@ static inline struct pk_error *pk_roc_write_listing(const struct pk_roc_listing 
   return NULL;
 }
 
-// Of the steps that the filters keep.
+// Of the steps that the filters keep and that have kernels, unless none has any.
 struct pk_roc_step_medians {
   uint64_t count, outliers;
   uint64_t duration, gpu, busy;

@@ -215,6 +215,6 @@ struct pk_error *pk_roc_report_ranks(struct pk_roc_trace *trace,
                                      const struct pk_roc_report_options *options,
                                      struct pk_output *output) {
   PK_AUTO(pk_roc_listing) listing = {0};
-  PK_TRY(pk_roc_read_ranks(trace, options->grouping, &listing));
+  PK_TRY(pk_roc_read_ranks(trace, (enum pk_roc_grouping)options->grouping, &listing));
   return pk_roc_write_listing(&listing, options, output);
 }

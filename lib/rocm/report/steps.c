@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+enum { OUTLIERS_NAMED = 5 };
+
 static const struct pk_column columns[] = {
     {"name", "Step", PK_COLUMN_NAME},           {"duration_ns", "Duration", PK_COLUMN_NANOSECONDS},
     {"kernels", "Kernels", PK_COLUMN_COUNT},    {"gpu_ns", "GPU", PK_COLUMN_NANOSECONDS},
@@ -15,20 +17,37 @@ static const struct pk_column columns[] = {
 };
 
 static uint64_t duration_of(const struct pk_roc_step *step) { return step->end - step->start; }
-static uint64_t gpu_of(const struct pk_roc_step *step) {
-  return (uint64_t)PK_MIN(step->gpu, UINT64_MAX);
-}
-static uint64_t busy_of(const struct pk_roc_step *step) { return step->busy.total; }
 
 // Of two middle values the lower, so that the slower of just two steps can be an outlier.
-static uint64_t find_median(const struct pk_roc_steps *steps,
-                            uint64_t (*measure)(const struct pk_roc_step *)) {
-  PK_AUTO(pk_roc_spans) values = {0};
-  PK_FOR_EACH (step, steps->all)
-    if (step->is_selected)
-      PK_PUSH(values, (struct pk_keyed){measure(step)});
-  pk_sort_keyed(values.data, values.size);
-  return values.size ? values.data[(values.size - 1) / 2].key : 0;
+static uint64_t median_of(struct pk_roc_spans *values) {
+  pk_sort_keyed(values->data, values->size);
+  return values->size ? values->data[(values->size - 1) / 2].key : 0;
+}
+
+// Of the steps that `places` lists. One without kernels counts only if all are so, since PyTorch
+// ends a trace with a step that has barely begun.
+static struct pk_roc_step_medians find_medians(const struct pk_roc_steps *steps,
+                                               const struct pk_roc_spans *places, size_t lists) {
+  PK_AUTO(pk_roc_spans) durations = {0};
+  PK_AUTO(pk_roc_spans) gpu = {0};
+  PK_AUTO(pk_roc_spans) busy = {0};
+  for (uint64_t least_kernels = 2; least_kernels-- > 0;) {
+    for (size_t list = 0; list < lists; list++)
+      PK_FOR_EACH (place, places[list]) {
+        const struct pk_roc_step *step = &steps->all.data[place->value];
+        if (!step->is_selected || step->kernels < least_kernels)
+          continue;
+        PK_PUSH(durations, (struct pk_keyed){duration_of(step)});
+        PK_PUSH(gpu, (struct pk_keyed){(uint64_t)PK_MIN(step->gpu, UINT64_MAX)});
+        PK_PUSH(busy, (struct pk_keyed){step->busy.total});
+      }
+    if (durations.size)
+      break;
+  }
+  return (struct pk_roc_step_medians){.count = durations.size,
+                                      .duration = median_of(&durations),
+                                      .gpu = median_of(&gpu),
+                                      .busy = median_of(&busy)};
 }
 
 // The host does not wait for its kernels, so a slow one need not make its own step longer.
@@ -37,15 +56,18 @@ static bool is_outlier(const struct pk_roc_step *step, const struct pk_roc_step_
          (medians->gpu && 2 * step->gpu > (pk_u128)3 * medians->gpu);
 }
 
+// Ranks differ in their kernel time, so a step is held against those of its own process.
 struct pk_roc_step_medians pk_roc_find_step_medians(const struct pk_roc_steps *steps) {
-  struct pk_roc_step_medians medians = {.duration = find_median(steps, duration_of),
-                                        .gpu = find_median(steps, gpu_of),
-                                        .busy = find_median(steps, busy_of)};
-  PK_FOR_EACH (step, steps->all) {
-    medians.count += step->is_selected;
-    medians.outliers += step->is_selected && is_outlier(step, &medians);
+  struct pk_roc_step_medians all =
+      find_medians(steps, steps->by_process.data, steps->by_process.size);
+  PK_FOR_EACH (places, steps->by_process) {
+    struct pk_roc_step_medians own = find_medians(steps, places, 1);
+    PK_FOR_EACH (place, *places) {
+      const struct pk_roc_step *step = &steps->all.data[place->value];
+      all.outliers += step->is_selected && is_outlier(step, &own);
+    }
   }
-  return medians;
+  return all;
 }
 
 static void put_times(struct pk_buffer *out, uint64_t duration, pk_u128 gpu) {
@@ -68,22 +90,31 @@ static void put_outlier(struct pk_buffer *out, const struct pk_roc_trace *trace,
   pk_put(out, ".\n");
 }
 
-struct order {
-  const struct pk_roc_steps *steps;
-  const char **labels; // by process
-};
+static int compare_processes(uint32_t a, uint32_t b, const void *trace) {
+  return strverscmp(pk_roc_process_label(trace, a).data, pk_roc_process_label(trace, b).data);
+}
 
-// The steps are in order of time already.
-static int compare_processes(uint32_t a, uint32_t b, const void *context) {
-  const struct order *order = context;
-  uint32_t left = order->steps->all.data[a].process, right = order->steps->all.data[b].process;
-  int by_label = left == right ? 0 : strverscmp(order->labels[left], order->labels[right]);
-  return by_label ? by_label : PK_COMPARE(left, right);
+static void list_process(const struct pk_roc_trace *trace, const struct pk_roc_steps *steps,
+                         uint32_t process, struct pk_roc_listing *listing, size_t *outliers) {
+  const struct pk_roc_spans *places = &steps->by_process.data[process];
+  struct pk_roc_step_medians medians = find_medians(steps, places, 1);
+  struct pk_cell label = pk_name_cell(pk_roc_process_label(trace, process));
+  PK_FOR_EACH (place, *places) {
+    const struct pk_roc_step *step = &steps->all.data[place->value];
+    if (!step->is_selected)
+      continue;
+    PK_ADD_ROW(&listing->rows, pk_roc_text_cell(trace, step->name),
+               pk_number_cell(duration_of(step)), pk_number_cell(step->kernels),
+               pk_number_cell(step->gpu), pk_number_cell(step->busy.total), label,
+               pk_number_cell(step->start), pk_number_cell(is_outlier(step, &medians)),
+               pk_number_cell(medians.duration));
+    if (is_outlier(step, &medians) && ++*outliers <= OUTLIERS_NAMED)
+      put_outlier(&listing->note, trace, step);
+  }
 }
 
 void pk_roc_list_steps(const struct pk_roc_trace *trace, const struct pk_roc_steps *steps,
                        struct pk_roc_listing *listing) {
-  enum { OUTLIERS_NAMED = 5 };
   listing->rows = PK_TABLE(columns);
   struct pk_roc_step_medians medians = pk_roc_find_step_medians(steps);
   if (!medians.count)
@@ -93,25 +124,14 @@ void pk_roc_list_steps(const struct pk_roc_trace *trace, const struct pk_roc_ste
   put_times(note, medians.duration, medians.gpu);
   pk_put(note, ", busy for ");
   pk_put_duration(note, medians.busy);
-  pk_put(note, medians.outliers ? ".\n" : ".\nNo step took over 1.5 times the median.\n");
+  pk_put(note, ".\n");
+  if (!medians.outliers)
+    pk_put_format(note, "No step took over 1.5 times the median%s.\n",
+                  steps->by_process.size > 1 ? " of its process" : "");
 
-  PK_AUTO_FREE const char **labels = PK_NEW(const char *, steps->by_process.size);
-  for (uint32_t process = 0; process < steps->by_process.size; process++)
-    labels[process] = pk_roc_process_label(trace, process).data;
-  PK_AUTO_FREE uint32_t *order =
-      pk_sorted_ids(steps->all.size, compare_processes, &(struct order){steps, labels});
-  for (size_t i = 0, outliers = 0; i < steps->all.size; i++) {
-    const struct pk_roc_step *step = &steps->all.data[order[i]];
-    if (!step->is_selected)
-      continue;
-    PK_ADD_ROW(&listing->rows, pk_roc_text_cell(trace, step->name),
-               pk_number_cell(duration_of(step)), pk_number_cell(step->kernels),
-               pk_number_cell(step->gpu), pk_number_cell(step->busy.total),
-               pk_name_cell(pk_str_of(labels[step->process])), pk_number_cell(step->start),
-               pk_number_cell(is_outlier(step, &medians)), pk_number_cell(medians.duration));
-    if (is_outlier(step, &medians) && outliers++ < OUTLIERS_NAMED)
-      put_outlier(note, trace, step);
-  }
+  PK_AUTO_FREE uint32_t *order = pk_sorted_ids(steps->by_process.size, compare_processes, trace);
+  for (size_t i = 0, outliers = 0; i < steps->by_process.size; i++)
+    list_process(trace, steps, order[i], listing, &outliers);
   if (medians.outliers > OUTLIERS_NAMED)
     pk_put_format(note, "The table marks %" PRIu64 " more.\n", medians.outliers - OUTLIERS_NAMED);
 }

@@ -227,6 +227,8 @@ static void add_idle(struct summary *summary, const struct pk_roc_idle_totals *t
     PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("idle")),
                pk_name_cell(pk_str_of(pk_roc_idle_causes[order[i]].key)), nothing,
                pk_number_cell(time), pk_percent_cell(time, totals->span), nothing);
+    if (200 * time < totals->idle)
+      continue;
     pk_put_format(&text, "%s%s ", separator, pk_roc_idle_causes[order[i]].label);
     pk_roc_put_share(&text, time, totals->idle);
     separator = ", ";

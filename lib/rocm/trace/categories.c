@@ -32,10 +32,10 @@ static const struct {
      "softmax|"
      "GammaBeta|RowwiseMoments|cuComputeGradInput",
      true},
-    {"elementwise",
-     "(?i)elementwise|pointwise|multi_tensor_apply|act_and_mul|silu|gelu|relu|"
-     "sigmoid|activation|rotary|(^|::|_)rope|dropout|(^|::|_)(unary|binary|bin_bcast|clamp|scale)_|"
-     "TensorOp|OpTensor|quant"},
+    {"elementwise", "(?i)elementwise|pointwise|multi_tensor_apply|act_and_mul|silu|gelu|relu|"
+                    "sigmoid|activation|rotary|(^|::|_)rope|dropout|(^|::|_)(unary|binary|bin_"
+                    "bcast|clamp|scale)(_|$)|"
+                    "TensorOp|OpTensor|quant"},
     {"reduction",
      "(?i)reduc|^triton_(red|per)_|arg(max|min)|scan|cumsum|top_?k|lpnorm|(max|avg)_?pool|"
      "pooling|(^|::|_)sum(_|$)"},

@@ -24,6 +24,7 @@ struct search {
   PK_VECTOR(struct overlap) overlaps[2];
   struct pk_roc_lanes call_subjects;
   struct overlap *best[2]; // by gap
+  uint32_t operator_domain, python_domain;
 };
 
 static void search_cleanup(struct search *search) {
@@ -79,8 +80,10 @@ static void add_overlap(struct search *search, uint32_t index, const struct pk_r
                         event->end - event->start, event->name};
   if (!is_range)
     gap->all_calls_ns = pk_add_capped(gap->all_calls_ns, own.total);
-  // An event may span any number of gaps, so nothing is stored for those.
-  if (own.total == duration) {
+  // Events of one name add up, but for PyTorch's operators and frames, which are too many. Nor is
+  // anything stored for a gap that the event spans, since there may be any number of those.
+  if (own.total == duration || (is_range && (event->domain == search->operator_domain ||
+                                             event->domain == search->python_domain))) {
     propose(search, is_range, index, own);
     return;
   }
@@ -130,6 +133,8 @@ struct pk_error *pk_roc_explain_gaps(struct pk_roc_trace *trace, unsigned kinds,
                                      struct pk_roc_activity *activity) {
   PK_AUTO(search) search = {activity, .best = {PK_NEW(struct overlap, activity->gaps.size),
                                                PK_NEW(struct overlap, activity->gaps.size)}};
+  search.operator_domain = pk_strpool_intern(trace->names, PK_STR(PK_ROC_OPERATOR_DOMAIN));
+  search.python_domain = pk_strpool_intern(trace->names, PK_STR(PK_ROC_PYTHON_DOMAIN));
   index_gaps(&search);
   PK_TRY(pk_roc_scan(
       trace, &(struct pk_roc_query){kinds, PK_ROC_LINKS, PK_ROC_ALL_FILTERS, add_event, &search}));
