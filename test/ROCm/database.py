@@ -22,7 +22,9 @@ TABLES = {
         (1, "CPU", 0, "cpu", ""),
         (1, "GPU", 4, "gfx942", "MI300X"),
     ],
-    "info_kernel_symbol display_name": [("k(int)",)],
+    "info_kernel_symbol display_name arch_vgpr_count accum_vgpr_count sgpr_count": [
+        ("k(int)", 8, 4, 16)
+    ],
     "info_pmc name": [("Waves",)],
     "event category_id stack_id correlation_id extdata": [
         (1, 5, 0, "{}"),
@@ -34,8 +36,9 @@ TABLES = {
     "track nid pid tid name_id": [(1, 1, 1, 6)],
     "sample track_id timestamp event_id": [(1, 260, 4)],
     f"kernel_dispatch {EVENT} agent_id kernel_id dispatch_id queue_id stream_id grid_size_x "
-    "grid_size_y grid_size_z workgroup_size_x workgroup_size_y workgroup_size_z": [
-        (1, 1, 1, 500, 900, 3, 2, 1, 1, 1, 0, 512, 1, 1, 256, 1, 1)
+    "grid_size_y grid_size_z workgroup_size_x workgroup_size_y workgroup_size_z "
+    "group_segment_size private_segment_size": [
+        (1, 1, 1, 500, 900, 3, 2, 1, 1, 1, 0, 512, 1, 1, 256, 1, 1, 2048, 12)
     ],
     "pmc_event event_id pmc_id value": [(3, 1, 3.0), (3, 1, 4.5)],
     f"memory_copy {EVENT} name_id dst_agent_id src_agent_id size stream_id": [
@@ -84,6 +87,8 @@ assert rows("launches", "name min_ns", path) == [("k(int)", 300)]
 assert rows("ranges", "name gpu_ns", path) == [('say "a"', 400)]
 assert rows("busy", "device copy_overlap_ns model", path) == [("Agent 4", 100, "gfx942")]
 assert rows("counters", "Waves workgroups", path) == [(7.5, 2)]
+RESOURCES = "vgprs accum_vgprs sgprs lds_bytes scratch_bytes"
+assert rows("shapes", RESOURCES, path) == [(8, 4, 16, 2048, 12)]
 assert rows("memory", "peak_bytes unfreed_bytes", path) == [(130, 30)]
 assert rows("stats", "name", "--kind=scratch", path) == [("SCRATCH_MEMORY_ALLOC",)]
 assert rows("stats", "name total_ns", "--kind=marker", path) == [('say "a"', 200), ("mark", 0)]
@@ -109,7 +114,7 @@ assert rows("ranks", "process total_ns", folder) == [("left/77", 400), ("right/7
 with sqlite3.connect(path) as database:
     database.execute('UPDATE rocpd_kernel_dispatch_1 SET "end" = 1')
 assert "table rocpd_kernel_dispatch, row 1: the row ends at 1, before" in failure(path)
-(folder / "cut.db").write_bytes(before[: len(before) // 2])
+(folder / "cut.db").write_bytes(before[: 8 * 4096])
 assert "malformed" in failure(folder / "cut.db")
 sqlite3.connect(folder / "foreign.db").execute("CREATE TABLE books (title)")
 assert "none of the tables of rocprofv3" in failure(folder / "foreign.db")

@@ -188,3 +188,10 @@ struct pk_error *pk_roc_database_prepare(struct pk_roc_database *database, const
 struct pk_error *pk_roc_database_step(struct pk_roc_database *database, bool *has_row) {
   return step(database, database->statement, has_row);
 }
+
+struct pk_error *pk_roc_database_run(struct pk_roc_database *database, const char *statements) {
+  sqlite3_reset(database->statement);
+  return sqlite3_exec(database->handle, statements, NULL, NULL, NULL) == SQLITE_OK
+             ? NULL
+             : last_error(database);
+}

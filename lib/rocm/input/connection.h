@@ -29,6 +29,8 @@ bool pk_roc_names_database_log(const char *path);
 // Replaces `statement`.
 struct pk_error *pk_roc_database_prepare(struct pk_roc_database *database, const char *query);
 struct pk_error *pk_roc_database_step(struct pk_roc_database *database, bool *has_row);
+// Runs statements that give no rows.
+struct pk_error *pk_roc_database_run(struct pk_roc_database *database, const char *statements);
 
 // For further statements, which the caller finalizes.
 struct pk_error *pk_roc_statement_prepare(struct pk_roc_database *database, const char *query,

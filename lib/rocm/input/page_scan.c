@@ -83,7 +83,7 @@ static struct pk_error *add_table(struct scan *scan, const struct pk_roc_table_j
   const struct pk_roc_table_query *query = scan->query;
   struct table table = {.alias = join->alias,
                         .key_slot = (uint32_t)(query->selected.size + scan->table_count)};
-  if (join->table && !join->key)
+  if (!join->setup && !join->key)
     PK_TRY(
         pk_find_keyed_table(query->database, join->table, query->stored->suffix, &table.storage));
   *is_simple = table.storage &&
@@ -198,7 +198,7 @@ struct pk_error *pk_roc_scan_pages(const struct pk_roc_table_query *query, unsig
     PK_TRY(in_table(&scan, pk_btree_open(&scan.tables[i].tree, query->database->input,
                                          scan.tables[i].storage->root_page)));
   const struct pk_btree *tree = &scan.tables[0].tree;
-  scan.leaves_per_chunk = CHUNK_SIZE / tree->page_size;
+  scan.leaves_per_chunk = CHUNK_SIZE / pk_sqlite_page_size(query->database->input);
   scan.progress = pk_progress_start("reading", tree->leaves.size * tree->page_size);
   return pk_pipeline_run(&(struct pk_pipeline){
       .stages = {{decode, PK_IN_PARALLEL}, {hand_over, PK_IN_ORDER}},

@@ -24,13 +24,21 @@ unsigned pk_roc_needed_joins(const struct pk_roc_table_query *query) {
   return joins;
 }
 
+struct pk_error *pk_roc_set_up_joins(const struct pk_roc_table_query *query) {
+  for (unsigned joins = pk_roc_needed_joins(query); joins; joins &= joins - 1) {
+    const struct pk_roc_table_join *join = &query->stored->table->joins[__builtin_ctz(joins)];
+    PK_AUTO(pk_buffer) probe = {0};
+    pk_put_format(&probe, "SELECT 1 FROM temp.%s", join->table);
+    if (join->setup && !pk_sql_is_valid(query->database, probe.data))
+      PK_TRY(pk_roc_database_run(query->database, join->setup));
+  }
+  return NULL;
+}
+
 static void put_join(struct pk_buffer *out, const struct pk_roc_stored_table *stored,
                      const struct pk_roc_table_join *join) {
   pk_put(out, " LEFT JOIN ");
-  if (join->query)
-    pk_put_format(out, "(%s)", join->query);
-  else
-    pk_sql_put_table(out, join->table, stored->suffix);
+  pk_sql_put_table(out, join->table, stored->suffix);
   pk_put_format(out, " %c ON %c.%s = %s", join->alias, join->alias, join->key ? join->key : "id",
                 join->on);
   if (stored->is_shared)

@@ -53,23 +53,28 @@ static struct pk_error *start_term(struct reading *reading, struct pk_roc_value 
   return value.table ? pk_roc_lookup_start(&term->lookup, query->stored, value) : NULL;
 }
 
-static bool is_in_database(const struct reading *reading, struct pk_roc_value value) {
-  PK_AUTO(pk_roc_table_query) query = {.stored = reading->query.stored,
-                                       .names = reading->query.names};
+static struct pk_error *find_in_database(const struct reading *reading, struct pk_roc_value value,
+                                         bool *is_there) {
+  PK_AUTO(pk_roc_table_query) query = {reading->query.database, reading->query.stored,
+                                       reading->query.names};
   pk_roc_select(&query, value.source, PK_TYPE_NUMBER);
+  PK_TRY(pk_roc_set_up_joins(&query));
   PK_AUTO(pk_buffer) sql = {0};
   pk_roc_put_query(&sql, &query);
   if (value.table) {
     pk_put_format(&sql, " UNION ALL SELECT %s, NULL FROM ", value.result);
     pk_sql_put_table(&sql, value.table, query.stored->suffix);
   }
-  return pk_sql_is_valid(reading->query.database, sql.data);
+  *is_there = pk_sql_is_valid(query.database, sql.data);
+  return NULL;
 }
 
 static struct pk_error *add_field(struct reading *reading, const struct pk_roc_column *column) {
   uint64_t role = PK_ROLE_BIT(column->role);
-  if (!(reading->consumer->roles & role) ||
-      (column->is_optional && !is_in_database(reading, column->value)))
+  bool is_read = reading->consumer->roles & role;
+  if (is_read && column->is_optional)
+    PK_TRY(find_in_database(reading, column->value, &is_read));
+  if (!is_read)
     return NULL;
   PK_PUSH(reading->fields, (struct field){column->role, .is_fallback = reading->roles & role});
   reading->roles |= role;
@@ -189,6 +194,7 @@ static struct pk_error *in_table(const struct reading *reading, struct pk_error 
 
 static struct pk_error *run_query(struct reading *reading) {
   struct pk_roc_database *database = reading->query.database;
+  PK_TRY(in_table(reading, pk_roc_set_up_joins(&reading->query)));
   PK_AUTO(pk_buffer) sql = {0};
   pk_roc_put_query(&sql, &reading->query);
   PK_TRY(in_table(reading, pk_roc_database_prepare(database, sql.data)));

@@ -128,9 +128,12 @@ const struct pk_roc_table pk_rocprof_tables[] = {
   " WHEN string GLOB 'hsa_*' THEN 'HSA_API'" \
   " WHEN string GLOB 'nccl*' THEN 'RCCL_API' ELSE 'OTHER_API' END"
 
+// The file has no index from an operation to its call.
 #define LAUNCH \
-  {'L', .on = "X.id", \
-   .query = "SELECT op_id AS id, min(api_id) AS api_id FROM rocpd_api_ops GROUP BY op_id"}, \
+  {'L', "call_of_operation", "X.id", \
+   .setup = "CREATE TEMP TABLE call_of_operation (id INTEGER PRIMARY KEY, api_id);" \
+            "INSERT OR IGNORE INTO call_of_operation" \
+            " SELECT op_id, api_id FROM rocpd_api_ops WHERE typeof(op_id) = 'integer'"}, \
   {'A', "rocpd_api", "L.api_id"}
 #define OPERATION \
   TIMES, \

@@ -25,7 +25,7 @@ struct pk_roc_table_join {
   char alias;
   const char *table, *on;
   const char *key;   // if it is not `id`
-  const char *query; // in place of the table
+  const char *setup; // statements that make the table, as a temporary one
 };
 
 enum { PK_ROC_JOIN_LIMIT = 6 };

@@ -222,7 +222,8 @@ static struct pk_error *add_file(struct search *search, struct pk_roc_file *file
     pk_input_close(file->input);
     file->input = NULL;
   }
-  if (!error || !error->unrecognized.data || file->is_named)
+  if (!error || !error->unrecognized.data ||
+      (file->is_named && !pk_roc_names_workload_note(file->path)))
     return error;
   if (error->hint) {
     // The message is "PATH: this is PACKING; ...", and the hint has the command that unpacks it.
@@ -278,8 +279,6 @@ static struct pk_error *visit(void *context, const char *path, enum pk_found fou
     omit(file, PK_ROC_ROUTINE, "not a trace");
   else if (!file->is_named && pk_roc_names_archive(path))
     omit(file, PK_ROC_MAY_BE_LOSS, "a tar archive; unpack it with `tar -xf FILE`");
-  else if (file->is_named && pk_roc_names_workload_note(path))
-    omit(file, PK_ROC_ROUTINE, "not a trace");
   else if (file->is_named && pk_roc_names_database_log(path))
     pk_put_format(&file->omission, "SQLite reads it with its database");
   else if ((same = find_same(search, file)) && !same->omission.size)

@@ -19,7 +19,8 @@ struct pk_roc_workload {
   bool has_passes;
 };
 
-// Whether the name is that of one of rocprof-compute's tables that hold no records.
+// Whether the name is that of one of rocprof-compute's tables that hold no records. A user who
+// names all files of a workload names these too.
 bool pk_roc_names_workload_note(const char *path);
 
 // Gives the files their workloads, puts each pmc_perf.csv first, and drops the copies.
