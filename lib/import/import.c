@@ -10,6 +10,7 @@ void pk_import_cleanup(struct pk_import *import) {
       free((void *)option->list->data);
   pk_option_vector_cleanup(&import->setting_options);
   free(import->settings);
+  pk_error_free(import->step_refusal);
   pk_idmap_cleanup(&import->threads.ids);
   pk_input_close(import->first);
   pk_arena_cleanup(&import->path_texts);
@@ -42,7 +43,13 @@ static struct pk_error *refuse_flag(const struct pk_import *import, const char *
 
 static struct pk_error *apply_setting(struct pk_import *import, struct pk_setting setting) {
   const struct pk_option *option = pk_find_option(&import->setting_options, setting.name);
-  return option ? pk_option_store(option, setting.value) : refuse_flag(import, setting.name);
+  if (option)
+    return pk_option_store(option, setting.value);
+  if (strcmp(setting.name, "skip-steps") != 0 && strcmp(setting.name, "step") != 0)
+    return refuse_flag(import, setting.name);
+  if (!import->step_refusal)
+    import->step_refusal = refuse_flag(import, setting.name);
+  return NULL;
 }
 
 static struct pk_error *apply_settings(struct pk_import *import, const char *executable) {

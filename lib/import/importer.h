@@ -93,6 +93,9 @@ struct pk_import {
   struct pk_input *first; // opened to find the importer, until that takes it
   bool has_executable;
   bool shares_executable; // --exe is also for other profiles, so this one need not use it
+  // Why --skip-steps or --step does not apply to this input, or null. A profile that was saved from
+  // a GPU trace may still be compared with one.
+  struct pk_error *step_refusal;
   struct pk_option_vector setting_options;
   struct pk_arena path_texts;
 };

@@ -6,6 +6,7 @@
 #include "profkit/model/matching.h"
 #include "profkit/model/rewrite.h"
 #include "profkit/model/sinks.h"
+#include "profkit/support/base/diagnostics.h"
 
 void pk_profiles_cleanup(struct pk_profiles *profiles) {
   PK_FOR_EACH (profile, *profiles)
@@ -14,6 +15,7 @@ void pk_profiles_cleanup(struct pk_profiles *profiles) {
   pk_focus_cleanup(&profiles->focus);
   pk_functions_cleanup(&profiles->functions);
   pk_pipe_copies_cleanup(&profiles->pipes);
+  pk_error_free(profiles->step_refusal);
 }
 
 // The last part of the first path, which may end in a slash.
@@ -52,6 +54,12 @@ static struct pk_error *add_up_timeline(struct pk_import *import, struct pk_prof
   return pk_adding_sink_finish(&sink);
 }
 
+static struct pk_error *take_error(struct pk_error **owner) {
+  struct pk_error *error = *owner;
+  *owner = NULL;
+  return error;
+}
+
 static struct pk_error *read_profile(struct pk_profiles *profiles, struct pk_arguments paths,
                                      const char *executable, bool is_one_of_several) {
   const struct pk_import_options *options = profiles->options;
@@ -66,6 +74,13 @@ static struct pk_error *read_profile(struct pk_profiles *profiles, struct pk_arg
   struct pk_profile *profile = &PK_LAST(*profiles);
   PK_AUTO(pk_import) import = {0};
   PK_TRY(pk_import_start(&import, paths, options, executable));
+  if (import.step_refusal && !is_one_of_several)
+    return take_error(&import.step_refusal);
+  if (import.step_refusal) {
+    pk_error_free(profiles->step_refusal);
+    profiles->step_refusal = take_error(&import.step_refusal);
+    profiles->stepless_count++;
+  }
   import.shares_executable = is_one_of_several && !executable;
   describe_import(&import, paths, &profile->provenance);
   PK_TRY((import.importer->read ? import.importer->read : add_up_timeline)(&import, profile));
@@ -116,6 +131,11 @@ static void label_used_functions(struct pk_profiles *profiles) {
 
 struct pk_error *pk_profiles_finish(struct pk_profiles *profiles,
                                     enum pk_function_identity identity) {
+  if (profiles->step_refusal && profiles->stepless_count == profiles->size)
+    return take_error(&profiles->step_refusal);
+  if (profiles->step_refusal)
+    pk_note(
+        "a saved profile has no steps and is taken whole, so save it with the same --skip-steps");
   pk_profiles_name_hashes(profiles->data, profiles->size);
   if (identity == PK_ACROSS_BUILDS)
     pk_profiles_match(profiles->data, profiles->size);
@@ -149,6 +169,7 @@ struct pk_error *pk_import_timeline(struct pk_arguments paths,
   PK_AUTO(pk_import) import = {0};
   PK_TRY(pk_focus_start(&focus, options->patterns, &functions));
   PK_TRY(pk_import_start(&import, paths, options, NULL));
+  PK_TRY(take_error(&import.step_refusal));
   PK_TRY(check_timeline(&import, consumer->alternatives));
 
   PK_AUTO(pk_provenance) provenance = {0};

@@ -18,6 +18,8 @@ struct pk_profiles {
   struct pk_functions functions;
   struct pk_focus focus;
   struct pk_pipe_copies pipes;
+  size_t stepless_count;         // of the profiles to which the given --skip-steps does not apply
+  struct pk_error *step_refusal; // for the latest of them
 };
 
 void pk_profiles_cleanup(struct pk_profiles *profiles);
