@@ -183,3 +183,15 @@ check_text("monday.prof", SPROF, samples)
 check_text("contexts.prof", SPROF, samples)
 for name in "api", "kernels", "copies", "allocations":
     check_text(f"rocm-csv/{name}.csv", "roc-csv export {file}", lines)
+
+
+def timed_events(output):
+    """Calls complete their kernels, so only a kernel's first columns stand alone."""
+    return {tuple(line.split(b",")[:5]) for line in output.splitlines()}
+
+
+for name in "pytorch", "fused", "rocprofv3":
+    data = Path(f"gpu-json/{name}.json").read_bytes().strip()
+    # rocprofv3's counters stand in for kernels until the first of these is whole.
+    flag = " --name=^[^k]" * (name == "rocprofv3")
+    check(name, "roc-csv export {file}" + flag, timed_events, (), data)

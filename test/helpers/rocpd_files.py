@@ -60,10 +60,9 @@ def tables_of(p):
     }
 
 
-def add_process(database, process):
-    guid = f"g-{process['run']}-{process['pid']}"
+def add_tables(database, guid, tables):
     suffix = guid.replace("-", "_")
-    for layout, rows in tables_of(process).items():
+    for layout, rows in tables.items():
         name, *columns = layout.split()
         titles = ", ".join(f'"{column}"' for column in columns)
         table = f"rocpd_{name}_{suffix}"
@@ -72,6 +71,10 @@ def add_process(database, process):
         database.executemany(f"INSERT INTO {table} VALUES (NULL, '{guid}', {marks})", rows)
     database.commit()
     return f"rocpd_kernel_dispatch_{suffix}"
+
+
+def add_process(database, process):
+    return add_tables(database, f"g-{process['run']}-{process['pid']}", tables_of(process))
 
 
 def leave_unfinished(database, kernels, how):

@@ -7,8 +7,8 @@
 static const struct pk_roc_report_entry replay = {"replay"};
 
 static const char summary[] =
-    "Reports on the output of rocprofv3, rocprofv2 and rocprof. A PATH is a CSV file, a\n"
-    "database or a folder of them. The reports are:\n"
+    "Reports on the output of rocprofv3, rocprofv2, rocprof and PyTorch's profiler. A PATH is\n"
+    "a CSV or JSON file, a database or a folder of them. The reports are:\n"
     "  summary   one screen of everything (the default)\n"
     "  stats     calls and durations per name\n"
     "  steps     each iteration's time and kernels, the median and the outliers\n"

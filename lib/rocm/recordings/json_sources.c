@@ -41,7 +41,7 @@ static struct pk_error *parse_file(void *context, struct pk_job *job) {
   size_t threads = sources->threads ? sources->threads : pk_count_cores();
   size_t at_once = PK_MIN(sources->json_files.size, FILE_THREADS);
   parsed->json =
-      (struct pk_roc_json_file){.path = file->path,
+      (struct pk_roc_json_file){.path = strcmp(file->path, "-") == 0 ? "<stdin>" : file->path,
                                 .names = sources->names,
                                 .threads = (unsigned)((threads + at_once - 1) / at_once)};
   parsed->error = open_and_parse(file, sources->recover, parsed);

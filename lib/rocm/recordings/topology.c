@@ -67,7 +67,8 @@ uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
                 .scope = recording->id,
                 .run = has_guid ? (uint32_t)recording->guid : recording->home->name.stem,
                 .pid = pid,
-                .rank = recording->pytorch ? recording->pytorch->rank : PK_ROC_NONE});
+                .rank = recording->pytorch ? recording->pytorch->rank : PK_ROC_NONE,
+                .is_pytorch = recording->pytorch});
   if (pid != PK_ROC_NONE)
     topology->processes.data[id].pid = pid;
   note_process(topology, host);

@@ -7,8 +7,8 @@ enum { OPEN_LIMIT = 10000 };
 struct span {
   struct pk_roc_range range; // a kernel's has the lane of the launching thread
   uint64_t kernel_start, duration, thread;
-  uint32_t thread_lane, process_lane, kernel, process;
-  uint32_t is_launch, is_inferred;
+  uint32_t thread_lane, helped_lane, process_lane, kernel, process;
+  uint16_t is_launch, is_inferred;
 };
 
 PK_DEFINE_VECTOR(ranges, struct pk_roc_range)
@@ -43,7 +43,7 @@ static struct pk_error *add_range(void *context, const struct pk_roc_event *even
                        .end = event->end,
                        .name = event->name,
                        .shapes = event->shapes,
-                       .lane = pk_roc_rule_add_range(&sweep->rule, event) & INT32_MAX,
+                       .lane = pk_roc_rule_add_range(&sweep->rule, sweep->trace, event) & INT32_MAX,
                        .is_selected = pk_roc_selects(sweep->trace, event, 0)}};
   if (sweep->attribution->take_range)
     sweep->attribution->take_range(sweep->attribution->context, &span.range);
@@ -92,6 +92,7 @@ static struct pk_error *add_launch(void *context, const struct pk_roc_launch_end
       .duration = kernel->end - kernel->start,
       .thread = origin.thread,
       .thread_lane = claims.thread_lane,
+      .helped_lane = claims.helped_lane,
       .process_lane = claims.process_lane,
       .kernel = kernel->name,
       .process = origin.process,
@@ -109,44 +110,51 @@ static void close_ended(struct ranges *open, uint64_t now) {
   open->size = kept;
 }
 
-// Of equal ranges the later in the file is the outer, as they are written when they end.
-static void insert_by_nesting(struct ranges *ranges, struct pk_roc_range range) {
+// Of equal ranges the later in the file is the outer, as they are written when they end; but
+// PyTorch lists them as they start.
+static bool is_within(struct pk_roc_range earlier, struct pk_roc_range later, bool is_pytorch) {
+  if (earlier.start != later.start)
+    return earlier.start > later.start;
+  return earlier.end == later.end ? !is_pytorch : earlier.end < later.end;
+}
+
+static void insert_by_nesting(struct ranges *ranges, struct pk_roc_range range, bool is_pytorch) {
   PK_PUSH(*ranges, range);
   struct pk_roc_range *at = &PK_LAST(*ranges);
-  for (; at > ranges->data &&
-         (at[-1].start > range.start || (at[-1].start == range.start && at[-1].end <= range.end));
-       at--)
+  for (; at > ranges->data && is_within(at[-1], range, is_pytorch); at--)
     *at = at[-1];
   *at = range;
 }
 
 static void gather(struct sweep *sweep, uint32_t lane, const struct span *launch) {
+  if (lane == PK_NO_ID)
+    return;
+  bool is_pytorch = pk_roc_process(sweep->trace, launch->process)->is_pytorch;
   struct ranges *open = &sweep->open.data[lane];
   close_ended(open, launch->range.start);
   PK_FOR_EACH (range, *open)
     if (range->end >= launch->range.end)
-      insert_by_nesting(&sweep->enclosing, *range);
+      insert_by_nesting(&sweep->enclosing, *range, is_pytorch);
     else if (launch->is_inferred && range->end > launch->range.start)
       sweep->origins.may_miss_work = true;
 }
 
 static void give_launch(struct sweep *sweep, const struct span *span) {
   sweep->enclosing.size = 0;
-  if (span->thread_lane != PK_NO_ID)
-    gather(sweep, span->thread_lane, span);
+  gather(sweep, span->helped_lane, span);
+  gather(sweep, span->thread_lane, span);
   gather(sweep, span->process_lane, span);
-  struct pk_roc_launch launch = {
-      .kernel = span->kernel,
-      .call = span->range.name,
-      .process = span->process,
-      .start = span->kernel_start,
-      .duration = span->duration,
-      .thread = span->thread,
-      .call_start = span->range.start,
-      .ranges = sweep->enclosing.data,
-      .range_count = sweep->enclosing.size,
-      .lane = span->range.lane,
-      .helped_lane = span->thread_lane == span->range.lane ? PK_NO_ID : span->thread_lane};
+  struct pk_roc_launch launch = {.kernel = span->kernel,
+                                 .call = span->range.name,
+                                 .process = span->process,
+                                 .start = span->kernel_start,
+                                 .duration = span->duration,
+                                 .thread = span->thread,
+                                 .call_start = span->range.start,
+                                 .ranges = sweep->enclosing.data,
+                                 .range_count = sweep->enclosing.size,
+                                 .lane = span->range.lane,
+                                 .helped_lane = span->helped_lane};
   sweep->attribution->take_launch(sweep->attribution->context, &launch);
 }
 

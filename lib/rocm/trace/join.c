@@ -50,13 +50,15 @@ static struct pk_error *add_event(void *context, const struct pk_roc_event *even
 
 // An id has several calls where files of several processes were joined, and in the older
 // profilers, which count HIP and HSA calls apart. The kernel's thread decides, and then HIP.
+// PyTorch can list a call twice, once under a false name and a little shorter.
 static const struct pk_roc_launch_endpoint *
 choose_call(const struct join *join, const struct pk_roc_launch_endpoint *kernel) {
   const struct pk_roc_launch_endpoint *best = NULL;
   int best_score = -1;
   PK_FOR_EACH (call, join->calls) {
     int score = 2 * (call->thread == kernel->thread) + (call->kind == PK_ROC_HIP);
-    if (score > best_score && call->correlation == kernel->correlation &&
+    bool encloses_best = best && call->start == best->start && call->end > best->end;
+    if (score + encloses_best > best_score && call->correlation == kernel->correlation &&
         scope_of(join, call->process) == scope_of(join, kernel->process)) {
       best = call;
       best_score = score;

@@ -20,8 +20,12 @@ static uint64_t reach_of(const struct pk_roc_range_filter *filter, uint32_t lane
 
 static bool takes(struct pk_roc_range_filter *filter, const struct pk_roc_origin *origin) {
   struct pk_roc_claims claims = pk_roc_rule_claims(&filter->rule, origin);
-  uint64_t reach = PK_MAX(reach_of(filter, claims.thread_lane, origin->start),
-                          reach_of(filter, claims.process_lane, origin->start));
+  const uint32_t lanes[] = {claims.thread_lane, claims.helped_lane, claims.process_lane};
+  uint64_t reach = 0;
+  for (size_t i = 0; i < PK_COUNT(lanes); i++) {
+    uint64_t own = reach_of(filter, lanes[i], origin->start);
+    reach = PK_MAX(reach, own);
+  }
   filter->origins.may_miss_work |=
       origin->is_outside_own_ranges && origin->start < reach && reach < origin->end;
   return reach && reach >= origin->end;
@@ -46,7 +50,7 @@ static struct pk_error *note_marker(void *context, const struct pk_roc_event *ev
   pk_roc_origins_add_marker(&filter->origins, trace, event);
   if (event->start == event->end)
     return NULL;
-  uint32_t lane = pk_roc_rule_add_range(&filter->rule, event);
+  uint32_t lane = pk_roc_rule_add_range(&filter->rule, trace, event);
   if (event->name == filter->name) {
     PK_GROW_TO(filter->ranges, lane);
     PK_PUSH(filter->ranges.data[lane], (struct pk_keyed){event->start, event->end});

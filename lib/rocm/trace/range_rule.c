@@ -1,10 +1,48 @@
 #include "range_rule.h"
 
+// What a thread's ranges say about it. Of the threads of a process that are no helpers, those with
+// the highest of the last three traits are the ones that helpers work for.
+enum {
+  RUNS_BACKWARD = 1,
+  HAS_FRAMES = 2,
+  HAS_ANNOTATIONS = 4,
+  IS_MAIN = 8,
+  HAS_STEPS = 16,
+};
+
+static bool is_helper(unsigned traits) {
+  return !(traits & (IS_MAIN | HAS_STEPS)) &&
+         (traits & RUNS_BACKWARD || !(traits & (HAS_FRAMES | HAS_ANNOTATIONS)));
+}
+
+// 0 for a thread that no helper works for.
+static unsigned standing(unsigned traits) {
+  bool may_lead = !is_helper(traits) && traits & (HAS_FRAMES | HAS_ANNOTATIONS);
+  return may_lead ? 1 + traits / HAS_ANNOTATIONS : 0;
+}
+
+// PyTorch itself annotates each collective, on whichever thread starts it.
+static unsigned traits_of(const struct pk_roc_trace *trace, const struct pk_roc_event *range) {
+  const struct pk_roc_process *process = pk_roc_process(trace, range->process);
+  if (!process->is_pytorch)
+    return HAS_ANNOTATIONS;
+  unsigned traits = range->thread == process->pid ? IS_MAIN : 0;
+  struct pk_str domain = pk_roc_text(trace, range->domain), name = pk_roc_text(trace, range->name);
+  if (pk_str_equal(domain, PK_STR(PK_ROC_PYTHON_DOMAIN)))
+    return traits | HAS_FRAMES;
+  if (pk_str_equal(domain, PK_STR(PK_ROC_OPERATOR_DOMAIN)))
+    return traits | (pk_str_starts_with(name, PK_STR("autograd::engine::")) ? RUNS_BACKWARD : 0);
+  if (pk_str_starts_with(name, PK_STR("nccl:")) || pk_str_starts_with(name, PK_STR("gloo:")))
+    return traits;
+  return traits | HAS_ANNOTATIONS |
+         (pk_str_starts_with(name, PK_STR("ProfilerStep#")) ? HAS_STEPS : 0);
+}
+
 void pk_roc_range_rule_cleanup(struct pk_roc_range_rule *rule) {
   pk_roc_lanes_cleanup(&rule->lanes);
-  PK_FOR_EACH (spans, rule->outermost)
-    free(spans->data);
-  free(rule->outermost.data);
+  PK_FOR_EACH (thread, rule->threads)
+    free(thread->outermost.data);
+  free(rule->threads.data);
   PK_FOR_EACH (owners, rule->owners) {
     free(owners->lanes.data);
     free(owners->turns.data);
@@ -16,15 +54,19 @@ static bool encloses(struct pk_keyed outer, struct pk_keyed inner) {
   return outer.key <= inner.key && inner.value <= outer.value;
 }
 
-uint32_t pk_roc_rule_add_range(struct pk_roc_range_rule *rule, const struct pk_roc_event *range) {
+uint32_t pk_roc_rule_add_range(struct pk_roc_range_rule *rule, const struct pk_roc_trace *trace,
+                               const struct pk_roc_event *range) {
   uint32_t lane = pk_roc_lane(&rule->lanes, range->process, range->thread);
   if (range->thread == PK_ROC_NONE)
     return lane;
-  PK_GROW_TO(rule->outermost, lane);
-  PK_GROW_TO(rule->owners, range->process);
-  struct pk_roc_spans *spans = &rule->outermost.data[lane];
-  if (!spans->size)
-    PK_PUSH(rule->owners.data[range->process].lanes, lane);
+  PK_GROW_TO(rule->threads, lane);
+  struct pk_roc_thread_ranges *thread = &rule->threads.data[lane];
+  thread->process = range->process;
+  unsigned traits = traits_of(trace, range);
+  thread->traits |= traits;
+  if (!(traits & (HAS_FRAMES | HAS_ANNOTATIONS)))
+    return lane;
+  struct pk_roc_spans *spans = &thread->outermost;
   // Files list ranges by their end or by their start. In any other order, more are merely kept.
   struct pk_keyed span = {range->start, range->end};
   while (spans->size && encloses(span, PK_LAST(*spans)))
@@ -37,7 +79,7 @@ uint32_t pk_roc_rule_add_range(struct pk_roc_range_rule *rule, const struct pk_r
 // Sorts the starts and ends of all ranges, and replaces each by the only lane that is then open.
 static void find_turns(const struct pk_roc_range_rule *rule, struct pk_roc_range_owners *owners) {
   for (uint32_t owner = 0; owner < owners->lanes.size; owner++)
-    PK_FOR_EACH (span, rule->outermost.data[owners->lanes.data[owner]]) {
+    PK_FOR_EACH (span, rule->threads.data[owners->lanes.data[owner]].outermost) {
       PK_PUSH(owners->turns, (struct pk_keyed){span->key, pk_pair(owner, true)});
       PK_PUSH(owners->turns, (struct pk_keyed){span->value, pk_pair(owner, false)});
     }
@@ -55,7 +97,21 @@ static void find_turns(const struct pk_roc_range_rule *rule, struct pk_roc_range
   }
 }
 
+static void offer_as_owner(struct pk_roc_range_rule *rule, uint32_t lane) {
+  const struct pk_roc_thread_ranges *thread = &rule->threads.data[lane];
+  PK_GROW_TO(rule->owners, thread->process);
+  struct pk_id_vector *lanes = &rule->owners.data[thread->process].lanes;
+  unsigned own = standing(thread->traits);
+  unsigned best = lanes->size ? standing(rule->threads.data[lanes->data[0]].traits) : 1;
+  if (own > best)
+    lanes->size = 0;
+  if (own >= best)
+    PK_PUSH(*lanes, lane);
+}
+
 void pk_roc_rule_finish(struct pk_roc_range_rule *rule) {
+  for (uint32_t lane = 0; lane < rule->threads.size; lane++)
+    offer_as_owner(rule, lane);
   PK_FOR_EACH (owners, rule->owners)
     if (rule->has_helpers && owners->lanes.size > 1)
       find_turns(rule, owners);
@@ -75,12 +131,11 @@ static uint32_t lane_for_helper(const struct pk_roc_range_rule *rule,
 struct pk_roc_claims pk_roc_rule_claims(struct pk_roc_range_rule *rule,
                                         const struct pk_roc_origin *origin) {
   uint32_t own = pk_roc_lane(&rule->lanes, origin->process, origin->thread);
-  struct pk_roc_claims claims = {
+  bool helps = own >= rule->threads.size || is_helper(rule->threads.data[own].traits);
+  return (struct pk_roc_claims){
       .thread_lane = origin->is_outside_own_ranges ? PK_NO_ID : own,
+      .helped_lane = helps ? lane_for_helper(rule, origin) : PK_NO_ID,
       .process_lane = pk_roc_lane(&rule->lanes, origin->process, PK_ROC_NONE),
       .own_lane = own,
   };
-  if (own >= rule->outermost.size || !rule->outermost.data[own].size)
-    claims.thread_lane = lane_for_helper(rule, origin);
-  return claims;
 }

@@ -106,6 +106,8 @@ static void put_group_name(struct pk_buffer *out, const struct pk_roc_trace *tra
     pk_put_str(out, pk_roc_text(trace, pk_roc_device(trace, event->device)->name));
     if (event->queue != PK_ROC_NONE)
       pk_put_format(out, " queue %" PRIu64, event->queue);
+    else if (event->stream != PK_ROC_NONE)
+      pk_put_format(out, " stream %" PRIu64, event->stream);
   } else if (event->kind == PK_ROC_COPY) {
     pk_put(out, "copies");
     if (event->source_device != PK_NO_ID)
@@ -117,6 +119,11 @@ static void put_group_name(struct pk_buffer *out, const struct pk_roc_trace *tra
   }
 }
 
+// PyTorch gives streams, and no queues.
+static uint64_t queue_or_stream(const struct pk_roc_event *kernel) {
+  return kernel->queue == PK_ROC_NONE ? kernel->stream : kernel->queue;
+}
+
 static uint32_t find_group(struct emitter *emitter, const struct pk_roc_event *event) {
   bool is_host = PK_ROC_ONLY(event->kind) & PK_ROC_HOST_KINDS,
        is_kernel = event->kind == PK_ROC_KERNEL;
@@ -126,7 +133,7 @@ static uint32_t find_group(struct emitter *emitter, const struct pk_roc_event *e
                                                                 : PK_ROC_ALLOCATION),
                           has_devices ? pk_pair(event->device, event->source_device) : 0,
                           is_host     ? event->thread
-                          : is_kernel ? event->queue
+                          : is_kernel ? queue_or_stream(event)
                                       : 0};
   uint32_t id =
       pk_strpool_intern(emitter->group_ids, (struct pk_str){(const char *)key, sizeof key});

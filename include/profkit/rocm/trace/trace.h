@@ -75,7 +75,8 @@ struct pk_roc_process {
   uint32_t scope; // processes of one scope share their correlation ids
   uint32_t run;   // a text: its Guid, or what its files' names have in common
   uint64_t pid;
-  uint64_t rank; // in a distributed job, or PK_ROC_NONE
+  uint64_t rank;   // in a distributed job, or PK_ROC_NONE
+  bool is_pytorch; // PyTorch's profiler has recorded it
 };
 
 // What is unknown is 0.
