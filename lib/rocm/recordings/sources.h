@@ -3,7 +3,7 @@
 #ifndef PROFKIT_LIB_ROCM_RECORDINGS_SOURCES_H
 #define PROFKIT_LIB_ROCM_RECORDINGS_SOURCES_H
 
-#include "../input/database.h"
+#include "../database/database.h"
 #include "../input/file_name.h"
 #include "../input/hash.h"
 #include "../input/layout.h"

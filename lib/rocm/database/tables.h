@@ -2,10 +2,10 @@
 //
 // In SQL, the table itself is X. A table is read fastest if each source is a plain column, such as
 // X.start, and each join is by id; so whatever can be derived from an id belongs in a lookup.
-#ifndef PROFKIT_LIB_ROCM_INPUT_TABLES_H
-#define PROFKIT_LIB_ROCM_INPUT_TABLES_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_TABLES_H
+#define PROFKIT_LIB_ROCM_DATABASE_TABLES_H
 
-#include "schema.h"
+#include "../input/schema.h"
 
 // With a `table`, the source is an id in it, and the value is `result` for the row with that id.
 struct pk_roc_value {

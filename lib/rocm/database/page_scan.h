@@ -1,7 +1,7 @@
 // Answers a simple query from the table's pages, on several threads. SQLite is asked only for rows
 // that the pages do not give at once. Memory: about a megabyte per thread, and what btree.h says.
-#ifndef PROFKIT_LIB_ROCM_INPUT_PAGE_SCAN_H
-#define PROFKIT_LIB_ROCM_INPUT_PAGE_SCAN_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_PAGE_SCAN_H
+#define PROFKIT_LIB_ROCM_DATABASE_PAGE_SCAN_H
 
 #include "table_query.h"
 

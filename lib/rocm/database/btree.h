@@ -2,8 +2,8 @@
 // once and each several times faster than SQLite. The layout is that of SQLite's documented file
 // format. The database must have no write-ahead log.
 // Memory: 16 bytes for each page of the table, and 256 kB for each cursor.
-#ifndef PROFKIT_LIB_ROCM_INPUT_BTREE_H
-#define PROFKIT_LIB_ROCM_INPUT_BTREE_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_BTREE_H
+#define PROFKIT_LIB_ROCM_DATABASE_BTREE_H
 
 #include "profkit/support/io/input.h"
 

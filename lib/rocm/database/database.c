@@ -1,6 +1,6 @@
 #include "database.h"
 
-#include "hash.h"
+#include "../input/hash.h"
 #include "pmc_events.h"
 #include "sql.h"
 

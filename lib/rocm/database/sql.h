@@ -1,6 +1,6 @@
 // Puts queries together, and turns their results into the slots of a row.
-#ifndef PROFKIT_LIB_ROCM_INPUT_SQL_H
-#define PROFKIT_LIB_ROCM_INPUT_SQL_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_SQL_H
+#define PROFKIT_LIB_ROCM_DATABASE_SQL_H
 
 #include "connection.h"
 #include "tables.h"

@@ -1,7 +1,7 @@
 // Values of another table by id, each asked of SQLite once. Memory: up to 65,536 of them, or all if
 // the table is not keyed by id.
-#ifndef PROFKIT_LIB_ROCM_INPUT_LOOKUP_H
-#define PROFKIT_LIB_ROCM_INPUT_LOOKUP_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_LOOKUP_H
+#define PROFKIT_LIB_ROCM_DATABASE_LOOKUP_H
 
 #include "sql.h"
 

@@ -1,7 +1,7 @@
 // Reads a table of a database as rows of roles, as if it were a CSV file.
 // Memory: what page_scan.h says, and the lookups.
-#ifndef PROFKIT_LIB_ROCM_INPUT_TABLE_ROWS_H
-#define PROFKIT_LIB_ROCM_INPUT_TABLE_ROWS_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_TABLE_ROWS_H
+#define PROFKIT_LIB_ROCM_DATABASE_TABLE_ROWS_H
 
 #include "connection.h"
 #include "tables.h"

@@ -1,7 +1,7 @@
 // How a database stores its tables. Memory: their names, and the columns of those that were asked
 // about.
-#ifndef PROFKIT_LIB_ROCM_INPUT_TABLE_STORAGE_H
-#define PROFKIT_LIB_ROCM_INPUT_TABLE_STORAGE_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_TABLE_STORAGE_H
+#define PROFKIT_LIB_ROCM_DATABASE_TABLE_STORAGE_H
 
 #include "connection.h"
 #include "profkit/support/base/vectors.h"

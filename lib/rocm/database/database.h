@@ -1,7 +1,7 @@
 // The SQLite files of rocprofv3 (rocpd), rocprof and rocmProfileData (.rpd): which of the tables of
 // tables.h they have, and their rows. No query touches a process's stored environment.
-#ifndef PROFKIT_LIB_ROCM_INPUT_DATABASE_H
-#define PROFKIT_LIB_ROCM_INPUT_DATABASE_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_DATABASE_H
+#define PROFKIT_LIB_ROCM_DATABASE_DATABASE_H
 
 #include "connection.h"
 #include "tables.h"

@@ -1,7 +1,7 @@
 // Reads rocpd's counters as a row for each dispatch and counter. The database has a row for each
 // instance of a counter, and no index from those to their dispatch. Memory: two sorters.
-#ifndef PROFKIT_LIB_ROCM_INPUT_PMC_EVENTS_H
-#define PROFKIT_LIB_ROCM_INPUT_PMC_EVENTS_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_PMC_EVENTS_H
+#define PROFKIT_LIB_ROCM_DATABASE_PMC_EVENTS_H
 
 #include "table_rows.h"
 

@@ -1,6 +1,6 @@
 // What is asked of a table's rows, and the SQL for it.
-#ifndef PROFKIT_LIB_ROCM_INPUT_TABLE_QUERY_H
-#define PROFKIT_LIB_ROCM_INPUT_TABLE_QUERY_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_TABLE_QUERY_H
+#define PROFKIT_LIB_ROCM_DATABASE_TABLE_QUERY_H
 
 #include "sql.h"
 

@@ -1,7 +1,7 @@
 // A read-only SQLite connection that sees only what a writer has committed, and whose work is
 // bounded by the size of the file.
-#ifndef PROFKIT_LIB_ROCM_INPUT_CONNECTION_H
-#define PROFKIT_LIB_ROCM_INPUT_CONNECTION_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_CONNECTION_H
+#define PROFKIT_LIB_ROCM_DATABASE_CONNECTION_H
 
 #include "profkit/support/io/input.h"
 

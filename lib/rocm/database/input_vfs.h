@@ -1,6 +1,6 @@
 // Lets SQLite read an input that has no path, such as a pipe or packed data, from its spool.
-#ifndef PROFKIT_LIB_ROCM_INPUT_INPUT_VFS_H
-#define PROFKIT_LIB_ROCM_INPUT_INPUT_VFS_H
+#ifndef PROFKIT_LIB_ROCM_DATABASE_INPUT_VFS_H
+#define PROFKIT_LIB_ROCM_DATABASE_INPUT_VFS_H
 
 #include "profkit/support/io/input.h"
 
