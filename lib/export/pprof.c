@@ -172,6 +172,20 @@ static void put_comment(struct writer *writer, const char *format, ...) {
   pk_proto_number(writer->out, PK_PPROF_COMMENT, find_string(writer, text.data));
 }
 
+static void put_count(struct writer *writer, const char *start, uint64_t count) {
+  if (count)
+    put_comment(writer, "%s%" PRIu64, start, count);
+}
+
+static void describe_column(struct writer *writer, const struct pk_value_column *column) {
+  if (column->clock)
+    put_comment(writer, PK_PPROF_CLOCK "%s: %s", column->name, column->clock);
+  if (column->is_exact)
+    put_comment(writer, PK_PPROF_EXACT "%s", column->name);
+  if (column->sample_weight)
+    put_comment(writer, PK_PPROF_WEIGHT "%s: %" PRIu64, column->name, column->sample_weight);
+}
+
 static void put_comments(struct writer *writer) {
   const struct pk_profile *profile = writer->profile;
   const struct pk_provenance *provenance = &profile->provenance;
@@ -182,10 +196,12 @@ static void put_comments(struct writer *writer) {
     put_comment(writer, PK_PPROF_OPTIONAL_INLINING);
   put_comment(writer, PK_PPROF_RECORDER "%s", pk_buffer_str(&provenance->recorder).data);
   PK_FOR_EACH (column, profile->columns)
-    if (column->clock)
-      put_comment(writer, PK_PPROF_CLOCK "%s: %s", column->name, column->clock);
-  if (provenance->thread_count)
-    put_comment(writer, PK_PPROF_THREADS "%" PRIu64, provenance->thread_count);
+    describe_column(writer, column);
+  put_count(writer, PK_PPROF_THREADS, provenance->thread_count);
+  put_count(writer, PK_PPROF_RUNS, provenance->run_count);
+  put_count(writer, PK_PPROF_FEWEST_RANKS, provenance->fewest_ranks);
+  put_count(writer, PK_PPROF_MOST_RANKS, provenance->most_ranks);
+  put_count(writer, PK_PPROF_LOST_KERNELS, provenance->lost_kernels);
   if (provenance->filters.size)
     put_comment(writer, PK_PPROF_FILTERS "%s", provenance->filters.data);
   for (struct pk_str rest = pk_buffer_str(&provenance->notes); rest.size;) {
@@ -195,6 +211,9 @@ static void put_comments(struct writer *writer) {
   for (size_t i = 0; i < PK_COUNT(pk_pprof_estimates); i++)
     if (provenance->estimates & pk_pprof_estimates[i].estimate)
       put_comment(writer, "%s", pk_pprof_estimates[i].comment);
+  for (size_t i = 0; i < PK_COUNT(pk_pprof_shortfalls); i++)
+    if (provenance->shortfalls & pk_pprof_shortfalls[i].shortfall)
+      put_comment(writer, "%s", pk_pprof_shortfalls[i].comment);
   if (provenance->lacks_stacks)
     put_comment(writer, PK_PPROF_NO_STACKS);
   if (profile->has_recorded_totals)
@@ -214,9 +233,8 @@ static void put_types(struct writer *writer, const struct pk_value_column *chose
   pk_proto_number(writer->out, PK_PPROF_DEFAULT_TYPE, find_string(writer, chosen->name));
 }
 
-static void put_arc(struct writer *writer, uint32_t id) {
-  const struct pk_profile *profile = writer->profile;
-  const struct pk_recorded_arc *arc = &profile->arcs.data[id];
+// Leaves the message open for its totals.
+static void start_arc(struct writer *writer, const struct pk_recorded_arc *arc) {
   uint32_t caller =
       arc->caller == PK_NO_ID ? 0 : find_location(writer, add_chain(writer, PK_NO_ID, arc->caller));
   uint32_t callee = find_function(writer, (struct pk_location){.function = arc->callee});
@@ -226,10 +244,36 @@ static void put_arc(struct writer *writer, uint32_t id) {
   pk_proto_number(message, PK_PPROF_ARC_CALLEE, callee);
   pk_proto_number(message, PK_PPROF_ARC_CALLEE_MAPPING, mapping);
   put_unless_zero(message, PK_PPROF_ARC_CALLS, arc->calls);
+  put_unless_zero(message, PK_PPROF_ARC_RUN, arc->run);
+}
+
+static void put_arc(struct writer *writer, uint32_t id) {
+  const struct pk_profile *profile = writer->profile;
+  start_arc(writer, &profile->arcs.data[id]);
   if (profile->has_recorded_totals)
     PK_FOR_EACH (column, profile->columns)
-      pk_proto_number(message, PK_PPROF_ARC_TOTALS, pk_value_at(&column->arc_totals, id));
+      pk_proto_number(&writer->message, PK_PPROF_ARC_TOTALS, pk_value_at(&column->arc_totals, id));
   flush_message(writer, PK_PPROF_ARC);
+}
+
+static void put_latencies(struct writer *writer, const struct pk_costs *costs, uint32_t run) {
+  for (size_t entry = 0; entry < writer->function_ids.keys.size; entry++) {
+    uint64_t key = writer->function_ids.keys.data[entry];
+    uint32_t function = (uint32_t)(key >> 32);
+    struct pk_latency latency = pk_costs_latency(costs, run, function);
+    if (!latency.calls || (uint32_t)key != PK_NO_TEXT)
+      continue;
+    start_arc(writer, &(struct pk_recorded_arc){
+                          .caller = PK_NO_ID,
+                          .callee = function,
+                          .calls = latency.calls,
+                          .run = writer->profile->provenance.run_count ? run + 1 : 0});
+    pk_proto_number(&writer->message, PK_PPROF_ARC_TOTALS, latency.min);
+    for (size_t i = 0; i < PK_PERCENTILES; i++)
+      pk_proto_number(&writer->message, PK_PPROF_ARC_TOTALS, latency.percentiles[i]);
+    pk_proto_number(&writer->message, PK_PPROF_ARC_TOTALS, latency.max);
+    flush_message(writer, PK_PPROF_LATENCY);
+  }
 }
 
 static void put_label(struct writer *writer, struct pk_buffer *out, const char *key, unsigned field,
@@ -336,11 +380,15 @@ static struct pk_error *write_pprof(const struct pk_costs *costs, struct pk_outp
     put_arc(&writer, arc);
     PK_TRY(pk_output_drain(output));
   }
-  return put_samples(&writer, costs, output);
+  PK_TRY(put_samples(&writer, costs, output));
+  for (uint32_t run = 0; costs->latencies && run < pk_profile_run_count(profile); run++)
+    put_latencies(&writer, costs, run);
+  return NULL;
 }
 
 const struct pk_export pk_pprof_export = {.extensions = {".pprof", ".pb.gz"},
                                           .write_costs = write_pprof,
                                           .kind = PK_OUTPUT_BINARY,
                                           .details = PK_KEEP_WHOLE,
-                                          .shows_stacks = true};
+                                          .shows_stacks = true,
+                                          .shows_caveats = true};

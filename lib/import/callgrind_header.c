@@ -146,6 +146,10 @@ static struct pk_column_key describe_column(const struct pk_callgrind_header *he
   } else if (pk_str_ends_with(long_name, " ns)")) {
     key.unit = PK_UNIT_NANOSECONDS;
   }
+  // Valgrind counts or simulates all events but the times of system calls.
+  bool is_valgrinds = header->writer == PK_CALLGRIND || header->writer == PK_CACHEGRIND;
+  key.is_exact = pk_str_equal(key.alias, PK_STR("Ir")) ||
+                 (is_valgrinds && !pk_str_ends_with(key.alias, "Time"));
   return key;
 }
 

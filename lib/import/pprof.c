@@ -44,6 +44,7 @@ struct pprof_reader {
   struct pk_stack_adder adder;
   uint64_t frames_left;
   bool has_arc_totals;
+  bool wants_latencies; // they are of all calls, and so of no use with a filter
 
   struct pk_remap roles, texts; // by string: what it means as a key, and its text
   struct pk_labels labels;      // of the last sample
@@ -99,6 +100,10 @@ static uint32_t find_text(struct pprof_reader *reader, uint32_t string) {
       pk_intern_text(reader->profile->functions, reader->file.strings.data[string]));
 }
 
+static struct pk_error *check_run(uint64_t run) {
+  return run <= PK_RUN_LIMIT ? NULL : pk_error_new("there are more than %d runs", PK_RUN_LIMIT);
+}
+
 // An id may be written as text, and a name may stand under the key for an id.
 static struct pk_error *read_label(struct pprof_reader *reader, struct pk_pprof_label label,
                                    struct pk_labels *labels) {
@@ -120,6 +125,7 @@ static struct pk_error *read_label(struct pprof_reader *reader, struct pk_pprof_
   } else if (role == PROCESS || role == PROCESS_NAME) {
     labels->process_name = find_text(reader, (uint32_t)label.text);
   } else if (role == RUN && reader->header.is_ours) {
+    PK_TRY(check_run(number));
     labels->run = (uint32_t)number;
   }
   return NULL;
@@ -239,8 +245,10 @@ static struct pk_error *add_arc(struct pprof_reader *reader) {
     return NULL;
   struct pk_pprof_entry callee;
   PK_TRY(pk_pprof_find_entry(&reader->frames, saved->callee, saved->callee_mapping, &callee));
-  struct pk_recorded_arc arc = {
-      .caller = PK_NO_ID, .callee = callee.function, .calls = saved->calls};
+  struct pk_recorded_arc arc = {.caller = PK_NO_ID,
+                                .callee = callee.function,
+                                .calls = saved->calls,
+                                .run = (uint32_t)saved->run};
   if (saved->caller) {
     struct pk_pprof_span span;
     PK_TRY(pk_pprof_find_frames(&reader->frames, saved->caller, &span));
@@ -254,6 +262,25 @@ static struct pk_error *add_arc(struct pprof_reader *reader) {
   return NULL;
 }
 
+static struct pk_error *add_latency(struct pprof_reader *reader) {
+  const struct pk_pprof_arc *saved = &reader->file.arc;
+  if (saved->totals.size < PK_PPROF_LATENCY_FIGURES)
+    return pk_error_new("a function's durations are incomplete");
+  struct pk_pprof_entry entry;
+  PK_TRY(pk_pprof_find_entry(&reader->frames, saved->callee, saved->callee_mapping, &entry));
+  const uint64_t *figures = saved->totals.data;
+  struct pk_saved_latency added = {.function = entry.function,
+                                   .run =
+                                       pk_profile_number_run(reader->profile, (uint32_t)saved->run),
+                                   .latency = {.calls = saved->calls,
+                                               .min = figures[PK_PPROF_LATENCY_MIN],
+                                               .max = figures[PK_PPROF_LATENCY_MAX]}};
+  memcpy(added.latency.percentiles, figures + PK_PPROF_LATENCY_MEDIAN,
+         sizeof added.latency.percentiles);
+  PK_PUSH(reader->profile->saved_latencies, added);
+  return NULL;
+}
+
 // Arcs are of all threads together.
 static struct pk_error *add_field(void *context, const struct pk_proto_field *field) {
   struct pprof_reader *reader = context;
@@ -261,10 +288,13 @@ static struct pk_error *add_field(void *context, const struct pk_proto_field *fi
     PK_TRY(pk_pprof_decode_sample(&reader->file, field));
     return add_sample(reader);
   }
-  if (field->number != PK_PPROF_ARC || !reader->header.is_ours || !keeps_all_threads(reader))
+  bool is_latency = field->number == PK_PPROF_LATENCY && reader->wants_latencies;
+  if ((field->number != PK_PPROF_ARC && !is_latency) || !reader->header.is_ours ||
+      !keeps_all_threads(reader))
     return NULL;
   PK_TRY(pk_pprof_decode_arc(&reader->file, field));
-  return add_arc(reader);
+  PK_TRY(check_run(reader->file.arc.run));
+  return is_latency ? add_latency(reader) : add_arc(reader);
 }
 
 // The recorder is that of the profile which was saved. Several are listed.
@@ -314,6 +344,8 @@ static struct pk_error *read_input(struct pk_import *import, struct pk_input *in
                        .programs = &reader.programs,
                        .profile = profile},
             .frames_left = FREE_FRAMES + PK_PPROF_FRAMES_PER_BYTE * input->size,
+            .wants_latencies = profile->details & PK_KEEP_DURATIONS && import->paths.size == 1 &&
+                               !profile->provenance.filters.size,
             .root = PK_NO_ID};
   PK_TRY(pk_pprof_read_tables(&reader.file));
   struct pk_error *error = pk_pprof_read_header(&reader.file, profile, &reader.header);

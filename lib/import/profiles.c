@@ -30,11 +30,9 @@ static void put_title(struct pk_buffer *out, struct pk_arguments paths) {
     pk_put_format(out, " and %zu more", paths.size - 1);
 }
 
-static void describe_import(const struct pk_import *import, struct pk_arguments paths,
+static void describe_import(const struct pk_import_options *options, struct pk_arguments paths,
                             struct pk_provenance *provenance) {
-  const struct pk_import_options *options = import->options;
   put_title(&provenance->title, paths);
-  pk_put_format(&provenance->recorder, "%s", import->importer->name);
   for (size_t i = 0; i < PK_PICK; i++)
     if (options->patterns[i] && *options->patterns[i])
       pk_provenance_add_filter(provenance, pk_focus_flags[i], options->patterns[i]);
@@ -60,8 +58,7 @@ static struct pk_error *take_error(struct pk_error **owner) {
   return error;
 }
 
-static struct pk_error *read_profile(struct pk_profiles *profiles, struct pk_arguments paths,
-                                     const char *executable, bool is_one_of_several) {
+struct pk_error *pk_profiles_append(struct pk_profiles *profiles, struct pk_arguments titles) {
   const struct pk_import_options *options = profiles->options;
   if (!profiles->size) {
     profiles->functions = pk_functions_start();
@@ -71,28 +68,47 @@ static struct pk_error *read_profile(struct pk_profiles *profiles, struct pk_arg
   }
   PK_PUSH(*profiles, (struct pk_profile){&profiles->functions, profiles->details, options->event,
                                          .slowest = {profiles->slowest_limit, &profiles->focus}});
+  describe_import(options, titles, &PK_LAST(*profiles).provenance);
+  return NULL;
+}
+
+// `executable` is for this input alone. Otherwise --exe may be for others too.
+struct source {
+  struct pk_arguments paths;
+  const struct pk_import_options *options;
+  const char *executable;
+  bool is_one_of_several;
+};
+
+static struct pk_error *read_source(struct pk_profiles *profiles, struct source source) {
   struct pk_profile *profile = &PK_LAST(*profiles);
+  profiles->source_count++;
   PK_AUTO(pk_import) import = {0};
-  PK_TRY(pk_import_start(&import, paths, options, executable));
-  if (import.step_refusal && !is_one_of_several)
+  PK_TRY(pk_import_start(&import, source.paths, source.options, source.executable));
+  if (import.step_refusal && !source.is_one_of_several)
     return take_error(&import.step_refusal);
   if (import.step_refusal) {
     pk_error_free(profiles->step_refusal);
     profiles->step_refusal = take_error(&import.step_refusal);
     profiles->stepless_count++;
   }
-  import.shares_executable = is_one_of_several && !executable;
-  describe_import(&import, paths, &profile->provenance);
+  import.shares_executable = source.is_one_of_several && !source.executable;
+  if (!profile->provenance.recorder.size)
+    pk_put_format(&profile->provenance.recorder, "%s", import.importer->name);
   PK_TRY((import.importer->read ? import.importer->read : add_up_timeline)(&import, profile));
-  if (!pk_is_all_time(import.period))
-    pk_profile_prune(profile);
-  if (options->common->recover)
-    pk_provenance_add_filter(&profile->provenance, "recover", NULL);
+  if (profile->provenance.run_count > PK_RUN_LIMIT)
+    return pk_error_new("%s: there are more than %d runs", source.paths.data[0], PK_RUN_LIMIT);
   return pk_import_finish(&import);
 }
 
+struct pk_error *pk_profiles_extend(struct pk_profiles *profiles, struct pk_arguments paths,
+                                    const struct pk_import_options *options) {
+  return read_source(profiles, (struct source){paths, options});
+}
+
 struct pk_error *pk_profiles_read(struct pk_profiles *profiles, struct pk_arguments paths) {
-  return read_profile(profiles, paths, NULL, false);
+  PK_TRY(pk_profiles_append(profiles, paths));
+  return pk_profiles_extend(profiles, paths, profiles->options);
 }
 
 // A file that a flag names is read for each profile, and a pipe gives its bytes only once.
@@ -110,9 +126,39 @@ static struct pk_error *copy_pipes(struct pk_profiles *profiles, const char **ex
 struct pk_error *pk_profiles_read_each(struct pk_profiles *profiles, struct pk_arguments paths,
                                        const char *executable) {
   PK_TRY(copy_pipes(profiles, &executable));
-  PK_FOR_EACH (path, paths)
-    PK_TRY(read_profile(profiles, (struct pk_arguments){path, 1}, executable, true));
+  PK_FOR_EACH (path, paths) {
+    struct source source = {{path, 1}, profiles->options, executable, .is_one_of_several = true};
+    PK_TRY(pk_profiles_append(profiles, source.paths));
+    PK_TRY(read_source(profiles, source));
+  }
   return NULL;
+}
+
+struct pk_error *pk_profiles_read_runs(struct pk_profiles *profiles, struct pk_arguments paths,
+                                       const char *executable) {
+  if (paths.size == 1)
+    return pk_profiles_read_each(profiles, paths, executable);
+  PK_TRY(copy_pipes(profiles, &executable));
+  PK_TRY(pk_profiles_append(profiles, paths));
+  struct pk_profile *profile = &PK_LAST(*profiles);
+  PK_FOR_EACH (path, paths) {
+    pk_profile_start_run(profile);
+    PK_TRY(read_source(
+        profiles,
+        (struct source){{path, 1}, profiles->options, executable, .is_one_of_several = true}));
+    pk_profile_end_run(profile);
+  }
+  return NULL;
+}
+
+static void finish_reading(const struct pk_import_options *options, struct pk_profile *profile) {
+  pk_profile_end_run(profile);
+  if (options->from || options->to)
+    pk_profile_prune(profile);
+  if (options->common->recover) {
+    pk_provenance_add_filter(&profile->provenance, "recover", NULL);
+    profile->provenance.shortfalls |= PK_MISSED_RECORDS;
+  }
 }
 
 static void label_used_functions(struct pk_profiles *profiles) {
@@ -131,18 +177,21 @@ static void label_used_functions(struct pk_profiles *profiles) {
 
 struct pk_error *pk_profiles_finish(struct pk_profiles *profiles,
                                     enum pk_function_identity identity) {
-  if (profiles->step_refusal && profiles->stepless_count == profiles->size)
+  if (profiles->step_refusal && profiles->stepless_count == profiles->source_count)
     return take_error(&profiles->step_refusal);
   if (profiles->step_refusal)
     pk_note(
         "a saved profile has no steps and is taken whole, so save it with the same --skip-steps");
+  for (size_t i = profiles->finished_count; i < profiles->size; i++)
+    finish_reading(profiles->options, &profiles->data[i]);
   pk_profiles_name_hashes(profiles->data, profiles->size);
   if (identity == PK_ACROSS_BUILDS)
     pk_profiles_match(profiles->data, profiles->size);
   if (pk_functions_have_namesakes(&profiles->functions))
     label_used_functions(profiles);
   profiles->focus.matches.size = 0;
-  PK_FOR_EACH (profile, *profiles) {
+  for (; profiles->finished_count < profiles->size; profiles->finished_count++) {
+    struct pk_profile *profile = &profiles->data[profiles->finished_count];
     pk_focus_apply(&profiles->focus, profile);
     if (!profiles->focus.patterns[PK_PICK])
       continue;
@@ -174,7 +223,7 @@ struct pk_error *pk_import_timeline(struct pk_arguments paths,
 
   PK_AUTO(pk_provenance) provenance = {0};
   PK_AUTO(pk_buffer) description = {0};
-  describe_import(&import, paths, &provenance);
+  describe_import(options, paths, &provenance);
   pk_put_format(&description, "The timeline of %s.\n", pk_provenance_title(&provenance));
   pk_put_caveats(&description, &provenance, true);
 

@@ -126,6 +126,8 @@ static struct pk_error *read_trace(struct pk_import *import, struct pk_profile *
     pk_provenance_add_filter(&profile->provenance, "skip-steps", settings->skipped_steps);
   if (settings->keeps_to_own_thread)
     pk_provenance_add_filter(&profile->provenance, "own-thread", NULL);
+  if (profile->details & PK_KEEP_RUNS)
+    PK_TRY(pk_roc_add_runs(trace, settings->clock != PK_CPU_CLOCK, profile));
   if (pk_uses_gpu_clock(settings->clock,
                         has_kernels || pk_roc_is_counter_event(trace, profile->event)))
     return pk_roc_add_kernel_costs(trace, &import->threads, profile);

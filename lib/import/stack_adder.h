@@ -24,9 +24,10 @@ static inline void pk_stack_adder_cleanup(struct pk_stack_adder *adder) {
 static inline uint32_t pk_add_stack(struct pk_stack_adder *adder, struct pk_profile *profile,
                                     uint32_t root) {
   const struct pk_id_vector *locations = &adder->locations;
-  if (!adder->paths.size || adder->paths.data[0].node != root) {
+  struct pk_path empty = pk_profile_root_path(profile, root);
+  if (!adder->paths.size || adder->paths.data[0].node != empty.node) {
     adder->paths.size = 0;
-    PK_PUSH(adder->paths, pk_root_path(~root));
+    PK_PUSH(adder->paths, empty);
   }
   size_t shared = 0, limit = PK_MIN(locations->size, adder->paths.size - 1);
   while (shared < limit && pk_calltree_name(&profile->tree, adder->paths.data[shared + 1].node) ==

@@ -55,12 +55,14 @@ struct pk_error *pk_profile_add_column(struct pk_profile *profile, struct pk_col
                                 .clock =
                                     key.clock ? keep_text(profile, pk_str_of(key.clock)) : NULL,
                                 .unit = key.unit,
+                                .is_exact = key.is_exact,
                                 .is_in_input = true,
                                 .is_default = key.is_default && !has_default(profile)};
   *column = pk_profile_find_column(profile, new.name);
   if (*column != PK_NO_ID) {
     struct pk_value_column *old = &profile->columns.data[*column];
     old->is_in_input = true;
+    old->is_exact &= new.is_exact;
     if (old->unit != new.unit || (old->clock && new.clock && old->clock != new.clock))
       return pk_error_new("'%s' is not measured as in the inputs before, so they cannot be added",
                           new.name);
@@ -84,7 +86,8 @@ uint32_t pk_profile_add_calls_column(struct pk_profile *profile) {
   uint32_t column = pk_profile_find_column(profile, PK_CALLS);
   if (column != PK_NO_ID)
     return column;
-  PK_PUSH(profile->columns, (struct pk_value_column){.name = PK_CALLS, .is_kept = true});
+  PK_PUSH(profile->columns,
+          (struct pk_value_column){.name = PK_CALLS, .is_exact = true, .is_kept = true});
   return (uint32_t)profile->columns.size - 1;
 }
 

@@ -11,6 +11,9 @@ void pk_costs_cleanup(struct pk_costs *costs) {
   pk_id_vector_cleanup(&costs->preorder);
   free(costs->functions.data);
   free(costs->arcs.data);
+  PK_FOR_EACH (run, costs->runs)
+    free(run->functions);
+  free(costs->runs.data);
   free(costs->latencies);
 }
 
@@ -18,6 +21,18 @@ static void add_cost(struct pk_cost *sum, struct pk_cost cost) {
   *sum =
       (struct pk_cost){pk_add_capped(sum->self, cost.self), pk_add_capped(sum->total, cost.total),
                        pk_add_capped(sum->calls, cost.calls)};
+}
+
+// What has no run counts toward the first.
+static uint32_t index_of_run(uint32_t run) { return PK_MAX(run, 1) - 1; }
+
+static uint32_t run_of_root(const struct pk_profile *profile, uint32_t root) {
+  return index_of_run(pk_profile_labels(profile, pk_calltree_root_set(&profile->tree, root)).run);
+}
+
+static void add_to_function(struct pk_function_cost *function, struct pk_cost cost) {
+  add_cost(&function->cost, cost);
+  function->is_present = true;
 }
 
 static void add_up_totals(struct pk_costs *costs) {
@@ -144,6 +159,7 @@ static uint32_t add_to_arc(struct pk_costs *costs, struct walk *walk, uint32_t c
 }
 
 static void add_up_tree(struct pk_costs *costs, struct walk *walk, bool finds_arcs) {
+  struct pk_run_costs *run = NULL;
   PK_FOR_EACH (id, costs->preorder) {
     const struct pk_cost_node *node = &costs->nodes.data[*id];
     for (; walk->path.size > node->depth; walk->path.size--) {
@@ -155,8 +171,13 @@ static void add_up_tree(struct pk_costs *costs, struct walk *walk, bool finds_ar
     struct pk_cost outermost = node->cost;
     if (walk->times_on_path[frame.function]++)
       outermost.total = 0;
-    add_cost(&costs->functions.data[frame.function].cost, outermost);
-    costs->functions.data[frame.function].is_present = true;
+    add_to_function(&costs->functions.data[frame.function], outermost);
+    if (!node->depth && costs->runs.size) {
+      run = &costs->runs.data[run_of_root(costs->profile, *id)];
+      run->total = pk_add_capped(run->total, node->cost.total);
+    }
+    if (run)
+      add_to_function(&run->functions[frame.function], outermost);
     if (finds_arcs)
       frame.arc = add_to_arc(costs, walk, frame.function, node->cost, outermost.total);
     PK_PUSH(walk->path, frame);
@@ -167,18 +188,37 @@ static uint32_t caller_of(const struct pk_profile *profile, const struct pk_reco
   return arc->caller == PK_NO_ID ? PK_NO_ID : pk_profile_location(profile, arc->caller).function;
 }
 
+// `step` is applied to the costs of all runs together, and to those of each.
+static void for_each_function(struct pk_costs *costs,
+                              void (*step)(struct pk_cost *cost, uint64_t whole)) {
+  PK_FOR_EACH (function, costs->functions)
+    step(&function->cost, costs->total);
+  PK_FOR_EACH (run, costs->runs)
+    for (size_t function = 0; function < costs->functions.size; function++)
+      step(&run->functions[function].cost, run->total);
+}
+
+static void forget_total(struct pk_cost *cost, uint64_t whole) {
+  (void)whole;
+  cost->total = cost->calls = 0;
+}
+
+static void bound_total(struct pk_cost *cost, uint64_t whole) {
+  cost->total = PK_MIN(PK_MAX(cost->total, cost->self), whole);
+}
+
 static void take_recorded_totals(struct pk_costs *costs) {
   const struct pk_profile *profile = costs->profile;
-  PK_FOR_EACH (function, costs->functions)
-    function->cost.total = function->cost.calls = 0;
+  for_each_function(costs, forget_total);
   for (uint32_t id = 0; id < profile->arcs.size; id++) {
-    struct pk_function_cost *callee = &costs->functions.data[profile->arcs.data[id].callee];
-    callee->is_present = true;
-    add_cost(&callee->cost, (struct pk_cost){.total = pk_value_at(&costs->column->arc_totals, id),
-                                             .calls = profile->arcs.data[id].calls});
+    const struct pk_recorded_arc *arc = &profile->arcs.data[id];
+    struct pk_cost cost = {.total = pk_value_at(&costs->column->arc_totals, id),
+                           .calls = arc->calls};
+    add_to_function(&costs->functions.data[arc->callee], cost);
+    if (costs->runs.size)
+      add_to_function(&costs->runs.data[index_of_run(arc->run)].functions[arc->callee], cost);
   }
-  PK_FOR_EACH (function, costs->functions)
-    function->cost.total = PK_MIN(PK_MAX(function->cost.total, function->cost.self), costs->total);
+  for_each_function(costs, bound_total);
 }
 
 static void add_recorded_arcs(struct pk_costs *costs, struct walk *walk) {
@@ -209,6 +249,9 @@ void pk_costs_add_up_column(struct pk_costs *costs, const struct pk_profile *pro
   size_t function_count = profile->functions->size;
   PK_GROW_TO(costs->functions, function_count);
   costs->functions.size = function_count;
+  while (parts & PK_COSTS_RUNS && costs->runs.size < pk_profile_run_count(profile))
+    PK_PUSH(costs->runs,
+            (struct pk_run_costs){.functions = PK_NEW(struct pk_function_cost, function_count)});
   PK_AUTO(walk) walk = {.times_on_path = PK_NEW(uint32_t, function_count)};
   add_up_tree(costs, &walk, parts & PK_COSTS_ARCS && !profile->has_recorded_totals);
   if (profile->has_recorded_totals)
@@ -217,18 +260,45 @@ void pk_costs_add_up_column(struct pk_costs *costs, const struct pk_profile *pro
     add_recorded_arcs(costs, &walk);
 }
 
+// By node: the place in `latencies` of the first function of its run.
+static uint32_t *find_run_offsets(const struct pk_costs *costs) {
+  uint32_t *offsets = PK_NEW(uint32_t, costs->nodes.size);
+  for (uint32_t node = 0; node < costs->nodes.size; node++) {
+    uint32_t parent = pk_calltree_parent(&costs->profile->tree, node);
+    offsets[node] = parent == PK_NO_ID
+                        ? run_of_root(costs->profile, node) * (uint32_t)costs->functions.size
+                        : offsets[parent];
+  }
+  return offsets;
+}
+
 // Calls that a filter has dropped are gathered in one more group.
 static struct pk_error *find_latencies(struct pk_costs *costs, unsigned threads) {
   const struct pk_profile *profile = costs->profile;
   size_t count = profile->durations.by_key.size;
-  uint32_t dropped = (uint32_t)costs->functions.size;
+  uint32_t dropped = pk_profile_run_count(profile) * (uint32_t)costs->functions.size;
+  PK_AUTO_FREE uint32_t *offsets = find_run_offsets(costs);
   PK_AUTO_FREE uint32_t *groups = PK_NEW(uint32_t, count);
   for (uint32_t key = 0; key < count; key++) {
     uint32_t node = profile->duration_nodes.size ? profile->duration_nodes.data[key] : key;
-    groups[key] = node == PK_NO_ID ? dropped : pk_node_function(profile, node);
+    groups[key] = node == PK_NO_ID ? dropped : offsets[node] + pk_node_function(profile, node);
   }
   costs->latencies = PK_NEW(struct pk_latency, dropped + 1);
   return pk_latencies_summarize(&profile->durations, groups, threads, costs->latencies);
+}
+
+// Percentiles cannot be joined, so a function with clones gets the greatest of theirs.
+static void take_saved_latencies(struct pk_costs *costs) {
+  size_t count = costs->functions.size;
+  costs->latencies = PK_NEW(struct pk_latency, pk_profile_run_count(costs->profile) * count);
+  PK_FOR_EACH (saved, costs->profile->saved_latencies) {
+    struct pk_latency *sum = &costs->latencies[index_of_run(saved->run) * count + saved->function];
+    sum->min = sum->calls ? PK_MIN(sum->min, saved->latency.min) : saved->latency.min;
+    sum->max = PK_MAX(sum->max, saved->latency.max);
+    sum->calls = pk_add_capped(sum->calls, saved->latency.calls);
+    for (size_t i = 0; i < PK_PERCENTILES; i++)
+      sum->percentiles[i] = PK_MAX(sum->percentiles[i], saved->latency.percentiles[i]);
+  }
 }
 
 struct pk_error *pk_costs_add_up(struct pk_costs *costs, const struct pk_profile *profile,
@@ -236,7 +306,11 @@ struct pk_error *pk_costs_add_up(struct pk_costs *costs, const struct pk_profile
   uint32_t column;
   PK_TRY(pk_profile_chosen_column(profile, &column));
   pk_costs_add_up_column(costs, profile, column, parts);
-  return profile->durations.by_key.size ? find_latencies(costs, threads) : NULL;
+  if (profile->durations.by_key.size)
+    return find_latencies(costs, threads);
+  if (profile->saved_latencies.size)
+    take_saved_latencies(costs);
+  return NULL;
 }
 
 static void scale_amount(uint64_t *amount, uint64_t from, uint64_t to) {
@@ -250,10 +324,7 @@ static void scale_cost(struct pk_cost *cost, uint64_t from, uint64_t to) {
   scale_amount(&cost->calls, from, to);
 }
 
-void pk_costs_scale(struct pk_costs *costs, uint64_t total) {
-  uint64_t from = costs->total;
-  if (!from)
-    return;
+static void scale_costs(struct pk_costs *costs, uint64_t from, uint64_t total) {
   PK_FOR_EACH (node, costs->nodes)
     scale_cost(&node->cost, from, total);
   PK_FOR_EACH (function, costs->functions)
@@ -265,6 +336,20 @@ void pk_costs_scale(struct pk_costs *costs, uint64_t total) {
   add_up_totals(costs);
 }
 
+void pk_costs_scale(struct pk_costs *costs, uint64_t total) {
+  if (costs->total)
+    scale_costs(costs, costs->total, total);
+}
+
+void pk_costs_average(struct pk_costs *costs) {
+  uint64_t runs = costs->profile->provenance.run_count, total = costs->total;
+  if (runs < 2)
+    return;
+  scale_costs(costs, runs, 1);
+  costs->total = (uint64_t)pk_divide_rounded(total, runs);
+  costs->is_average = true;
+}
+
 const char *pk_costs_unit(const struct pk_costs *costs) {
   return costs->is_time                         ? "ns"
          : costs->column->unit == PK_UNIT_BYTES ? "bytes"
@@ -274,8 +359,12 @@ const char *pk_costs_unit(const struct pk_costs *costs) {
 void pk_put_costs_heading(struct pk_buffer *out, const struct pk_costs *costs) {
   size_t start = out->size;
   uint64_t threads = costs->profile->provenance.thread_count;
+  uint64_t runs = costs->profile->provenance.run_count;
   pk_put_format(out, "%s in %s", costs->measure.data, costs->title);
   out->data[start] = (char)toupper((unsigned char)out->data[start]);
-  if (threads > 1)
+  if (runs > 1)
+    pk_put_format(out, ", %s over %" PRIu64 " runs", costs->is_average ? "averaged" : "added",
+                  runs);
+  else if (threads > 1)
     pk_put_format(out, ", added over %" PRIu64 " threads", threads);
 }

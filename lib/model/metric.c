@@ -1,11 +1,12 @@
 #include "profkit/model/metric.h"
 
+#include <math.h>
+
 const char *const pk_metric_names[] = {"self", "total", "calls", "mean", NULL};
 
 const char *pk_metric_name(int metric) {
-  return metric == PK_METRIC_P99     ? "p99"
-         : metric == PK_METRIC_SHARE ? "share"
-                                     : pk_metric_names[metric];
+  static const char *const others[] = {"median", "p90", "p99", "max", "share"};
+  return metric < PK_METRIC_MEDIAN ? pk_metric_names[metric] : others[metric - PK_METRIC_MEDIAN];
 }
 
 const char *pk_metric_unit(int metric, const struct pk_costs *costs) {
@@ -22,9 +23,9 @@ struct pk_error *pk_metric_check(int metric, const struct pk_costs *costs) {
     return pk_error_new(
         "total needs stacks, and there are none in %s; use self, or `perf record -g`",
         costs->title);
-  if (metric == PK_METRIC_P99 && !costs->latencies)
-    return pk_error_new("p99 needs the durations of single calls, and there are none in %s",
-                        costs->title);
+  if (pk_metric_needs_durations(metric) && !(costs->latencies && costs->is_time))
+    return pk_error_new("%s needs the durations of single calls, and there are none in %s",
+                        pk_metric_name(metric), costs->title);
   return NULL;
 }
 
@@ -39,4 +40,25 @@ uint64_t pk_metric_value(int metric, struct pk_cost cost) {
   if (metric == PK_METRIC_MEAN)
     return cost.calls ? (uint64_t)pk_divide_rounded(cost.total, cost.calls) : 0;
   return metric == PK_METRIC_SELF ? cost.self : metric == PK_METRIC_TOTAL ? cost.total : cost.calls;
+}
+
+bool pk_metric_is_lower_bound(int metric, const struct pk_costs *costs) {
+  unsigned shortfalls = costs->profile->provenance.shortfalls;
+  return shortfalls & PK_MISSED_RECORDS ||
+         (shortfalls & PK_MISSED_CALLERS && metric == PK_METRIC_TOTAL) ||
+         (shortfalls & PK_MISSED_EXITS && metric != PK_METRIC_CALLS && costs->is_time);
+}
+
+double pk_metric_in_run(int metric, const struct pk_costs *costs, uint32_t run, uint32_t function) {
+  uint64_t whole = costs->runs.data[run].total;
+  struct pk_cost cost = costs->runs.data[run].functions[function].cost;
+  if (metric == PK_METRIC_SHARE)
+    return whole ? 100 * (double)cost.self / (double)whole : 0;
+  if (!pk_metric_needs_durations(metric))
+    return metric == PK_METRIC_MEAN && !cost.calls ? NAN : (double)pk_metric_value(metric, cost);
+  struct pk_latency latency = pk_costs_latency(costs, run, function);
+  if (!latency.calls)
+    return NAN;
+  return (double)(metric == PK_METRIC_MAX ? latency.max
+                                          : latency.percentiles[metric - PK_METRIC_MEDIAN]);
 }

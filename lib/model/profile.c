@@ -16,6 +16,9 @@ void pk_profile_cleanup(struct pk_profile *profile) {
   free(profile->columns.data);
   free(profile->arcs.data);
   pk_idmap_cleanup(&profile->arc_ids);
+  pk_idmap_cleanup(&profile->callers_in_runs);
+  pk_remap_cleanup(&profile->runs_by_process);
+  free(profile->saved_latencies.data);
   pk_latencies_cleanup(&profile->durations);
   pk_id_vector_cleanup(&profile->duration_nodes);
   pk_slowest_cleanup(&profile->slowest);
@@ -35,6 +38,23 @@ void pk_profile_forget_stacks(struct pk_profile *profile) {
   profile->provenance.thread_count = profile->path_hashes.size = 0;
   PK_FOR_EACH (column, profile->columns)
     column->self.size = 0;
+}
+
+void pk_profile_start_run(struct pk_profile *profile) {
+  profile->first_run = (uint32_t)profile->provenance.run_count + 1;
+  profile->unlabelled_set = ~pk_profile_add_labels(profile, (struct pk_labels){0});
+}
+
+void pk_profile_end_run(struct pk_profile *profile) {
+  profile->first_run = profile->unlabelled_set = 0;
+  profile->runs_by_process.ids_plus_one.size = 0;
+}
+
+uint32_t pk_profile_number_run(struct pk_profile *profile, uint32_t run) {
+  if (profile->first_run)
+    run = profile->first_run + PK_MAX(run, 1) - 1;
+  profile->provenance.run_count = PK_MAX(profile->provenance.run_count, run);
+  return profile->details & PK_KEEP_RUNS ? run : 0;
 }
 
 uint32_t pk_profile_add_detailed_location(struct pk_profile *profile, struct pk_location location) {
@@ -65,10 +85,10 @@ uint32_t pk_profile_add_labels(struct pk_profile *profile, struct pk_labels labe
                    labels.process_name * UINT64_C(0x9e3779b97f4a7c15);
     profile->provenance.thread_count += pk_idmap_intern(&profile->threads, key) == known;
   }
+  uint32_t run = pk_remap_get(&profile->runs_by_process, labels.process_name);
+  labels.run = pk_profile_number_run(profile, run == PK_NO_ID ? labels.run : run);
   if (!(profile->details & PK_KEEP_THREADS))
     labels = (struct pk_labels){.run = labels.run};
-  if (!(profile->details & PK_KEEP_RUNS))
-    labels.run = 0;
   if (!profile->label_sets) {
     profile->label_sets = pk_strpool_new();
     intern_labels(profile, (struct pk_labels){0});
@@ -88,7 +108,7 @@ uint32_t pk_profile_child(struct pk_profile *profile, uint32_t parent, uint32_t 
   // A replay adds nodes to the tree by itself.
   if (PK_UNLIKELY(hashes->size < pk_calltree_size(&profile->tree)))
     pk_calltree_extend_hashes(&profile->tree, hashes);
-  struct pk_path path = pk_is_root_parent(parent) ? pk_root_path(~parent)
+  struct pk_path path = pk_is_root_parent(parent) ? pk_profile_root_path(profile, parent)
                                                   : (struct pk_path){hashes->data[parent], parent};
   path = pk_calltree_child(&profile->tree, path, location);
   if (path.node == hashes->size)
@@ -108,7 +128,12 @@ struct pk_error *pk_profile_add_single_call(struct pk_profile *profile, uint32_t
 }
 
 uint32_t pk_profile_add_arc(struct pk_profile *profile, struct pk_recorded_arc arc) {
-  uint32_t id = pk_idmap_intern(&profile->arc_ids, pk_pair(arc.caller, arc.callee));
+  arc.run = pk_profile_number_run(profile, arc.run);
+  // The callers of numbered runs count down, so that they meet no location.
+  uint32_t caller =
+      arc.run ? ~pk_idmap_intern(&profile->callers_in_runs, pk_pair(arc.run, arc.caller)) - 1
+              : arc.caller;
+  uint32_t id = pk_idmap_intern(&profile->arc_ids, pk_pair(caller, arc.callee));
   if (id == profile->arcs.size)
     PK_PUSH(profile->arcs, arc);
   else

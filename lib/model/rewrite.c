@@ -72,7 +72,7 @@ static void move_arcs(struct pk_profile *profile, const uint32_t *functions) {
     uint32_t caller =
         old[i].caller == PK_NO_ID ? callee : pk_profile_location(profile, old[i].caller).function;
     struct pk_recorded_arc arc = {map_location(profile, old[i].caller, functions),
-                                  functions[callee], old[i].calls};
+                                  functions[callee], old[i].calls, old[i].run};
     bool is_inner = pk_is_call_of_own_part(profile, functions, caller, callee);
     copies[i] = is_inner ? PK_NO_ID : pk_profile_add_arc(profile, arc);
   }
@@ -96,6 +96,8 @@ void pk_profile_rewrite(struct pk_profile *profile, const uint8_t *fates,
   move_arcs(profile, functions);
   PK_FOR_EACH (call, profile->slowest.calls)
     call->function = functions[call->function];
+  PK_FOR_EACH (saved, profile->saved_latencies)
+    saved->function = functions[saved->function];
 }
 
 void pk_profile_prune(struct pk_profile *profile) {

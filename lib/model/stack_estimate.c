@@ -307,21 +307,24 @@ static bool has_call_sites(const struct pk_cost_graph *graph) {
 }
 
 // The column whose stacks get the calls: the default, unless another one alone is kept.
-static uint32_t find_leading_column(const struct pk_cost_graph *graph) {
+static uint32_t find_leading_column(const struct pk_cost_graph *graph, uint32_t calls_column) {
   const struct pk_profile *profile = graph->profile;
   for (uint32_t column = 0; column < profile->columns.size; column++)
     if (!profile->columns.data[profile->default_column].is_kept &&
-        profile->columns.data[column].is_kept)
+        profile->columns.data[column].is_kept && column != calls_column)
       return column;
   return profile->default_column;
 }
 
 void pk_estimate_stacks(struct pk_cost_graph *graph) {
   struct pk_profile *profile = graph->profile;
-  uint32_t column_count = (uint32_t)profile->columns.size, leading = find_leading_column(graph);
   // A column that the input itself calls `calls` is estimated like any other.
-  bool adds_calls = graph->has_calls && pk_profile_find_column(profile, PK_CALLS) == PK_NO_ID;
+  uint32_t known = pk_profile_find_column(profile, PK_CALLS);
+  bool adds_calls =
+      graph->has_calls && !(known < graph->values.size && graph->values.data[known].size);
   uint32_t calls_column = adds_calls ? pk_profile_add_calls_column(profile) : PK_NO_ID;
+  uint32_t column_count = (uint32_t)profile->columns.size;
+  uint32_t leading = find_leading_column(graph, calls_column);
   bool has_arcs = has_call_sites(graph);
   // No graph has the totals of the calls that are added here.
   bool shows_calls = adds_calls && profile->event && strcasecmp(profile->event, PK_CALLS) == 0;
@@ -332,7 +335,7 @@ void pk_estimate_stacks(struct pk_cost_graph *graph) {
   PK_AUTO(pk_site_index) index = pk_site_index_build(graph);
   for (uint32_t column = 0; column < column_count; column++) {
     bool is_kept = profile->columns.data[column].is_kept, is_leading = column == leading;
-    if (!is_kept && !is_leading)
+    if ((!is_kept && !is_leading) || (column == calls_column && !is_leading))
       continue;
     PK_AUTO(pk_flows) flows = pk_flows_find(&index, graph->values.data[column]);
     bool is_whole = add_stacks(&index, &flows, column, is_leading ? calls_column : PK_NO_ID);

@@ -22,6 +22,7 @@ enum {
   PK_PPROF_COMMENT = 13,
   PK_PPROF_DEFAULT_TYPE,
   PK_PPROF_ARC = 1001, // repeated: a call that was recorded outside any stack
+  PK_PPROF_LATENCY,    // repeated: the durations of a function's calls in one run
 };
 
 enum {
@@ -80,6 +81,17 @@ enum {
   PK_PPROF_ARC_CALLEE_MAPPING,
   PK_PPROF_ARC_CALLS,
   PK_PPROF_ARC_TOTALS, // repeated: one for each sample type, or none if they were not recorded
+  PK_PPROF_ARC_RUN,
+};
+
+// A latency has the fields of an arc without a caller. Its totals are these, in nanoseconds.
+enum {
+  PK_PPROF_LATENCY_MIN,
+  PK_PPROF_LATENCY_MEDIAN,
+  PK_PPROF_LATENCY_P90,
+  PK_PPROF_LATENCY_P99,
+  PK_PPROF_LATENCY_MAX,
+  PK_PPROF_LATENCY_FIGURES
 };
 
 // The keys of labels.
@@ -95,8 +107,14 @@ enum {
 #define PK_PPROF_MANGLED "# names are mangled"
 #define PK_PPROF_OPTIONAL_INLINING "# inlined calls are for views of lines"
 #define PK_PPROF_RECORDER "Recorder: "
-#define PK_PPROF_CLOCK "Clock of " // the sample type, `: `, and the clock
+#define PK_PPROF_CLOCK "Clock of "                 // the sample type, `: `, and the clock
+#define PK_PPROF_EXACT "# exact: "                 // the sample type
+#define PK_PPROF_WEIGHT "# weight of a sample of " // the sample type, `: `, and the weight
 #define PK_PPROF_THREADS "Threads: "
+#define PK_PPROF_RUNS "Runs: "
+#define PK_PPROF_FEWEST_RANKS "# fewest ranks in a run: "
+#define PK_PPROF_MOST_RANKS "# most ranks in a run: "
+#define PK_PPROF_LOST_KERNELS "Launched kernels that are missing: "
 #define PK_PPROF_FILTERS "Filters: "
 #define PK_PPROF_NOTE "Note: "
 #define PK_PPROF_NO_STACKS "Totals: without calls, since no stacks were recorded"
@@ -109,6 +127,15 @@ static const struct pk_pprof_estimate {
     {PK_ESTIMATED_STACKS, "Estimated: stacks"},
     {PK_ESTIMATED_TOTALS, "Estimated: totals"},
     {PK_ESTIMATED_SELF, "Estimated: self costs"},
+};
+
+static const struct pk_pprof_shortfall {
+  enum pk_shortfall shortfall;
+  const char *comment;
+} pk_pprof_shortfalls[] = {
+    {PK_MISSED_RECORDS, "# missed: records"},
+    {PK_MISSED_CALLERS, "# missed: callers"},
+    {PK_MISSED_EXITS, "# missed: exits"},
 };
 
 #endif

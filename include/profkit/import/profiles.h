@@ -20,6 +20,7 @@ struct pk_profiles {
   struct pk_pipe_copies pipes;
   size_t stepless_count;         // of the profiles to which the given --skip-steps does not apply
   struct pk_error *step_refusal; // for the latest of them
+  size_t source_count, finished_count;
 };
 
 void pk_profiles_cleanup(struct pk_profiles *profiles);
@@ -30,9 +31,20 @@ struct pk_error *pk_profiles_read(struct pk_profiles *profiles, struct pk_argume
 struct pk_error *pk_profiles_read_each(struct pk_profiles *profiles, struct pk_arguments paths,
                                        const char *executable);
 
+// Appends one profile, in which each path is a run, or as many as it holds.
+struct pk_error *pk_profiles_read_runs(struct pk_profiles *profiles, struct pk_arguments paths,
+                                       const char *executable);
+
+// Appends an empty profile. The second adds inputs to it, with options that may have further
+// settings than those of the profiles.
+struct pk_error *pk_profiles_append(struct pk_profiles *profiles, struct pk_arguments titles);
+struct pk_error *pk_profiles_extend(struct pk_profiles *profiles, struct pk_arguments paths,
+                                    const struct pk_import_options *options);
+
 enum pk_function_identity { PK_WITHIN_BUILD, PK_ACROSS_BUILDS };
 
-// Labels the functions, and applies the filters.
+// Labels the functions, and applies the filters. Further profiles may be appended afterwards, and
+// finished in turn.
 struct pk_error *pk_profiles_finish(struct pk_profiles *profiles,
                                     enum pk_function_identity identity);
 

@@ -32,6 +32,12 @@ struct pk_arc_cost {
 enum pk_costs_part {
   PK_COSTS_IN_ORDER = 1,
   PK_COSTS_ARCS = 2,
+  PK_COSTS_RUNS = 4,
+};
+
+struct pk_run_costs {
+  uint64_t total;
+  struct pk_function_cost *functions; // by function
 };
 
 // It borrows the profile, which must not change meanwhile.
@@ -40,7 +46,7 @@ struct pk_costs {
   const struct pk_value_column *column;
   const char *title;
   struct pk_buffer measure; // such as `wall time` or `samples`
-  bool is_time, has_calls;
+  bool is_time, has_calls, is_average;
 
   uint64_t total;
   PK_VECTOR(struct pk_cost_node) nodes;
@@ -48,7 +54,9 @@ struct pk_costs {
   struct pk_id_vector preorder;
   PK_VECTOR(struct pk_function_cost) functions; // by function
   PK_VECTOR(struct pk_arc_cost) arcs;           // with PK_COSTS_ARCS
-  struct pk_latency *latencies; // by function; null unless the profile has durations
+  PK_VECTOR(struct pk_run_costs) runs; // with PK_COSTS_RUNS; as many as pk_profile_run_count
+  // By function, for one run after another. Null unless the profile has durations.
+  struct pk_latency *latencies;
 };
 
 // For the profile's chosen column. `costs` starts as all zeros.
@@ -58,6 +66,9 @@ struct pk_error *pk_costs_add_up(struct pk_costs *costs, const struct pk_profile
 void pk_costs_add_up_column(struct pk_costs *costs, const struct pk_profile *profile,
                             uint32_t column, unsigned parts);
 void pk_costs_cleanup(struct pk_costs *costs);
+
+// Turns the sums over several runs into averages. The figures of each run stay.
+void pk_costs_average(struct pk_costs *costs);
 
 // Scales all figures, so that the whole becomes about `total`.
 void pk_costs_scale(struct pk_costs *costs, uint64_t total);
@@ -80,6 +91,13 @@ static inline struct pk_function_cost pk_costs_function(const struct pk_costs *c
                                                         uint32_t function) {
   return function < costs->functions.size ? costs->functions.data[function]
                                           : (struct pk_function_cost){0};
+}
+
+// `run` counts from 0. It has no calls where the profile has no durations.
+static inline struct pk_latency pk_costs_latency(const struct pk_costs *costs, uint32_t run,
+                                                 uint32_t function) {
+  return costs->latencies ? costs->latencies[run * costs->functions.size + function]
+                          : (struct pk_latency){0};
 }
 
 static inline unsigned pk_costs_estimates(const struct pk_costs *costs) {

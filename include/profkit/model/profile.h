@@ -27,8 +27,8 @@ enum pk_detail {
 
   PK_KEEP_SOURCE = PK_KEEP_FILES | PK_KEEP_INLINING | PK_KEEP_LINES,
   // All that a saved profile holds.
-  PK_KEEP_WHOLE =
-      PK_KEEP_SOURCE | PK_KEEP_THREADS | PK_KEEP_RUNS | PK_KEEP_ALL_COLUMNS | PK_KEEP_CALLERS,
+  PK_KEEP_WHOLE = PK_KEEP_SOURCE | PK_KEEP_THREADS | PK_KEEP_RUNS | PK_KEEP_ALL_COLUMNS |
+                  PK_KEEP_CALLERS | PK_KEEP_DURATIONS,
 };
 
 // In a node that has children, the line is that of the call.
@@ -57,6 +57,8 @@ struct pk_value_column {
   const char *alias; // the input's own name for it, such as `Ir`; may be null
   const char *clock; // of a time: `wall`, `CPU` or `GPU`; null if it is not known
   enum pk_unit unit;
+  bool is_exact;          // counted, so that a repeat of the run gives the same figures
+  uint64_t sample_weight; // what one sample adds, on average; 0 unless it is known to be sampled
   bool is_default, is_kept;
   bool is_in_input;                // that is being read
   struct pk_u64_vector self;       // by node; may be shorter than the tree
@@ -68,7 +70,16 @@ struct pk_recorded_arc {
   uint32_t caller; // a location, or PK_NO_ID for what ran without a caller
   uint32_t callee; // a function
   uint64_t calls;
+  uint32_t run; // as in pk_labels
 };
+
+// What a saved profile keeps of the durations of a function's calls.
+struct pk_saved_latency {
+  uint32_t function, run;
+  struct pk_latency latency; // without a total
+};
+
+enum { PK_RUN_LIMIT = 1000 };
 
 enum { PK_UTILIZATION_BINS = 512 };
 
@@ -96,6 +107,10 @@ struct pk_profile {
   struct pk_strpool *label_sets; // of struct pk_labels
   struct pk_idmap threads;       // that have been counted
 
+  // While an input is read. See pk_profile_start_run.
+  uint32_t first_run, unlabelled_set;
+  struct pk_remap runs_by_process; // by its name, for an input that has several runs
+
   PK_VECTOR(struct pk_value_column) columns;
   uint32_t default_column;
 
@@ -103,7 +118,7 @@ struct pk_profile {
   // from these instead: an arc's total leaves out recursive calls, so that those into a function
   // add up to its total. Without it they are callers whose cost is not known.
   PK_VECTOR(struct pk_recorded_arc) arcs;
-  struct pk_idmap arc_ids;
+  struct pk_idmap arc_ids, callers_in_runs;
   bool has_recorded_totals;
 
   // Of single calls, if they were asked for and the input has them.
@@ -111,6 +126,7 @@ struct pk_profile {
   struct pk_latencies durations;
   struct pk_id_vector duration_nodes; // by key, once the tree has been rewritten
   struct pk_slowest slowest;
+  PK_VECTOR(struct pk_saved_latency) saved_latencies;
 
   // Of GPUs: nanoseconds of kernels in each bin, from the host's first kernel on.
   PK_VECTOR(struct pk_utilization) utilization;
@@ -122,6 +138,20 @@ void pk_profile_cleanup(struct pk_profile *profile);
 // For a reader that has to start again. It must have added only nodes and durations.
 void pk_profile_forget_stacks(struct pk_profile *profile);
 
+// Runs
+
+// What is added between these two calls is a further run, or as many as the input has itself.
+void pk_profile_start_run(struct pk_profile *profile);
+void pk_profile_end_run(struct pk_profile *profile);
+
+// The profile's number for a run of the input, which gives 0 if it has only one.
+uint32_t pk_profile_number_run(struct pk_profile *profile, uint32_t run);
+
+// The runs that it keeps apart; at least 1.
+static inline uint32_t pk_profile_run_count(const struct pk_profile *profile) {
+  return profile->details & PK_KEEP_RUNS ? (uint32_t)PK_MAX(profile->provenance.run_count, 1) : 1;
+}
+
 // Columns
 
 struct pk_column_key {
@@ -130,6 +160,7 @@ struct pk_column_key {
   const char *clock;
   bool is_default; // only the first input's counts
   struct pk_str alias;
+  bool is_exact;
 };
 
 // Finds or adds. It fails if the inputs disagree on what the column measures.
@@ -177,6 +208,11 @@ static inline uint32_t pk_profile_add_entry(struct pk_profile *profile, uint32_t
 
 // The parent for the roots that have these labels. That of roots without any is PK_NO_ID.
 uint32_t pk_profile_add_labels(struct pk_profile *profile, struct pk_labels labels);
+
+static inline struct pk_path pk_profile_root_path(const struct pk_profile *profile,
+                                                  uint32_t parent) {
+  return pk_root_path(parent == PK_NO_ID ? profile->unlabelled_set : ~parent);
+}
 
 // Finds or adds.
 uint32_t pk_profile_child(struct pk_profile *profile, uint32_t parent, uint32_t location);

@@ -12,6 +12,13 @@ enum pk_estimate {
   PK_ESTIMATED_SELF = 4,   // after a filter that went by estimated stacks
 };
 
+// What a recording has missed, so that some of its figures are lower bounds.
+enum pk_shortfall {
+  PK_MISSED_RECORDS = 1, // any figure may be too low
+  PK_MISSED_CALLERS = 2, // of some costs, so totals may be
+  PK_MISSED_EXITS = 4,   // of some calls, so times may be
+};
+
 // Each text ends in a NUL.
 struct pk_provenance {
   struct pk_buffer title;    // the inputs, such as `a.xray and 2 more`
@@ -19,7 +26,11 @@ struct pk_provenance {
   struct pk_buffer filters;  // as they would be typed
   struct pk_buffer notes;    // a sentence per line on what was scaled, cut or lost
   uint64_t thread_count;     // 0 if the input does not tell
-  unsigned estimates;
+  uint64_t run_count;        // 0 for a single run
+  // Of GPU traces, and only with PK_KEEP_RUNS: the processes that ran kernels in one run, and the
+  // kernels that calls launched but the trace lacks.
+  uint64_t fewest_ranks, most_ranks, lost_kernels;
+  unsigned estimates, shortfalls;
   bool lacks_stacks; // samples do not say who called them, so totals leave out calls
 };
 

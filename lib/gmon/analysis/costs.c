@@ -180,6 +180,7 @@ struct pk_error *pk_gmon_add_to_profile(const struct pk_gmon_analysis *analysis,
   struct pk_column_key time = {PK_STR("time"), PK_UNIT_NANOSECONDS, "CPU", .is_default = true};
   struct pk_column_key samples = {PK_STR("samples"), .is_default = true};
   PK_TRY(pk_profile_add_column(profile, is_time ? time : samples, &converter.column));
+  profile->columns.data[converter.column].sample_weight = to_cost(&converter, 1);
   if (profile->details & PK_KEEP_LINES) {
     struct pk_gmon_analysis_options options = {
         .symbols = {.by_line = true, .may_lack_lines = true}};

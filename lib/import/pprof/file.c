@@ -187,6 +187,7 @@ struct pk_error *pk_pprof_decode_arc(struct pk_pprof_file *file,
                                {PK_PPROF_ARC_CALLEE, &arc->callee},
                                {PK_PPROF_ARC_CALLEE_MAPPING, &arc->callee_mapping},
                                {PK_PPROF_ARC_CALLS, &arc->calls},
+                               {PK_PPROF_ARC_RUN, &arc->run},
                                {0}};
   struct message message = open_message(field, slots);
   while (next_field(&message))

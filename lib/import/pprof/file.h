@@ -45,7 +45,7 @@ struct pk_pprof_sample {
 };
 
 struct pk_pprof_arc {
-  uint64_t caller, callee, callee_mapping, calls;
+  uint64_t caller, callee, callee_mapping, calls, run;
   struct pk_u64_vector totals;
 };
 

@@ -25,6 +25,12 @@ static void add_filters(struct pk_provenance *provenance, struct pk_str saved) {
   pk_put_format(&provenance->filters, "%s", filters.data);
 }
 
+static void take_count(struct pk_str comment, const char *prefix, uint64_t *greatest) {
+  uint64_t count;
+  if (take_prefix(&comment, prefix) && pk_parse_u64(comment, &count))
+    *greatest = PK_MAX(*greatest, count);
+}
+
 static void read_own_comment(struct pk_str comment, struct pk_provenance *provenance,
                              struct pk_pprof_header *header) {
   for (size_t i = 0; i < PK_COUNT(pk_pprof_estimates); i++)
@@ -34,15 +40,20 @@ static void read_own_comment(struct pk_str comment, struct pk_provenance *proven
   header->is_mangled |= pk_str_equal(comment, PK_STR(PK_PPROF_MANGLED));
   header->has_optional_inlining |= pk_str_equal(comment, PK_STR(PK_PPROF_OPTIONAL_INLINING));
   header->has_recorded_totals |= pk_str_equal(comment, PK_STR(PK_PPROF_RECORDED_TOTALS));
-  uint64_t count;
+  for (size_t i = 0; i < PK_COUNT(pk_pprof_shortfalls); i++)
+    if (pk_str_equal(comment, pk_str_of(pk_pprof_shortfalls[i].comment)))
+      provenance->shortfalls |= pk_pprof_shortfalls[i].shortfall;
+  take_count(comment, PK_PPROF_THREADS, &header->thread_count);
+  take_count(comment, PK_PPROF_RUNS, &header->run_count);
+  take_count(comment, PK_PPROF_FEWEST_RANKS, &provenance->fewest_ranks);
+  take_count(comment, PK_PPROF_MOST_RANKS, &provenance->most_ranks);
+  take_count(comment, PK_PPROF_LOST_KERNELS, &provenance->lost_kernels);
   if (take_prefix(&comment, PK_PPROF_RECORDER))
     header->recorder = comment;
   else if (take_prefix(&comment, PK_PPROF_FILTERS))
     add_filters(provenance, comment);
   else if (take_prefix(&comment, PK_PPROF_NOTE))
     pk_provenance_note(provenance, "%s", comment.data);
-  else if (take_prefix(&comment, PK_PPROF_THREADS) && pk_parse_u64(comment, &count))
-    header->thread_count = PK_MAX(header->thread_count, count);
 }
 
 // Other writers' comments are left out: they name hosts, folders and commands. `own` gets ours.
@@ -108,13 +119,22 @@ static bool is_word(struct pk_str text) {
   return text.size;
 }
 
-static const char *find_clock(const struct pk_str_vector *comments, const char *type) {
+// The rest of a comment on a sample type, which has null data if there is no such comment.
+static struct pk_str find_remark(const struct pk_str_vector *comments, const char *prefix,
+                                 const char *type) {
   PK_FOR_EACH (comment, *comments) {
     struct pk_str rest = *comment;
-    if (take_prefix(&rest, PK_PPROF_CLOCK) && take_prefix(&rest, type) &&
-        take_prefix(&rest, ": ") && is_word(rest))
-      return rest.data;
+    if (take_prefix(&rest, prefix) && take_prefix(&rest, type) &&
+        (!rest.size || take_prefix(&rest, ": ")))
+      return rest;
   }
+  return (struct pk_str){0};
+}
+
+static const char *find_clock(const struct pk_str_vector *comments, const char *type) {
+  struct pk_str clock = find_remark(comments, PK_PPROF_CLOCK, type);
+  if (is_word(clock))
+    return clock.data;
   if (strcasecmp(type, "cpu") == 0)
     return "CPU";
   return strcasecmp(type, "wall") == 0 ? "wall" : NULL;
@@ -160,10 +180,14 @@ static struct pk_error *add_column(const struct pk_pprof_file *file, bool is_def
       .name = pk_buffer_str(&name),
       .unit = unit.unit,
       .clock = unit.unit == PK_UNIT_NANOSECONDS ? find_clock(comments, type_name.data) : NULL,
-      .is_default = is_default};
+      .is_default = is_default,
+      .is_exact = find_remark(comments, PK_PPROF_EXACT, type_name.data).data};
   PK_TRY(pk_pprof_string(file, header->is_ours ? type->alias : 0, &key.alias));
   struct pk_pprof_column column = {.factor = unit.factor};
   PK_TRY(pk_profile_add_column(profile, key, &column.column));
+  struct pk_str weight = find_remark(comments, PK_PPROF_WEIGHT, type_name.data);
+  if (weight.size)
+    pk_parse_u64(weight, &profile->columns.data[column.column].sample_weight);
   PK_PUSH(header->columns, column);
   return NULL;
 }
@@ -174,6 +198,9 @@ struct pk_error *pk_pprof_read_header(const struct pk_pprof_file *file, struct p
     return pk_error_new("there is no sample type; this is no pprof profile, or it is cut short");
   PK_AUTO(pk_str_vector) comments = {0};
   PK_TRY(read_comments(file, &profile->provenance, header, &comments));
+  if (header->run_count > PK_RUN_LIMIT)
+    return pk_error_new("there are more than %d runs", PK_RUN_LIMIT);
+  pk_profile_number_run(profile, (uint32_t)header->run_count);
   size_t default_type, known_columns = profile->columns.size;
   PK_TRY(find_default_type(file, &default_type));
   for (size_t i = 0; i < file->types.size; i++)

@@ -16,7 +16,7 @@ struct pk_pprof_header {
   PK_VECTOR(struct pk_pprof_column) columns; // by sample type
   bool is_ours;                              // it has PK_PPROF_MARK, which the rest need
   bool is_mangled, has_optional_inlining, has_recorded_totals;
-  uint64_t thread_count;
+  uint64_t thread_count, run_count;
   struct pk_str recorder;
 };
 

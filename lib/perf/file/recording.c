@@ -127,8 +127,10 @@ struct pk_error *pk_perf_open(struct pk_perf_recording *recording, const char *p
 static void report(const struct pk_perf_recording *recording, struct pk_provenance *provenance,
                    struct pk_buffer *text, const char *advice) {
   pk_warn("%s: %s; %s", recording->name, text->data, advice);
-  if (provenance)
+  if (provenance) {
     pk_provenance_note(provenance, "In %s, %s.", basename(recording->name), text->data);
+    provenance->shortfalls |= PK_MISSED_RECORDS;
+  }
   text->size = 0;
 }
 

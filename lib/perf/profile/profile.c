@@ -123,24 +123,28 @@ static void report_missing_callers(const struct builder *builder) {
         builder->columns.data[i] != builder->tree.chosen_column)
       continue;
     if (!(event->fields & (PK_PERF_CALLCHAIN | PK_PERF_STACK_USER)) &&
-        !(event->branch_filter & PK_PERF_OPEN_CALLS))
+        !(event->branch_filter & PK_PERF_OPEN_CALLS)) {
       provenance->lacks_stacks = true;
-    else if (percent >= notable_percent)
+    } else if (percent >= notable_percent) {
+      provenance->shortfalls |= PK_MISSED_CALLERS;
       pk_provenance_note(
           provenance,
           "%.1f%% of %s lacks its callers; build with -fno-omit-frame-pointer, or record with "
           "--call-graph=dwarf.",
           percent, basename(recording->name));
+    }
   }
 }
 
 static void report_cut_stacks(const struct builder *builder) {
   double percent =
       100 * (double)builder->tree.cut_weight / (double)PK_MAX(builder->namer.weight, 1);
-  if (builder->tree.cut_weight)
+  if (builder->tree.cut_weight) {
     pk_provenance_note(&builder->profile->provenance,
                        "%.1f%% of %s is in stacks that were cut short, below [truncated].", percent,
                        basename(builder->recording->name));
+    builder->profile->provenance.shortfalls |= PK_MISSED_CALLERS;
+  }
   PK_FOR_EACH (event, builder->recording->events)
     if (event->sample_count && event->fields & PK_PERF_STACK_USER &&
         !pk_perf_can_unwind(builder->recording, event)) {
@@ -149,6 +153,17 @@ static void report_cut_stacks(const struct builder *builder) {
               builder->recording->name);
       break;
     }
+}
+
+// With a filter, fewer samples count than the event has, and the weight comes out too low.
+static void set_sample_weight(const struct builder *builder) {
+  uint32_t chosen = builder->tree.chosen_column;
+  uint64_t samples = 0;
+  for (size_t i = 0; i < builder->recording->events.size; i++)
+    if (builder->columns.data[i] == chosen)
+      samples += builder->recording->events.data[i].sample_count;
+  if (samples)
+    builder->profile->columns.data[chosen].sample_weight = builder->namer.weight / samples;
 }
 
 struct pk_error *pk_perf_add_to_profile(const struct pk_perf_recording *recording,
@@ -171,6 +186,7 @@ struct pk_error *pk_perf_add_to_profile(const struct pk_perf_recording *recordin
   }));
   PK_TRY(pk_perf_place_tree_move(&builder.tree));
   options->filter->matches |= builder.matches;
+  set_sample_weight(&builder);
   pk_perf_report_losses(recording, &profile->provenance);
   pk_perf_report_unnamed(&builder.namer);
   report_missing_callers(&builder);

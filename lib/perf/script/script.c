@@ -133,6 +133,7 @@ static void finish_sample(struct parser *parser) {
     if (parser->options->shows_inlined || !parser->frames.data[i].known.is_inlined)
       node = pk_profile_child(profile, node, add_location(parser, &parser->frames.data[i]));
   pk_profile_add(profile, node, parser->column, parser->weight);
+  profile->columns.data[parser->column].sample_weight = parser->weight;
 }
 
 static bool is_time_event(struct pk_str event) {

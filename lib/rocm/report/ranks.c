@@ -2,6 +2,7 @@
 // which evens out the totals, so imbalance is measured on compute alone.
 #include "listings.h"
 
+#include "../trace/runs.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/escape.h"
 
@@ -44,6 +45,7 @@ struct ranks {
   struct pk_idmap kernel_ids; // by name and process
   PK_VECTOR(pk_u128) kernel_totals;
   struct pk_roc_arrivals arrivals;
+  struct pk_roc_runs runs;
   uint64_t count; // of the processes that ran kernels
 };
 
@@ -52,11 +54,13 @@ static void ranks_cleanup(struct ranks *ranks) {
   pk_idmap_cleanup(&ranks->kernel_ids);
   free(ranks->kernel_totals.data);
   pk_roc_arrivals_cleanup(&ranks->arrivals);
+  pk_roc_runs_cleanup(&ranks->runs);
 }
 
 static struct pk_error *add_event(void *context, const struct pk_roc_event *event) {
   struct ranks *ranks = context;
   uint64_t duration = event->end - event->start;
+  pk_roc_runs_add(&ranks->runs, event);
   PK_GROW_TO(ranks->by_process, event->process);
   struct rank *rank = &ranks->by_process.data[event->process];
   if (event->kind != PK_ROC_KERNEL) {
@@ -203,6 +207,11 @@ struct pk_error *pk_roc_read_ranks(struct pk_roc_trace *trace, enum pk_roc_group
   bool by_kernel = grouping == PK_ROC_BY_KERNEL;
   listing->rows = by_kernel ? PK_TABLE(kernel_columns) : PK_TABLE(process_columns);
   (by_kernel ? add_kernel_rows : add_process_rows)(&ranks, &listing->rows);
+  pk_roc_runs_settle(&ranks.runs, trace);
+  if (ranks.runs.count > 1)
+    pk_warn("the input holds %" PRIu32 " recordings, whose processes never overlap in time and so "
+            "are not ranks of one job; give each recording a folder of its own",
+            ranks.runs.count);
   pk_roc_put_straggler(&listing->note, trace, &ranks.arrivals);
   if (ranks.count > 1 && ranks.arrivals.unmatched)
     pk_put_format(&listing->note,

@@ -134,7 +134,17 @@ static struct pk_str on_host(const struct pk_roc_trace *trace, uint32_t host, st
 struct pk_str pk_roc_process_label(const struct pk_roc_trace *trace, uint32_t id) {
   PK_AUTO(pk_buffer) name = {0};
   pk_roc_put_process_name(&name, &trace->topology, id);
-  return on_host(trace, pk_roc_process(trace, id)->host, pk_buffer_str(&name));
+  // Runs in containers often have one pid.
+  const struct pk_roc_process *process = pk_roc_process(trace, id);
+  unsigned number = 1;
+  for (uint32_t other = 0; other < id && process->pid != PK_ROC_NONE; other++) {
+    const struct pk_roc_process *earlier = pk_roc_process(trace, other);
+    number += earlier->pid == process->pid && earlier->host == process->host &&
+              earlier->rank == process->rank;
+  }
+  if (number > 1)
+    pk_put_format(&name, " (%u)", number);
+  return on_host(trace, process->host, pk_buffer_str(&name));
 }
 
 struct pk_str pk_roc_device_label(const struct pk_roc_trace *trace, uint32_t id) {

@@ -236,8 +236,11 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
   int form = -1;
   bool help = false, version = false;
   bool is_gnu = command->syntax == PK_SYNTAX_GNU;
+  PK_AUTO(pk_buffer) output_help = {0};
+  pk_put_format(&output_help, "write here instead of to %s",
+                command->default_output ? command->default_output : "standard output");
   const struct pk_option common_options[] = {
-      {"output", 'o', "FILE", "write here instead of to standard output", .text = &common->output},
+      {"output", 'o', "FILE", output_help.data, .text = &common->output},
       {"recover", 0, NULL, "use the complete part of input that is cut short",
        .on = &common->recover},
       {"num-threads", 'j', "N", "threads to use (default: one per core that may be used)",
@@ -247,7 +250,8 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
       {"help", 'h', NULL, "print this help", .on = &help},
       {"version", is_gnu ? 'v' : 0, NULL, "print the version", .on = &version},
   };
-  common->output = "-";
+  static const char standard_output[] = "-";
+  common->output = standard_output;
   common->is_drop_in = is_drop_in_name(pk_tool_name());
   PK_AUTO(parser) parser = {.common = common, .context = command->context};
   PK_APPEND(parser.options, command->options, command->option_count);
@@ -261,6 +265,8 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
   if (form >= 0)
     exit(pk_exit_status(describe(describers[form], *command, &parser, common->output)));
   PK_TRY(parser.error);
+  if (command->default_output && common->output == standard_output)
+    common->output = command->default_output;
   size_t count = common->operands.size;
   if (command->operands.demand && (count < command->operands.min || count > command->operands.max))
     return pk_error_new("%s", command->operands.demand);

@@ -126,6 +126,10 @@ void pk_xray_call_reader_report(const struct pk_xray_call_reader *reader, uint64
   report(reader, provenance, reader->full_tracks, "probably lost the later calls of", "thread",
          "to basic mode's limit of 64 calls without an exit; record in FDR mode, or with a large "
          "max_stack_depth in XRAY_BASIC_OPTIONS");
+  if (provenance && (strays || reader->full_tracks))
+    provenance->shortfalls |= PK_MISSED_RECORDS;
+  if (provenance && (unfinished || (reader->unexited && reader->unexited->count)))
+    provenance->shortfalls |= PK_MISSED_EXITS;
 }
 
 // Each event's time is replaced by its number, so that a call's start tells which entry it had.

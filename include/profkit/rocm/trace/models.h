@@ -23,6 +23,11 @@ struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
                                          struct pk_thread_filter *threads,
                                          struct pk_profile *profile);
 
+// Call this before adding costs. It tells the profile which run each process belongs to, how many
+// ranks a run has, and with `needs_kernels` whether calls launch kernels that the trace lacks.
+struct pk_error *pk_roc_add_runs(struct pk_roc_trace *trace, bool needs_kernels,
+                                 struct pk_profile *profile);
+
 struct pk_error *pk_roc_add_utilization(struct pk_roc_trace *trace, struct pk_profile *profile);
 
 #endif

@@ -6,10 +6,7 @@
 #include "profkit/support/base/vectors.h"
 #include "profkit/support/io/output.h"
 
-struct pk_arguments {
-  const char **data;
-  size_t size, capacity;
-};
+PK_DEFINE_VECTOR(pk_arguments, const char *)
 
 // A flag and its value, which is null for a bare switch.
 struct pk_setting {
@@ -82,6 +79,7 @@ struct pk_command {
   } operands;
   // The output may take an operand's place, as a merged profile may. Otherwise that is refused.
   bool may_replace_operands;
+  const char *default_output; // null for standard output
   void *context;
 };
 
