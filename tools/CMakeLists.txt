@@ -1,4 +1,4 @@
-set(tools prof-check prof-convert prof-diff prof-report
+set(tools prof-check prof-convert prof-diff prof-record prof-report
           gprof-report roc-csv sprof-gen sprof-merge sprof-overlap sprof-show xray-account
           xray-convert xray-extract xray-fdr-dump xray-graph xray-graph-diff xray-stack)
 foreach(tool IN LISTS tools)

@@ -50,21 +50,26 @@ static void warn_of_estimates(const struct pk_profile *profile, bool shows_stack
             pk_provenance_title(&profile->provenance));
 }
 
+struct pk_error *pk_export_profile(struct pk_profiles *profiles, const struct pk_export *format,
+                                   struct pk_output *output) {
+  if (!(format->details & PK_KEEP_ALL_COLUMNS))
+    pk_tell_of_events(profiles, format->shows_caveats);
+  PK_AUTO(pk_costs) costs = {0};
+  unsigned parts = format->shows_stacks ? PK_COSTS_IN_ORDER : PK_COSTS_IN_ORDER | PK_COSTS_ARCS;
+  PK_TRY(pk_costs_add_up(&costs, profiles->data, parts, profiles->options->common->threads));
+  if (!format->shows_caveats)
+    warn_of_estimates(profiles->data, format->shows_stacks);
+  return format->write_costs(&costs, output);
+}
+
 static struct pk_error *export_costs(struct pk_arguments paths, struct pk_import_options *options,
                                      const struct pk_export *format) {
   PK_AUTO(pk_output) *output = NULL;
   PK_AUTO(pk_profiles) profiles = {options, format->details};
-  PK_AUTO(pk_costs) costs = {0};
   PK_TRY(pk_output_open_as_named(options->common->output, format->kind, &output));
   PK_TRY(pk_profiles_read(&profiles, paths));
   PK_TRY(pk_profiles_finish(&profiles, PK_WITHIN_BUILD));
-  if (!(format->details & PK_KEEP_ALL_COLUMNS))
-    pk_tell_of_events(&profiles, format->shows_caveats);
-  unsigned parts = format->shows_stacks ? PK_COSTS_IN_ORDER : PK_COSTS_IN_ORDER | PK_COSTS_ARCS;
-  PK_TRY(pk_costs_add_up(&costs, profiles.data, parts, options->common->threads));
-  if (!format->shows_caveats)
-    warn_of_estimates(profiles.data, format->shows_stacks);
-  PK_TRY(format->write_costs(&costs, output));
+  PK_TRY(pk_export_profile(&profiles, format, output));
   return pk_output_commit(output);
 }
 

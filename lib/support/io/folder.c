@@ -3,6 +3,8 @@
 #include "profkit/support/io/file.h"
 
 #include <fts.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,4 +58,20 @@ struct pk_error *pk_folder_walk(const char *path, const char *output, pk_folder_
   }
   fts_close(walk);
   return error;
+}
+
+const char *pk_temporary_folder(void) {
+  const char *folder = getenv("TMPDIR");
+  return folder && *folder ? folder : "/tmp";
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+  (void)status, (void)kind, (void)place;
+  remove(path);
+  return 0;
+}
+
+void pk_folder_remove(const char *path) {
+  enum { OPEN_FOLDERS = 16 };
+  nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

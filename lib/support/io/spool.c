@@ -1,6 +1,7 @@
 #include "profkit/support/io/spool.h"
 
 #include "profkit/support/io/file.h"
+#include "profkit/support/io/folder.h"
 #include "signal_block.h"
 
 #include <fcntl.h>
@@ -30,20 +31,15 @@ void pk_spool_free(struct pk_spool *spool) {
   free(spool);
 }
 
-static const char *temporary_folder(void) {
-  const char *folder = getenv("TMPDIR");
-  return folder && *folder ? folder : "/tmp";
-}
-
 static struct pk_error *within_temporary_file(struct pk_error *error) {
   return pk_error_within(error, "temporary file in %s (set TMPDIR to use another folder)",
-                         temporary_folder());
+                         pk_temporary_folder());
 }
 
 static struct pk_error *move_tail_to_file(struct pk_spool *spool) {
   if (spool->fd < 0) {
     PK_AUTO(pk_buffer) path = {0};
-    pk_put_format(&path, "%s/profkit-XXXXXX", temporary_folder());
+    pk_put_format(&path, "%s/profkit-XXXXXX", pk_temporary_folder());
     PK_AUTO(pk_signal_block) block = pk_block_signals();
     spool->fd = mkostemp(path.data, O_CLOEXEC);
     if (spool->fd < 0)

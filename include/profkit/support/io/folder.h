@@ -21,4 +21,10 @@ typedef struct pk_error *pk_folder_visitor(void *context, const char *path, enum
 struct pk_error *pk_folder_walk(const char *path, const char *output, pk_folder_visitor *visit,
                                 void *context);
 
+// What TMPDIR names, or /tmp.
+const char *pk_temporary_folder(void);
+
+// Removes the folder and all in it, as far as that is possible. Symbolic links are not followed.
+void pk_folder_remove(const char *path);
+
 #endif

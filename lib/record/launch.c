@@ -1,0 +1,99 @@
+#include "launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool is_program(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+char *pk_find_program(const char *name) {
+  if (strchr(name, '/'))
+    return is_program(name) ? pk_strdup(name) : NULL;
+  const char *folders = getenv("PATH");
+  for (struct pk_str rest = pk_str_of(folders ? folders : "/usr/bin:/bin"); rest.size;) {
+    struct pk_str folder = pk_str_take_until(&rest, ':');
+    PK_AUTO(pk_buffer) path = {0};
+    pk_put_format(&path, "%.*s%s/%s", (int)folder.size, folder.data, folder.size ? "" : ".", name);
+    if (is_program(path.data))
+      return pk_strdup(path.data);
+  }
+  return NULL;
+}
+
+void pk_launch_cleanup(struct pk_launch *launch) {
+  free((void *)launch->words.data);
+  free((void *)launch->variables.data);
+}
+
+static bool is_replaced(const struct pk_launch *launch, const char *variable) {
+  PK_FOR_EACH (own, launch->variables)
+    if (strncmp(*own, variable, strcspn(*own, "=") + 1) == 0)
+      return true;
+  return false;
+}
+
+// With the null that ends each list.
+static struct pk_launch complete(const struct pk_launch *launch) {
+  struct pk_launch whole = {0};
+  PK_APPEND(whole.words, launch->words.data, launch->words.size);
+  PK_PUSH(whole.words, NULL);
+  for (char **variable = environ; *variable; variable++)
+    if (!is_replaced(launch, *variable))
+      PK_PUSH(whole.variables, *variable);
+  PK_FOR_EACH (own, launch->variables)
+    PK_PUSH(whole.variables, *own);
+  PK_PUSH(whole.variables, NULL);
+  return whole;
+}
+
+static void redirect(posix_spawn_file_actions_t *actions, int from, int to) {
+  if (from < 0)
+    posix_spawn_file_actions_addopen(actions, to, "/dev/null", O_RDWR, 0);
+  else
+    posix_spawn_file_actions_adddup2(actions, from, to);
+}
+
+struct pk_error *pk_launch_run(const struct pk_launch *launch, struct pk_streams streams,
+                               int *status) {
+  PK_AUTO(pk_launch) whole = complete(launch);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  redirect(&actions, streams.input, STDIN_FILENO);
+  redirect(&actions, streams.output, STDOUT_FILENO);
+  redirect(&actions, streams.errors, STDERR_FILENO);
+  // The tools ignore this signal, and the program would inherit that.
+  sigset_t restored;
+  sigemptyset(&restored);
+  sigaddset(&restored, SIGXFSZ);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+
+  pid_t child;
+  int cause = posix_spawn(&child, whole.words.data[0], &actions, &attributes,
+                          (char **)whole.words.data, (char **)whole.variables.data);
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  errno = cause;
+  if (cause || TEMP_FAILURE_RETRY(waitpid(child, status, 0)) < 0)
+    return pk_error_from_errno("cannot run %s", whole.words.data[0]);
+  return NULL;
+}
+
+struct pk_error *pk_launch_run_quietly(const struct pk_launch *launch, const char *path,
+                                       int *status) {
+  int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  if (file < 0)
+    return pk_error_from_errno("%s", path);
+  struct pk_error *error = pk_launch_run(launch, (struct pk_streams){-1, file, file}, status);
+  close(file);
+  return error;
+}

@@ -1,0 +1,37 @@
+// Finds and runs other programs, without a shell.
+#ifndef PROFKIT_LIB_RECORD_LAUNCH_H
+#define PROFKIT_LIB_RECORD_LAUNCH_H
+
+#include "profkit/support/cli/options.h"
+
+// The file that a shell would run for this word, for the caller to free; null if there is none.
+char *pk_find_program(const char *name);
+
+// All zeros runs nothing. It borrows its texts.
+struct pk_launch {
+  struct pk_arguments words;     // the first is a path
+  struct pk_arguments variables; // each NAME=VALUE, in place of what the environment has
+};
+
+void pk_launch_cleanup(struct pk_launch *launch);
+
+#define PK_ADD_WORDS(arguments, ...)                                                               \
+  do {                                                                                             \
+    const char *pk_words_[] = {__VA_ARGS__};                                                       \
+    PK_APPEND(arguments, pk_words_, PK_COUNT(pk_words_));                                          \
+  } while (0)
+
+// Descriptors for the three standard streams; -1 is /dev/null.
+struct pk_streams {
+  int input, output, errors;
+};
+
+// Waits for its end, and gives the status as waitpid does.
+struct pk_error *pk_launch_run(const struct pk_launch *launch, struct pk_streams streams,
+                               int *status);
+
+// The same without input. All that it prints goes to the file `path`.
+struct pk_error *pk_launch_run_quietly(const struct pk_launch *launch, const char *path,
+                                       int *status);
+
+#endif

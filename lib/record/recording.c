@@ -1,0 +1,278 @@
+#include "recorder.h"
+
+#include "profkit/support/base/caller.h"
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/io/folder.h"
+#include "standard_input.h"
+
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Without --with, the first that can be used.
+static const struct pk_recorder *const recorders[] = {&pk_xray_recorder, &pk_gprof_recorder,
+                                                      &pk_perf_recorder, &pk_callgrind_recorder};
+
+int pk_split_command(int argc, char **argv, struct pk_arguments *command) {
+  int own = 1;
+  while (own < argc && strcmp(argv[own], "--") != 0)
+    own++;
+  if (own < argc)
+    *command = (struct pk_arguments){(const char **)argv + own + 1, (size_t)(argc - own - 1)};
+  return own;
+}
+
+const char *pk_recording_text(struct pk_recording *recording, const char *format, ...) {
+  PK_AUTO(pk_buffer) text = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  pk_put_vformat(&text, format, arguments);
+  va_end(arguments);
+  return pk_arena_copy(&recording->texts, pk_buffer_str(&text)).data;
+}
+
+static void forget_parts(struct pk_recording *recording) {
+  PK_FOR_EACH (part, recording->parts) {
+    pk_arguments_cleanup(&part->paths);
+    pk_settings_cleanup(&part->settings);
+  }
+  recording->parts.size = 0;
+}
+
+void pk_recording_close(struct pk_recording *recording) {
+  if (!recording)
+    return;
+  forget_parts(recording);
+  free(recording->parts.data);
+  pk_program_cleanup(&recording->program);
+  pk_launch_cleanup(&recording->launch);
+  pk_arena_cleanup(&recording->texts);
+  pk_buffer_cleanup(&recording->notes);
+  free(recording);
+}
+
+// Choosing a recorder
+
+PK_DEFINE_VECTOR(recorder_vector, const struct pk_recorder *)
+
+static struct pk_error *list_candidates(const char *names, struct recorder_vector *candidates) {
+  if (!names) {
+    PK_APPEND(*candidates, recorders, PK_COUNT(recorders));
+    return NULL;
+  }
+  struct pk_str rest = pk_str_of(names);
+  do {
+    struct pk_str name = pk_str_take_until(&rest, ',');
+    size_t known = candidates->size;
+    for (size_t i = 0; i < PK_COUNT(recorders); i++)
+      if (name.size == strlen(recorders[i]->name) && pk_str_ends_with(name, recorders[i]->name))
+        PK_PUSH(*candidates, recorders[i]);
+    if (candidates->size == known)
+      return pk_error_new("--with: '%.*s' is not perf, callgrind, xray or gprof", PK_EXCERPT(name));
+  } while (rest.size);
+  return NULL;
+}
+
+// The last is tried whatever the program is, since that may start others which are built for it.
+static struct pk_error *choose_recorder(struct pk_recording *recording) {
+  PK_AUTO(recorder_vector) candidates = {0};
+  PK_TRY(list_candidates(recording->options->with, &candidates));
+  PK_AUTO(pk_buffer) obstacles = {0};
+  PK_FOR_EACH (candidate, candidates) {
+    if (candidate != &PK_LAST(candidates) && (*candidate)->fits &&
+        !(*candidate)->fits(&recording->program))
+      continue;
+    recording->recorder = *candidate;
+    recording->launch.words.size = recording->launch.variables.size = 0;
+    struct pk_error *error = (*candidate)->prepare(recording);
+    if (!error && obstacles.size)
+      pk_note("recording with %s, since %s", (*candidate)->name, obstacles.data);
+    if (!error)
+      return NULL;
+    pk_put_format(&obstacles, "%s%s", obstacles.size ? "; and " : "", error->message.data);
+    pk_error_free(error);
+  }
+  return pk_error_new("%s", obstacles.data);
+}
+
+static struct pk_error *find_program(struct pk_recording *recording) {
+  const char *name = recording->command.data[0];
+  PK_AUTO_FREE char *path = pk_find_program(name);
+  if (!path && access(name, F_OK) == 0 && !strchr(name, '/'))
+    return pk_error_new("%s is not on PATH; for the file in this folder, write ./%s", name, name);
+  if (!path)
+    return access(name, F_OK) == 0 ? pk_error_new("%s is not a program that may be run", name)
+                                   : pk_error_from_errno("%s", name);
+  recording->path = pk_recording_text(recording, "%s", path);
+  recording->program = pk_program_open(path);
+  return NULL;
+}
+
+struct pk_error *pk_recording_open(const struct pk_record_options *options,
+                                   struct pk_arguments command, struct pk_recording **opened) {
+  struct pk_recording *recording = *opened = PK_NEW(struct pk_recording, 1);
+  *recording = (struct pk_recording){options, command};
+  PK_TRY(find_program(recording));
+  recording->folder = mkdtemp((char *)pk_recording_text(recording, "%s/XXXXXX", options->folder));
+  if (!recording->folder)
+    return pk_error_from_errno("%s", options->folder);
+  recording->run_folder = pk_recording_text(recording, "%s/run", recording->folder);
+  PK_TRY(choose_recorder(recording));
+  if ((options->call_graph || options->frequency) && recording->recorder != &pk_perf_recorder)
+    return pk_error_new("--call-graph and --frequency are for --with=perf");
+  // Under any recorder, a program that is built with -pg would write into the working folder.
+  PK_PUSH(recording->launch.variables,
+          pk_recording_text(recording, "GMON_OUT_PREFIX=%s/gmon", recording->run_folder));
+  recording->path_word = recording->launch.words.size;
+  PK_APPEND(recording->launch.words, command.data, command.size);
+  recording->launch.words.data[recording->path_word] = recording->path;
+  return NULL;
+}
+
+const char *pk_recording_recorder(const struct pk_recording *recording) {
+  return recording->recorder->name;
+}
+
+bool pk_recording_is_exact(const struct pk_recording *recording) {
+  return recording->recorder->is_exact;
+}
+
+const char *pk_recording_program(const struct pk_recording *recording) { return recording->path; }
+
+// Running
+
+static struct pk_error *launch_once(struct pk_recording *recording, int *status) {
+  const struct pk_record_options *options = recording->options;
+  pk_folder_remove(recording->run_folder);
+  if (mkdir(recording->run_folder, 0700) != 0)
+    return pk_error_from_errno("%s", recording->run_folder);
+  struct pk_streams streams = {STDIN_FILENO, options->output, STDERR_FILENO};
+  if (options->repeats)
+    PK_TRY(pk_repeat_standard_input(options->folder, &streams.input));
+  struct pk_error *error = pk_launch_run(&recording->launch, streams, status);
+  if (options->repeats)
+    close(streams.input);
+  return error;
+}
+
+struct pk_error *pk_recording_run(struct pk_recording *recording) {
+  forget_parts(recording);
+  int status = 0;
+  for (bool tries_again = true; tries_again;) {
+    tries_again = false;
+    PK_TRY(launch_once(recording, &status));
+    if (recording->recorder->review)
+      PK_TRY(recording->recorder->review(recording, &tries_again));
+  }
+  const char *name = recording->command.data[0];
+  if (WIFSIGNALED(status))
+    return pk_error_new("%s failed: %s", name, strsignal(WTERMSIG(status)));
+  if (status)
+    return pk_error_new("%s failed with exit status %d", name, WEXITSTATUS(status));
+  return recording->recorder->collect(recording);
+}
+
+struct listing {
+  struct pk_recording *recording;
+  const char *prefix;
+  struct pk_arguments paths;
+};
+
+static struct pk_error *list_file(void *context, const char *path, enum pk_found found) {
+  struct listing *listing = context;
+  struct stat status;
+  (void)found;
+  if (pk_str_starts_with(pk_str_of(basename(path)), pk_str_of(listing->prefix)) &&
+      stat(path, &status) == 0 && status.st_size)
+    PK_PUSH(listing->paths, pk_recording_text(listing->recording, "%s", path));
+  return NULL;
+}
+
+struct pk_arguments pk_recording_list(struct pk_recording *recording, const char *prefix) {
+  struct listing listing = {recording, prefix};
+  pk_error_free(pk_folder_walk(recording->run_folder, NULL, list_file, &listing));
+  return listing.paths;
+}
+
+static bool are_equal(const struct pk_settings *a, const struct pk_settings *b) {
+  for (size_t i = 0; i < PK_MIN(a->size, b->size); i++)
+    if (strcmp(a->data[i].value, b->data[i].value) != 0)
+      return false;
+  return a->size == b->size;
+}
+
+void pk_recording_add_file(struct pk_recording *recording, const char *path,
+                           const struct pk_settings *settings) {
+  size_t part = 0;
+  while (part < recording->parts.size &&
+         !are_equal(&recording->parts.data[part].settings, settings))
+    part++;
+  if (part == recording->parts.size) {
+    PK_PUSH(recording->parts, (struct pk_run_part){0});
+    PK_FOR_EACH (setting, *settings)
+      PK_PUSH(PK_LAST(recording->parts).settings, *setting);
+  }
+  PK_PUSH(recording->parts.data[part].paths, path);
+}
+
+// Reading
+
+// An importer's messages are about files and flags that the user never sees here. What matters of
+// them is also in the profile's notes.
+static void drop_message(void *context, enum pk_severity severity, struct pk_str message) {
+  (void)context, (void)severity, (void)message;
+}
+
+static struct pk_error *read_part(const struct pk_recording *recording,
+                                  const struct pk_run_part *part, struct pk_profiles *profiles) {
+  struct pk_import_options options = *profiles->options;
+  PK_AUTO(pk_settings) settings = {0};
+  PK_FOR_EACH (setting, part->settings)
+    PK_PUSH(settings, *setting);
+  PK_FOR_EACH (setting, options.settings)
+    PK_PUSH(settings, *setting);
+  options.settings = settings;
+  options.format = recording->recorder->importer;
+  struct pk_caller quiet = *pk_current_caller();
+  quiet.show_message = drop_message;
+  PK_AUTO(pk_caller_scope) scope = {pk_set_caller(&quiet)};
+  return pk_profiles_extend(profiles, part->paths, &options);
+}
+
+// Later runs would repeat the notes of the first with slightly other figures.
+static void settle_notes(const struct pk_recording *recording, struct pk_provenance before,
+                         struct pk_provenance *provenance) {
+  if (before.run_count && before.shortfalls == provenance->shortfalls && provenance->notes.size) {
+    provenance->notes.size = before.notes.size;
+    provenance->notes.data[before.notes.size] = 0;
+  }
+  for (struct pk_str rest = pk_buffer_str(&recording->notes); rest.size;) {
+    struct pk_str note = pk_str_take_until(&rest, '\n');
+    pk_provenance_note(provenance, "%.*s", (int)note.size, note.data);
+  }
+  provenance->shortfalls |= recording->misses_calls ? PK_MISSED_RECORDS : 0;
+}
+
+struct pk_error *pk_recording_add_run(struct pk_recording *recording, struct pk_profiles *profiles,
+                                      bool is_apart) {
+  if (is_apart || !profiles->size)
+    PK_TRY(pk_profiles_append(profiles, (struct pk_arguments){&recording->path, 1}));
+  struct pk_profile *profile = &PK_LAST(*profiles);
+  struct pk_provenance before = profile->provenance;
+  pk_profile_start_run(profile);
+  PK_FOR_EACH (part, recording->parts)
+    PK_TRY(read_part(recording, part, profiles));
+  pk_profile_end_run(profile);
+  settle_notes(recording, before, &profile->provenance);
+  return NULL;
+}
+
+struct pk_error *pk_recording_files(const struct pk_recording *recording,
+                                    struct pk_import_options *options, struct pk_arguments *paths) {
+  if (recording->parts.size > 1)
+    return pk_error_new("a timeline is of one program, and %zu ran", recording->parts.size);
+  *paths = recording->parts.data->paths;
+  PK_FOR_EACH (setting, recording->parts.data->settings)
+    PK_PUSH(options->settings, *setting);
+  return NULL;
+}

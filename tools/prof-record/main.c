@@ -1,0 +1,175 @@
+#include "profkit/analysis/captions.h"
+#include "profkit/analysis/exports.h"
+#include "profkit/analysis/views.h"
+#include "profkit/export/pages.h"
+#include "profkit/import/wrong_kind.h"
+#include "profkit/record/recording.h"
+#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/scratch.h"
+
+#include <unistd.h>
+
+enum { HTML = PK_EXPORTS, TOP_ROWS = 15 };
+
+struct record {
+  struct pk_common_options common;
+  struct pk_import_options import;
+  struct pk_record_options options;
+  struct pk_arguments command;
+  int format;
+  unsigned runs;
+  uint64_t top;
+  bool is_quiet;
+  struct pk_buffer folder;
+  struct pk_recording *recording;
+  struct pk_profiles profiles;
+};
+
+static void record_cleanup(struct record *record) {
+  pk_profiles_cleanup(&record->profiles);
+  pk_recording_close(record->recording);
+  pk_buffer_cleanup(&record->folder);
+  pk_import_options_cleanup(&record->import);
+  pk_common_options_cleanup(&record->common);
+}
+
+static bool is_timeline(const struct record *record) {
+  return record->format != HTML && pk_exports[record->format]->timeline_writer;
+}
+
+static bool writes_to_stream(const struct record *record) {
+  return strcmp(record->common.output, "-") == 0;
+}
+
+static struct pk_error *choose_format(struct record *record) {
+  if (record->format < 0)
+    record->format = pk_output_name_says(&record->common, "html")
+                         ? HTML
+                         : pk_export_for_path(record->common.output);
+  if (record->format < 0)
+    return pk_error_new(
+        "choose a format with -f, or with an extension such as .pprof, .html or .svg");
+  return NULL;
+}
+
+static struct pk_error *parse_options(int argc, char **argv, struct record *record) {
+  const char *formats[HTML + 2] = {0};
+  pk_list_exports(formats);
+  formats[HTML] = "html";
+  const struct pk_option options[] = {
+      PK_RECORD_OPTIONS(record->options,
+                        "what the program is built for, else perf, else callgrind"),
+      {"runs", 0, "N", "run it this often, and keep the runs apart (default: 1)",
+       .number = &record->runs},
+      {"format", 'f', "FORMAT", "(default: by the output's extension)", .choice = &record->format,
+       .choices = formats},
+      {"top", 0, "N", "print this many functions afterwards; 0 for all (default: 15)",
+       .count = &record->top},
+      {"quiet", 'q', NULL,
+       "discard the program's standard output, as prof-check does, and print no functions",
+       .on = &record->is_quiet},
+  };
+  const struct pk_command command = {
+      .usage = "[options] -- PROGRAM ARG...",
+      .summary = "Runs a program under a recorder, saves its profile with all names in it, and\n"
+                 "prints the costliest functions.",
+      .examples = "  prof-record -- ./app input.txt\n"
+                  "  prof-record -o report.html -- ./app input.txt\n"
+                  "  prof-record --with=callgrind -o baseline.pprof -- ./app\n",
+      PK_OPTIONS(options),
+      .default_output = "profile.pprof",
+  };
+  PK_TRY(pk_options_parse(&command, pk_split_command(argc, argv, &record->command), argv,
+                          &record->common));
+  if (!record->command.size || record->common.operands.size)
+    return pk_error_new("put the program and its arguments last, after --, as in `prof-record -- "
+                        "./app input.txt`");
+  if (!record->runs || record->runs > PK_RUN_LIMIT)
+    return pk_error_new("--runs is from 1 to %d", PK_RUN_LIMIT);
+  if (record->common.recover)
+    return pk_error_new("--recover is for reading a recording that is cut short");
+  for (size_t i = 1; i < record->command.size; i++)
+    if (strcmp(record->command.data[i], "-") != 0)
+      PK_TRY(pk_output_check_spares(record->common.output, record->command.data[i]));
+  return choose_format(record);
+}
+
+static struct pk_error *start(struct record *record) {
+  PK_TRY(pk_make_scratch_folder(&record->folder));
+  record->options.folder = record->folder.data;
+  record->options.output = writes_to_stream(record) ? STDERR_FILENO : STDOUT_FILENO;
+  if (record->is_quiet)
+    record->options.output = -1;
+  record->options.repeats = record->runs > 1;
+  PK_TRY(pk_recording_open(&record->options, record->command, &record->recording));
+  PK_TRY(pk_output_check_spares(record->common.output, pk_recording_program(record->recording)));
+  if (is_timeline(record) &&
+      (record->runs > 1 || strcmp(pk_recording_recorder(record->recording), "xray") != 0))
+    return pk_error_new("%s is a timeline, which takes one run and --with=xray",
+                        pk_export_names[record->format]);
+  record->profiles.details =
+      record->format == HTML ? PK_KEEP_CALLERS : pk_exports[record->format]->details;
+  return NULL;
+}
+
+static struct pk_error *write_timeline(struct record *record) {
+  struct pk_arguments paths;
+  PK_TRY(pk_recording_files(record->recording, &record->import, &paths));
+  return pk_export_inputs(paths, &record->import, record->format, 0);
+}
+
+static struct pk_error *write_page(struct pk_profiles *profiles, struct pk_output *output) {
+  PK_AUTO(pk_costs) costs = {0};
+  PK_TRY(pk_costs_add_up(&costs, profiles->data, PK_COSTS_IN_ORDER | PK_COSTS_ARCS,
+                         profiles->options->common->threads));
+  return pk_write_html(&(struct pk_page){&costs}, output);
+}
+
+static struct pk_error *record_and_save(struct record *record) {
+  // The output is opened first, so that a wrong name does not cost a run.
+  PK_AUTO(pk_output) *output = NULL;
+  enum pk_output_kind kind =
+      record->format == HTML ? PK_OUTPUT_TEXT : pk_exports[record->format]->kind;
+  PK_TRY(pk_open_output(&record->common, kind, &output));
+  for (unsigned run = 0; run < record->runs; run++) {
+    PK_TRY(pk_recording_run(record->recording));
+    PK_TRY(pk_recording_add_run(record->recording, &record->profiles, false));
+  }
+  PK_TRY(pk_recording_finish(record->recording, &record->profiles));
+  pk_tell_of_tracing(&record->profiles, true);
+  if (is_timeline(record))
+    return write_timeline(record);
+  PK_TRY(record->format == HTML
+             ? write_page(&record->profiles, output)
+             : pk_export_profile(&record->profiles, pk_exports[record->format], output));
+  return pk_output_commit(output);
+}
+
+static struct pk_error *print_top(struct record *record) {
+  if (writes_to_stream(record) || record->is_quiet)
+    return NULL;
+  PK_AUTO(pk_output) *output = NULL;
+  PK_TRY(pk_output_open("-", PK_OUTPUT_TEXT, &output));
+  struct pk_view_options table = {
+      .view = PK_VIEW_TOP, .sort = -1, .top = record->top, .depth = UINT64_MAX};
+  PK_TRY(pk_view_write(&table, &record->profiles, output));
+  PK_TRY(pk_output_commit(output));
+  pk_note("recorded with %s into %s", pk_recording_recorder(record->recording),
+          record->common.output);
+  return NULL;
+}
+
+static struct pk_error *run(int argc, char **argv) {
+  PK_AUTO(record)
+  record = {.import.common = &record.common,
+            .format = -1,
+            .runs = 1,
+            .top = TOP_ROWS,
+            .profiles.options = &record.import};
+  PK_TRY(parse_options(argc, argv, &record));
+  PK_TRY(start(&record));
+  PK_TRY(record_and_save(&record));
+  return print_top(&record);
+}
+
+int main(int argc, char **argv) { return pk_tool_exit_status(run(argc, argv)); }
