@@ -5,6 +5,7 @@
 #include "profkit/export/caveats.h"
 #include "profkit/export/pages.h"
 #include "profkit/support/base/diagnostics.h"
+#include "profkit/support/base/significance.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -45,7 +46,8 @@ struct pk_error *pk_diff_prepare(const struct pk_diff_options *options,
                                                                   : NULL;
   if (is_page(options->format) && table_flag)
     return pk_error_new("--%s is for tables; a flame graph shows every function", table_flag);
-  profiles->details = PK_KEEP_FILES | (options->format == HTML ? PK_KEEP_CALLERS : 0);
+  profiles->details =
+      PK_KEEP_FILES | PK_KEEP_RUNS | (options->format == HTML ? PK_KEEP_CALLERS : 0);
   return NULL;
 }
 
@@ -178,10 +180,26 @@ static struct pk_cell side_cell(const struct diff *diff, const struct pk_costs *
                               diff->metric, side, pk_costs_function(side, function).cost)};
 }
 
+// The standard deviation over the runs, as a percentage of their average, which scaling leaves as
+// it is.
+static struct pk_cell spread_cell(const struct diff *diff, const struct pk_costs *side,
+                                  uint32_t function) {
+  struct pk_sample sample = {0};
+  for (uint32_t run = 0; run < side->runs.size; run++) {
+    double value = pk_metric_in_run(diff->metric, side, run, function);
+    if (!isnan(value))
+      pk_sample_add(&sample, value);
+  }
+  return pk_cell_if(sample.count > 1 && sample.mean > 0,
+                    pk_real_cell(100 * pk_sample_spread(sample) / sample.mean));
+}
+
 enum {
   NAME,
   OLD,
+  OLD_SPREAD_FOR_PEOPLE,
   NEW,
+  NEW_SPREAD_FOR_PEOPLE,
   DELTA,
   RATIO,
   STATUS,
@@ -189,6 +207,8 @@ enum {
   SOURCE_FILE,
   MODULE,
   ESTIMATED,
+  OLD_SPREAD,
+  NEW_SPREAD,
   CHANGE,
   COLUMNS
 };
@@ -205,6 +225,8 @@ static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
   cells[NAME] = pk_name_cell(pk_function_label(functions, function));
   cells[OLD] = old;
   cells[NEW] = new;
+  cells[OLD_SPREAD] = cells[OLD_SPREAD_FOR_PEOPLE] = spread_cell(diff, &diff->old, function);
+  cells[NEW_SPREAD] = cells[NEW_SPREAD_FOR_PEOPLE] = spread_cell(diff, &diff->new, function);
   cells[DELTA] = (struct pk_cell){.integer = new.integer - old.integer, .is_estimate = is_estimate};
   cells[RATIO] = pk_real_cell(old.integer ? (double)new.integer / (double)old.integer : NAN);
   cells[STATUS] =
@@ -239,10 +261,13 @@ static struct pk_error *write_rows(struct diff *diff, struct pk_buffer *caption,
     limit = MARKDOWN_ROWS;
   enum pk_column_type type =
       diff->metric == PK_METRIC_CALLS ? PK_COLUMN_COUNT : pk_cost_column_type(&diff->new);
+  bool has_runs = diff->old.is_average || diff->new.is_average;
   const struct pk_column columns[COLUMNS] = {
       [NAME] = {"name", "Name", PK_COLUMN_NAME},
       [OLD] = {"old", "Old", type},
+      [OLD_SPREAD_FOR_PEOPLE] = {NULL, diff->old.is_average ? "Spread" : NULL, PK_COLUMN_PERCENT},
       [NEW] = {"new", "New", type},
+      [NEW_SPREAD_FOR_PEOPLE] = {NULL, diff->new.is_average ? "Spread" : NULL, PK_COLUMN_PERCENT},
       [DELTA] = {"delta", "Delta", type, .is_change = true},
       [RATIO] = {"ratio", NULL, PK_COLUMN_REAL},
       [STATUS] = {"status", NULL, PK_COLUMN_WORDS},
@@ -250,6 +275,8 @@ static struct pk_error *write_rows(struct diff *diff, struct pk_buffer *caption,
       [SOURCE_FILE] = {"file", NULL, PK_COLUMN_NAME},
       [MODULE] = {"module", NULL, PK_COLUMN_NAME},
       [ESTIMATED] = {"estimated", NULL, PK_COLUMN_BOOL},
+      [OLD_SPREAD] = {has_runs ? "old_spread" : NULL, NULL, PK_COLUMN_PERCENT},
+      [NEW_SPREAD] = {has_runs ? "new_spread" : NULL, NULL, PK_COLUMN_PERCENT},
       [CHANGE] = {NULL, "Change", PK_COLUMN_WORDS, .is_change = true},
   };
   PK_AUTO(pk_buffer) change = {0};
@@ -274,15 +301,18 @@ static struct pk_error *write_rows(struct diff *diff, struct pk_buffer *caption,
 struct pk_error *pk_diff_write(const struct pk_diff_options *options, struct pk_profiles *profiles,
                                struct pk_output *output) {
   PK_AUTO(diff) diff = {options, profiles, PK_MAX(options->metric, PK_METRIC_SELF)};
-  unsigned parts = options->format == HTML ? PK_COSTS_ARCS : 0;
+  unsigned parts = PK_COSTS_RUNS | (options->format == HTML ? PK_COSTS_ARCS : 0);
   unsigned threads = profiles->options->common->threads;
   PK_TRY(pk_costs_add_up(&diff.old, &profiles->data[0], parts, threads));
   PK_TRY(pk_costs_add_up(&diff.new, &profiles->data[1], parts, threads));
   PK_TRY(check_comparable(&diff));
+  pk_costs_average(&diff.old);
+  pk_costs_average(&diff.new);
 
   bool has_captions = pk_is_for_people(options->format) || is_page(options->format);
   pk_tell_of_events(profiles, has_captions);
   pk_tell_of_clocks(profiles, has_captions);
+  pk_tell_of_tracing(profiles, has_captions);
   tell_of_unnamed_modules(&diff, has_captions);
   if (!options->old_executable && !options->new_executable)
     pk_tell_of_shared_executable(profiles, has_captions);

@@ -13,6 +13,7 @@ from manual import check_without_input, read_blocks, run_commands
 
 NOT_RUN = [
     ("README.md", "installs packages"),
+    ("budgets.md", "needs two builds"),
     ("downstream.md", "slow; utils/check-install runs it"),
     ("gpu-counters.md", "needs a GPU"),
     *[("perf.md", "needs the permission to record")] * 2,

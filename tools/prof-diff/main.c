@@ -6,7 +6,10 @@ static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_import_options) import = {&common};
   struct pk_diff_options diff = {.format = -1, .metric = -1, .sort = -1, .top = UINT64_MAX};
+  PK_AUTO(pk_arguments) baselines = {0};
   const struct pk_option options[] = {
+      {"baseline", 0, "FILE", "an old run; repeatable. All other inputs are then new runs",
+       .list = &baselines},
       {"format", 'f', "FORMAT", "(default: by the output's extension, or table)",
        .choice = &diff.format, .choices = pk_diff_format_names},
       {"metric", 0, "METRIC", "(default: self, and total for the colours of a flame graph)",
@@ -23,26 +26,31 @@ static struct pk_error *run(int argc, char **argv) {
       {"new-exe", 0, "FILE", "--exe for NEW alone", .text = &diff.new_executable},
   };
   const struct pk_command command = {
-      .usage = "[options] OLD NEW",
+      .usage = "[options] OLD NEW | --baseline=OLD... NEW...",
       .summary = "Compares two profiles by name, the largest change first.",
       .examples = "  prof-diff --old-exe=old/app --new-exe=new/app old.xray new.xray\n"
                   "  prof-diff --normalize monday.prof tuesday.prof -o change.html\n"
                   "  prof-diff --format=markdown before/ after/\n",
       PK_OPTIONS(options),
       .shared_options = pk_import_flags(&import),
-      .operands = {2, 2, "name the old profile and the new one"},
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
+  struct pk_arguments new_runs = common.operands;
+  if (!baselines.size && new_runs.size == 2) {
+    PK_PUSH(baselines, new_runs.data[0]);
+    new_runs = (struct pk_arguments){new_runs.data + 1, 1};
+  }
+  if (!baselines.size || !new_runs.size)
+    return pk_error_new("name the old profile and the new one, or for several runs each old one "
+                        "with --baseline");
   diff.format = pk_choose_format(&common, diff.format, pk_diff_format_names);
 
   PK_AUTO(pk_profiles) profiles = {&import};
   PK_AUTO(pk_output) *output = NULL;
-  const char **paths = common.operands.data;
   PK_TRY(pk_diff_prepare(&diff, &profiles));
   PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
-  PK_TRY(pk_profiles_read_each(&profiles, (struct pk_arguments){paths, 1}, diff.old_executable));
-  PK_TRY(
-      pk_profiles_read_each(&profiles, (struct pk_arguments){paths + 1, 1}, diff.new_executable));
+  PK_TRY(pk_profiles_read_runs(&profiles, baselines, diff.old_executable));
+  PK_TRY(pk_profiles_read_runs(&profiles, new_runs, diff.new_executable));
   PK_TRY(pk_profiles_finish(&profiles, PK_ACROSS_BUILDS));
   if (import.shortens_names)
     pk_shorten_labels(&profiles);

@@ -186,6 +186,22 @@ function(profkit_use_sample_profile target file)
   endforeach()
 endfunction()
 
+# XRay traces a shared library from clang 20 on, and gprof never does.
+function(_profkit_instrument_shared target kind)
+  set(version "${CMAKE_C_COMPILER_VERSION}")
+  if(NOT version)
+    set(version "${CMAKE_CXX_COMPILER_VERSION}")
+  endif()
+  if(kind STREQUAL "XRAY" AND version VERSION_GREATER_EQUAL 20)
+    target_compile_options(${target} PRIVATE -fxray-shared)
+    target_link_options(${target} PRIVATE -fxray-shared)
+  else()
+    message(STATUS "${kind} cannot see into the shared library ${target} with this compiler; "
+                   "budget tests of programs that link it count with callgrind")
+    set_target_properties(${target} PROPERTIES PROFKIT_IS_UNSEEN TRUE)
+  endif()
+endfunction()
+
 function(profkit_instrument target kind)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "THRESHOLD" "")
   _profkit_require(profkit_instrument)
@@ -211,26 +227,109 @@ function(profkit_instrument target kind)
   else()
     message(FATAL_ERROR "profkit_instrument: expected XRAY [THRESHOLD n], GPROF or SAMPLE")
   endif()
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "^(SHARED|MODULE)_LIBRARY$")
+    _profkit_instrument_shared(${target} ${kind})
+  endif()
   target_compile_options(${target} PRIVATE ${flag})
   # Public, because the program that links an instrumented library needs the runtime.
   target_link_options(${target} PUBLIC ${flag})
 endfunction()
 
+# Sets RESULT to whether the target, or one that it links, has a true PROFKIT_IS_UNSEEN.
+function(_profkit_links_unseen target result)
+  set(${result} FALSE PARENT_SCOPE)
+  set(seen "")
+  set(pending ${target})
+  while(pending)
+    list(POP_FRONT pending next)
+    if(NOT TARGET "${next}" OR "${next}" IN_LIST seen)
+      continue()
+    endif()
+    list(APPEND seen ${next})
+    get_target_property(is_unseen ${next} PROFKIT_IS_UNSEEN)
+    get_target_property(libraries ${next} LINK_LIBRARIES)
+    if(is_unseen)
+      set(${result} TRUE PARENT_SCOPE)
+    endif()
+    if(libraries)
+      list(APPEND pending ${libraries})
+    endif()
+  endwhile()
+endfunction()
+
+# Sets the caller's arg_WITH, unless it is given.
+function(_profkit_choose_recorder)
+  _profkit_links_unseen(${arg_TARGET} links_unseen)
+  if(DEFINED arg_WITH)
+    return()
+  elseif(DEFINED arg_BASELINE OR links_unseen)
+    set(arg_WITH callgrind PARENT_SCOPE)
+  else()
+    set(arg_WITH xray,gprof,callgrind PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Has the target profkit-update-baselines record the caller's run into `baseline`.
+function(_profkit_add_baseline_target name baseline)
+  get_filename_component(folder "${baseline}" DIRECTORY)
+  set(runs "")
+  if(DEFINED arg_RUNS)
+    set(runs --runs=${arg_RUNS})
+  elseif(NOT arg_WITH STREQUAL "callgrind")
+    set(runs --runs=10)
+  endif()
+  # prof-check discards the program's output, and what a program does can depend on where that goes.
+  add_custom_target(
+    profkit-update-${name}
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+    COMMAND ProfKit::prof-record --with=${arg_WITH} ${runs} --quiet --format=pprof -o "${baseline}"
+            -- "$<TARGET_FILE:${arg_TARGET}>" ${arg_ARGS}
+    DEPENDS ${arg_TARGET}
+    WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}"
+    COMMENT "Recording the baseline ${arg_BASELINE}"
+    VERBATIM)
+  if(NOT TARGET profkit-update-baselines)
+    add_custom_target(profkit-update-baselines)
+  endif()
+  add_dependencies(profkit-update-baselines profkit-update-${name})
+endfunction()
+
 function(profkit_add_budget_test)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TARGET;BUDGET;WORKING_DIRECTORY" "ARGS;OPTIONS")
-  _profkit_require(profkit_add_budget_test NAME TARGET BUDGET)
-  get_filename_component(budget "${arg_BUDGET}" ABSOLUTE)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TARGET;BUDGET;BASELINE;WITH;RUNS;WORKING_DIRECTORY"
+                        "ARGS;OPTIONS")
+  _profkit_require(profkit_add_budget_test NAME TARGET)
+  if(NOT DEFINED arg_BUDGET AND NOT DEFINED arg_BASELINE)
+    message(FATAL_ERROR "profkit_add_budget_test: BUDGET or BASELINE is required")
+  endif()
   if(NOT DEFINED arg_WORKING_DIRECTORY)
     set(arg_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   endif()
+  _profkit_choose_recorder()
+  string(MAKE_C_IDENTIFIER "${arg_NAME}" name)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/profkit-profiles")
+  file(MAKE_DIRECTORY "${folder}")
+  set(flags --with=${arg_WITH} "--save=${folder}/${name}.pprof")
+  if(DEFINED arg_RUNS)
+    list(APPEND flags --runs=${arg_RUNS})
+  endif()
+  if(DEFINED arg_BUDGET)
+    get_filename_component(budget "${arg_BUDGET}" ABSOLUTE)
+    list(APPEND flags "--budget=${budget}")
+  endif()
+  if(DEFINED arg_BASELINE)
+    get_filename_component(baseline "${arg_BASELINE}" ABSOLUTE)
+    list(APPEND flags "--baseline=${baseline}")
+    _profkit_add_baseline_target(${name} "${baseline}")
+  endif()
   # A subproject that is excluded from `all` would not build it otherwise.
   add_dependencies(${arg_TARGET} ProfKit::prof-check)
-  string(MAKE_C_IDENTIFIER "${arg_NAME}" folder)
-  add_test(
-    NAME "${arg_NAME}"
-    COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:${arg_TARGET}>" "-DARGS=${arg_ARGS}"
-            "-DPROF_CHECK=$<TARGET_FILE:ProfKit::prof-check>" "-DOPTIONS=${arg_OPTIONS}"
-            "-DBUDGET=${budget}" "-DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/profkit-profiles/${folder}"
-            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/RunBudgetTest.cmake"
-    WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}")
+  add_test(NAME "${arg_NAME}"
+           COMMAND ProfKit::prof-check --run ${flags} ${arg_OPTIONS} --
+                   "$<TARGET_FILE:${arg_TARGET}>" ${arg_ARGS}
+           WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}")
+  # Other tests that run beside it would disturb its timings.
+  if(NOT arg_WITH STREQUAL "callgrind")
+    set_tests_properties("${arg_NAME}" PROPERTIES RUN_SERIAL TRUE)
+  endif()
 endfunction()

@@ -1,7 +1,6 @@
 #include "profkit/support/base/cxx_name.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 
 struct pk_str pk_drop_last_group(struct pk_str name) {
   static const char pairs[] = "()<>[]";
@@ -26,32 +25,27 @@ static struct pk_str drop_return_type(struct pk_str name) {
   return pk_str_between(start, pk_str_end(name));
 }
 
-static bool matches(const char *pattern, struct pk_str name) {
-  PK_AUTO(pk_buffer) text = {0};
-  pk_put_str(&text, name);
-  pk_put_char(&text, 0);
-  return strcmp(pattern, text.data) == 0 || fnmatch(pattern, text.data, 0) == 0;
-}
-
-static bool matches_template(const char *pattern, struct pk_str name) {
-  return name.size && (matches(pattern, name) || matches(pattern, drop_return_type(name)));
-}
-
-bool pk_cxx_name_matches(const char *pattern, const char *whole) {
-  struct pk_str name = pk_str_of(whole);
-  if (matches(pattern, name))
-    return true;
-  if (!strchr(whole, ')'))
-    return false;
+size_t pk_cxx_name_forms(struct pk_str name, struct pk_str forms[PK_CXX_NAME_FORMS]) {
+  size_t count = 0;
+  forms[count++] = name;
+  if (!memchr(name.data, ')', name.size))
+    return count;
   name = pk_str_trim(name);
   pk_str_drop_suffix(&name, " (.kd)");
   const char *closing = memrchr(name.data, ')', name.size);
   struct pk_str bare = closing ? pk_drop_last_group(pk_str_between(name.data, closing + 1)) : name;
   if (!bare.size) // as in `(anonymous namespace)::table`
     bare = name;
+  forms[count++] = bare;
   if (!pk_str_ends_with(bare, ">"))
-    return matches(pattern, bare);
-  return matches_template(pattern, bare) || matches_template(pattern, pk_drop_last_group(bare));
+    return count;
+  forms[count++] = drop_return_type(bare);
+  bare = pk_drop_last_group(bare);
+  if (bare.size) {
+    forms[count++] = bare;
+    forms[count++] = drop_return_type(bare);
+  }
+  return count;
 }
 
 static bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }

@@ -10,6 +10,10 @@ void pk_sample_add(struct pk_sample *sample, double value) {
   sample->squares += distance * (value - sample->mean);
 }
 
+double pk_sample_spread(struct pk_sample sample) {
+  return sample.count < 2 ? 0 : sqrt(sample.squares / (sample.count - 1));
+}
+
 // The regularised incomplete beta function, as a hypergeometric series. Taking the nearer end makes
 // its terms fall from the start.
 static double incomplete_beta(double x, double a, double b) {

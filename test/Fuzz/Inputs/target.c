@@ -185,7 +185,7 @@ struct outcome run_command(const char *line, struct pk_str input) {
   bool runs_scalar = take_prefix(&command, PK_STR("also-scalar "));
   struct outcome outcome = run_tool(command, input);
   // prof-check's verdict is on standard output.
-  bool is_verdict = pk_str_starts_with(command, PK_STR("prof-check")) && outcome.status == 1;
+  bool is_verdict = pk_str_starts_with(command, PK_STR("prof-check")) && outcome.status != 2;
   require(!outcome.status || (is_verdict ? outcome.output.size : outcome.messages.size),
           "failed without a message", line);
   if (runs_scalar) {

@@ -10,9 +10,10 @@ struct pk_str pk_drop_last_group(struct pk_str name);
 // Whether the name ends in a list of parameters, and perhaps qualifiers.
 bool pk_cxx_name_has_parameters(struct pk_str name);
 
-// Whether a shell pattern matches the name: whole, without its parameters, or then also without its
-// return type or template arguments.
-bool pk_cxx_name_matches(const char *pattern, const char *name);
+// The parts of a name that people type for it: the whole, that without its parameters, and then
+// also without its return type or template arguments. Returns how many there are.
+enum { PK_CXX_NAME_FORMS = 5 };
+size_t pk_cxx_name_forms(struct pk_str name, struct pk_str forms[PK_CXX_NAME_FORMS]);
 
 enum pk_cxx_name_part { PK_CXX_PARAMETERS = 1, PK_CXX_TEMPLATE_ARGUMENTS = 2 };
 

@@ -11,6 +11,9 @@ struct pk_sample {
 
 void pk_sample_add(struct pk_sample *sample, double value);
 
+// The standard deviation of the measurements; 0 for fewer than two.
+double pk_sample_spread(struct pk_sample sample);
+
 // The one-sided p-value of Welch's t-test for `after` being greater. A side of one measurement is
 // taken to vary as the other does; one side must have more.
 double pk_p_of_increase(struct pk_sample before, struct pk_sample after);

@@ -1,6 +1,6 @@
-// The amounts in budgets and thresholds.
-#include "profkit/analysis/check.h"
+#include "amounts.h"
 
+#include "profkit/support/base/buffer.h"
 #include "profkit/support/cli/quantity.h"
 
 #include <ctype.h>

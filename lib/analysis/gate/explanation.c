@@ -1,0 +1,93 @@
+#include "explanation.h"
+
+#include "profkit/support/base/escape.h"
+#include "profkit/support/base/sort.h"
+
+#include <math.h>
+
+enum { LONGEST_PATH = 8, MOST_RISES = 3 };
+
+static double weigh_arc(const struct pk_verdict *verdict, const struct pk_arc_change *arc) {
+  struct pk_arc_average old = isnan(verdict->baseline) ? (struct pk_arc_average){0} : arc->old;
+  if (verdict->metric == PK_METRIC_CALLS && arc->callee == verdict->function)
+    return arc->new.calls - old.calls;
+  return arc->has_total ? arc->new.outermost - old.outermost : 0;
+}
+
+static bool is_among(const uint32_t *path, size_t length, uint32_t function) {
+  for (size_t i = 0; i < length; i++)
+    if (path[i] == function)
+      return true;
+  return false;
+}
+
+// PK_NO_ID if the path, which runs from the function outward, ends here. In a sample profile every
+// function is a root, and its callers are known only by their calls.
+static uint32_t find_caller(const struct pk_verdict *verdict, const struct pk_arc_changes *arcs,
+                            const uint32_t *path, size_t length) {
+  const struct pk_arc_change *best = NULL;
+  struct pk_callers callers = pk_callers_of(arcs, path[length - 1]);
+  PK_FOR_EACH (arc, callers) {
+    if (!arc->new.is_present || arc->caller == PK_NO_ID || is_among(path, length, arc->caller))
+      continue;
+    int order = best ? PK_COMPARE(weigh_arc(verdict, arc), weigh_arc(verdict, best)) : 1;
+    if (order > 0 || (!order && arc->new.calls > best->new.calls))
+      best = arc;
+  }
+  return best ? best->caller : PK_NO_ID;
+}
+
+// What lies above `main` explains nothing.
+static void put_callers(struct pk_buffer *out, const struct pk_verdict *verdict,
+                        const struct pk_functions *functions, const struct pk_arc_changes *arcs) {
+  uint32_t path[LONGEST_PATH] = {verdict->function};
+  size_t length = 1;
+  while (!pk_str_equal(pk_function_name(functions, path[length - 1]), PK_STR("main"))) {
+    uint32_t caller = find_caller(verdict, arcs, path, length);
+    if (caller == PK_NO_ID)
+      break;
+    if (length == LONGEST_PATH) {
+      pk_put(out, "... > ");
+      break;
+    }
+    path[length++] = caller;
+  }
+  for (size_t i = length; length > 1 && i--;) {
+    pk_put_printable(out, pk_function_label(functions, path[i]), "");
+    pk_put(out, i ? " > " : "");
+  }
+}
+
+static uint64_t rise_key(uint32_t function, const void *rises) {
+  return pk_descending_key(((const double *)rises)[function]);
+}
+
+static void put_rises(struct pk_buffer *out, const struct pk_verdict *verdict,
+                      const struct pk_side *old, const struct pk_side *new) {
+  const struct pk_functions *functions = new->data->profile->functions;
+  int metric = verdict->metric == PK_METRIC_CALLS ? PK_METRIC_CALLS : PK_METRIC_SELF;
+  PK_AUTO_FREE double *rises = PK_NEW(double, functions->size);
+  PK_AUTO(pk_id_vector) risen = {0};
+  for (uint32_t id = 0; id < functions->size; id++) {
+    rises[id] = pk_side_mean(new, metric, id) - pk_side_mean(old, metric, id);
+    if (rises[id] > 0 && rises[id] >= (verdict->value - verdict->baseline) / 100)
+      PK_PUSH(risen, id);
+  }
+  pk_sort_ids_by_key(risen.data, risen.size, rise_key, rises);
+  for (size_t i = 0; i < PK_MIN(risen.size, MOST_RISES); i++) {
+    pk_put(out, i ? ", " : "");
+    pk_put_printable(out, pk_function_label(functions, risen.data[i]), "");
+    pk_put(out, " (+");
+    pk_put_amount(out, verdict->unit, rises[risen.data[i]]);
+    pk_put_char(out, ')');
+  }
+}
+
+void pk_put_explanation(struct pk_buffer *out, const struct pk_verdict *verdict,
+                        const struct pk_side *old, const struct pk_side *new,
+                        const struct pk_arc_changes *arcs) {
+  if (verdict->function != PK_NO_ID)
+    put_callers(out, verdict, new->data->profile->functions, arcs);
+  else if (verdict->value > verdict->limit)
+    put_rises(out, verdict, old, new);
+}

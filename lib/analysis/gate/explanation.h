@@ -1,0 +1,15 @@
+// Where the cost of a row that has not passed comes from.
+#ifndef PROFKIT_LIB_ANALYSIS_GATE_EXPLANATION_H
+#define PROFKIT_LIB_ANALYSIS_GATE_EXPLANATION_H
+
+#include "arc_changes.h"
+#include "verdicts.h"
+
+// For a function, its callers, such as `main > parse > hash`: at each step the one through which it
+// rose most, or for a budget costs most. For the whole, the functions that rose most. The text is
+// printable, and empty if the input cannot tell.
+void pk_put_explanation(struct pk_buffer *out, const struct pk_verdict *verdict,
+                        const struct pk_side *old, const struct pk_side *new,
+                        const struct pk_arc_changes *arcs);
+
+#endif
