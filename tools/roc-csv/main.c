@@ -7,8 +7,9 @@
 static const struct pk_roc_report_entry replay = {"replay"};
 
 static const char summary[] =
-    "Reports on the output of rocprofv3, rocprofv2, rocprof and PyTorch's profiler. A PATH is\n"
-    "a CSV or JSON file, a database or a folder of them. The reports are:\n"
+    "Reports on the output of rocprofv3, rocprofv2, rocprof, rocprof-compute, rocmProfileData\n"
+    "and PyTorch's profiler. A PATH is a CSV or JSON file, a database or a folder of them.\n"
+    "The reports are:\n"
     "  summary   one screen of everything (the default)\n"
     "  stats     calls and durations per name\n"
     "  steps     each iteration's time and kernels, the median and the outliers\n"
