@@ -39,5 +39,10 @@ void pk_roc_put_findings(struct pk_buffer *out, const struct pk_roc_trace *trace
     pk_put_duration(out, (__int128)idle->exposed_communication);
     pk_put(out, ").\n");
   }
-  pk_roc_put_straggler(out, trace, arrivals);
+  // Some rank is always last, which matters only if the others lose time by it.
+  pk_u128 wait = 0;
+  PK_FOR_EACH (totals, arrivals->by_process)
+    wait += totals->wait;
+  if (!idle || 100 * wait >= idle->span)
+    pk_roc_put_straggler(out, trace, arrivals);
 }
