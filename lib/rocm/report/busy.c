@@ -1,5 +1,5 @@
 // How much of its time each device worked.
-#include "../trace/activity.h"
+#include "../trace/activity/activity.h"
 #include "report.h"
 
 static const struct pk_column columns[] = {

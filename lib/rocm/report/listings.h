@@ -2,8 +2,8 @@
 #ifndef PROFKIT_LIB_ROCM_REPORT_LISTINGS_H
 #define PROFKIT_LIB_ROCM_REPORT_LISTINGS_H
 
-#include "../trace/activity.h"
-#include "../trace/arrivals.h"
+#include "../trace/activity/activity.h"
+#include "../trace/activity/arrivals.h"
 #include "profkit/model/stats.h"
 #include "report.h"
 

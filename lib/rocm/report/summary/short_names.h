@@ -1,6 +1,6 @@
 // Names cut to a width so that different ones stay different. Memory: a few copies of the names.
-#ifndef PROFKIT_LIB_ROCM_REPORT_SHORT_NAMES_H
-#define PROFKIT_LIB_ROCM_REPORT_SHORT_NAMES_H
+#ifndef PROFKIT_LIB_ROCM_REPORT_SUMMARY_SHORT_NAMES_H
+#define PROFKIT_LIB_ROCM_REPORT_SUMMARY_SHORT_NAMES_H
 
 #include "profkit/support/base/idmap.h"
 #include "profkit/support/base/strpool.h"

@@ -3,10 +3,10 @@
 // A rank's collective kernels of one name and process group form a series, whose i-th is the same
 // operation on every rank. Where ranks were recorded for different periods, kernels are matched by
 // running at the same time instead. Memory: 16 bytes for each collective kernel.
-#ifndef PROFKIT_LIB_ROCM_TRACE_ARRIVALS_H
-#define PROFKIT_LIB_ROCM_TRACE_ARRIVALS_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_ACTIVITY_ARRIVALS_H
+#define PROFKIT_LIB_ROCM_TRACE_ACTIVITY_ARRIVALS_H
 
-#include "state.h"
+#include "../state.h"
 
 struct pk_roc_arrival_totals {
   uint64_t matched;       // the collectives that were found on other ranks too

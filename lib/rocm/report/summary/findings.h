@@ -1,8 +1,8 @@
 // The sentences with which `summary` opens. Each rests on figures that the summary shows.
-#ifndef PROFKIT_LIB_ROCM_REPORT_FINDINGS_H
-#define PROFKIT_LIB_ROCM_REPORT_FINDINGS_H
+#ifndef PROFKIT_LIB_ROCM_REPORT_SUMMARY_FINDINGS_H
+#define PROFKIT_LIB_ROCM_REPORT_SUMMARY_FINDINGS_H
 
-#include "listings.h"
+#include "../listings.h"
 
 // A line for each finding, the main one first. `idle` is null where filters keep only some of a
 // device's kernels, so that nothing can be said of the device as a whole.

@@ -1,10 +1,10 @@
 // Why the devices were idle. Each nanosecond of a gap between kernels gets the first cause that
 // applies. Memory: a sorter, the copies within a gap, and a sum for each device and API function.
-#ifndef PROFKIT_LIB_ROCM_TRACE_IDLE_H
-#define PROFKIT_LIB_ROCM_TRACE_IDLE_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_ACTIVITY_IDLE_H
+#define PROFKIT_LIB_ROCM_TRACE_ACTIVITY_IDLE_H
 
+#include "../state.h"
 #include "profkit/support/io/sorter.h"
-#include "state.h"
 
 enum pk_roc_idle_cause {
   PK_IDLE_COPY,    // a copy ran on the device

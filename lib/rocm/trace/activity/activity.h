@@ -1,7 +1,7 @@
 // When each device was busy, and its longest idle periods.
 // Memory: a sorter, the devices, and the gaps that are kept.
-#ifndef PROFKIT_LIB_ROCM_TRACE_ACTIVITY_H
-#define PROFKIT_LIB_ROCM_TRACE_ACTIVITY_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_ACTIVITY_ACTIVITY_H
+#define PROFKIT_LIB_ROCM_TRACE_ACTIVITY_ACTIVITY_H
 
 #include "idle.h"
 
