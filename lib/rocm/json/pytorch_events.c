@@ -139,15 +139,10 @@ enum pk_pytorch_sign pk_pytorch_judge_event(struct pk_json_cursor *cursor) {
   return is_own ? PK_PYTORCH_OWN_SLICE : PK_PYTORCH_OTHER_SLICE;
 }
 
-static inline uint64_t number_in(struct pk_str text) {
-  uint64_t number;
-  return text.data && pk_scan_u64(text.data, &number) == pk_str_end(text) ? number : PK_ROC_NONE;
-}
-
 // CUDA's thread ids can be written as negative numbers of 32 bits.
 static uint64_t thread_in(struct pk_str text) {
   bool is_negative = text.size && text.data[0] == '-';
-  uint64_t number = number_in(is_negative ? pk_str_skip(text, 1) : text);
+  uint64_t number = pk_roc_json_number_in(is_negative ? pk_str_skip(text, 1) : text);
   return is_negative && number != PK_ROC_NONE ? (uint32_t)(0 - number) : number;
 }
 
@@ -174,6 +169,8 @@ static void parse_axes(struct pk_str text, uint64_t *sizes) {
     while (at < pk_str_end(text) && !pk_is_digit(*at))
       at++;
     at = at < pk_str_end(text) ? pk_scan_u64(at, &sizes[axis]) : NULL;
+    while (at && at < pk_str_end(text) && *at != ',')
+      at++;
   }
 }
 
@@ -183,7 +180,7 @@ static void fill_sizes(struct pk_roc_json_batch *batch, const struct event *even
   uint64_t *grid = &row[PK_ROLE_GRID_X], *block = &row[PK_ROLE_WORKGROUP_X];
   parse_axes(event->grid, grid);
   parse_axes(event->block, block);
-  row[PK_ROLE_LDS_BYTES] = number_in(event->shared_memory);
+  row[PK_ROLE_LDS_BYTES] = pk_roc_json_number_in(event->shared_memory);
   if (!batch->tally.has_unswapped_sizes && grid[0] != PK_ROC_NONE)
     batch->tally.has_unswapped_sizes = pk_roc_work_items(grid) > WORKGROUP_LIMIT;
 }
@@ -229,15 +226,17 @@ static void add_work(struct pk_roc_json_batch *batch, const struct event *event,
                      uint64_t *row) {
   struct pk_str pid = event->raw_pid.data ? event->raw_pid : event->pid;
   row[PK_ROLE_PID] = PK_ROC_NONE;
-  row[PK_ROLE_DEVICE] = intern_if_any(batch, event->device.data ? event->device : pid);
-  row[PK_ROLE_STREAM] = number_in(event->stream.data ? event->stream : event->tid);
+  struct pk_str device = event->device.data ? event->device : pid;
+  pk_str_drop_suffix(&device, ".0");
+  row[PK_ROLE_DEVICE] = intern_if_any(batch, device);
+  row[PK_ROLE_STREAM] = pk_roc_json_number_in(event->stream.data ? event->stream : event->tid);
   if (event->category == COPY) {
-    row[PK_ROLE_BYTES] = number_in(event->bytes);
+    row[PK_ROLE_BYTES] = pk_roc_json_number_in(event->bytes);
     pk_roc_json_add_row(batch, owner, &copies, row);
     return;
   }
   fill_sizes(batch, event, row);
-  row[PK_ROLE_VGPRS] = number_in(event->registers);
+  row[PK_ROLE_VGPRS] = pk_roc_json_number_in(event->registers);
   row[PK_ROLE_GROUP] = intern_if_any(batch, event->group);
   pk_roc_json_add_row(batch, owner, &kernels, row);
 }
@@ -248,7 +247,7 @@ static void add_call(struct pk_roc_json_batch *batch, const struct event *event,
   if (row[PK_ROLE_CORRELATION] == PK_ROC_NONE)
     return;
   fill_sizes(batch, event, row);
-  row[PK_ROLE_BYTES] = number_in(event->bytes);
+  row[PK_ROLE_BYTES] = pk_roc_json_number_in(event->bytes);
   row[PK_ROLE_OPERATION] = pk_str_starts_with(event->name, PK_STR("hipExtModuleLaunchKernel")) ||
                            pk_str_starts_with(event->name, PK_STR("hipHccModuleLaunchKernel"));
   pk_roc_json_add_row(batch, owner, &pk_pytorch_launches, row);
@@ -266,13 +265,13 @@ static void add_range(struct pk_roc_json_batch *batch, const struct event *event
 static void add_event(struct pk_roc_json_batch *batch, const struct event *event, uint64_t *row) {
   const struct domains *domains = batch->context;
   bool is_fused = event->raw_pid.data || event->raw_correlation.data;
-  uint64_t rank = is_fused ? number_in(event->rank) : PK_ROC_NONE;
+  uint64_t rank = is_fused ? pk_roc_json_number_in(event->rank) : PK_ROC_NONE;
   uint32_t owner = (uint32_t)PK_MIN(rank, PK_PYTORCH_NO_RANK);
   row[PK_ROLE_NAME] = event->category == PYTHON_FRAME
                           ? intern_frame(batch, event->name)
                           : pk_roc_json_intern(batch->names, event->name, &batch->room);
-  row[PK_ROLE_CORRELATION] =
-      number_in(event->raw_correlation.data ? event->raw_correlation : event->correlation);
+  row[PK_ROLE_CORRELATION] = pk_roc_json_number_in(
+      event->raw_correlation.data ? event->raw_correlation : event->correlation);
   if (event->category == KERNEL || event->category == COPY) {
     add_work(batch, event, owner, row);
     return;
@@ -281,7 +280,7 @@ static void add_event(struct pk_roc_json_batch *batch, const struct event *event
   bool is_step = pk_str_starts_with(event->name, PK_STR("ProfilerStep#"));
   row[PK_ROLE_DOMAIN] =
       domains->ids[event->category == OPERATOR && is_step ? ANNOTATION : event->category];
-  row[PK_ROLE_PID] = number_in(event->raw_pid.data ? event->raw_pid : event->pid);
+  row[PK_ROLE_PID] = pk_roc_json_number_in(event->raw_pid.data ? event->raw_pid : event->pid);
   row[PK_ROLE_THREAD] = thread_in(event->tid);
   (event->category == CALL ? add_call : add_range)(batch, event, owner, row);
 }

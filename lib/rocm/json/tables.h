@@ -118,11 +118,18 @@ static inline uint32_t pk_roc_json_intern(struct pk_strpool *names, struct pk_st
   return pk_strpool_intern(names, pk_json_unescape(text, room));
 }
 
-// Passes a value, and gives it if it is an integer, in quotes or not. Else it gives PK_ROC_NONE.
-static inline uint64_t pk_roc_json_number(struct pk_json_cursor *cursor) {
-  struct pk_str text = pk_json_value(cursor);
+// A whole number, also as a script rewrites it: `15.0`. Any other text, or none, is PK_ROC_NONE.
+static inline uint64_t pk_roc_json_number_in(struct pk_str text) {
   uint64_t number;
-  return pk_scan_u64(text.data, &number) == pk_str_end(text) ? number : PK_ROC_NONE;
+  const char *end = text.data ? pk_scan_u64(text.data, &number) : NULL;
+  bool is_whole =
+      end && (end == pk_str_end(text) || PK_JSON_IS(pk_str_between(end, pk_str_end(text)), ".0"));
+  return is_whole ? number : PK_ROC_NONE;
+}
+
+// Passes a value, which may be in quotes.
+static inline uint64_t pk_roc_json_number(struct pk_json_cursor *cursor) {
+  return pk_roc_json_number_in(pk_json_value(cursor));
 }
 
 #define PK_ROLE_BITS(first, last) (2 * PK_ROLE_BIT(last) - PK_ROLE_BIT(first))

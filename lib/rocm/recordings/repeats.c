@@ -128,13 +128,18 @@ static uint32_t *rank_of(const struct search *search, const struct pk_roc_survey
 
 static bool agree(uint64_t a, uint64_t b) { return a == b || a == PK_ROC_NONE || b == PK_ROC_NONE; }
 
+static uint64_t job_rank(const struct pk_roc_part *part) {
+  return part->source->json ? part->source->json->process->rank : PK_ROC_NONE;
+}
+
 static bool is_same_row(const struct search *search, const struct probe *probe,
                         const struct probe *row, const struct pk_roc_part *holder) {
   for (size_t i = 0; i < PK_COUNT(id_roles); i++)
     if (!agree(probe->ids[i], row->ids[i]))
       return false;
   const struct pk_roc_part *part = search->suspects.data[probe->suspect].part;
-  return agree(pk_roc_named_id(&search->named_ids, part),
+  return agree(job_rank(part), job_rank(holder)) &&
+         agree(pk_roc_named_id(&search->named_ids, part),
                pk_roc_named_id(&search->named_ids, holder));
 }
 

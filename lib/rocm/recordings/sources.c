@@ -204,6 +204,10 @@ static struct pk_error *add_sources(struct search *search, struct pk_roc_file *f
     PK_PUSH(sources->json_files, file);
     return NULL;
   }
+  struct pk_str head = pk_buffer_str(&file->input->head);
+  if (pk_roc_names_json(file->path) && !pk_roc_recognize(head) && !pk_roc_is_database(head))
+    return pk_input_unrecognized(file->input,
+                                 "not a JSON trace of PyTorch's profiler or rocprofv3");
   PK_TRY(pk_roc_decode_unless_database(file->input));
   bool is_database = pk_roc_is_database(pk_buffer_str(&file->input->head));
   return (is_database ? add_database : add_csv)(search, file);

@@ -15,7 +15,8 @@ enum { LANE_LIMIT = 10000 };
 struct slice {
   uint64_t end, correlation, dispatch, workgroups, bytes;
   uint32_t name, group;
-  uint32_t kind, scope;
+  uint16_t kind, is_annotation;
+  uint32_t scope;
 };
 
 struct lane {
@@ -28,6 +29,7 @@ struct group {
   uint32_t process, name;
   uint64_t thread;
   enum pk_track_kind kind; // only the host's slices nest
+  bool has_one_stack;      // slices that cross are cut, rather than given another lane
   PK_VECTOR(struct lane) lanes;
 };
 
@@ -46,6 +48,7 @@ struct emitter {
   PK_VECTOR(struct pk_keyed) ends;  // a heap of end times, each with its group and lane
   PK_VECTOR(struct slice) together; // those that start at once
   struct pk_event_arguments arguments;
+  bool is_host_only;
 };
 
 static void emitter_cleanup(struct emitter *emitter) {
@@ -149,11 +152,14 @@ static uint32_t find_group(struct emitter *emitter, const struct pk_roc_event *e
   PK_AUTO(pk_buffer) name = {0};
   put_group_name(&name, emitter->trace, event);
   enum pk_track_kind device_kind = is_kernel ? PK_TRACK_KERNELS : PK_TRACK_OTHER;
-  PK_PUSH(emitter->groups,
-          (struct group){.process = process,
-                         .name = pk_intern_text(emitter->timeline->functions, pk_buffer_str(&name)),
-                         .thread = is_host ? event->thread : PK_ROC_NONE,
-                         .kind = is_host ? PK_TRACK_HOST : device_kind});
+  PK_PUSH(
+      emitter->groups,
+      (struct group){.process = process,
+                     .name = pk_intern_text(emitter->timeline->functions, pk_buffer_str(&name)),
+                     .thread = is_host ? event->thread : PK_ROC_NONE,
+                     .kind = is_host ? PK_TRACK_HOST : device_kind,
+                     .has_one_stack = emitter->is_host_only &&
+                                      pk_roc_process(emitter->trace, event->process)->is_pytorch});
   return id;
 }
 
@@ -180,17 +186,19 @@ static struct pk_error *add_slice(void *context, const struct pk_roc_event *even
     return NULL;
   const struct pk_roc_process process = *pk_roc_process(emitter->trace, event->process);
   uint64_t origin = emitter->origins.data[process.host];
-  struct slice slice = {.end = event->end - origin,
-                        .correlation = event->correlation,
-                        .dispatch = event->dispatch,
-                        .workgroups = pk_roc_workgroups(event),
-                        .bytes = event->bytes,
-                        .name = pk_roc_function(emitter->trace, emitter->timeline->functions,
-                                                &emitter->functions, event->name,
-                                                event->kind == PK_ROC_KERNEL),
-                        .group = find_group(emitter, event),
-                        .kind = event->kind,
-                        .scope = process.scope};
+  struct slice slice = {
+      .end = event->end - origin,
+      .correlation = event->correlation,
+      .dispatch = event->dispatch,
+      .workgroups = pk_roc_workgroups(event),
+      .bytes = event->bytes,
+      .name = pk_roc_function(emitter->trace, emitter->timeline->functions, &emitter->functions,
+                              event->name, event->kind == PK_ROC_KERNEL),
+      .group = find_group(emitter, event),
+      .kind = (uint16_t)event->kind,
+      .is_annotation = pk_str_equal(pk_roc_text(emitter->trace, event->domain),
+                                    pk_str_of(pk_roc_kinds[PK_ROC_MARKER].domain)),
+      .scope = process.scope};
   // A range that began during the warm-up must not get that time for its own.
   uint64_t start = event->start;
   if (event->kind == PK_ROC_MARKER)
@@ -237,22 +245,39 @@ static void gather_arguments(struct emitter *emitter, const struct slice *slice)
     pk_roc_flows_begin_call(&emitter->flows, id, &emitter->arguments);
 }
 
+static struct pk_error *end_slice(struct emitter *emitter, struct lane *lane, uint64_t time) {
+  uint32_t name = (uint32_t)lane->open.data[--lane->open.size].value;
+  return pk_emit(emitter->timeline->sink, &(struct pk_event){time, lane->track, name, PK_END});
+}
+
 static struct pk_error *end_slices_until(struct emitter *emitter, uint64_t time) {
   while (emitter->ends.size && emitter->ends.data[0].key <= time) {
-    uint64_t place = emitter->ends.data[0].value;
+    struct pk_keyed due = emitter->ends.data[0];
     pk_heap_pop(emitter->ends.data, &emitter->ends.size);
-    struct lane *lane = &emitter->groups.data[place >> 32].lanes.data[(uint32_t)place];
-    struct pk_keyed open = lane->open.data[--lane->open.size];
-    PK_TRY(pk_emit(emitter->timeline->sink,
-                   &(struct pk_event){open.key, lane->track, (uint32_t)open.value, PK_END}));
+    struct lane *lane = &emitter->groups.data[due.value >> 32].lanes.data[(uint32_t)due.value];
+    // A slice that was cut has ended already.
+    if (lane->open.size && PK_LAST(lane->open).key == due.key)
+      PK_TRY(end_slice(emitter, lane, due.key));
   }
   return NULL;
 }
 
-static struct pk_error *begin_slice(struct emitter *emitter, uint64_t start,
-                                    const struct slice *slice) {
+// In PyTorch an annotation begins within the frame of `__enter__` and ends within that of
+// `__exit__`. Those frames are cut, since a second lane would count the annotation's time twice.
+static struct pk_error *fit_on_stack(struct emitter *emitter, struct lane *lane, uint64_t start,
+                                     struct slice *slice) {
+  while (slice->is_annotation && lane->open.size && PK_LAST(lane->open).key < slice->end)
+    PK_TRY(end_slice(emitter, lane, start));
+  if (lane->open.size)
+    slice->end = PK_MIN(slice->end, PK_LAST(lane->open).key);
+  return NULL;
+}
+
+static struct pk_error *begin_slice(struct emitter *emitter, uint64_t start, struct slice *slice) {
   PK_TRY(end_slices_until(emitter, start));
   struct group *group = &emitter->groups.data[slice->group];
+  if (group->has_one_stack && group->lanes.size)
+    PK_TRY(fit_on_stack(emitter, group->lanes.data, start, slice));
   uint32_t index = find_lane(emitter, group, slice->end);
   if (index >= LANE_LIMIT)
     return pk_error_new("more than %d events of one thread or queue overlap", LANE_LIMIT);
@@ -295,8 +320,12 @@ static struct pk_error *begin_together(struct emitter *emitter, uint64_t start) 
 struct pk_error *pk_roc_emit_timeline(struct pk_roc_trace *trace, unsigned kinds,
                                       struct pk_thread_filter *threads,
                                       struct pk_timeline *timeline) {
-  PK_AUTO(emitter) emitter = {trace, threads, timeline, pk_sorter_new(),
-                              .group_ids = pk_strpool_new()};
+  PK_AUTO(emitter) emitter = {trace,
+                              threads,
+                              timeline,
+                              pk_sorter_new(),
+                              .group_ids = pk_strpool_new(),
+                              .is_host_only = kinds == PK_ROC_HOST_KINDS};
   timeline->is_in_order = true;
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_TIMED_KINDS, PK_ROC_LINKS,
                                                    PK_ROC_ALL_FILTERS, survey, &emitter}));

@@ -69,11 +69,13 @@ static inline struct pk_str pk_json_quoted(struct pk_json_cursor *cursor) {
       cursor->at = at + 1;
       return pk_str_between(begin, at);
     }
-    if (!*at++ || !*at++) {
-      cursor->at = at - 1;
+    at += *at == '\\';
+    if (!*at) {
+      cursor->at = at;
       pk_json_fail(cursor, "the end of a string");
       return PK_STR("");
     }
+    at++;
   }
 }
 
