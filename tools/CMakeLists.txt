@@ -1,5 +1,6 @@
 set(tools prof-check prof-convert prof-diff prof-record prof-report
-          gprof-report roc-csv sprof-gen sprof-merge sprof-overlap sprof-show xray-account
+          gprof-report iprof-merge iprof-overlap iprof-show
+          roc-csv sprof-gen sprof-merge sprof-overlap sprof-show xray-account
           xray-convert xray-extract xray-fdr-dump xray-graph xray-graph-diff xray-stack)
 foreach(tool IN LISTS tools)
   file(GLOB sources CONFIGURE_DEPENDS ${tool}/*.c)
@@ -27,8 +28,9 @@ foreach(name llvm-profdata llvm-xray)
   list(APPEND tools drop-in-${name})
 endforeach()
 # Starting a second program would take half as long again as a small job.
-target_link_libraries(drop-in-llvm-profdata PRIVATE sprof_merge_main sprof_overlap_main
-                                                    sprof_show_main)
+target_link_libraries(
+  drop-in-llvm-profdata PRIVATE iprof_merge_main iprof_overlap_main iprof_show_main sprof_merge_main
+                                sprof_overlap_main sprof_show_main)
 target_link_libraries(
   drop-in-llvm-xray PRIVATE xray_account_main xray_convert_main xray_extract_main xray_fdr_dump_main
                             xray_graph_main xray_graph_diff_main xray_stack_main)

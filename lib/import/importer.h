@@ -12,6 +12,7 @@
   ROW(chrome)                                                                                      \
   ROW(callgrind)                                                                                   \
   ROW(gmon)                                                                                        \
+  ROW(iprof)                                                                                       \
   ROW(perf)                                                                                        \
   ROW(perf_script)                                                                                 \
   ROW(pprof)                                                                                       \

@@ -12,8 +12,6 @@ static const struct {
      "xray-* tools through -m, and to the prof-* tools through --exe"},
     {PK_STR_INIT("SQLite format 3"),
      "this is an SQLite database; roc-csv reads those of the ROCm profilers"},
-    {PK_STR_INIT("\x81rforpl\xff"), "this is an instrumentation profile; llvm-profdata reads it"},
-    {PK_STR_INIT("\xfflprofi\x81"), "this is an instrumentation profile; llvm-profdata reads it"},
 };
 
 static const char *advise(struct pk_str head) {

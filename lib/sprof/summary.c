@@ -7,7 +7,7 @@
 static void count_body(struct pk_histogram *histogram, const struct pk_sprof_entry *frame) {
   PK_SPROF_FOR_EACH (child, frame) {
     if (pk_sprof_kind(child) == PK_SPROF_BODY) {
-      pk_histogram_add(histogram, child->count, 1);
+      pk_histogram_add(histogram, child->count);
     } else if (child->span > 1 && !(PK_SPROF_DETAILS(child).attributes & PK_SPROF_ALSO_IN_BASE)) {
       count_body(histogram, child);
     }

@@ -20,7 +20,7 @@ from every_tool import ODD_NAME, is_text, prepare, reader_of
 from tools import assert_same, attempt, run
 
 WRITES_ITS_INPUT_FORMAT = (
-    r"^sprof-merge (?!--gcc)|profdata merge|xray.convert -f=yaml basic|gprof-report -s"
+    r"^[is]prof-merge (?!--gcc)|profdata merge|xray.convert -f=yaml basic|gprof-report -s"
 )
 
 compiler, drop_ins = sys.argv[1:]

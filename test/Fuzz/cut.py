@@ -49,6 +49,11 @@ def samples(output):
     return facts
 
 
+def counters(output):
+    """Value counts may be lost on their own."""
+    return set(re.findall(rb"^.*\n# Func Hash:\n(?:.*\n){4}(?:\d+\n)+", output, re.M))
+
+
 def arcs(output):
     return set(re.findall(rb'^"arc",(?:"[^"]*",){2}\d+', output, re.M))
 
@@ -97,6 +102,12 @@ def binary_function_ends(data):
     return [first, data.index(bytes([1, names.index(b"main")]) + b"\xb6\2", first)]
 
 
+def before_value_blocks(data):
+    """A profile of continuous mode ends there. One function of the sample has sites."""
+    sizes = ((at, int.from_bytes(data[at : at + 4], "little")) for at in range(len(data)))
+    return [at for at, size in sizes if at + size == len(data) and size > 8]
+
+
 def check(name, command, facts, valid_ends, data):
     valid_ends = {*valid_ends, len(data)}
     for flag in "", " --recover":
@@ -139,6 +150,7 @@ def check_text(name, command, facts):
 
 
 XRAY, SPROF = "xray-convert -f=yaml {file}", "sprof-merge --text {file}"
+IPROF = "iprof-show --text --all-functions {file}"
 GPROF = "gprof-report --force --format=csv chain.elf {file}"
 BINARY = [
     ("xray-basic/v3", XRAY, xray_records, steps(32, 32)),
@@ -161,6 +173,9 @@ BINARY = [
         (f"sprof-binary/gcc-{form}", SPROF, samples, gcc_trailer)
         for form in "1 2 3 3-files 3-early".split()
     ],
+    ("iprof-raw/modules", IPROF, counters, lambda data: [len(data) // 2]),
+    ("iprof-raw/7", IPROF, counters, before_value_blocks),
+    ("iprof-indexed/10", IPROF, counters, nowhere),
     ("gmon/chain.gmon", GPROF, arcs, gmon_record_ends),
     ("gmon/bsd", GPROF, arcs, steps(20 + 64, 24)),
     ("gmon/4.4bsd", GPROF, arcs, steps(40 + 64, 24)),
@@ -179,6 +194,7 @@ check_text("xray-yaml/log", XRAY, xray_records)
 check_text(
     "demo.map.yaml", "xray-extract -s {file}", lambda text: {w for w in lines(text) if b"id:" in w}
 )
+check_text("iprof-text/7", IPROF, counters)
 check_text("monday.prof", SPROF, samples)
 check_text("contexts.prof", SPROF, samples)
 for name in "api", "kernels", "copies", "allocations":

@@ -12,7 +12,7 @@ from pathlib import Path
 import known_profiles
 import perf_files
 import xray_logs
-from synthetic import gmon, sprof
+from synthetic import gmon, iprof, sprof
 from tools import attempt, run
 
 # It is a formula to a spreadsheet, markup to a browser and a command to a terminal.
@@ -44,6 +44,10 @@ USES = """
     sprof-show --json binary.prof
     sprof-show --show-sec-info-only binary.prof
     sprof-show --summary --format=* text.prof
+    iprof-merge --for=22 run.profraw counts.proftext
+    iprof-merge --text -r remap.txt --weighted-input=2,counts.profdata
+    iprof-overlap --value-cutoff=1 counts.profdata run.profraw
+    iprof-show --all-functions --counts --ic-targets counts.proftext
     gprof-report --format=* program one.gmon two.gmon
     gprof-report -b -S nm.txt -R objects.txt program one.gmon
     gprof-report -s program one.gmon two.gmon
@@ -76,6 +80,7 @@ USES = """
     prof-report slices.trace
     prof-convert -f=perfetto slices.trace
     prof-diff statistics.csv kernels.csv
+    prof-report run.profraw
     prof-report saved.pprof
     prof-report folded.txt
     prof-report --kallsyms=kallsyms.txt perf.data
@@ -87,6 +92,7 @@ USES = """
     prof-check --exe map.yaml --max-increase=900% --baseline basic.xray fdr.xray
     llvm-xray convert -f=yaml basic.xray
     llvm-profdata merge --sample --text text.prof
+    llvm-profdata show counts.profdata
     llvm-profgen --binary app --skip-symbolization --ps addresses.txt
     gprof -b program one.gmon
 """
@@ -95,6 +101,7 @@ USES = """
 PROFILES = {
     "xray-convert": r".*\.xray|log\.yaml",
     "sprof-merge": r".*\.prof",
+    "iprof-merge": r".*\.prof(raw|data|text)",
     "gprof-report": r".*\.gmon",
     "prof-report": r"statistics\.csv|slices\.trace|callgrind\.out|saved\.pprof|folded\.txt"
     r"|perf\.data|script\.txt",
@@ -107,7 +114,7 @@ def reader_of(name):
 
 
 def is_text(name):
-    return name == "text.prof" or name.endswith((".yaml", ".txt", ".trace", ".out", ".csv"))
+    return name.endswith(("text.prof", ".proftext", ".yaml", ".txt", ".trace", ".out", ".csv"))
 
 
 @dataclass
@@ -139,6 +146,9 @@ class Use:
         """With one message in the common form, or in the reference's for xray-extract."""
         message = done.stderr.decode(errors="replace")
         prefix = "Cannot extract .*\n|error: " if self.tool == "xray-extract" else "error: "
+        # As llvm-profdata does, it warns of each bad input and then fails.
+        if self.tool == "iprof-merge" and "error: no profile can be merged" in message:
+            prefix = "warning: "
         found = re.findall(f"^{self.tool}: (?:{prefix}).*(?:{cause})", message, re.M)
         assert done.returncode == self.failure_status and len(found) == 1, (cause, done)
 
@@ -183,6 +193,14 @@ def write_sample_profiles(rng, functions):
     Path("remap.txt").write_text(f"{program.names[0]} first\n{program.names[1]} second\n")
     Path("symbols.txt").write_text("cold1\ncold2\n")
     Path("budget.txt").write_text("*:share=100%\n=*:self=9000000\n")
+
+
+def write_instrumentation_profiles(rng, functions):
+    program = iprof.random_program(rng, functions, iprof.IR | iprof.ENTRY_FIRST)
+    program.functions.append(iprof.Function(ODD_NAME, 1, 1, sites=(1, 0, 0)))
+    Path("run.profraw").write_bytes(iprof.RawWriter(program).write(program.run(rng, 1)))
+    Path("counts.proftext").write_text(program.text(program.run(rng)) + "last\n1\n2\n10000\n1\n")
+    run("iprof-merge", "counts.proftext", "-o", "counts.profdata")
 
 
 def write_gprof(rng, functions):
@@ -277,6 +295,7 @@ def prepare(compiler, drop_ins, events=12, functions=12):
     write_xray(events)
     write_sample_profiles(rng, functions)
     write_gprof(rng, functions)
+    write_instrumentation_profiles(rng, functions)
     run("prof-convert", "-f=callgrind", "text.prof", "-o", "callgrind.out")
     build_app(compiler)
     write_rocm(events)

@@ -1,41 +1,64 @@
-// Runs the sprof tools for sample profiles, and hands everything else to LLVM's own llvm-profdata.
+// Runs the iprof and sprof tools, and hands everything else to LLVM's own llvm-profdata.
+#include "profkit/iprof/drop_in.h"
 #include "profkit/llvm/bridge.h"
 #include "profkit/support/cli/dispatch.h"
-#include "profkit/support/cli/options.h"
 #include "profkit/support/cli/process.h"
 
+#include <unistd.h>
+
+pk_tool_main iprof_merge_main, iprof_show_main, iprof_overlap_main;
 pk_tool_main sprof_merge_main, sprof_show_main, sprof_overlap_main;
 
-// These lists hold the flags that llvm-profdata 22 accepts with --sample and does nothing for. One
-// that takes a value ends in `=`.
+// In these lists of flags, one that takes a value ends in `=`.
+
+// With these, a call for instrumentation profiles needs LLVM: for MemProf, for correlation, to add
+// samples, or to learn the release.
+static const char flags_for_llvm[] = "memory profiled-binary= binary-file= debug-info= debuginfod "
+                                     "correlate= supplement-instr-with-sample= version";
+
+// The rest hold the flags that llvm-profdata 22 accepts and does nothing for.
 static const char ignored_by_all[] =
-    "color correlate= debug-file-directory= print-all-options print-options write-prev-version";
+    "color correlate= debug-file-directory= print-all-options print-options "
+    "max-debug-info-correlation-warnings= memprof-full-schema memprof-random-hotness "
+    "memprof-random-hotness-seed= memprof-version= instr-prof-cold-threshold= "
+    "suppl-min-size-threshold= zero-counter-threshold=";
+
+static const char ignored_without_samples[] =
+    "extbinary-write-vtable-type-prof fs-discriminator-pass= generate-merged-base-profiles "
+    "profile-isfs profile-summary-cold-count= profile-summary-contextless "
+    "profile-summary-cutoff-cold= profile-summary-cutoff-hot= profile-summary-hot-count=";
 
 static const struct subcommand {
   const char *name;
+  bool is_sample;
   pk_tool_main *tool;
   const char *ignored;
 } subcommands[] = {
-    {"merge", sprof_merge_main,
-     "binary-file= debug-info= debuginfod instr-prof-cold-threshold= keep-vtable-symbols "
-     "max-debug-info-correlation-warnings= memprof-full-schema memprof-random-hotness "
-     "memprof-random-hotness-seed= memprof-version= profiled-binary= sparse "
-     "suppl-min-size-threshold= temporal-profile-max-trace-length= "
-     "temporal-profile-trace-reservoir-size= zero-counter-threshold="},
-    {"show", sprof_show_main,
+    {"merge", false, iprof_merge_main,
+     "compress-all-sections convert-sample-profile-layout= drop-profile-symbol-list "
+     "gen-partial-profile output-size-limit= prof-sym-list= sample-frame-depth-for-cold-context= "
+     "sample-merge-cold-context sample-trim-cold-context split-layout use-md5"},
+    {"show", false, iprof_show_main,
+     "hot-func-list json show-prof-sym-list show-sec-info-only write-prev-version"},
+    {"overlap", false, iprof_overlap_main, "similarity-cutoff= write-prev-version"},
+    {"merge", true, sprof_merge_main,
+     "binary-file= debug-info= debuginfod keep-vtable-symbols profiled-binary= sparse "
+     "temporal-profile-max-trace-length= temporal-profile-trace-reservoir-size= "
+     "write-prev-version"},
+    {"show", true, sprof_show_main,
      "binary-ids covered detailed-summary-cutoffs= extbinary-write-vtable-type-prof "
-     "generate-merged-base-profiles ic-targets list-below-cutoff "
-     "max-debug-info-correlation-warnings= memop-sizes profile-version profiled-binary= "
-     "show-vtables showcs temporal-profile-traces text value-cutoff="},
-    {"overlap", sprof_overlap_main,
-     "cs extbinary-write-vtable-type-prof generate-merged-base-profiles"},
+     "generate-merged-base-profiles ic-targets list-below-cutoff memop-sizes profile-version "
+     "profiled-binary= show-vtables showcs temporal-profile-traces text value-cutoff= "
+     "write-prev-version"},
+    {"overlap", true, sprof_overlap_main,
+     "cs extbinary-write-vtable-type-prof generate-merged-base-profiles write-prev-version"},
 };
 
 // The command line, with the content of @FILEs in their place.
 struct command_line {
   struct pk_arguments words;
   struct pk_arena strings;
-  bool is_sample;
+  bool is_sample, needs_llvm;
 };
 
 static void command_line_cleanup(struct command_line *line) {
@@ -46,15 +69,6 @@ static void command_line_cleanup(struct command_line *line) {
 // Without its dashes; empty for a word that is no flag.
 static const char *flag_of(const char *word) {
   return word[0] == '-' ? word + strspn(word, "-") : "";
-}
-
-static void add_word(void *context, int id, const char *word) {
-  (void)id;
-  struct command_line *line = context;
-  PK_PUSH(line->words, pk_arena_copy(&line->strings, pk_str_of(word)).data);
-  const char *flag = flag_of(word);
-  if (strcmp(flag, "sample") == 0 || strcmp(flag, "instr") == 0 || strcmp(flag, "memory") == 0)
-    line->is_sample = flag[0] == 's';
 }
 
 // How many words the flag takes up if it is in the list; else 0.
@@ -69,6 +83,16 @@ static size_t measure_flag(const char *list, const char *flag) {
   return 0;
 }
 
+static void add_word(void *context, int id, const char *word) {
+  (void)id;
+  struct command_line *line = context;
+  PK_PUSH(line->words, pk_arena_copy(&line->strings, pk_str_of(word)).data);
+  const char *flag = flag_of(word);
+  if (strcmp(flag, "sample") == 0 || strcmp(flag, "instr") == 0 || strcmp(flag, "memory") == 0)
+    line->is_sample = flag[0] == 's';
+  line->needs_llvm |= measure_flag(flags_for_llvm, flag) > 0;
+}
+
 static int run(const struct subcommand *subcommand, struct pk_arguments *words) {
   size_t kept = 2;
   bool has_flags_left = true;
@@ -77,6 +101,8 @@ static int run(const struct subcommand *subcommand, struct pk_arguments *words) 
     has_flags_left &= strcmp(word, "--") != 0;
     const char *flag = has_flags_left ? flag_of(word) : "";
     size_t ignored = measure_flag(subcommand->ignored, flag) + measure_flag(ignored_by_all, flag);
+    if (!subcommand->is_sample)
+      ignored += measure_flag(ignored_without_samples, flag);
     if (!ignored)
       words->data[kept++] =
           measure_flag("help-hidden help-list help-list-hidden", flag) ? "--help" : word;
@@ -85,13 +111,39 @@ static int run(const struct subcommand *subcommand, struct pk_arguments *words) 
   return pk_dispatch(subcommand->tool, (int)kept, (char **)words->data);
 }
 
+// It returns only on failure.
+static struct pk_error *hand_on(char **argv) {
+  PK_AUTO(pk_buffer) program = {0};
+  if (!pk_find_llvm_profdata(&program)) {
+    struct pk_error *error =
+        pk_error_new("there is no other llvm-profdata on PATH to hand this call to");
+    error->hint = "profkit's has merge, show and overlap, without MemProf, correlation and "
+                  "--supplement-instr-with-sample";
+    return error;
+  }
+  argv[0] = program.data;
+  execv(program.data, argv);
+  return pk_error_from_errno("%s", program.data);
+}
+
+static const char help[] =
+    "usage: llvm-profdata merge|show|overlap [options]\n\n"
+    "Runs iprof-merge, iprof-show or iprof-overlap, and with --sample the sprof tools.\n"
+    "Any other call goes to the next llvm-profdata on PATH.\n";
+
 int main(int argc, char **argv) {
   PK_AUTO(command_line) line = {0};
   pk_llvm_expand_arguments(argc, argv, add_word, &line);
-  for (size_t i = 0; i < PK_COUNT(subcommands) && line.is_sample; i++)
-    if (strcmp(line.words.data[1], subcommands[i].name) == 0)
-      return run(&subcommands[i], &line.words);
-  struct pk_error *error = pk_dispatch_to_next_on_path("llvm-profdata", argv);
-  error->hint = "profkit's takes only merge, show and overlap with --sample";
-  return pk_exit_status(error);
+  const char *first = line.words.size > 1 ? line.words.data[1] : "";
+  for (size_t i = 0; i < PK_COUNT(subcommands) && (line.is_sample || !line.needs_llvm); i++) {
+    if (strcmp(first, subcommands[i].name) != 0 || subcommands[i].is_sample != line.is_sample)
+      continue;
+    int status = run(&subcommands[i], &line.words);
+    return status == PK_IPROF_HAND_ON ? pk_exit_status(hand_on(argv)) : status;
+  }
+  PK_AUTO(pk_buffer) program = {0};
+  const char *last = line.words.size > 1 ? PK_LAST(line.words) : NULL;
+  if ((!last || measure_flag("h help version", flag_of(last))) && !pk_find_llvm_profdata(&program))
+    return pk_exit_status(pk_answer_without_subcommand(last, help));
+  return pk_exit_status(hand_on(argv));
 }

@@ -33,12 +33,11 @@ struct pk_histogram {
 
 void pk_histogram_cleanup(struct pk_histogram *histogram);
 
-static inline void pk_histogram_add(struct pk_histogram *histogram, uint64_t count,
-                                    uint64_t times) {
+static inline void pk_histogram_add(struct pk_histogram *histogram, uint64_t count) {
   uint32_t bin = pk_idmap_intern(&histogram->counts, count);
   if (bin == histogram->bins.size)
     PK_PUSH(histogram->bins, (struct pk_keyed){count, 0});
-  histogram->bins.data[bin].value += times;
+  histogram->bins.data[bin].value++;
 }
 
 // Nothing can be added afterwards.

@@ -5,12 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct pk_error *pk_dispatch_to_next_on_path(const char *name, char **argv) {
+bool pk_find_next_on_path(const char *name, struct pk_buffer *next) {
   struct stat own, other;
   if (stat("/proc/self/exe", &own) != 0)
-    return pk_error_from_errno("cannot find this program");
+    return false;
   PK_AUTO(pk_buffer) path = {0};
-  PK_AUTO(pk_buffer) next = {0};
   bool met_self = false;
   const char *folders = getenv("PATH");
   for (struct pk_str rest = pk_str_of(folders ? folders : ""); rest.size;) {
@@ -21,14 +20,10 @@ struct pk_error *pk_dispatch_to_next_on_path(const char *name, char **argv) {
       continue;
     bool is_self = pk_is_same_file(&other, &own);
     if (is_self && !met_self)
-      next.size = 0;
-    else if (!is_self && !next.size)
-      pk_put_format(&next, "%s", path.data);
+      next->size = 0;
+    else if (!is_self && !next->size)
+      pk_put_format(next, "%s", path.data);
     met_self |= is_self;
   }
-  if (!next.size)
-    return pk_error_new("there is no other %s on PATH to hand this call to", name);
-  argv[0] = next.data;
-  execv(next.data, argv);
-  return pk_error_from_errno("%s", next.data);
+  return next->size;
 }

@@ -18,7 +18,7 @@ import rocpd_files
 import rpd_files
 import xray_logs
 import xray_random
-from synthetic import elf, gmon
+from synthetic import elf, gmon, iprof
 from tools import run
 
 HERE = Path(__file__).resolve().parent
@@ -184,6 +184,30 @@ def sample_profiles():
     joined = b"".join(Path("sprof-binary", name).read_bytes() for name in parts)
     write("sprof-binary/joined", joined + Path("monday.prof").read_bytes())
     write("sprof-text/ranges", b"1\n1000-1010:5\n0\n1\n1010->1020:5\n")
+
+
+def instrumentation_profiles():
+    rng = random.Random(5)
+    forms = {
+        "5": (0, "", 5, 8, "<"),
+        "7": (iprof.IR, "", 7, 4, "<"),
+        "8": (iprof.IR | iprof.TEMPORAL | iprof.SINGLE_BYTE, "", 8, 8, ">"),
+        "9": (0, "bitmaps", 9, 4, ">"),
+        "10": (iprof.IR | iprof.TEMPORAL, "vtables bitmaps", 10, 8, "<"),
+        "11": (iprof.IR | iprof.CS, "", 11, 8, "<"),
+    }
+    for name, (flags, extras, *target) in forms.items():
+        program = iprof.random_program(rng, 3, flags, extras)
+        program.functions[0].bitmap_bytes = int("bitmaps" in extras)
+        if flags & iprof.IR:
+            program.functions[1].sites = (2, 1, int("vtables" in extras))
+        raw = f"iprof-raw/{name}"
+        write(raw, iprof.RawWriter(program, *target, packs=name == "5").write(program.run(rng, 1)))
+        write(f"iprof-indexed/{name}", run("iprof-merge", "--keep-vtable-symbols", raw))
+        write(f"iprof-text/{name}", run("iprof-merge", "--keep-vtable-symbols", "--text", raw))
+    shutil.copy("iprof-raw/10", "run.profraw")
+    write("iprof-raw/modules", 2 * Path("iprof-raw/5").read_bytes())
+    write("iprof-text/terse", b":FE\r\nf\n0x1\n1\n18446744073709551615\n$s\n07\n1\n2\n$1\n0b1\n")
 
 
 def gprof():
@@ -374,6 +398,7 @@ for make in (
     texts,
     xray,
     sample_profiles,
+    instrumentation_profiles,
     gprof,
     viewer_formats,
     databases,

@@ -12,8 +12,8 @@ static inline int pk_dispatch(pk_tool_main *tool, int argc, char **argv) {
   return tool(argc - 1, argv + 1);
 }
 
-// Becomes the first program of that name that follows this one on PATH, so that two drop-ins cannot
-// hand a call back and forth. It returns only on failure.
-struct pk_error *pk_dispatch_to_next_on_path(const char *name, char **argv);
+// Finds the first program of that name that follows this one on PATH, so that two drop-ins cannot
+// hand a call back and forth. `next` starts empty.
+bool pk_find_next_on_path(const char *name, struct pk_buffer *next);
 
 #endif
