@@ -37,6 +37,7 @@ config.substitutions += [
     ("%lit", config.profkit_lit),
     ("%make-xray", f"{sys.executable} -m xray_logs"),
     ("%make-gmon", f"{sys.executable} -m gmon_files"),
+    ("%make-iprof", f"{sys.executable} -m iprof_files"),
     ("%make-perf", f"{sys.executable} -m perf_files"),
     ("%make-pprof", f"{sys.executable} -m pprof_files"),
     ("%on-terminal", f"{sys.executable} -m on_terminal"),

@@ -12,6 +12,10 @@ PAGES = {
     "budgets.md": ("prof-check", ""),
     "gprof.md": ("gprof-report", ""),
     "inputs.md": ("prof-*", "--separate-threads --separate-recs"),
+    "instrumentation-profiles.md": (
+        "iprof-*",
+        "--sample --debug-info --binary-file --supplement-instr-with-sample",
+    ),
     "perf.md": ("prof-*", "--threads --buildid-mmap --itrace --jit"),
     "recording.md": ("prof-*", "--cap-add"),
     "rocm.md": ("roc-csv", "--clock --input-format"),

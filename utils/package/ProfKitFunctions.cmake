@@ -52,6 +52,57 @@ function(_profkit_add_profile_target prefix output)
   set_property(GLOBAL PROPERTY "PROFKIT_TARGET_OF_${output}" ${target})
 endfunction()
 
+# Sets RESULT to whether a file is an instrumentation profile: by its maker, its start or its name.
+function(_profkit_is_instrumented path result)
+  get_property(is_instrumented GLOBAL PROPERTY "PROFKIT_IS_INSTRUMENTED_${path}")
+  get_property(maker GLOBAL PROPERTY "PROFKIT_TARGET_OF_${path}")
+  if(NOT maker AND EXISTS "${path}")
+    file(READ "${path}" magic LIMIT 8 HEX)
+    file(STRINGS "${path}" lines LIMIT_INPUT 4096)
+    # In text, a line is a flag or only a number, as none of a sample profile is.
+    if(magic MATCHES "^(81[57]2666f72706cff|ff6c70726f66([57]2|69)81)$"
+       OR (magic MATCHES "^(0[9ad]|[2-7].)+$" AND ";${lines};" MATCHES ";(:ir|:csir|:fe|[0-9]+);"))
+      set(is_instrumented TRUE)
+    endif()
+  endif()
+  if(NOT maker AND (path MATCHES "\\.prof(raw|text)(\\.[a-z]+)?$"
+                    OR (NOT EXISTS "${path}" AND path MATCHES "\\.profdata$")))
+    set(is_instrumented TRUE)
+  endif()
+  set(${result} "${is_instrumented}" PARENT_SCOPE)
+endfunction()
+
+# Sets RESULT to the call of iprof-merge that writes the caller's arg_FORMAT for the project's clang.
+function(_profkit_choose_iprof_merge result)
+  set(command ProfKit::iprof-merge)
+  if(arg_FORMAT STREQUAL "text")
+    list(APPEND command --text)
+  elseif(DEFINED arg_FORMAT AND NOT arg_FORMAT MATCHES "^(indexed|extbinary|binary)$")
+    message(FATAL_ERROR "profkit_merge_profiles: for instrumentation profiles, FORMAT is indexed or text")
+  elseif(NOT ";${arg_OPTIONS}" MATCHES ";--?(for|text|write-prev-version)")
+    # Apple's clang has numbers of its own, so there the inputs decide.
+    foreach(language CXX C)
+      set(release "${CMAKE_${language}_COMPILER_VERSION}")
+      if(CMAKE_${language}_COMPILER_ID STREQUAL "Clang" AND release VERSION_GREATER_EQUAL 12)
+        set(command ProfKit::iprof-merge --for=${release})
+      endif()
+    endforeach()
+  endif()
+  set(${result} ${command} PARENT_SCOPE)
+endfunction()
+
+# The same for sprof-merge.
+function(_profkit_choose_sprof_merge result)
+  _profkit_choose_format(profkit_merge_profiles)
+  set(command ProfKit::sprof-merge --${arg_FORMAT})
+  if(arg_FORMAT STREQUAL "gcc")
+    _profkit_find_gcc_version(gcc_version)
+    # A version among the OPTIONS comes later, and so wins.
+    list(APPEND command --gcc-version=${gcc_version})
+  endif()
+  set(${result} ${command} PARENT_SCOPE)
+endfunction()
+
 function(profkit_merge_profiles)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "OUTPUT;FORMAT" "INPUTS;WEIGHTS;OPTIONS")
   _profkit_require(profkit_merge_profiles OUTPUT INPUTS)
@@ -60,30 +111,42 @@ function(profkit_merge_profiles)
   if(weight_count AND NOT weight_count EQUAL input_count)
     message(FATAL_ERROR "profkit_merge_profiles: ${weight_count} WEIGHTS for ${input_count} INPUTS")
   endif()
-  _profkit_choose_format(profkit_merge_profiles)
-  if(arg_FORMAT STREQUAL "gcc")
-    _profkit_find_gcc_version(gcc_version)
-    # A version among the OPTIONS comes later, and so wins.
-    list(PREPEND arg_OPTIONS --gcc-version=${gcc_version})
-  endif()
 
   get_filename_component(output "${arg_OUTPUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
   get_filename_component(folder "${output}" DIRECTORY)
   set(inputs "")
   set(flags "")
+  string(COMPARE EQUAL "${arg_FORMAT}" indexed is_instrumented)
   foreach(input weight IN ZIP_LISTS arg_INPUTS arg_WEIGHTS)
     _profkit_find_profile("${input}" path)
     if(NOT weight_count)
       set(weight 1)
     endif()
-    list(APPEND inputs "${path}" ${path_target})
+    set(files "${path}")
+    if(IS_DIRECTORY "${path}")
+      file(GLOB_RECURSE files CONFIGURE_DEPENDS "${path}/*")
+      list(REMOVE_ITEM files "${output}")
+    endif()
+    foreach(file IN LISTS files)
+      if(NOT is_instrumented)
+        _profkit_is_instrumented("${file}" is_instrumented)
+      endif()
+    endforeach()
+    list(APPEND inputs "${path}" ${files} ${path_target})
     list(APPEND flags "--weighted-input=${weight},${path}")
   endforeach()
+  if(is_instrumented)
+    _profkit_choose_iprof_merge(command)
+  else()
+    _profkit_choose_sprof_merge(command)
+  endif()
+  list(GET command 0 tool)
+  set_property(GLOBAL PROPERTY "PROFKIT_IS_INSTRUMENTED_${output}" ${is_instrumented})
   add_custom_command(
     OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND ProfKit::sprof-merge --${arg_FORMAT} ${arg_OPTIONS} ${flags} -o "${output}"
-    DEPENDS ${inputs} ProfKit::sprof-merge
+    COMMAND ${command} ${arg_OPTIONS} ${flags} -o "${output}"
+    DEPENDS ${inputs} ${tool}
     COMMENT "Merging profiles into ${arg_OUTPUT}"
     VERBATIM)
   _profkit_add_profile_target(profkit_merge "${output}")
@@ -169,7 +232,8 @@ function(_profkit_find_profile file result)
   set(${result}_target "${target}" PARENT_SCOPE)
 endfunction()
 
-function(profkit_use_sample_profile target file)
+# Compiles the target with a profile, whose path follows the flag for each kind of compiler.
+function(_profkit_use target file clang_flag gcc_flag)
   _profkit_find_profile("${file}" path)
   # Every source includes an empty header that is touched when the profile changes. OBJECT_DEPENDS
   # would miss sources that are added later, and recompile other targets that share one.
@@ -181,9 +245,24 @@ function(profkit_use_sample_profile target file)
   foreach(language C CXX)
     target_compile_options(
       ${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:--include=${stamp}>"
-      "$<$<COMPILE_LANG_AND_ID:${language},Clang,AppleClang>:-fprofile-sample-use=${path}>"
-      "$<$<COMPILE_LANG_AND_ID:${language},GNU>:-fauto-profile=${path}>")
+      "$<$<COMPILE_LANG_AND_ID:${language},Clang,AppleClang>:${clang_flag}=${path}>"
+      "$<$<COMPILE_LANG_AND_ID:${language},GNU>:${gcc_flag}=${path}>")
   endforeach()
+endfunction()
+
+function(_profkit_require_clang what)
+  if(NOT "${CMAKE_C_COMPILER_ID} ${CMAKE_CXX_COMPILER_ID}" MATCHES "Clang")
+    message(FATAL_ERROR "${what} needs clang")
+  endif()
+endfunction()
+
+function(profkit_use_sample_profile target file)
+  _profkit_use(${target} "${file}" -fprofile-sample-use -fauto-profile)
+endfunction()
+
+function(profkit_use_profile target file)
+  _profkit_require_clang(profkit_use_profile)
+  _profkit_use(${target} "${file}" -fprofile-use -fprofile-use)
 endfunction()
 
 # XRay traces a shared library from clang 20 on, and gprof never does.
@@ -206,15 +285,19 @@ function(profkit_instrument target kind)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "THRESHOLD" "")
   _profkit_require(profkit_instrument)
   if(kind STREQUAL "XRAY")
-    if(NOT "${CMAKE_C_COMPILER_ID} ${CMAKE_CXX_COMPILER_ID}" MATCHES "Clang")
-      message(FATAL_ERROR "profkit_instrument: XRAY needs clang")
-    endif()
+    _profkit_require_clang("profkit_instrument: XRAY")
     set(flag -fxray-instrument)
     if(DEFINED arg_THRESHOLD)
       target_compile_options(${target} PRIVATE -fxray-instruction-threshold=${arg_THRESHOLD})
     endif()
   elseif(kind STREQUAL "GPROF" AND NOT DEFINED arg_THRESHOLD)
     set(flag -pg)
+  elseif(kind STREQUAL "PGO" AND NOT DEFINED arg_THRESHOLD)
+    _profkit_require_clang("profkit_instrument: PGO")
+    set(flag -fprofile-generate)
+  elseif(kind STREQUAL "COVERAGE" AND NOT DEFINED arg_THRESHOLD)
+    _profkit_require_clang("profkit_instrument: COVERAGE")
+    set(flag -fprofile-instr-generate -fcoverage-mapping)
   elseif(kind STREQUAL "SAMPLE" AND NOT DEFINED arg_THRESHOLD)
     foreach(language C CXX)
       target_compile_options(
@@ -225,10 +308,10 @@ function(profkit_instrument target kind)
     target_link_options(${target} PUBLIC LINKER:--build-id)
     return()
   else()
-    message(FATAL_ERROR "profkit_instrument: expected XRAY [THRESHOLD n], GPROF or SAMPLE")
+    message(FATAL_ERROR "profkit_instrument: expected XRAY [THRESHOLD n], GPROF, SAMPLE, PGO or COVERAGE")
   endif()
   get_target_property(type ${target} TYPE)
-  if(type MATCHES "^(SHARED|MODULE)_LIBRARY$")
+  if(type MATCHES "^(SHARED|MODULE)_LIBRARY$" AND kind MATCHES "^(XRAY|GPROF)$")
     _profkit_instrument_shared(${target} ${kind})
   endif()
   target_compile_options(${target} PRIVATE ${flag})

@@ -42,6 +42,7 @@ static bool may_be_text(struct pk_str head) {
 struct pk_error *pk_iprof_read(struct pk_input *input, struct pk_iprof_cache *cache,
                                struct pk_iprof *profile) {
   pk_iprof_clear(profile);
+  PK_TRY(pk_input_decode_if_marked(input));
   struct pk_str head = pk_buffer_str(&input->head);
   if (!head.size)
     return pk_error_new("%s: empty raw profile file", input->name);

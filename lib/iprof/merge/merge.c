@@ -45,6 +45,8 @@ static struct pk_error *read_input(void *context, struct pk_job *pipeline_job) {
   pk_input_close(job->input);
   job->error = pk_input_open(merger->inputs->list.data[pipeline_job->index].path,
                              merger->options->recover, &job->input);
+  if (!job->error)
+    job->error = pk_input_decode_if_marked(job->input);
   if (!job->error && job->input->size)
     job->error =
         pk_input_blame_change(job->input, pk_iprof_read(job->input, merger->cache, &job->profile));

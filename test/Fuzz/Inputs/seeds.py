@@ -202,7 +202,9 @@ def instrumentation_profiles():
         if flags & iprof.IR:
             program.functions[1].sites = (2, 1, int("vtables" in extras))
         raw = f"iprof-raw/{name}"
-        write(raw, iprof.RawWriter(program, *target, packs=name == "5").write(program.run(rng, 1)))
+        writer, counts = iprof.RawWriter(program, *target, packs=name == "5"), program.run(rng, 1)
+        write(raw, writer.write(counts))
+        write(f"{raw}-continuous", writer.write(counts, is_continuous=True))
         write(f"iprof-indexed/{name}", run("iprof-merge", "--keep-vtable-symbols", raw))
         write(f"iprof-text/{name}", run("iprof-merge", "--keep-vtable-symbols", "--text", raw))
     shutil.copy("iprof-raw/10", "run.profraw")
