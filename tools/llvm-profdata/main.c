@@ -11,10 +11,10 @@ pk_tool_main sprof_merge_main, sprof_show_main, sprof_overlap_main;
 
 // In these lists of flags, one that takes a value ends in `=`.
 
-// With these, a call for instrumentation profiles needs LLVM: for MemProf, for correlation, to add
-// samples, or to learn the release.
+// With these, a call for instrumentation profiles needs LLVM: for MemProf, for correlation, or to
+// add samples.
 static const char flags_for_llvm[] = "memory profiled-binary= binary-file= debug-info= debuginfod "
-                                     "correlate= supplement-instr-with-sample= version";
+                                     "correlate= supplement-instr-with-sample=";
 
 // The rest hold the flags that llvm-profdata 22 accepts and does nothing for.
 static const char ignored_by_all[] =
@@ -134,6 +134,8 @@ static const char help[] =
 int main(int argc, char **argv) {
   PK_AUTO(command_line) line = {0};
   pk_llvm_expand_arguments(argc, argv, add_word, &line);
+  // By `show --version`, scripts learn the release of LLVM.
+  line.needs_llvm |= line.words.size == 3 && measure_flag("version", flag_of(line.words.data[2]));
   const char *first = line.words.size > 1 ? line.words.data[1] : "";
   for (size_t i = 0; i < PK_COUNT(subcommands) && (line.is_sample || !line.needs_llvm); i++) {
     if (strcmp(first, subcommands[i].name) != 0 || subcommands[i].is_sample != line.is_sample)

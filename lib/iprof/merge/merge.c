@@ -102,11 +102,13 @@ static struct pk_error *judge(struct merger *merger) {
   if (!fails)
     return NULL;
   struct pk_error *error = pk_error_new("no profile can be merged");
-  if (bad) {
-    error->hint =
-        bad < total ? "--failure-mode=all merges the other inputs" : merger->errors.data[0]->hint;
-    pk_put_str(&error->unrecognized, pk_buffer_str(&merger->errors.data[0]->unrecognized));
-  }
+  if (!bad)
+    return error;
+  const struct pk_error *first = merger->errors.data[0];
+  error->hint = first->hint;
+  pk_put_str(&error->unrecognized, pk_buffer_str(&first->unrecognized));
+  if (!first->hint && !first->unrecognized.size && bad < total)
+    error->hint = "--failure-mode=all merges the other inputs";
   return error;
 }
 

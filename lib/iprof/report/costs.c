@@ -40,7 +40,8 @@ struct pk_error *pk_iprof_add_to_profile(const struct pk_iprof *counts,
                                          struct pk_profile *profile) {
   uint32_t blocks;
   PK_TRY(pk_profile_add_column(
-      profile, (struct pk_column_key){PK_STR("blocks"), .is_default = true}, &blocks));
+      profile, (struct pk_column_key){PK_STR("blocks"), .is_default = true, .is_exact = true},
+      &blocks));
   bool has_entry_counts = note_meaning(counts->flags, &profile->provenance);
   uint32_t calls = has_entry_counts ? pk_profile_add_calls_column(profile) : PK_NO_ID;
   profile->provenance.lacks_stacks = true;
