@@ -100,8 +100,9 @@ static struct pk_error *run(int argc, char **argv, bool *hands_on) {
     PK_TRY(refuse_idle_options(&show));
   struct pk_error *error = pk_iprof_load(common.operands.data[0], common.recover, &profile);
   *hands_on = pk_iprof_needs_llvm(error) && pk_iprof_can_hand_on(&common, &common.operands);
-  if (error && error->unrecognized.size && common.is_drop_in && !error->hint)
-    error->hint = "Perhaps you forgot to use the --sample or --memory option?";
+  if (error && error->unrecognized.size && common.is_drop_in)
+    pk_put_format(&error->cause,
+                  "note: Perhaps you forgot to use the --sample or --memory option?");
   PK_TRY(error);
   PK_TRY(pk_open_output(&common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_iprof_show(&profile, &show, output));
