@@ -38,19 +38,19 @@ set_target_properties(
                          VERSION ${PROJECT_VERSION}
                          SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-# Defines a string of export/web.h as files of export/web, one after another.
-function(embed_web name)
-  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/export/web/ OUTPUT_VARIABLE inputs)
+# Defines a string of export/web.h as a file of export/web, after the modules that it imports.
+file(GLOB_RECURSE web_files CONFIGURE_DEPENDS export/web/*)
+function(embed_web name file)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DNAME=${name} "-DINPUTS=${inputs}" -DOUTPUT=${output} -P
-            ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-    DEPENDS ${inputs} embed.cmake
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/export/web/${file}
+            -DOUTPUT=${output} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+    DEPENDS ${web_files} embed.cmake
     VERBATIM)
   target_sources(profkit PRIVATE ${output})
 endfunction()
 embed_web(pk_web_page page.html)
 embed_web(pk_web_style page.css)
-embed_web(pk_web_script dom.js profile.js units.js colors.js search.js flame_painter.js
-          flame_graph.js table.js functions.js utilization.js main.js)
+embed_web(pk_web_script main.js)
+embed_web(pk_web_svg_script svg/picture.js)

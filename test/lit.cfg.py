@@ -93,6 +93,7 @@ PROGRAMS = {
     "cg-annotate": "cg_annotate",
     "callgrind-annotate": "callgrind_annotate",
     "chromium": "chromium",
+    "firefox": "firefox-esr",
     "pprof": "pprof",
     "uftrace": "uftrace",
     "linux-perf": "perf",

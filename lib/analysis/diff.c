@@ -46,8 +46,11 @@ struct pk_error *pk_diff_prepare(const struct pk_diff_options *options,
                                                                   : NULL;
   if (is_page(options->format) && table_flag)
     return pk_error_new("--%s is for tables; a flame graph shows every function", table_flag);
-  profiles->details =
-      PK_KEEP_FILES | PK_KEEP_RUNS | (options->format == HTML ? PK_KEEP_CALLERS : 0);
+  if (options->format == HTML)
+    return pk_page_prepare(&options->page, profiles);
+  if (options->page.embeds_source || options->page.source_folders.size)
+    return pk_error_new("--source and --source-dir are for the HTML page");
+  profiles->details = PK_KEEP_FILES | PK_KEEP_RUNS;
   return NULL;
 }
 
@@ -301,16 +304,18 @@ static struct pk_error *write_rows(struct diff *diff, struct pk_buffer *caption,
 struct pk_error *pk_diff_write(const struct pk_diff_options *options, struct pk_profiles *profiles,
                                struct pk_output *output) {
   PK_AUTO(diff) diff = {options, profiles, PK_MAX(options->metric, PK_METRIC_SELF)};
-  unsigned parts = PK_COSTS_RUNS | (options->format == HTML ? PK_COSTS_ARCS : 0);
+  if (is_page(options->format))
+    pk_profiles_tell_titles_apart(profiles);
   unsigned threads = profiles->options->common->threads;
-  PK_TRY(pk_costs_add_up(&diff.old, &profiles->data[0], parts, threads));
-  PK_TRY(pk_costs_add_up(&diff.new, &profiles->data[1], parts, threads));
+  PK_TRY(pk_costs_add_up(&diff.old, &profiles->data[0], PK_COSTS_RUNS, threads));
+  PK_TRY(pk_costs_add_up(&diff.new, &profiles->data[1], PK_COSTS_RUNS, threads));
   PK_TRY(check_comparable(&diff));
   pk_costs_average(&diff.old);
   pk_costs_average(&diff.new);
 
   bool has_captions = pk_is_for_people(options->format) || is_page(options->format);
-  pk_tell_of_events(profiles, has_captions);
+  if (options->format != HTML)
+    pk_tell_of_events(profiles, has_captions);
   pk_tell_of_clocks(profiles, has_captions);
   pk_tell_of_tracing(profiles, has_captions);
   tell_of_unnamed_modules(&diff, has_captions);
@@ -319,13 +324,18 @@ struct pk_error *pk_diff_write(const struct pk_diff_options *options, struct pk_
   // The headings give the totals as they were recorded.
   PK_AUTO(pk_buffer) caption = {0};
   put_headings(&diff, &caption);
-  if (options->normalizes)
+  uint64_t unscaled_total = options->normalizes ? diff.old.total : 0;
+  // The HTML page scales each event by itself.
+  if (options->normalizes && options->format != HTML)
     normalize(&diff);
   if (!is_page(options->format))
     return write_rows(&diff, &caption, output);
   struct pk_page page = {.costs = &diff.new,
                          .baseline = &diff.old,
                          .table_metric = diff.metric,
-                         .color_metric = options->metric < 0 ? PK_METRIC_TOTAL : options->metric};
-  return (options->format == HTML ? pk_write_html : pk_write_svg)(&page, output);
+                         .color_metric = options->metric < 0 ? PK_METRIC_TOTAL : options->metric,
+                         .unscaled_total = unscaled_total};
+  if (options->format == SVG)
+    return pk_write_svg(&page, output);
+  return pk_page_write_costs(&options->page, profiles, page, options->new_executable, output);
 }

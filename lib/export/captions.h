@@ -4,10 +4,10 @@
 
 #include "profkit/export/pages.h"
 
-// As markup. A comparison names both profiles.
+// A comparison names both profiles.
 void pk_put_page_title(struct pk_buffer *out, const struct pk_page *page);
 
-// As markup: the filters, notes and estimates of the profiles, a sentence per line.
+// The filters, notes and estimates of the profiles, a sentence per line.
 void pk_put_page_caveats(struct pk_buffer *out, const struct pk_page *page);
 
 #endif

@@ -26,10 +26,10 @@ void pk_put_markup_text(struct pk_buffer *out, struct pk_str text) {
   }
 }
 
-void pk_put_script_string(struct pk_buffer *out, struct pk_str text) {
+void pk_put_script_string(struct pk_buffer *out, struct pk_str text, const char *kept) {
   PK_AUTO(pk_buffer) printable = {0};
   PK_AUTO(pk_buffer) json = {0};
-  pk_put_printable(&printable, text, "");
+  pk_put_printable(&printable, text, kept);
   pk_put_json_string(&json, pk_buffer_str(&printable));
   PK_FOR_EACH (c, json) {
     if (*c == '<')

@@ -1,5 +1,6 @@
-// A static flame graph, callers above callees. Its size is bounded: siblings too narrow to see
-// share one box, and a note counts the levels that are too deep to draw.
+// A flame graph, callers above callees. Its size is bounded: siblings too narrow to see share one
+// box, and a note counts the levels that are too deep to draw. The picture is whole without its
+// script, web/svg/picture.js, which adds zoom and search.
 #include "profkit/export/pages.h"
 
 #include "captions.h"
@@ -8,6 +9,7 @@
 #include "profkit/export/markup.h"
 #include "profkit/support/base/escape.h"
 #include "profkit/support/table/table.h"
+#include "web.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -26,6 +28,7 @@ struct picture {
 struct box {
   double left, width;
   uint32_t row;
+  bool is_group; // of narrow siblings
 };
 
 static void put_change(struct pk_buffer *out, const char *unit, uint64_t old, uint64_t now) {
@@ -51,6 +54,7 @@ static void put_figures(struct pk_buffer *out, const struct pk_page *page,
   if (page->baseline) {
     int metric = page->color_metric;
     pk_put(out, !flame->cost ? "gone, " : !flame->old_cost ? "new, " : "");
+    pk_put(out, page->unscaled_total ? "scaled, " : "");
     put_change(out, pk_metric_unit(metric, costs), value_of(metric, flame->old_cost),
                value_of(metric, flame->cost));
   } else {
@@ -60,7 +64,7 @@ static void put_figures(struct pk_buffer *out, const struct pk_page *page,
   }
 }
 
-// The colours are those of web/colors.js in its light theme.
+// The colours are those of the HTML page's light theme.
 static void put_name_fill(struct pk_buffer *out, struct pk_str name) {
   uint32_t hash = 0;
   for (size_t i = 0; i < name.size; i++)
@@ -104,7 +108,9 @@ static void put_label(struct pk_buffer *out, struct box box, const char *mark, s
 static void put_flame(struct picture *picture, const struct pk_flame *flame, struct pk_str name,
                       struct box box) {
   struct pk_buffer *out = &picture->boxes;
-  pk_put(out, "<g><title>");
+  // The rectangle's own figures are too coarse to zoom in on.
+  pk_put_format(out, "<g data-span=\"%.6f %.6f\"%s><title>", box.left, box.width,
+                box.is_group ? " class=\"group\"" : "");
   pk_put_markup_text(out, name);
   pk_put(out, " (");
   put_figures(out, &picture->page, flame);
@@ -113,7 +119,7 @@ static void put_flame(struct picture *picture, const struct pk_flame *flame, str
   if (picture->page.baseline)
     put_change_fill(out, value_of(picture->page.color_metric, flame->old_cost),
                     value_of(picture->page.color_metric, flame->cost));
-  else if (box.row)
+  else if (box.row && !box.is_group)
     put_name_fill(out, name);
   else
     pk_put(out, neutral_fill);
@@ -139,7 +145,7 @@ static size_t put_narrow_flames(struct picture *picture, const struct pk_flames 
     PK_AUTO(pk_buffer) name = {0};
     pk_put_format(&name, "[%zu too narrow to draw]", count);
     put_flame(picture, &sum, pk_buffer_str(&name),
-              (struct box){left, sum.width * scale, sum.depth + 1});
+              (struct box){left, sum.width * scale, sum.depth + 1, .is_group = true});
   }
   return at;
 }
@@ -182,10 +188,13 @@ static struct pk_str take_row(struct pk_str *text) {
 
 static void put_total(struct pk_buffer *out, const struct pk_page *page) {
   const struct pk_costs *costs = page->costs;
-  pk_put_costs_heading(out, costs);
+  PK_AUTO(pk_buffer) heading = {0};
+  pk_put_costs_heading(&heading, costs);
+  pk_put_printable(out, pk_buffer_str(&heading), "");
   pk_put(out, ": ");
   if (page->baseline) {
-    put_change(out, pk_costs_unit(costs), page->baseline->total, costs->total);
+    uint64_t old_total = page->unscaled_total ? page->unscaled_total : page->baseline->total;
+    put_change(out, pk_costs_unit(costs), old_total, costs->total);
     pk_put_format(
         out, ". Red grew and blue shrank, by %s; widths leave room for both old and new costs.",
         pk_metric_name(page->color_metric));
@@ -196,11 +205,9 @@ static void put_total(struct pk_buffer *out, const struct pk_page *page) {
   }
 }
 
-// The lines under the title as markup, each ending in a newline.
+// The lines under the title, each ending in a newline.
 static void put_notes(struct pk_buffer *out, const struct picture *picture) {
-  PK_AUTO(pk_buffer) figures = {0};
-  put_total(&figures, &picture->page);
-  pk_put_markup_text(out, pk_buffer_str(&figures));
+  put_total(out, &picture->page);
   pk_put_char(out, '\n');
   pk_put_page_caveats(out, &picture->page);
   if (picture->levels_left_out)
@@ -220,12 +227,14 @@ struct pk_error *pk_write_svg(const struct pk_page *page, struct pk_output *outp
   uint32_t top = MARGIN + LINE_HEIGHT;
   pk_put_format(&heading, "<text x=\"%d\" y=\"%u\" font-size=\"16\" font-weight=\"bold\">", MARGIN,
                 top);
-  pk_put_page_title(&heading, page);
+  PK_AUTO(pk_buffer) title = {0};
+  pk_put_page_title(&title, page);
+  pk_put_markup_text(&heading, pk_buffer_str(&title));
   pk_put(&heading, "</text>\n");
   for (struct pk_str rest = pk_buffer_str(&notes); rest.size;) {
     top += LINE_HEIGHT;
     pk_put_format(&heading, "<text x=\"%d\" y=\"%u\">", MARGIN, top);
-    pk_put_str(&heading, take_row(&rest));
+    pk_put_markup_text(&heading, take_row(&rest));
     pk_put(&heading, "</text>\n");
   }
   top += MARGIN;
@@ -240,10 +249,13 @@ struct pk_error *pk_write_svg(const struct pk_page *page, struct pk_output *outp
                 PAGE_WIDTH, height, PAGE_WIDTH, height);
   pk_put_str(out, pk_buffer_str(&heading));
   pk_put_format(out,
-                "<g transform=\"translate(%d %u)\" font-family=\"monospace\" font-size=\"11\">\n",
+                "<g id=\"frames\" transform=\"translate(%d %u)\" font-family=\"monospace\" "
+                "font-size=\"11\">\n",
                 MARGIN, top);
   PK_TRY(pk_output_write(output, pk_buffer_str(&boxes)));
-  return pk_output_write(output, PK_STR("</g>\n</svg>\n"));
+  pk_put(out, "</g>\n<script><![CDATA[\n'use strict';\n");
+  pk_put_str(out, pk_web_svg_script);
+  return pk_output_write(output, PK_STR("]]></script>\n</svg>\n"));
 }
 
 static struct pk_error *write_flame_graph(const struct pk_costs *costs, struct pk_output *output) {

@@ -4,6 +4,6 @@
 
 #include "profkit/support/base/str.h"
 
-extern const struct pk_str pk_web_page, pk_web_style, pk_web_script;
+extern const struct pk_str pk_web_page, pk_web_style, pk_web_script, pk_web_svg_script;
 
 #endif

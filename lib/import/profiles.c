@@ -16,16 +16,22 @@ void pk_profiles_cleanup(struct pk_profiles *profiles) {
   pk_functions_cleanup(&profiles->functions);
   pk_pipe_copies_cleanup(&profiles->pipes);
   pk_error_free(profiles->step_refusal);
+  pk_id_vector_cleanup(&profiles->first_paths);
 }
 
-// The last part of the first path, which may end in a slash.
+// Takes the last part off a path, which may end in slashes.
+static struct pk_str take_last_part(struct pk_str *path) {
+  while (path->size > 1 && path->data[path->size - 1] == '/')
+    path->size--;
+  const char *slash = memrchr(path->data, '/', path->size);
+  struct pk_str part = slash ? pk_str_between(slash + 1, pk_str_end(*path)) : *path;
+  path->size = slash ? (size_t)(slash - path->data) : 0;
+  return part;
+}
+
 static void put_title(struct pk_buffer *out, struct pk_arguments paths) {
-  struct pk_str path = pk_str_of(paths.data[0]);
-  while (path.size > 1 && path.data[path.size - 1] == '/')
-    path.size--;
-  const char *slash = memrchr(path.data, '/', path.size);
-  path = slash ? pk_str_between(slash + 1, pk_str_end(path)) : path;
-  pk_put_format(out, "%.*s", (int)path.size, path.data);
+  struct pk_str path = pk_str_of(paths.data[0]), name = take_last_part(&path);
+  pk_put_format(out, "%.*s", (int)name.size, name.data);
   if (paths.size > 1)
     pk_put_format(out, " and %zu more", paths.size - 1);
 }
@@ -68,6 +74,7 @@ struct pk_error *pk_profiles_append(struct pk_profiles *profiles, struct pk_argu
   }
   PK_PUSH(*profiles, (struct pk_profile){&profiles->functions, profiles->details, options->event,
                                          .slowest = {profiles->slowest_limit, &profiles->focus}});
+  PK_PUSH(profiles->first_paths, pk_intern_text(&profiles->functions, pk_str_of(titles.data[0])));
   describe_import(options, titles, &PK_LAST(*profiles).provenance);
   return NULL;
 }
@@ -132,6 +139,32 @@ struct pk_error *pk_profiles_read_each(struct pk_profiles *profiles, struct pk_a
     PK_TRY(read_source(profiles, source));
   }
   return NULL;
+}
+
+void pk_profiles_tell_titles_apart(struct pk_profiles *profiles) {
+  struct pk_buffer *titles[] = {&profiles->data[0].provenance.title,
+                                &profiles->data[1].provenance.title};
+  if (!pk_str_equal(pk_buffer_str(titles[0]), pk_buffer_str(titles[1])))
+    return;
+  struct pk_str paths[2], parts[2];
+  for (size_t i = 0; i < 2; i++)
+    paths[i] = pk_text(&profiles->functions, profiles->first_paths.data[i]);
+  size_t depth = 0;
+  do {
+    parts[0] = take_last_part(&paths[0]);
+    parts[1] = take_last_part(&paths[1]);
+    depth++;
+  } while (pk_str_equal(parts[0], parts[1]) && (paths[0].size || paths[1].size));
+  for (size_t i = 0; i < 2; i++) {
+    struct pk_buffer title = {0};
+    if (pk_str_equal(parts[0], parts[1]))
+      pk_put(&title, i ? "new " : "old ");
+    else if (parts[i].size)
+      pk_put_format(&title, "%.*s/%s", (int)parts[i].size, parts[i].data, depth > 2 ? "…/" : "");
+    pk_put_format(&title, "%s", titles[i]->data);
+    pk_buffer_cleanup(titles[i]);
+    *titles[i] = title;
+  }
 }
 
 struct pk_error *pk_profiles_read_runs(struct pk_profiles *profiles, struct pk_arguments paths,

@@ -280,7 +280,7 @@ static struct pk_error *find_latencies(struct pk_costs *costs, unsigned threads)
   PK_AUTO_FREE uint32_t *offsets = find_run_offsets(costs);
   PK_AUTO_FREE uint32_t *groups = PK_NEW(uint32_t, count);
   for (uint32_t key = 0; key < count; key++) {
-    uint32_t node = profile->duration_nodes.size ? profile->duration_nodes.data[key] : key;
+    uint32_t node = pk_duration_node(profile, key);
     groups[key] = node == PK_NO_ID ? dropped : offsets[node] + pk_node_function(profile, node);
   }
   costs->latencies = PK_NEW(struct pk_latency, dropped + 1);

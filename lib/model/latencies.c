@@ -78,20 +78,23 @@ struct pk_error *pk_latencies_settle(struct pk_latencies *latencies) {
   return NULL;
 }
 
-static void feed_narrow(struct pk_rank_search *search, const uint32_t *durations, size_t count) {
+static void pass_narrow(pk_duration_taker *take, void *context, const uint32_t *durations,
+                        size_t count) {
   uint64_t widened[BLOCK_DURATIONS];
   for (size_t first = 0; first < count; first += BLOCK_DURATIONS) {
     size_t size = PK_MIN(count - first, BLOCK_DURATIONS);
     for (size_t i = 0; i < size; i++)
       widened[i] = durations[first + i];
-    pk_rank_search_feed(search, widened, size);
+    take(context, widened, size);
   }
 }
 
-static struct pk_error *feed_series(struct pk_rank_search *search, const struct pk_spool *spool,
-                                    const struct pk_latency_series *series) {
-  feed_narrow(search, series->narrow.data, series->narrow.size);
-  pk_rank_search_feed(search, series->wide.data, series->wide.size);
+struct pk_error *pk_latencies_read(const struct pk_latencies *latencies, uint32_t key,
+                                   pk_duration_taker *take, void *context) {
+  const struct pk_latency_series *series = &latencies->by_key.data[key];
+  const struct pk_spool *spool = latencies->spool;
+  pass_narrow(take, context, series->narrow.data, series->narrow.size);
+  take(context, series->wide.data, series->wide.size);
   struct block_header header;
   for (uint64_t end = series->spilled_end; end; end = header.previous_end) {
     union {
@@ -102,11 +105,15 @@ static struct pk_error *feed_series(struct pk_rank_search *search, const struct 
     size_t size = (size_t)header.count * header.width;
     PK_TRY(pk_spool_read(spool, end - sizeof header - size, &block, size));
     if (header.width == 4)
-      feed_narrow(search, block.narrow, header.count);
+      pass_narrow(take, context, block.narrow, header.count);
     else
-      pk_rank_search_feed(search, block.wide, header.count);
+      take(context, block.wide, header.count);
   }
   return NULL;
+}
+
+static void feed_search(void *search, const uint64_t *durations, size_t count) {
+  pk_rank_search_feed(search, durations, count);
 }
 
 // `members` are the keys of one result.
@@ -120,7 +127,7 @@ static struct pk_error *find_percentiles(const struct pk_latencies *latencies,
                                 (uint64_t)((pk_u128)result->calls * percents[i] / 100)};
   while (pk_rank_search_start_pass(search)) {
     for (size_t i = 0; i < count; i++)
-      PK_TRY(feed_series(search, latencies->spool, &latencies->by_key.data[members[i].value]));
+      PK_TRY(pk_latencies_read(latencies, (uint32_t)members[i].value, feed_search, search));
     pk_rank_search_narrow(search);
   }
   for (size_t i = 0; i < PK_PERCENTILES; i++)

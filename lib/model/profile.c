@@ -118,7 +118,7 @@ uint32_t pk_profile_child(struct pk_profile *profile, uint32_t parent, uint32_t 
 
 struct pk_error *pk_profile_add_single_call(struct pk_profile *profile, uint32_t node,
                                             struct pk_single_call call) {
-  if (pk_slowest_wants(&profile->slowest, call.duration))
+  if (profile->slowest.limit)
     pk_slowest_offer(profile, node, call);
   if (!(profile->details & PK_KEEP_DURATIONS))
     return NULL;

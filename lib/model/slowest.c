@@ -4,7 +4,9 @@
 
 void pk_slowest_cleanup(struct pk_slowest *slowest) {
   free(slowest->calls.data);
-  free(slowest->heap.data);
+  PK_FOR_EACH (heap, slowest->heaps)
+    pk_slowest_heap_cleanup(heap);
+  free(slowest->heaps.data);
   free(slowest->node_states.data);
 }
 
@@ -23,18 +25,22 @@ static bool passes_focus(struct pk_profile *profile, uint32_t node) {
 
 void pk_slowest_offer(struct pk_profile *profile, uint32_t node, struct pk_single_call call) {
   struct pk_slowest *slowest = &profile->slowest;
-  if (slowest->focus && !passes_focus(profile, node))
+  uint32_t group =
+      profile->details & PK_KEEP_SLOWEST_BY_FUNCTION ? pk_node_function(profile, node) : 0;
+  PK_GROW_TO(slowest->heaps, group);
+  struct pk_slowest_heap *heap = &slowest->heaps.data[group];
+  bool is_full = heap->size >= slowest->limit;
+  if ((is_full && call.duration <= heap->data[0].key) ||
+      (slowest->focus && !passes_focus(profile, node)))
     return;
   call.function = pk_node_function(profile, node);
-  if (slowest->heap.size < slowest->limit) {
-    PK_RESERVE(slowest->heap, 1);
-    pk_heap_push(slowest->heap.data, slowest->heap.size++,
-                 (struct pk_keyed){call.duration, slowest->calls.size});
+  if (!is_full) {
+    PK_RESERVE(*heap, 1);
+    pk_heap_push(heap->data, heap->size++, (struct pk_keyed){call.duration, slowest->calls.size});
     PK_PUSH(slowest->calls, call);
     return;
   }
-  uint64_t place = slowest->heap.data[0].value;
+  uint64_t place = heap->data[0].value;
   slowest->calls.data[place] = call;
-  pk_heap_replace_top(slowest->heap.data, slowest->heap.size,
-                      (struct pk_keyed){call.duration, place});
+  pk_heap_replace_top(heap->data, heap->size, (struct pk_keyed){call.duration, place});
 }

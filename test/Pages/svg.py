@@ -1,4 +1,4 @@
-# The flame graph is well-formed and static, and its boxes have the profile's totals.
+# The flame graph is well-formed and whole without its script, and has the profile's totals.
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 import sys
 from xml.etree import ElementTree
@@ -11,7 +11,7 @@ def draw(*arguments, tool="prof-convert"):
     """The lines of the heading, and each box's attributes by its title."""
     root = ElementTree.fromstring(run(tool, "--format=svg", *arguments))
     tags = {element.tag.split("}")[1] for element in root.iter()}
-    expect(tags, {"svg", "g", "title", "rect", "text"})
+    expect(tags, {"svg", "g", "title", "rect", "text", "script"})
     boxes = {box[0].text: box[1].attrib for box in root.findall("{*}g/{*}g")}
     return [line.text for line in root.findall("{*}text")], boxes
 
@@ -56,6 +56,12 @@ expect(
         "save (new, 0 to 150 samples)": (2, 82, 11, "grew"),
     },
 )
+
+heading, boxes = draw(
+    "--normalize", write_profile("half.prof", {"main": 500}), new, tool="prof-diff"
+)
+assert heading[1].startswith("Samples in new.prof: 500 to 1000 samples, +100.00%."), heading
+assert "all (scaled, 1000 to 1000 samples, +0.00%)" in boxes, boxes
 
 _, boxes = draw(write_profile("<b>&.prof", {**ODD, "not-xml\uffff": 10}))
 expect({title.rsplit(" (")[0] for title in boxes}, {"all", r"not-xml\xef\xbf\xbf", *ODD_TEXTS})

@@ -1,146 +1,114 @@
-"""Uses an HTML report in headless Chromium with real keys and clicks, over DevTools' pipe."""
+"""Uses a page in a browser as a reader would, and reads what it shows."""
 
-import base64
 import json
-import os
-import subprocess
-import tempfile
-from pathlib import Path
+import time
 
-from page_inputs import expect
-
-FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
---disable-component-update --disable-sync --disable-dev-shm-usage --remote-debugging-pipe""".split()
 ROW_HEIGHT = 19
-KEY_CODES = {"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27}
-KEY_CODES.update(ArrowLeft=37, ArrowUp=38, ArrowRight=39, ArrowDown=40)
+PATIENCE = 60  # seconds; only a failing test waits that long
+
+
+def eventually(read, expected):
+    """Waits until `read` gives the value."""
+    deadline = time.monotonic() + PATIENCE
+    while (actual := read()) != expected:
+        assert time.monotonic() < deadline, f"expected {expected!r}, got {actual!r}"
+        time.sleep(0.02)
 
 
 class Page:
-    """A context that fails if a page throws, logs an error or asks for anything but itself."""
+    def __init__(self, browser):
+        self.browser, self.size = browser, None
+        self.evaluate = browser.evaluate
 
-    def __init__(self, chromium):
-        self.folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        command = [chromium, *FLAGS, f"--user-data-dir={self.folder.name}"]
-        if os.geteuid() == 0:
-            command.append("--no-sandbox")
-        # Chromium reads descriptor 3 and writes 4.
-        self.process = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh", *command],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+    def open(self, path, fragment="", width=1300, height=900):
+        if self.size != (width, height):
+            self.size = width, height
+            self.browser.resize(width, height)
+        self.browser.open(path, fragment)
+        self.settle()
+
+    def settle(self):
+        """Waits until the graphs are whole."""
+        self.evaluate(
+            """new Promise(done => requestAnimationFrame(function check() {
+              document.querySelector('[aria-busy=true]:not([hidden])') ?
+                  requestAnimationFrame(check) : done();
+            }))"""
         )
-        self.unread, self.last_id, self.session, self.url = b"", 0, {}, None
-        self.is_loaded, self.problems = False, []
-        target = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", **target, flatten=True)
-        for domain in "Page", "Runtime", "Log", "Network":
-            self.call(f"{domain}.enable")
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.stdin.close()
-        self.process.wait(timeout=60)
-        self.folder.cleanup()
-        expect(self.problems, [])
-
-    def receive(self):
-        while b"\0" not in self.unread:
-            chunk = self.process.stdout.read1()
-            assert chunk, "Chromium has gone"
-            self.unread += chunk
-        text, self.unread = self.unread.split(b"\0", 1)
-        message = json.loads(text)
-        event, details = message.get("method"), message.get("params")
-        self.is_loaded |= event == "Page.loadEventFired"
-        if (
-            event == "Runtime.exceptionThrown"
-            or (event == "Log.entryAdded" and details["entry"]["level"] == "error")
-            or (event == "Network.requestWillBeSent" and self.is_elsewhere(details["request"]))
-        ):
-            self.problems.append(details)
-        return message
-
-    def is_elsewhere(self, request):
-        return request["url"] != self.url and not request["url"].startswith("data:")
-
-    def call(self, method, **params):
-        self.last_id += 1
-        request = {"id": self.last_id, "method": method, "params": params, **self.session}
-        self.process.stdin.write(json.dumps(request).encode() + b"\0")
-        self.process.stdin.flush()
-        while (message := self.receive()).get("id") != self.last_id:
-            pass
-        assert "error" not in message, message
-        return message["result"]
-
-    def open(self, path, scheme="light", width=1200, height=900):
-        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        self.call("Emulation.setDeviceMetricsOverride", **metrics)
-        features = [{"name": "prefers-color-scheme", "value": scheme}]
-        self.call("Emulation.setEmulatedMedia", features=features)
-        self.url, self.is_loaded = Path(path).resolve().as_uri(), False
-        self.call("Page.navigate", url=self.url)
-        while not self.is_loaded:
-            self.receive()
-        self.evaluate("new Promise(requestAnimationFrame)")
-        expect(self.problems, [])
-
-    def evaluate(self, code):
-        reply = self.call(
-            "Runtime.evaluate", expression=code, returnByValue=True, awaitPromise=True
-        )
-        assert "exceptionDetails" not in reply, reply
-        return reply["result"].get("value")
+        assert not self.browser.problems, self.browser.problems
 
     def each(self, selector, expression):
-        """The value of an expression of `e` for each element."""
-        elements = f"document.querySelectorAll({json.dumps(selector)})"
-        return self.evaluate(f"Array.from({elements}, e => {expression})")
+        """The value of an expression of `e` for each element that is shown."""
+        elements = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        return self.evaluate(f"{elements}.filter(e => e.checkVisibility()).map(e => {expression})")
 
     def texts(self, selector):
-        """Of the elements that are shown."""
-        texts = self.each(selector, "e.getClientRects().length ? e.textContent : null")
-        return [text for text in texts if text is not None]
+        return self.each(selector, "e.textContent")
+
+    def text(self, selector):
+        return "".join(self.texts(selector))
 
     def rows(self, table):
-        return self.each(f"{table} tbody tr", "Array.from(e.cells, cell => cell.textContent)")
+        cells = "[...e.cells].filter(c => c.checkVisibility())"
+        text = "(c.querySelector('.name') ?? c).textContent"
+        return self.each(f"{table} tbody tr", f"{cells}.map(c => {text})")
 
     def names(self, table):
         return [row[0] for row in self.rows(table)]
 
+    def is_in_sight(self, selector):
+        """Whether the element's middle is on the screen, with nothing over it."""
+        hit = "document.elementFromPoint(r.x + r.width / 2, r.y + r.height / 2)"
+        return self.each(selector, f"(r => e.contains({hit}))(e.getBoundingClientRect())") == [True]
+
     def bounds(self, selector):
         place = "(e.scrollIntoView({block: 'nearest'}), e.getBoundingClientRect().toJSON())"
-        return self.each(selector, place)[0]
-
-    def point(self, x, y, click):
-        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
-        for kind in ["mousePressed", "mouseReleased"] if click else []:
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        return self.each(
+            selector, f"e === document.querySelector({json.dumps(selector)}) && {place}"
+        )[0]
 
     def click(self, selector):
         box = self.bounds(selector)
-        self.point(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, click=True)
+        self.browser.point(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, clicks=1)
+        self.settle()
 
-    def frame_at(self, across, row, click=False):
-        """The lines of the tooltip at a fraction of the graph's width."""
-        box = self.bounds("#flames")
-        self.point(box["x"] + across * box["width"], box["y"] + (row + 0.5) * ROW_HEIGHT, click)
-        return self.texts("#tooltip > *")
+    def press(self, *keys):
+        self.browser.press(*keys)
+        self.settle()
+
+    def choose(self, selector, start):
+        """Chooses the option of a list whose text starts so."""
+        option = f"[...e.options].find(o => o.text.startsWith({json.dumps(start)}))"
+        self.each(selector, f"(e.value = {option}.value, e.dispatchEvent(new Event('change')))")
+        self.settle()
+
+    def back(self):
+        self.evaluate("new Promise(done => { onpopstate = () => done(); history.back(); })")
+        self.settle()
+
+    def point_at_frame(self, across, row, clicks=0, graph="#graph"):
+        """Rows count from the root, which for the callers is at the bottom."""
+        box, distance = self.bounds(f"{graph} canvas"), (row + 0.5) * ROW_HEIGHT
+        y = box["y"] + distance if graph == "#graph" else box["bottom"] - distance
+        self.browser.point(box["x"] + across * box["width"], y, clicks)
+        self.settle()
+
+    def description(self, holder):
+        """The name and the lines of figures in the tooltip or below the graph."""
+        lines = self.each(
+            f"{holder} .figures", "[...e.children].map(c => c.textContent).join(': ')"
+        )
+        return self.texts(f"{holder} .name") + lines
+
+    def frame_at(self, across, row, graph="#graph"):
+        self.point_at_frame(across, row, graph=graph)
+        return self.description("#tooltip")
+
+    def name_at(self, across, row, graph="#graph"):
+        return "".join(self.frame_at(across, row, graph)[:1])
 
     def color_at(self, across, row):
         """Red, green, blue and alpha, from below the label."""
-        place = f"{across} * e.width, {(row + 1) * ROW_HEIGHT - 2}"
-        return self.each("#flames", f"[...e.getContext('2d').getImageData({place}, 1, 1).data]")[0]
-
-    def press(self, *keys):
-        for key in keys:
-            text = "\r" if key == "Enter" else "" if key in KEY_CODES else key
-            event = {"key": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0)}
-            self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
-            self.call("Input.dispatchKeyEvent", type="keyUp", **event)
-
-    def save_screenshot(self, path):
-        Path(path).write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+        place = f"{across} * e.width, {(row + 1) * ROW_HEIGHT - 4}"
+        pixel = f"[...e.getContext('2d').getImageData({place}, 1, 1).data]"
+        return self.each("#graph canvas", pixel)[0]

@@ -5,7 +5,7 @@
 static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_common_options) common = {0};
   PK_AUTO(pk_import_options) import = {&common};
-  struct pk_diff_options diff = {.format = -1, .metric = -1, .sort = -1, .top = UINT64_MAX};
+  PK_AUTO(pk_diff_options) diff = {.format = -1, .metric = -1, .sort = -1, .top = UINT64_MAX};
   PK_AUTO(pk_arguments) baselines = {0};
   const struct pk_option options[] = {
       {"baseline", 0, "FILE", "an old run; repeatable. All other inputs are then new runs",
@@ -22,6 +22,8 @@ static struct pk_error *run(int argc, char **argv) {
       {"sort", 0, "KEY", "(default: change, in either direction)", .choice = &diff.sort,
        .choices = pk_diff_sort_names},
       PK_SHORT_NAMES_OPTION(import.shortens_names),
+      PK_SOURCE_OPTION(diff.page),
+      PK_SOURCE_FOLDER_OPTION(diff.page.source_folders),
       {"old-exe", 0, "FILE", "--exe for OLD alone", .text = &diff.old_executable},
       {"new-exe", 0, "FILE", "--exe for NEW alone", .text = &diff.new_executable},
   };

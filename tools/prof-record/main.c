@@ -1,7 +1,7 @@
 #include "profkit/analysis/captions.h"
 #include "profkit/analysis/exports.h"
+#include "profkit/analysis/page.h"
 #include "profkit/analysis/views.h"
-#include "profkit/export/pages.h"
 #include "profkit/import/wrong_kind.h"
 #include "profkit/record/recording.h"
 #include "profkit/support/base/diagnostics.h"
@@ -15,6 +15,7 @@ struct record {
   struct pk_common_options common;
   struct pk_import_options import;
   struct pk_record_options options;
+  struct pk_page_options page;
   struct pk_arguments command;
   int format;
   unsigned runs;
@@ -49,6 +50,8 @@ static struct pk_error *choose_format(struct record *record) {
   if (record->format < 0)
     return pk_error_new(
         "choose a format with -f, or with an extension such as .pprof, .html or .svg");
+  if (record->page.embeds_source && record->format != HTML)
+    return pk_error_new("--source is for the HTML page; add -o report.html");
   return NULL;
 }
 
@@ -63,6 +66,7 @@ static struct pk_error *parse_options(int argc, char **argv, struct record *reco
        .number = &record->runs},
       {"format", 'f', "FORMAT", "(default: by the output's extension)", .choice = &record->format,
        .choices = formats},
+      PK_SOURCE_OPTION(record->page),
       {"top", 0, "N", "print this many functions afterwards; 0 for all (default: 15)",
        .count = &record->top},
       {"quiet", 'q', NULL,
@@ -107,8 +111,9 @@ static struct pk_error *start(struct record *record) {
       (record->runs > 1 || strcmp(pk_recording_recorder(record->recording), "xray") != 0))
     return pk_error_new("%s is a timeline, which takes one run and --with=xray",
                         pk_export_names[record->format]);
-  record->profiles.details =
-      record->format == HTML ? PK_KEEP_CALLERS : pk_exports[record->format]->details;
+  if (record->format == HTML)
+    return pk_page_prepare(&record->page, &record->profiles);
+  record->profiles.details = pk_exports[record->format]->details;
   return NULL;
 }
 
@@ -116,13 +121,6 @@ static struct pk_error *write_timeline(struct record *record) {
   struct pk_arguments paths;
   PK_TRY(pk_recording_files(record->recording, &record->import, &paths));
   return pk_export_inputs(paths, &record->import, record->format, 0);
-}
-
-static struct pk_error *write_page(struct pk_profiles *profiles, struct pk_output *output) {
-  PK_AUTO(pk_costs) costs = {0};
-  PK_TRY(pk_costs_add_up(&costs, profiles->data, PK_COSTS_IN_ORDER | PK_COSTS_ARCS,
-                         profiles->options->common->threads));
-  return pk_write_html(&(struct pk_page){&costs}, output);
 }
 
 static struct pk_error *record_and_save(struct record *record) {
@@ -140,7 +138,7 @@ static struct pk_error *record_and_save(struct record *record) {
   if (is_timeline(record))
     return write_timeline(record);
   PK_TRY(record->format == HTML
-             ? write_page(&record->profiles, output)
+             ? pk_page_write(&record->page, &record->profiles, output)
              : pk_export_profile(&record->profiles, pk_exports[record->format], output));
   return pk_output_commit(output);
 }

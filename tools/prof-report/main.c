@@ -1,8 +1,7 @@
-#include "profkit/analysis/captions.h"
+#include "profkit/analysis/page.h"
 #include "profkit/analysis/short_names.h"
 #include "profkit/analysis/views.h"
 #include "profkit/export/formats.h"
-#include "profkit/export/pages.h"
 #include "profkit/import/wrong_kind.h"
 
 enum { HTML = PK_REPORT_MARKDOWN + 1 };
@@ -12,6 +11,7 @@ struct report {
   struct pk_common_options common;
   struct pk_import_options import;
   struct pk_view_options table;
+  struct pk_page_options page;
 };
 
 static void report_cleanup(struct report *report) {
@@ -34,8 +34,8 @@ static struct pk_error *parse_options(int argc, char **argv, struct report *repo
        .choice = &table->sort, .choices = pk_sort_key_names},
       {"depth", 0, "N", "print at most N levels of the tree", .count = &table->depth},
       PK_SHORT_NAMES_OPTION(report->import.shortens_names),
-      {"source-dir", 0, "FOLDER", "where --view=source looks for files first; repeatable",
-       .list = &table->source_folders},
+      PK_SOURCE_OPTION(report->page),
+      PK_SOURCE_FOLDER_OPTION(table->source_folders),
   };
   const struct pk_command command = {
       .usage = "[options] INPUT...",
@@ -62,25 +62,18 @@ static struct pk_error *parse_options(int argc, char **argv, struct report *repo
 static struct pk_error *prepare(struct report *report, struct pk_profiles *profiles) {
   struct pk_view_options *table = &report->table;
   if (table->format != HTML) {
+    if (report->page.embeds_source)
+      return pk_error_new("--source is for the HTML page; for a table, use --view=source");
     table->view = PK_MAX(table->view, PK_VIEW_TOP);
     return pk_view_prepare(table, profiles);
   }
   if (table->view >= 0 || table->top)
     return pk_error_new("--view and --top are for tables; the page has every function");
-  if (report->import.patterns[PK_PICK] || table->sort >= 0 || table->depth != UINT64_MAX ||
-      table->source_folders.size)
-    return pk_error_new("--function, --sort, --depth and --source-dir are for tables; the page "
-                        "searches, sorts and zooms by itself");
-  profiles->details = PK_KEEP_UTILIZATION | PK_KEEP_CALLERS;
-  return NULL;
-}
-
-static struct pk_error *write_page(struct pk_profiles *profiles, struct pk_output *output) {
-  PK_AUTO(pk_costs) costs = {0};
-  PK_TRY(pk_costs_add_up(&costs, profiles->data, PK_COSTS_IN_ORDER | PK_COSTS_ARCS,
-                         profiles->options->common->threads));
-  pk_tell_of_events(profiles, true);
-  return pk_write_html(&(struct pk_page){&costs}, output);
+  if (report->import.patterns[PK_PICK] || table->sort >= 0 || table->depth != UINT64_MAX)
+    return pk_error_new("--function, --sort and --depth are for tables; the page searches, sorts "
+                        "and zooms by itself");
+  report->page.source_folders = table->source_folders;
+  return pk_page_prepare(&report->page, profiles);
 }
 
 static struct pk_error *run(int argc, char **argv) {
@@ -96,7 +89,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_profiles_finish(&profiles, PK_WITHIN_BUILD));
   if (report.import.shortens_names)
     pk_shorten_labels(&profiles);
-  PK_TRY(report.table.format == HTML ? write_page(&profiles, output)
+  PK_TRY(report.table.format == HTML ? pk_page_write(&report.page, &profiles, output)
                                      : pk_view_write(&report.table, &profiles, output));
   return pk_output_commit(output);
 }

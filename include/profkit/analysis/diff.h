@@ -2,7 +2,7 @@
 #ifndef PROFKIT_ANALYSIS_DIFF_H
 #define PROFKIT_ANALYSIS_DIFF_H
 
-#include "profkit/import/profiles.h"
+#include "profkit/analysis/page.h"
 #include "profkit/model/metric.h"
 
 // Each pk_report_format, then html and svg, and a null.
@@ -17,7 +17,12 @@ struct pk_diff_options {
   uint64_t top;    // the most rows; 0 for all, and UINT64_MAX for what suits the format
   bool normalizes; // scales the old profile to about the total of the new one
   const char *old_executable, *new_executable; // in place of --exe; each may be null
+  struct pk_page_options page;
 };
+
+static inline void pk_diff_options_cleanup(struct pk_diff_options *options) {
+  free((void *)options->page.source_folders.data);
+}
 
 // Checks that the options go together, and tells the profiles what to keep when they read.
 struct pk_error *pk_diff_prepare(const struct pk_diff_options *options,

@@ -3,6 +3,7 @@
 #ifndef PROFKIT_ANALYSIS_VIEWS_H
 #define PROFKIT_ANALYSIS_VIEWS_H
 
+#include "profkit/export/pages.h"
 #include "profkit/import/profiles.h"
 #include "profkit/model/costs.h"
 
@@ -45,5 +46,11 @@ struct pk_error *pk_view_prepare(const struct pk_view_options *options,
 // For one finished profile. It fails if the input lacks what the view shows.
 struct pk_error *pk_view_write(const struct pk_view_options *options, struct pk_profiles *profiles,
                                struct pk_output *output);
+
+// Adds to `lines` the text that the view `source` shows for these costs, which are of the last
+// profile. The files must not be newer than `reference`.
+struct pk_error *pk_view_excerpt_source(const struct pk_view_options *options,
+                                        struct pk_profiles *profiles, const struct pk_costs *costs,
+                                        const char *reference, struct pk_source_lines *lines);
 
 #endif

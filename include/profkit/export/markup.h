@@ -10,6 +10,7 @@
 void pk_put_markup_text(struct pk_buffer *out, struct pk_str text);
 
 // A JSON string that can neither end the script element around it nor open a comment there.
-void pk_put_script_string(struct pk_buffer *out, struct pk_str text);
+// The control characters in `kept` stay.
+void pk_put_script_string(struct pk_buffer *out, struct pk_str text, const char *kept);
 
 #endif

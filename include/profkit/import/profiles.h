@@ -21,6 +21,7 @@ struct pk_profiles {
   size_t stepless_count;         // of the profiles to which the given --skip-steps does not apply
   struct pk_error *step_refusal; // for the latest of them
   size_t source_count, finished_count;
+  struct pk_id_vector first_paths; // by profile, as texts
 };
 
 void pk_profiles_cleanup(struct pk_profiles *profiles);
@@ -40,6 +41,10 @@ struct pk_error *pk_profiles_read_runs(struct pk_profiles *profiles, struct pk_a
 struct pk_error *pk_profiles_append(struct pk_profiles *profiles, struct pk_arguments titles);
 struct pk_error *pk_profiles_extend(struct pk_profiles *profiles, struct pk_arguments paths,
                                     const struct pk_import_options *options);
+
+// For two profiles with one title: puts before each the folders in which their paths differ, or if
+// there are none, `old` and `new`.
+void pk_profiles_tell_titles_apart(struct pk_profiles *profiles);
 
 enum pk_function_identity { PK_WITHIN_BUILD, PK_ACROSS_BUILDS };
 

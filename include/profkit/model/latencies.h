@@ -58,6 +58,12 @@ struct pk_error *pk_latencies_settle(struct pk_latencies *latencies);
 struct pk_error *pk_latencies_summarize(const struct pk_latencies *latencies,
                                         const uint32_t *groups, unsigned threads,
                                         struct pk_latency *results);
+
+// Passes on all durations of a key, some at a time and in no order.
+typedef void pk_duration_taker(void *context, const uint64_t *durations, size_t count);
+struct pk_error *pk_latencies_read(const struct pk_latencies *latencies, uint32_t key,
+                                   pk_duration_taker *take, void *context);
+
 void pk_latencies_cleanup(struct pk_latencies *latencies);
 
 #endif

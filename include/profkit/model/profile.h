@@ -24,6 +24,9 @@ enum pk_detail {
   PK_KEEP_DURATIONS = 64,    // of single calls, for percentiles
   PK_KEEP_UTILIZATION = 128, // and the attached tables
   PK_KEEP_CALLERS = 256,     // without it a reader may skip the arcs whose cost is not known
+  PK_KEEP_SLOWEST_BY_FUNCTION = 512, // the limit on the longest calls then holds for each function
+  // With PK_KEEP_INLINING: marks the inlined frames that the input always has, but adds no others.
+  PK_KEEP_USUAL_FRAMES = 1024,
 
   PK_KEEP_SOURCE = PK_KEEP_FILES | PK_KEEP_INLINING | PK_KEEP_LINES,
   // All that a saved profile holds.
@@ -83,8 +86,12 @@ enum { PK_RUN_LIMIT = 1000 };
 
 enum { PK_UTILIZATION_BINS = 512 };
 
+// How long a GPU ran kernels in each of the equal parts of a run. Times are nanoseconds, on the
+// clock of --from and --to.
 struct pk_utilization {
   uint32_t device; // a text
+  uint64_t from, to;
+  uint64_t bin_width; // the last bin that is used may be cut short
   uint64_t busy[PK_UTILIZATION_BINS];
 };
 
@@ -128,9 +135,8 @@ struct pk_profile {
   struct pk_slowest slowest;
   PK_VECTOR(struct pk_saved_latency) saved_latencies;
 
-  // Of GPUs: nanoseconds of kernels in each bin, from the host's first kernel on.
+  // Of GPUs.
   PK_VECTOR(struct pk_utilization) utilization;
-  uint64_t bin_width, bins_used;
   PK_VECTOR(struct pk_attached_table) tables; // in the order in which to show them
 };
 
@@ -191,6 +197,11 @@ uint32_t pk_profile_add_detailed_location(struct pk_profile *profile, struct pk_
 
 static inline bool pk_profile_has_locations(const struct pk_profile *profile) {
   return profile->details & (PK_KEEP_LINES | PK_KEEP_INLINING);
+}
+
+// For an input with optional inlining.
+static inline bool pk_profile_adds_inlined_frames(const struct pk_profile *profile) {
+  return (profile->details & (PK_KEEP_INLINING | PK_KEEP_USUAL_FRAMES)) == PK_KEEP_INLINING;
 }
 
 // Finds or adds.
@@ -255,6 +266,11 @@ static inline struct pk_location pk_node_location(const struct pk_profile *profi
 
 static inline uint32_t pk_node_function(const struct pk_profile *profile, uint32_t node) {
   return pk_node_location(profile, node).function;
+}
+
+// The node of a key of `durations`, or PK_NO_ID if a filter has dropped those calls.
+static inline uint32_t pk_duration_node(const struct pk_profile *profile, uint32_t key) {
+  return profile->duration_nodes.size ? profile->duration_nodes.data[key] : key;
 }
 
 // The text of the file that the line is in.

@@ -16,24 +16,22 @@ struct pk_single_call {
   bool has_thread;
 };
 
+PK_DEFINE_VECTOR(pk_slowest_heap, struct pk_keyed)
+
 // All zeros keeps none.
 struct pk_slowest {
   size_t limit;
   struct pk_focus *focus; // only calls that pass it are kept; may be null
 
   PK_VECTOR(struct pk_single_call) calls; // in no order
-  PK_VECTOR(struct pk_keyed) heap;        // of their durations, the shortest first
-  PK_VECTOR(uint8_t) node_states;         // in the focus
+  // Their durations, the shortest first: in one heap, or in one for each function.
+  PK_VECTOR(struct pk_slowest_heap) heaps;
+  PK_VECTOR(uint8_t) node_states; // in the focus
 };
 
 void pk_slowest_cleanup(struct pk_slowest *slowest);
 
-static inline bool pk_slowest_wants(const struct pk_slowest *slowest, uint64_t duration) {
-  return slowest->limit &&
-         (slowest->heap.size < slowest->limit || duration > slowest->heap.data[0].key);
-}
-
-// For a call that the profile's list wants.
+// For a profile whose list has a limit.
 void pk_slowest_offer(struct pk_profile *profile, uint32_t node, struct pk_single_call call);
 
 #endif

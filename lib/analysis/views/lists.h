@@ -18,4 +18,8 @@ struct pk_rows pk_add_up_lines(const struct pk_costs *costs);
 struct pk_error *pk_write_source(const struct pk_report *report, const enum pk_field *fields,
                                  struct pk_output *output);
 
+// Adds that source to `lines` instead. The files must not be newer than `reference`.
+void pk_excerpt_source(const struct pk_report *report, const char *reference,
+                       struct pk_functions *functions, struct pk_source_lines *lines);
+
 #endif

@@ -9,13 +9,16 @@
 
 // Lines without a cost are shown around those that have one, and between those that are near.
 enum { CONTEXT_LINES = 2, GAP_LIMIT = 20 };
+enum { EXCERPT_WIDTH = 1000 }; // bytes of a line
 
 struct listing {
   const struct pk_report *report;
   struct pk_source_files sources;
-  struct pk_remap ranks; // by function
-  struct pk_rows lines;  // that have a cost
-  struct pk_rows rows;   // that are still to be written
+  struct pk_remap ranks;     // by function
+  struct pk_rows lines;      // that have a cost
+  struct pk_id_vector order; // of those that are shown
+  size_t listed;             // how far that order has been followed
+  struct pk_rows rows;       // that are still to be written
   struct pk_strpool *warnings;
 };
 
@@ -23,6 +26,7 @@ static void listing_cleanup(struct listing *listing) {
   pk_source_files_cleanup(&listing->sources);
   pk_remap_cleanup(&listing->ranks);
   pk_rows_cleanup(&listing->lines);
+  pk_id_vector_cleanup(&listing->order);
   pk_rows_cleanup(&listing->rows);
   pk_strpool_free(listing->warnings);
 }
@@ -99,60 +103,95 @@ static void put_title(struct pk_buffer *out, const struct pk_costs *costs, uint3
   pk_put_char(out, '\n');
 }
 
-// People get a table at once. For programs the rows add up to one table.
-static struct pk_error *list_part(struct listing *listing, const uint32_t *ids, size_t count,
-                                  const enum pk_field *fields, struct pk_output *output) {
-  const struct pk_report *report = listing->report;
-  const struct pk_row *last = &listing->lines.data[ids[count - 1]];
-  struct pk_str path = pk_text(listing->sources.functions, last->file);
+// Adds the rows of the next function and file, and says what is wrong with that file. It gives
+// their last line with a cost, or null at the end.
+static const struct pk_row *list_next_part(struct listing *listing, struct pk_buffer *problem) {
+  const uint32_t *ids = listing->order.data + listing->listed;
+  size_t left = listing->order.size - listing->listed, count = 1;
+  if (!left)
+    return NULL;
+  const struct pk_row *lines = listing->lines.data, *first = &lines[ids[0]];
+  while (count < left && lines[ids[count]].function == first->function &&
+         lines[ids[count]].file == first->file)
+    count++;
+  listing->listed += count;
+  const struct pk_row *last = &lines[ids[count - 1]];
   const struct pk_source_file *file =
       pk_find_source(&listing->sources, last->line ? last->file : PK_NO_TEXT);
-  PK_AUTO(pk_buffer) problem = {0};
-  put_problem(&problem, file, last, path);
-  listing->rows.size = pk_is_for_people(report->options->format) ? 0 : listing->rows.size;
+  problem->size = 0;
+  put_problem(problem, file, last, pk_text(listing->sources.functions, last->file));
   add_lines(listing, file, ids, count);
-  if (!pk_is_for_people(report->options->format)) {
-    uint32_t known = pk_strpool_size(listing->warnings);
-    if (problem.size && pk_strpool_intern(listing->warnings, pk_buffer_str(&problem)) == known)
-      pk_warn("%s", problem.data);
-    return NULL;
-  }
-  PK_AUTO(pk_buffer) caption = {0};
-  put_title(&caption, report->costs, last->function, path);
-  pk_put_printable(&caption, pk_buffer_str(&problem), "");
-  pk_put(&caption, problem.size ? ".\n" : "");
-  pk_put_caption(&output->pending, report->options->format, pk_buffer_str(&caption));
-  return pk_write_rows(report, &listing->rows, fields, output);
+  return last;
 }
 
+static struct listing start_listing(const struct pk_report *report, const char *reference) {
+  struct listing listing = {.report = report,
+                            .sources = {.functions = report->costs->profile->functions,
+                                        .folders = report->options->source_folders,
+                                        .reference = reference},
+                            .lines = pk_add_up_lines(report->costs),
+                            .warnings = pk_strpool_new()};
+  for (uint32_t rank = 0; rank < report->rows.size; rank++)
+    pk_remap_set(&listing.ranks, report->rows.data[rank].function, rank);
+  PK_RESERVE(listing.order, listing.lines.size);
+  for (uint32_t id = 0; id < listing.lines.size; id++)
+    if (pk_remap_get(&listing.ranks, listing.lines.data[id].function) != PK_NO_ID)
+      PK_PUSH(listing.order, id);
+  pk_sort_ids(listing.order.data, listing.order.size, compare_lines, &listing);
+  return listing;
+}
+
+static void warn_once(struct listing *listing, const struct pk_buffer *problem) {
+  uint32_t known = pk_strpool_size(listing->warnings);
+  if (problem->size && pk_strpool_intern(listing->warnings, pk_buffer_str(problem)) == known)
+    pk_warn("%s", problem->data);
+}
+
+// People get a table for each part. For programs the rows add up to one table.
 struct pk_error *pk_write_source(const struct pk_report *report, const enum pk_field *fields,
                                  struct pk_output *output) {
   const char *executable = pk_shared_executable(report->import);
   PK_AUTO(listing)
-  listing = {
-      .report = report,
-      .sources = {.functions = report->costs->profile->functions,
-                  .folders = report->options->source_folders,
-                  .reference = executable ? executable : report->import->common->operands.data[0]},
-      .lines = pk_add_up_lines(report->costs),
-      .warnings = pk_strpool_new()};
-  for (uint32_t rank = 0; rank < report->rows.size; rank++)
-    pk_remap_set(&listing.ranks, report->rows.data[rank].function, rank);
-  const struct pk_row *lines = listing.lines.data;
-  PK_AUTO(pk_id_vector) ids = {0};
-  for (uint32_t id = 0; id < listing.lines.size; id++)
-    if (pk_remap_get(&listing.ranks, lines[id].function) != PK_NO_ID)
-      PK_PUSH(ids, id);
-  pk_sort_ids(ids.data, ids.size, compare_lines, &listing);
-
-  bool is_for_people = pk_is_for_people(report->options->format);
-  for (size_t first = 0, end = 0; first < ids.size; first = end) {
-    const struct pk_row *line = &lines[ids.data[first]];
-    while (end < ids.size && lines[ids.data[end]].function == line->function &&
-           lines[ids.data[end]].file == line->file)
-      end++;
-    pk_put(&output->pending, first && is_for_people ? "\n" : "");
-    PK_TRY(list_part(&listing, ids.data + first, end - first, fields, output));
+  listing =
+      start_listing(report, executable ? executable : report->import->common->operands.data[0]);
+  PK_AUTO(pk_buffer) problem = {0};
+  if (!pk_is_for_people(report->options->format)) {
+    while (list_next_part(&listing, &problem))
+      warn_once(&listing, &problem);
+    return pk_write_rows(report, &listing.rows, fields, output);
   }
-  return is_for_people ? NULL : pk_write_rows(report, &listing.rows, fields, output);
+  for (const struct pk_row *last; (last = list_next_part(&listing, &problem));) {
+    PK_AUTO(pk_buffer) caption = {0};
+    put_title(&caption, report->costs, last->function,
+              pk_text(listing.sources.functions, last->file));
+    pk_put_printable(&caption, pk_buffer_str(&problem), "");
+    pk_put(&caption, problem.size ? ".\n" : "");
+    pk_put_caption(&output->pending, report->options->format, pk_buffer_str(&caption));
+    PK_TRY(pk_write_rows(report, &listing.rows, fields, output));
+    pk_put(&output->pending, listing.listed < listing.order.size ? "\n" : "");
+    listing.rows.size = 0;
+  }
+  return NULL;
+}
+
+void pk_excerpt_source(const struct pk_report *report, const char *reference,
+                       struct pk_functions *functions, struct pk_source_lines *lines) {
+  PK_AUTO(listing) listing = start_listing(report, reference);
+  PK_AUTO(pk_buffer) problem = {0};
+  for (const struct pk_row *last; (last = list_next_part(&listing, &problem));) {
+    if (problem.size)
+      PK_PUSH(*lines,
+              (struct pk_source_line){.function = last->function,
+                                      .file = last->file,
+                                      .text = pk_intern_text(functions, pk_buffer_str(&problem))});
+    PK_FOR_EACH (row, listing.rows)
+      if (row->text.data)
+        PK_PUSH(*lines,
+                (struct pk_source_line){
+                    .function = row->function,
+                    .number = row->line,
+                    .file = row->file,
+                    .text = pk_intern_text(functions, pk_utf8_prefix(row->text, EXCERPT_WIDTH))});
+    listing.rows.size = 0;
+  }
 }

@@ -106,7 +106,7 @@ struct pk_error *pk_view_prepare(const struct pk_view_options *options,
   if (!options->depth)
     return pk_error_new("--depth counts levels from 1");
   if (options->source_folders.size && options->view != PK_VIEW_SOURCE)
-    return pk_error_new("--source-dir is for --view=source");
+    return pk_error_new("--source-dir is for --view=source, and for a page with --source");
   struct stat status;
   PK_FOR_EACH (folder, options->source_folders)
     if (stat(*folder, &status) != 0 || !S_ISDIR(status.st_mode))
@@ -170,6 +170,29 @@ static void put_caption(const struct pk_view_options *options, const struct pk_c
   pk_put_opening(out, options->format, &caption);
 }
 
+static struct pk_report list_rows(const struct pk_view_options *options,
+                                  struct pk_profiles *profiles, const struct pk_costs *costs) {
+  const struct view *view = &views[options->view];
+  struct pk_report report = {.options = options,
+                             .import = profiles->options,
+                             .costs = costs,
+                             .focus = &profiles->focus,
+                             .sort = options->sort < 0 ? view->default_key
+                                                       : (enum pk_sort_key)options->sort,
+                             .limit = options->top ? options->top : SIZE_MAX};
+  view->list(&report);
+  return report;
+}
+
+struct pk_error *pk_view_excerpt_source(const struct pk_view_options *options,
+                                        struct pk_profiles *profiles, const struct pk_costs *costs,
+                                        const char *reference, struct pk_source_lines *lines) {
+  PK_TRY(check_lines(&PK_LAST(*profiles)));
+  PK_AUTO(pk_report) report = list_rows(options, profiles, costs);
+  pk_excerpt_source(&report, reference, &profiles->functions, lines);
+  return NULL;
+}
+
 struct pk_error *pk_view_write(const struct pk_view_options *options, struct pk_profiles *profiles,
                                struct pk_output *output) {
   const struct view *view = &views[options->view];
@@ -178,14 +201,7 @@ struct pk_error *pk_view_write(const struct pk_view_options *options, struct pk_
   PK_TRY(pk_costs_add_up(&costs, profiles->data, view->parts, profiles->options->common->threads));
   PK_TRY(check_input(options, profiles->data, &costs));
   pk_tell_of_events(profiles, is_for_people);
-  PK_AUTO(pk_report)
-  report = {.options = options,
-            .import = profiles->options,
-            .costs = &costs,
-            .focus = &profiles->focus,
-            .sort = options->sort < 0 ? view->default_key : (enum pk_sort_key)options->sort,
-            .limit = options->top ? options->top : SIZE_MAX};
-  view->list(&report);
+  PK_AUTO(pk_report) report = list_rows(options, profiles, &costs);
   put_caption(options, &costs, &output->pending);
   const enum pk_field *fields = is_for_people ? view->for_people : view->for_programs;
   return options->view == PK_VIEW_SOURCE ? pk_write_source(&report, fields, output)

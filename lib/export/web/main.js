@@ -1,80 +1,72 @@
+// Puts the parts together, with the keys that work anywhere.
+import {hashPaths} from './data/paths.js';
+import {copyName, showDetails} from './panels/details.js';
+import {showFunctionList} from './panels/function_list.js';
+import {showGpuTables} from './panels/gpu_tables.js';
+import {focusGraph, showGraphs} from './panels/graphs.js';
+import {showHeader} from './panels/header.js';
+import {showPane} from './panels/panes.js';
+import {showStrips} from './panels/strips.js';
+import {showToolbar, viewTabs} from './panels/toolbar.js';
+import {stepThroughMatches} from './search/search.js';
+import {showView, stepThroughPaths} from './state/selection.js';
+import {currentScope, go, onStateChange, redraw, state} from './state/state.js';
+import {toggleTheme} from './state/theme.js';
+import {byId, handleKey, hideTooltip} from './text/dom.js';
 
-// Puts the parts together, with the search box, the theme and the keys that work anywhere.
-
-const systemDark = matchMedia('(prefers-color-scheme: dark)');
-document.documentElement.classList.toggle('dark', systemDark.matches);
-
-const functionTables = new FunctionTables();
-const graph = new FlameGraph(new Search(''), name => functionTables.choose(name));
-
-function showSummary() {
-  const {now, old} = profile;
-  const total = old ? formatComparison(old.total, now.total) : formatCost(now.total);
-  const count = functionTables.rows.length;
-  const threads = now.data.threads > 1 ? `, added over ${now.data.threads} threads` : '';
-  byId('summary').textContent = count ?
-      `Total ${profile.measure}${threads}: ${total} · ${formatCountOf(count, 'function')}` :
-      'The profile is empty.';
-  byId('legend').hidden = !old;
-  byId('metric').textContent = profile.colorMetric;
-  document.body.classList.toggle('comparison', Boolean(old));
+function showPage() {
+  hideTooltip();
+  showHeader(currentScope());
+  showToolbar();
+  showGpuTables();
+  showStrips();
+  showGraphs();
+  showFunctionList();
+  showDetails();
 }
 
-// Without an argument, it changes to the other theme.
-function setDark(isDark) {
-  document.documentElement.classList.toggle('dark', isDark);
-  graph.draw();
-}
-
-function runSearch() {
-  graph.search = new Search(byId('search').value);
-  byId('matches').textContent = graph.search.summary();
-  functionTables.filter(graph.search);
-  graph.draw();
-}
-
-function goToNextMatch() {
-  const frame = graph.search.frameAfter(graph.cursor);
-  if (frame !== undefined) {
-    graph.view.focus();
-    graph.moveTo(frame);
-  }
-}
-
-function reset() {
-  byId('search').value = '';
-  runSearch();
-  graph.view.focus();
-  graph.zoomTo(0);
+// One thing at a time: the zoom, then the selection, then the search.
+function undoNarrowing() {
+  if (state.zoom)
+    go({zoom: '', frame: state.frame || state.zoom});
+  else if (state.function && !state.around)
+    go({function: '', frame: ''});
+  else
+    go({search: ''});
 }
 
 const PAGE_KEYS = {
+  ...Object.fromEntries(viewTabs.map((tab, i) => [i + 1, () => showView(tab.value)])),
   '/': () => {
     byId('search').focus();
     byId('search').select();
   },
-  n: goToNextMatch,
-  g: () => graph.view.focus(),
-  f: () => functionTables.table.focus(),
-  t: () => setDark(),
-  Escape: reset,
-};
-const SEARCH_KEYS = {
-  Enter: goToNextMatch,
-  Escape: reset
+  'n': () => stepThroughMatches(1),
+  'N': () => stepThroughMatches(-1),
+  'p': () => stepThroughMatches(-1),
+  ']': () => stepThroughPaths(1),
+  '[': () => stepThroughPaths(-1),
+  'g': focusGraph,
+  'f': () => {
+    showPane('functions');
+    redraw();
+    byId('functions').focus();
+  },
+  'c': copyName,
+  't': toggleTheme,
+  '?': () => byId('help').showModal(),
+  'Escape': undoNarrowing,
 };
 
 document.addEventListener('keydown', event => {
-  const action = (event.target === byId('search') ? SEARCH_KEYS : PAGE_KEYS)[event.key];
-  if (action && !hasModifier(event)) {
-    event.preventDefault();
-    action();
-  }
+  if (!event.target.closest('input, select, dialog')) handleKey(event, PAGE_KEYS);
 });
-byId('search').addEventListener('input', runSearch);
-byId('theme').addEventListener('click', () => setDark());
-systemDark.addEventListener('change', () => setDark(systemDark.matches));
+byId('theme').addEventListener('click', toggleTheme);
+byId('show-help').addEventListener('click', PAGE_KEYS['?']);
+byId('help').addEventListener('click', () => byId('help').close());
 
-showSummary();
-if (profile.old) showUtilization(profile.old.data, 'old: ');
-showUtilization(profile.now.data, profile.old ? 'new: ' : '');
+document.body.classList.remove('loading');
+showPane(state.function ? 'details' : 'functions');
+onStateChange(showPage);
+showPage();
+setTimeout(hashPaths, 100);

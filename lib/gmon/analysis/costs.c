@@ -112,7 +112,7 @@ static void locate(struct converter *converter, uint32_t vertex, const struct pk
   outermost.function = converter->graph.vertices.data[vertex].function;
   converter->frames.size = 0;
   PK_PUSH(converter->frames, pk_profile_add_location(profile, outermost));
-  for (size_t i = 1; i < found.size; i++)
+  for (size_t i = 1; pk_profile_adds_inlined_frames(profile) && i < found.size; i++)
     PK_PUSH(converter->frames, found.data[i]);
 }
 

@@ -187,7 +187,7 @@ struct pk_error *pk_pprof_resolve_location(struct pk_pprof_frames *frames, uint3
                                     .file = entry.file,
                                     .is_inlined = is_inlined},
                entry.is_dropped);
-    if (frames->header->has_optional_inlining && !(frames->profile->details & PK_KEEP_INLINING))
+    if (frames->header->has_optional_inlining && !pk_profile_adds_inlined_frames(frames->profile))
       break;
     is_inlined = true;
   }

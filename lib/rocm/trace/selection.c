@@ -8,6 +8,7 @@ void pk_roc_selection_cleanup(struct pk_roc_selection *selection) {
   free(selection->device_verdicts.data);
   pk_str_vector_cleanup(&selection->devices);
   pk_u64_vector_cleanup(&selection->origins);
+  pk_u64_vector_cleanup(&selection->ends);
   free(selection->windows.data);
   pk_roc_range_filter_cleanup(&selection->range);
   pk_roc_warm_up_cleanup(&selection->warm_up);

@@ -20,6 +20,7 @@ struct pk_roc_selection {
   struct pk_str_vector devices;
   PK_VECTOR(struct pk_roc_window) windows; // by host
   struct pk_u64_vector origins;            // by host: the time of its first event
+  struct pk_u64_vector ends;               // by host: the time at which its last event ends
   bool lacks_times;                        // some counters do
   struct pk_roc_range_filter range;
   struct pk_roc_warm_up warm_up;
@@ -35,7 +36,8 @@ struct pk_error *pk_roc_selection_start(struct pk_roc_trace *trace,
                                         const struct pk_roc_options *options);
 void pk_roc_selection_cleanup(struct pk_roc_selection *selection);
 
-// Fills in `origins`, from which --from and --to count, by a scan if none has done so yet.
+// Fills in `origins`, from which --from and --to count, and `ends`, by a scan if none has done so
+// yet.
 struct pk_error *pk_roc_find_time_origins(struct pk_roc_trace *trace);
 
 bool pk_roc_selects(struct pk_roc_trace *trace, const struct pk_roc_event *event,

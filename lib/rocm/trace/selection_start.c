@@ -32,6 +32,10 @@ static struct pk_error *note_origin(void *context, const struct pk_roc_event *ev
   while (origins->size <= host)
     PK_PUSH(*origins, UINT64_MAX);
   origins->data[host] = PK_MIN(origins->data[host], event->start);
+  struct pk_u64_vector *ends = &trace->selection.ends;
+  PK_GROW_TO(*ends, host);
+  if (event->end != PK_ROC_NONE)
+    ends->data[host] = PK_MAX(ends->data[host], event->end);
   return NULL;
 }
 

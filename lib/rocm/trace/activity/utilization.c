@@ -1,60 +1,62 @@
-// How busy each device was over time, in bins that widen as the trace goes on.
+// How busy each device was over the whole run, or over the period that was asked for.
 #include "profkit/rocm/trace/models.h"
 
 #include "activity.h"
 
 struct binning {
   struct pk_roc_trace *trace;
-  struct pk_profile *profile;
-  struct pk_idmap hosts;
-  struct pk_u64_vector origins; // by host
   PK_VECTOR(struct pk_utilization) by_device;
 };
 
-static void binning_cleanup(struct binning *binning) {
-  pk_idmap_cleanup(&binning->hosts);
-  pk_u64_vector_cleanup(&binning->origins);
-  free(binning->by_device.data);
+static void binning_cleanup(struct binning *binning) { free(binning->by_device.data); }
+
+static uint64_t origin_of(const struct pk_roc_trace *trace, uint32_t device) {
+  uint32_t host = pk_roc_device(trace, device)->host;
+  return pk_value_at(&trace->selection.origins, host);
 }
 
-static void widen_bins(struct binning *binning) {
-  binning->profile->bin_width *= 2;
-  binning->profile->bins_used = (binning->profile->bins_used + 1) / 2;
-  PK_FOR_EACH (device, binning->by_device)
-    for (size_t bin = 0; bin < PK_UTILIZATION_BINS; bin++)
-      device->busy[bin] =
-          2 * bin < PK_UTILIZATION_BINS ? device->busy[2 * bin] + device->busy[2 * bin + 1] : 0;
+static struct pk_utilization *find_device(struct binning *binning, uint32_t device) {
+  PK_GROW_TO(binning->by_device, device);
+  struct pk_utilization *strip = &binning->by_device.data[device];
+  if (strip->bin_width)
+    return strip;
+  const struct pk_roc_selection *selection = &binning->trace->selection;
+  uint32_t host = pk_roc_device(binning->trace, device)->host;
+  uint64_t origin = origin_of(binning->trace, device);
+  struct pk_roc_window run = {origin, PK_MAX(origin, pk_value_at(&selection->ends, host))};
+  if (host < selection->windows.size) {
+    struct pk_roc_window window = selection->windows.data[host];
+    run.from = PK_MAX(run.from, window.from);
+    run.to = PK_MAX(run.from, PK_MIN(run.to, window.to));
+  }
+  strip->from = run.from - origin;
+  strip->to = run.to - origin;
+  strip->bin_width = (run.to - run.from) / PK_UTILIZATION_BINS + 1;
+  return strip;
 }
 
 static void add_busy_time(void *context, uint32_t device, uint64_t from, uint64_t to) {
   struct binning *binning = context;
-  struct pk_profile *profile = binning->profile;
-  uint32_t host = pk_idmap_intern(&binning->hosts, pk_roc_device(binning->trace, device)->host);
-  if (host == binning->origins.size)
-    PK_PUSH(binning->origins, from);
-  from -= binning->origins.data[host];
-  to -= binning->origins.data[host];
-  PK_GROW_TO(binning->by_device, device);
-
-  while ((to - 1) / profile->bin_width >= PK_UTILIZATION_BINS)
-    widen_bins(binning);
+  struct pk_utilization *strip = find_device(binning, device);
+  uint64_t start = origin_of(binning->trace, device) + strip->from;
+  from = PK_MAX(from, start) - start;
+  to = PK_MIN(PK_MAX(to, start) - start, strip->to - strip->from);
   for (uint64_t step; from < to; from += step) {
-    step = PK_MIN(to - from, profile->bin_width - from % profile->bin_width);
-    binning->by_device.data[device].busy[from / profile->bin_width] += step;
+    step = PK_MIN(to - from, strip->bin_width - from % strip->bin_width);
+    strip->busy[from / strip->bin_width] += step;
   }
-  profile->bins_used = PK_MAX(profile->bins_used, (to - 1) / profile->bin_width + 1);
 }
 
 struct pk_error *pk_roc_add_utilization(struct pk_roc_trace *trace, struct pk_profile *profile) {
-  PK_AUTO(binning) binning = {trace, profile};
+  PK_AUTO(binning) binning = {trace};
   PK_AUTO(pk_roc_activity) activity = {.take_busy_time = add_busy_time, .context = &binning};
-  profile->bin_width = 1;
+  PK_TRY(pk_roc_find_time_origins(trace));
   PK_TRY(pk_roc_activity_read(trace, &activity));
   PK_AUTO_FREE uint32_t *order = pk_roc_devices_in_order(trace);
   for (size_t i = 0; i < trace->topology.devices.size; i++) {
-    if (order[i] >= binning.by_device.size || !activity.devices.data[order[i]].kernels)
+    if (!activity.devices.data[order[i]].kernels)
       continue;
-    PK_PUSH(profile->utilization, binning.by_device.data[order[i]]);
+    PK_PUSH(profile->utilization, *find_device(&binning, order[i]));
     PK_LAST(profile->utilization).device =
         pk_intern_text(profile->functions, pk_roc_device_label(trace, order[i]));
   }
