@@ -326,8 +326,12 @@ static struct pk_error *read_folded(struct pk_import *import, struct pk_profile 
   if (reader.has_fractions)
     pk_provenance_note(&profile->provenance,
                        "The counts have fractions, so all are multiplied by 1,000,000.");
+  // The column may hold earlier runs.
+  struct pk_u64_vector earlier = profile->columns.data[column].self;
+  for (uint32_t node = 0; node < earlier.size; node++)
+    pk_add_value_at(&reader.counts, node, earlier.data[node]);
   profile->columns.data[column].self = reader.counts;
-  reader.counts = (struct pk_u64_vector){0};
+  reader.counts = earlier;
   return NULL;
 }
 
