@@ -46,7 +46,7 @@ void pk_iprof_sum_cleanup(struct pk_iprof_sum *sum);
 struct pk_error *pk_iprof_sum_read_remapping(struct pk_iprof_sum *sum, const char *path);
 
 // Adds all of a profile, or fails and adds nothing. Records that do not fit are reported under
-// `name`.
+// `name`. Afterwards the profile's names last only as long as the sum.
 struct pk_error *pk_iprof_sum_add(struct pk_iprof_sum *sum, const struct pk_iprof *profile,
                                   uint64_t weight, const char *name);
 

@@ -113,8 +113,7 @@ static struct pk_error *take_line(struct parser *parser) {
     parser->line = pk_str_take_until(&rest, parser->input->newline);
   }
   reader->at = rest.data;
-  if (parser->line.size && parser->line.data[parser->line.size - 1] == '\r')
-    parser->line.size--;
+  parser->line = pk_str_trim_end(parser->line);
   parser->is_name = parser->line.size && pk_str_starts_with(rest, PK_STR(PK_IPROF_HASH_COMMENT));
   return NULL;
 }

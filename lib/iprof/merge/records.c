@@ -13,6 +13,7 @@ struct adder {
   const struct pk_iprof_module *from;
   uint64_t weight;
   const char *name;
+  bool owns_names;
   struct pk_iprof_plan *plan; // null unless one is being made
   bool overflow;              // in the record at hand
 };
@@ -104,7 +105,8 @@ static void store_record(struct adder *adder, const struct pk_iprof_record *reco
   if ((into->counters.size | into->bitmaps.size | into->sites.size) > INT32_MAX)
     pk_out_of_memory();
   struct pk_iprof_record stored = *record;
-  stored.name = pk_arena_copy(&into->table->names, pk_iprof_name(record)).data;
+  if (!adder->owns_names)
+    stored.name = pk_arena_copy(&into->table->names, pk_iprof_name(record)).data;
   stored.first_counter = (uint32_t)into->counters.size;
   stored.first_bitmap_byte = (uint32_t)into->bitmaps.size;
   stored.first_site = (uint32_t)into->sites.size;
@@ -243,6 +245,16 @@ static void count_repeat(struct pk_iprof_sum *sum, struct pk_iprof_plan *plan, u
   plan->most_repeats = PK_MAX(plan->most_repeats, repeats->count);
 }
 
+// An empty sum will have all of the first module's names, so it takes their memory over.
+static void start_with(struct adder *adder) {
+  struct pk_iprof_table *into = adder->into->table, *from = adder->from->table;
+  adder->owns_names = true;
+  into->names = from->names;
+  from->names = (struct pk_arena){0};
+  PK_RESERVE(into->records, from->records.size);
+  PK_RESERVE(adder->into->counters, adder->from->counters.size);
+}
+
 void pk_iprof_add_module_to_sum(struct pk_iprof_sum *sum, const struct pk_iprof_module *module,
                                 uint64_t weight, const char *name) {
   struct adder adder = {sum, sum->profile.modules.data, module, weight, name};
@@ -255,6 +267,8 @@ void pk_iprof_add_module_to_sum(struct pk_iprof_sum *sum, const struct pk_iprof_
   } else {
     adder.plan = plan->is_made ? NULL : plan;
     sum->module_count++;
+    if (table->records.size && !adder.into->table->records.size)
+      start_with(&adder);
     for (size_t i = 0; i < table->records.size; i++) {
       count_repeat(sum, plan, add_record(&adder, table->records.data[i]));
     }
