@@ -243,6 +243,10 @@ def viewer_formats():
     sources = [["monday.prof"], ["demo.xray", "--hide=fill"], ["chain.gmon", "--exe=chain.elf"]]
     for source in sources:
         write(f"pprof/{source[0]}", gzip.decompress(run("prof-convert", "-f=pprof", *source)))
+    for name in "counted.pprof", "traced.pprof":
+        saved = gzip.decompress((HERE.parents[1] / "Record/Inputs" / name).read_bytes())
+        write(f"pprof/{name}", saved)
+    write("runs.pprof", saved)
     write("folded/plain", run("prof-convert", "-f=folded", "monday.prof"))
     write("folded/odd", b"# note\r\nmain;f 2;g_[i];h_[k] 1.5e1\r\n\r\n#1;#2; 0.25\r\n 3\r\n")
 
