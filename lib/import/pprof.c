@@ -100,10 +100,6 @@ static uint32_t find_text(struct pprof_reader *reader, uint32_t string) {
       pk_intern_text(reader->profile->functions, reader->file.strings.data[string]));
 }
 
-static struct pk_error *check_run(uint64_t run) {
-  return run <= PK_RUN_LIMIT ? NULL : pk_error_new("there are more than %d runs", PK_RUN_LIMIT);
-}
-
 // An id may be written as text, and a name may stand under the key for an id.
 static struct pk_error *read_label(struct pprof_reader *reader, struct pk_pprof_label label,
                                    struct pk_labels *labels) {
@@ -125,7 +121,7 @@ static struct pk_error *read_label(struct pprof_reader *reader, struct pk_pprof_
   } else if (role == PROCESS || role == PROCESS_NAME) {
     labels->process_name = find_text(reader, (uint32_t)label.text);
   } else if (role == RUN && reader->header.is_ours) {
-    PK_TRY(check_run(number));
+    PK_TRY(pk_check_run_count(number));
     labels->run = (uint32_t)number;
   }
   return NULL;
@@ -293,7 +289,7 @@ static struct pk_error *add_field(void *context, const struct pk_proto_field *fi
       !keeps_all_threads(reader))
     return NULL;
   PK_TRY(pk_pprof_decode_arc(&reader->file, field));
-  PK_TRY(check_run(reader->file.arc.run));
+  PK_TRY(pk_check_run_count(reader->file.arc.run));
   return is_latency ? add_latency(reader) : add_arc(reader);
 }
 

@@ -103,8 +103,8 @@ static struct pk_error *read_source(struct pk_profiles *profiles, struct source 
   if (!profile->provenance.recorder.size)
     pk_put_format(&profile->provenance.recorder, "%s", import.importer->name);
   PK_TRY((import.importer->read ? import.importer->read : add_up_timeline)(&import, profile));
-  if (profile->provenance.run_count > PK_RUN_LIMIT)
-    return pk_error_new("%s: there are more than %d runs", source.paths.data[0], PK_RUN_LIMIT);
+  PK_TRY(pk_error_within(pk_check_run_count(profile->provenance.run_count), "%s",
+                         source.paths.data[0]));
   return pk_import_finish(&import);
 }
 

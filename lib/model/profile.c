@@ -50,6 +50,10 @@ void pk_profile_end_run(struct pk_profile *profile) {
   profile->runs_by_process.ids_plus_one.size = 0;
 }
 
+struct pk_error *pk_check_run_count(uint64_t count) {
+  return count <= PK_RUN_LIMIT ? NULL : pk_error_new("there are more than %d runs", PK_RUN_LIMIT);
+}
+
 uint32_t pk_profile_number_run(struct pk_profile *profile, uint32_t run) {
   if (profile->first_run)
     run = profile->first_run + PK_MAX(run, 1) - 1;

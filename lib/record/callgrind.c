@@ -4,30 +4,63 @@
 #include "plain_copy.h"
 #include "profkit/support/io/reader.h"
 
+#include <dirent.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
 #define WITHOUT_LINES_NOTE                                                                         \
   "This valgrind cannot read clang's DWARF 5, so such code has no source lines; -gdwarf-4 gives "  \
   "them.\n"
 
 // In valgrind's file names, `%p` is the process id.
-static const char *name_files(struct pk_recording *recording, const char *flag, const char *name) {
+static const char *name_files(struct pk_recording *recording, const char *flag, const char *folder,
+                              const char *name) {
   PK_AUTO(pk_buffer) text = {0};
-  for (const char *c = recording->run_folder; *c; c++)
+  for (const char *c = folder; *c; c++)
     pk_put_repeated(&text, *c, *c == '%' ? 2 : 1);
   return pk_recording_text(recording, "%s=%.*s/%s.%%p", flag, (int)text.size, text.data, name);
 }
 
-// A forked process would report its parent's counts again, unless those are written out just
-// before.
+// After an exec, callgrind starts its file names anew and would write over those of the same pid.
+// It takes far longer to start than this takes to move them away, which does not disturb their
+// writer.
+static void keep_files(void *context) {
+  struct pk_recording *recording = context;
+  DIR *folder = opendir(recording->folder);
+  if (!folder)
+    return;
+  for (const struct dirent *entry; (entry = readdir(folder));) {
+    struct stat status;
+    if (pk_str_starts_with(pk_str_of(entry->d_name), PK_STR("callgrind.")) &&
+        fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && status.st_size)
+      renameat(dirfd(folder), entry->d_name, dirfd(folder),
+               pk_recording_text(recording, "%s/callgrind.%08u", recording->run_folder,
+                                 recording->kept_files++));
+  }
+  closedir(folder);
+}
+
+// Counts are written out before a process is copied, or both copies would report them, and before
+// it execs, or they would be lost. The C library's names may have a version appended.
+static const char *const dumps[] = {
+    "--dump-before=_Fork",        "--dump-before=fork",    "--dump-before=vfork",
+    "--dump-before=posix_spawn*", "--dump-before=execve*",
+};
+
 static struct pk_error *prepare(struct pk_recording *recording) {
   PK_AUTO_FREE char *valgrind = pk_find_program("valgrind");
   if (!valgrind)
     return pk_error_new("valgrind, which has callgrind, is not on PATH; install valgrind");
-  PK_ADD_WORDS(recording->launch.words, pk_recording_text(recording, "%s", valgrind),
-               "--tool=callgrind", "--command-line-only=yes", "--quiet", "--vgdb=no",
-               "--demangle=no", "--trace-children=yes", "--separate-threads=yes",
-               "--dump-before=_Fork", "--dump-before=fork",
-               name_files(recording, "--callgrind-out-file", "callgrind"),
-               name_files(recording, "--log-file", "log"), "--");
+  struct pk_launch *launch = &recording->launch;
+  PK_ADD_WORDS(launch->words, pk_recording_text(recording, "%s", valgrind), "--tool=callgrind",
+               "--command-line-only=yes", "--quiet", "--vgdb=no", "--demangle=no",
+               "--trace-children=yes", "--separate-threads=yes",
+               name_files(recording, "--callgrind-out-file", recording->folder, "callgrind"),
+               name_files(recording, "--log-file", recording->run_folder, "log"));
+  PK_APPEND(launch->words, dumps, PK_COUNT(dumps));
+  PK_PUSH(launch->words, "--");
+  launch->tend = keep_files;
+  launch->context = recording;
   PK_PUSH(recording->launch.variables, "DEBUGINFOD_URLS=");
   return NULL;
 }

@@ -60,6 +60,18 @@ static void redirect(posix_spawn_file_actions_t *actions, int from, int to) {
     posix_spawn_file_actions_adddup2(actions, from, to);
 }
 
+static bool wait_for(const struct pk_launch *launch, pid_t child, int *status) {
+  enum { PAUSE_US = 10000 };
+  for (;;) {
+    pid_t ended = (pid_t)TEMP_FAILURE_RETRY(waitpid(child, status, launch->tend ? WNOHANG : 0));
+    if (launch->tend)
+      launch->tend(launch->context);
+    if (ended)
+      return ended > 0;
+    usleep(PAUSE_US);
+  }
+}
+
 struct pk_error *pk_launch_run(const struct pk_launch *launch, struct pk_streams streams,
                                int *status) {
   PK_AUTO(pk_launch) whole = complete(launch);
@@ -83,7 +95,7 @@ struct pk_error *pk_launch_run(const struct pk_launch *launch, struct pk_streams
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   errno = cause;
-  if (cause || TEMP_FAILURE_RETRY(waitpid(child, status, 0)) < 0)
+  if (cause || !wait_for(launch, child, status))
     return pk_error_from_errno("cannot run %s", whole.words.data[0]);
   return NULL;
 }

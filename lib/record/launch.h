@@ -11,6 +11,8 @@ char *pk_find_program(const char *name);
 struct pk_launch {
   struct pk_arguments words;     // the first is a path
   struct pk_arguments variables; // each NAME=VALUE, in place of what the environment has
+  void (*tend)(void *context);   // may be null; it is called every few milliseconds during the run
+  void *context;
 };
 
 void pk_launch_cleanup(struct pk_launch *launch);

@@ -1,5 +1,5 @@
 // A recorder is one file in this folder, which defines pk_NAME_recorder, and one row of the table
-// in recording.c. It says how to run the program, and how to read what that leaves behind.
+// in recorders.c. It says how to run the program, and how to read what that leaves behind.
 #ifndef PROFKIT_LIB_RECORD_RECORDER_H
 #define PROFKIT_LIB_RECORD_RECORDER_H
 
@@ -43,7 +43,11 @@ struct pk_recording {
   PK_VECTOR(struct pk_run_part) parts; // of the latest run
   struct pk_buffer notes;              // a sentence per line, for the profile
   bool misses_calls;
+  unsigned kept_files; // for a recorder that renames them
 };
+
+// Sets the recorder, and has it prepare the launch.
+struct pk_error *pk_choose_recorder(struct pk_recording *recording);
 
 // A text that lives as long as the recording.
 const char *pk_recording_text(struct pk_recording *recording, const char *format, ...) PK_PRINTF(2);

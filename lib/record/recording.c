@@ -1,17 +1,11 @@
 #include "recorder.h"
 
-#include "profkit/support/base/caller.h"
-#include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/standard_input.h"
 #include "profkit/support/io/folder.h"
-#include "standard_input.h"
 
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-// Without --with, the first that can be used.
-static const struct pk_recorder *const recorders[] = {&pk_xray_recorder, &pk_gprof_recorder,
-                                                      &pk_perf_recorder, &pk_callgrind_recorder};
 
 int pk_split_command(int argc, char **argv, struct pk_arguments *command) {
   int own = 1;
@@ -51,50 +45,6 @@ void pk_recording_close(struct pk_recording *recording) {
   free(recording);
 }
 
-// Choosing a recorder
-
-PK_DEFINE_VECTOR(recorder_vector, const struct pk_recorder *)
-
-static struct pk_error *list_candidates(const char *names, struct recorder_vector *candidates) {
-  if (!names) {
-    PK_APPEND(*candidates, recorders, PK_COUNT(recorders));
-    return NULL;
-  }
-  struct pk_str rest = pk_str_of(names);
-  do {
-    struct pk_str name = pk_str_take_until(&rest, ',');
-    size_t known = candidates->size;
-    for (size_t i = 0; i < PK_COUNT(recorders); i++)
-      if (name.size == strlen(recorders[i]->name) && pk_str_ends_with(name, recorders[i]->name))
-        PK_PUSH(*candidates, recorders[i]);
-    if (candidates->size == known)
-      return pk_error_new("--with: '%.*s' is not perf, callgrind, xray or gprof", PK_EXCERPT(name));
-  } while (rest.size);
-  return NULL;
-}
-
-// The last is tried whatever the program is, since that may start others which are built for it.
-static struct pk_error *choose_recorder(struct pk_recording *recording) {
-  PK_AUTO(recorder_vector) candidates = {0};
-  PK_TRY(list_candidates(recording->options->with, &candidates));
-  PK_AUTO(pk_buffer) obstacles = {0};
-  PK_FOR_EACH (candidate, candidates) {
-    if (candidate != &PK_LAST(candidates) && (*candidate)->fits &&
-        !(*candidate)->fits(&recording->program))
-      continue;
-    recording->recorder = *candidate;
-    recording->launch.words.size = recording->launch.variables.size = 0;
-    struct pk_error *error = (*candidate)->prepare(recording);
-    if (!error && obstacles.size)
-      pk_note("recording with %s, since %s", (*candidate)->name, obstacles.data);
-    if (!error)
-      return NULL;
-    pk_put_format(&obstacles, "%s%s", obstacles.size ? "; and " : "", error->message.data);
-    pk_error_free(error);
-  }
-  return pk_error_new("%s", obstacles.data);
-}
-
 static struct pk_error *find_program(struct pk_recording *recording) {
   const char *name = recording->command.data[0];
   PK_AUTO_FREE char *path = pk_find_program(name);
@@ -117,7 +67,7 @@ struct pk_error *pk_recording_open(const struct pk_record_options *options,
   if (!recording->folder)
     return pk_error_from_errno("%s", options->folder);
   recording->run_folder = pk_recording_text(recording, "%s/run", recording->folder);
-  PK_TRY(choose_recorder(recording));
+  PK_TRY(pk_choose_recorder(recording));
   if ((options->call_graph || options->frequency) && recording->recorder != &pk_perf_recorder)
     return pk_error_new("--call-graph and --frequency are for --with=perf");
   // Under any recorder, a program that is built with -pg would write into the working folder.
@@ -137,10 +87,6 @@ bool pk_recording_is_exact(const struct pk_recording *recording) {
   return recording->recorder->is_exact;
 }
 
-const char *pk_recording_program(const struct pk_recording *recording) { return recording->path; }
-
-// Running
-
 static struct pk_error *launch_once(struct pk_recording *recording, int *status) {
   const struct pk_record_options *options = recording->options;
   pk_folder_remove(recording->run_folder);
@@ -148,7 +94,7 @@ static struct pk_error *launch_once(struct pk_recording *recording, int *status)
     return pk_error_from_errno("%s", recording->run_folder);
   struct pk_streams streams = {STDIN_FILENO, options->output, STDERR_FILENO};
   if (options->repeats)
-    PK_TRY(pk_repeat_standard_input(options->folder, &streams.input));
+    PK_TRY(pk_repeat_input(&streams.input));
   struct pk_error *error = pk_launch_run(&recording->launch, streams, status);
   if (options->repeats)
     close(streams.input);
@@ -215,64 +161,9 @@ void pk_recording_add_file(struct pk_recording *recording, const char *path,
   PK_PUSH(recording->parts.data[part].paths, path);
 }
 
-// Reading
-
-// An importer's messages are about files and flags that the user never sees here. What matters of
-// them is also in the profile's notes.
-static void drop_message(void *context, enum pk_severity severity, struct pk_str message) {
-  (void)context, (void)severity, (void)message;
-}
-
-static struct pk_error *read_part(const struct pk_recording *recording,
-                                  const struct pk_run_part *part, struct pk_profiles *profiles) {
-  struct pk_import_options options = *profiles->options;
-  PK_AUTO(pk_settings) settings = {0};
-  PK_FOR_EACH (setting, part->settings)
-    PK_PUSH(settings, *setting);
-  PK_FOR_EACH (setting, options.settings)
-    PK_PUSH(settings, *setting);
-  options.settings = settings;
-  options.format = recording->recorder->importer;
-  struct pk_caller quiet = *pk_current_caller();
-  quiet.show_message = drop_message;
-  PK_AUTO(pk_caller_scope) scope = {pk_set_caller(&quiet)};
-  return pk_profiles_extend(profiles, part->paths, &options);
-}
-
-// Later runs would repeat the notes of the first with slightly other figures.
-static void settle_notes(const struct pk_recording *recording, struct pk_provenance before,
-                         struct pk_provenance *provenance) {
-  if (before.run_count && before.shortfalls == provenance->shortfalls && provenance->notes.size) {
-    provenance->notes.size = before.notes.size;
-    provenance->notes.data[before.notes.size] = 0;
-  }
-  for (struct pk_str rest = pk_buffer_str(&recording->notes); rest.size;) {
-    struct pk_str note = pk_str_take_until(&rest, '\n');
-    pk_provenance_note(provenance, "%.*s", (int)note.size, note.data);
-  }
-  provenance->shortfalls |= recording->misses_calls ? PK_MISSED_RECORDS : 0;
-}
-
-struct pk_error *pk_recording_add_run(struct pk_recording *recording, struct pk_profiles *profiles,
-                                      bool is_apart) {
-  if (is_apart || !profiles->size)
-    PK_TRY(pk_profiles_append(profiles, (struct pk_arguments){&recording->path, 1}));
-  struct pk_profile *profile = &PK_LAST(*profiles);
-  struct pk_provenance before = profile->provenance;
-  pk_profile_start_run(profile);
-  PK_FOR_EACH (part, recording->parts)
-    PK_TRY(read_part(recording, part, profiles));
-  pk_profile_end_run(profile);
-  settle_notes(recording, before, &profile->provenance);
-  return NULL;
-}
-
-struct pk_error *pk_recording_files(const struct pk_recording *recording,
-                                    struct pk_import_options *options, struct pk_arguments *paths) {
-  if (recording->parts.size > 1)
-    return pk_error_new("a timeline is of one program, and %zu ran", recording->parts.size);
-  *paths = recording->parts.data->paths;
-  PK_FOR_EACH (setting, recording->parts.data->settings)
-    PK_PUSH(options->settings, *setting);
-  return NULL;
+struct pk_error *pk_recording_check_spares(const struct pk_recording *recording, const char *path) {
+  PK_TRY(pk_output_check_spares(path, recording->path));
+  for (size_t i = 1; i < recording->command.size; i++)
+    PK_TRY(pk_output_check_spares(path, recording->command.data[i]));
+  return pk_output_check_spares(path, "-");
 }

@@ -136,9 +136,13 @@ static struct pk_error *check_sides(int argc, char **argv, const struct check *c
   return NULL;
 }
 
+static bool has_baseline_file(const struct check *check) {
+  return access(check->baselines.data[0], F_OK) == 0;
+}
+
 static struct pk_error *read_baselines(struct check *check) {
   if (check->runs_program && check->baselines.size == 1 &&
-      strcmp(check->baselines.data[0], "-") != 0 && access(check->baselines.data[0], F_OK) != 0)
+      strcmp(check->baselines.data[0], "-") != 0 && !has_baseline_file(check))
     return pk_error_new("%s: No such file or directory; --update records the first baseline",
                         check->baselines.data[0]);
   PK_TRY(pk_profiles_read_each(&check->profiles, check->baselines, check->old_executable));
@@ -160,10 +164,13 @@ static struct pk_error *run(int argc, char **argv, enum pk_status *status) {
   PK_TRY(parse_options(argc, argv, &check));
   if (check.runs_program)
     PK_TRY(pk_make_scratch_folder(&check.folder));
+  PK_TRY(pk_gate_open(&check.options, &check.profiles, &check.gate));
+  // The baseline that is replaced tells how to record.
+  if (check.updates && !check.record.with && has_baseline_file(&check))
+    PK_TRY(read_baselines(&check));
   if (check.updates)
     return update_baseline(&check);
   PK_AUTO(pk_output) *output = NULL;
-  PK_TRY(pk_gate_open(&check.options, &check.profiles, &check.gate));
   PK_TRY(pk_open_output(&check.common, PK_OUTPUT_TEXT, &output));
   PK_TRY(read_baselines(&check));
   PK_TRY(check.runs_program ? check_program(&check) : check_files(&check));

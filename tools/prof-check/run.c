@@ -4,6 +4,7 @@
 #include "profkit/model/metric.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/cli/quantity.h"
+#include "profkit/support/cli/standard_input.h"
 
 #include <time.h>
 
@@ -60,7 +61,6 @@ static struct pk_error *open_recordings(struct runner *runner) {
   check->record.with = choose_recorder(check);
   check->record.folder = check->folder.data;
   check->record.output = -1;
-  check->record.repeats = true;
   PK_TRY(pk_recording_open(&check->record, check->command, &runner->new));
   if (!check->old_program)
     return NULL;
@@ -75,11 +75,16 @@ static struct pk_error *start(struct runner *runner, const char *saved_path) {
   if (!pk_parse_duration(check->max_time ? check->max_time : "1min", &runner->max_time))
     return pk_error_new("--max-time: '%s' is not a time such as 30s or 5min", check->max_time);
   PK_TRY(open_recordings(runner));
-  PK_TRY(pk_output_check_spares(check->common.output, pk_recording_program(runner->new)));
+  PK_TRY(pk_recording_check_spares(runner->new, check->common.output));
+  bool is_timed = !pk_recording_is_exact(runner->new);
+  check->record.repeats =
+      runner->old || check->runs > 1 || (!check->runs && is_timed && check->options.has_baseline);
+  if (check->record.repeats)
+    PK_TRY(pk_make_input_repeatable(check->folder.data));
   runner->unfiltered.common = &check->common;
   runner->saved = (struct pk_profiles){&runner->unfiltered, pk_pprof_export.details};
   if (saved_path) {
-    PK_TRY(pk_output_check_spares(saved_path, pk_recording_program(runner->new)));
+    PK_TRY(pk_recording_check_spares(runner->new, saved_path));
     PK_TRY(pk_output_open(saved_path, PK_OUTPUT_BINARY, &runner->output));
   }
   runner->start = now();
@@ -91,7 +96,7 @@ static struct pk_error *run_side(struct runner *runner, struct pk_recording *rec
   PK_TRY(pk_recording_run(recording));
   if (runner->output && recording == runner->new)
     PK_TRY(pk_recording_add_run(recording, &runner->saved, false));
-  if (!check->gate)
+  if (check->updates)
     return NULL;
   PK_TRY(pk_recording_add_run(recording, &check->profiles, true));
   pk_gate_take_runs(check->gate, recording == runner->old);
@@ -129,8 +134,20 @@ static struct pk_error *run_until_decided(struct runner *runner) {
   }
 }
 
+static struct pk_error *check_saved_path(const struct check *check) {
+  const char *path = check->saved_profile;
+  if (!path)
+    return NULL;
+  PK_FOR_EACH (baseline, check->baselines)
+    PK_TRY(pk_output_check_spares(path, *baseline));
+  PK_FOR_EACH (budget, check->options.budget_files)
+    PK_TRY(pk_output_check_spares(path, *budget));
+  return pk_output_check_spares(path, check->old_program);
+}
+
 struct pk_error *check_program(struct check *check) {
   PK_AUTO(runner) runner = {check};
+  PK_TRY(check_saved_path(check));
   PK_TRY(start(&runner, check->saved_profile));
   bool is_timed = !pk_recording_is_exact(runner.new) && check->options.metric != PK_METRIC_CALLS;
   if (is_timed && check->options.has_baseline && !check->runs) {

@@ -6,6 +6,7 @@
 #include "profkit/record/recording.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/cli/scratch.h"
+#include "profkit/support/cli/standard_input.h"
 
 #include <unistd.h>
 
@@ -92,9 +93,6 @@ static struct pk_error *parse_options(int argc, char **argv, struct record *reco
     return pk_error_new("--runs is from 1 to %d", PK_RUN_LIMIT);
   if (record->common.recover)
     return pk_error_new("--recover is for reading a recording that is cut short");
-  for (size_t i = 1; i < record->command.size; i++)
-    if (strcmp(record->command.data[i], "-") != 0)
-      PK_TRY(pk_output_check_spares(record->common.output, record->command.data[i]));
   return choose_format(record);
 }
 
@@ -106,7 +104,9 @@ static struct pk_error *start(struct record *record) {
     record->options.output = -1;
   record->options.repeats = record->runs > 1;
   PK_TRY(pk_recording_open(&record->options, record->command, &record->recording));
-  PK_TRY(pk_output_check_spares(record->common.output, pk_recording_program(record->recording)));
+  PK_TRY(pk_recording_check_spares(record->recording, record->common.output));
+  if (record->options.repeats)
+    PK_TRY(pk_make_input_repeatable(record->folder.data));
   if (is_timeline(record) &&
       (record->runs > 1 || strcmp(pk_recording_recorder(record->recording), "xray") != 0))
     return pk_error_new("%s is a timeline, which takes one run and --with=xray",

@@ -153,6 +153,8 @@ void pk_profile_end_run(struct pk_profile *profile);
 // The profile's number for a run of the input, which gives 0 if it has only one.
 uint32_t pk_profile_number_run(struct pk_profile *profile, uint32_t run);
 
+struct pk_error *pk_check_run_count(uint64_t count);
+
 // The runs that it keeps apart; at least 1.
 static inline uint32_t pk_profile_run_count(const struct pk_profile *profile) {
   return profile->details & PK_KEEP_RUNS ? (uint32_t)PK_MAX(profile->provenance.run_count, 1) : 1;

@@ -13,7 +13,7 @@ struct pk_record_options {
 
   const char *folder; // for the recorders' files; the caller removes it
   int output;         // the descriptor that the program's standard output goes to; -1 discards it
-  bool repeats;       // so standard input has to be given more than once
+  bool repeats;       // and pk_make_input_repeatable has been called
 };
 
 #define PK_RECORD_OPTIONS(options, default_text)                                                   \
@@ -41,7 +41,9 @@ void pk_recording_close(struct pk_recording *recording);
 const char *pk_recording_recorder(const struct pk_recording *recording);
 // Whether its figures are counts, so that one run is enough.
 bool pk_recording_is_exact(const struct pk_recording *recording);
-const char *pk_recording_program(const struct pk_recording *recording);
+
+// Fails if writing `path` would replace the program, its input, or a file among its arguments.
+struct pk_error *pk_recording_check_spares(const struct pk_recording *recording, const char *path);
 
 // Runs the program once, and forgets the run before. It fails if the program does.
 struct pk_error *pk_recording_run(struct pk_recording *recording);

@@ -11,11 +11,11 @@ const char *const pk_gate_metric_names[] = {"self", "total", "calls", "mean", "m
                                             "p90",  "p99",   "max",   NULL};
 
 // A repeated comparison shares its risk of a false alarm among about this many judgements.
-enum { LOOKS = 5 };
+static const double looks = 5;
 
 // Runs are added while noise could hide this many times the allowed rise. If it could still hide
 // the second multiple in the whole when they end, that is no pass.
-enum { HIDDEN_RISE_TO_GO_ON = 3, HIDDEN_RISE_TO_DOUBT = 5 };
+static const double hidden_rise_to_go_on = 3, hidden_rise_to_doubt = 5;
 
 // One disturbance can double a small function, so a very large rise must also be this part of the
 // whole.
@@ -100,17 +100,14 @@ static struct pk_error *check_names(const struct judge *judge) {
   return NULL;
 }
 
-// A part of the baseline's whole. For a figure per call, all calls of the function count.
-static double part_of_whole(const struct judge *judge, uint32_t function, double part) {
-  if (!pk_metric_is_per_call(judge->comparison->metric))
-    return judge->whole * part;
-  return judge->whole * part / fmax(1, pk_side_mean(judge->new, PK_METRIC_CALLS, function));
-}
-
+// A percentage is of the baseline's whole. For a figure per call, all calls of the function count.
 static double find_floor(const struct judge *judge, uint32_t function) {
   struct pk_amount floor = judge->comparison->floor;
-  return floor.unit == PK_PERCENT_AMOUNT ? part_of_whole(judge, function, floor.value / 100)
-                                         : floor.value;
+  if (floor.unit != PK_PERCENT_AMOUNT)
+    return floor.value;
+  bool is_per_call = pk_metric_is_per_call(judge->comparison->metric);
+  double calls = is_per_call ? fmax(1, pk_side_mean(judge->new, PK_METRIC_CALLS, function)) : 1;
+  return judge->whole * floor.value / 100 / calls;
 }
 
 static double find_limit(const struct judge *judge, uint32_t function, double baseline) {
@@ -165,7 +162,7 @@ static void allow_for_moves(struct judge *judge, struct pk_arc_changes *arcs) {
 // Counts differ between runs only where the program's work does.
 static bool has_noise(const struct judge *judge, const struct pk_rise *rise) {
   bool varies = rise->before.values.squares > 0 || rise->after.values.squares > 0;
-  return !judge->is_exact || (varies && rise->after.least <= rise->before.greatest);
+  return !judge->is_exact || (varies && rise->after.least[0] <= rise->before.greatest);
 }
 
 // With many runs, any slight difference between two builds stands out from the noise. So a repeated
@@ -188,20 +185,35 @@ static void find_p_values(struct judge *judge) {
       verdict->p_value = p_values.data[next++];
 }
 
-static void judge_hidden_rise(const struct judge *judge, struct pk_verdict *verdict,
-                              const struct pk_rise *rise) {
+static void judge_hidden_rise(struct pk_verdict *verdict, const struct pk_rise *rise) {
   // A limit of 0% must not make every run doubtful.
   double allowed = fmax(rise->margin, rise->before.values.mean / 20);
   double hidden = pk_rise_upper_bound(rise);
-  verdict->may_hide_a_rise = hidden > allowed * HIDDEN_RISE_TO_GO_ON;
-  if (verdict->function != PK_NO_ID || hidden <= allowed * HIDDEN_RISE_TO_DOUBT)
+  verdict->may_hide_a_rise = hidden > allowed * hidden_rise_to_go_on;
+  bool lacks_repeats = rise->after.values.count < 2;
+  if (verdict->function != PK_NO_ID || (hidden <= allowed * hidden_rise_to_doubt && !lacks_repeats))
     return;
   // The bound narrows with the root of the number of runs.
   double measured = verdict->value - verdict->baseline;
-  double factor = pow((hidden - measured) / (allowed * HIDDEN_RISE_TO_DOUBT - measured), 2);
+  double factor = pow((hidden - measured) / (allowed * hidden_rise_to_doubt - measured), 2);
+  double more = ceil((factor - 1) * rise->after.values.count);
   verdict->status = PK_INCONCLUSIVE;
-  verdict->more_runs =
-      (unsigned)fmin(ceil((factor - 1) * (double)judge->new->run_count), PK_RUN_LIMIT);
+  verdict->more_runs = (unsigned)fmin(fmax(more, 1), PK_RUN_LIMIT);
+}
+
+// A percentile speaks only for the calls above it. One disturbance makes any maximum.
+static bool is_large_for_whole(const struct judge *judge, const struct pk_verdict *verdict,
+                               const struct pk_rise *rise) {
+  int metric = verdict->metric;
+  if (metric == PK_METRIC_MAX && rise->after.values.count < 2)
+    return false;
+  double calls = 1;
+  if (pk_metric_is_per_call(metric) && metric != PK_METRIC_MAX) {
+    double part = metric == PK_METRIC_P99 ? 0.01 : metric == PK_METRIC_P90 ? 0.1 : 1;
+    calls = fmax(1, part * pk_side_mean(judge->new, PK_METRIC_CALLS, verdict->function));
+  }
+  return (rise->after.least[0] - rise->before.values.mean) * calls >=
+         judge->whole * very_large_share;
 }
 
 static void set_status(const struct judge *judge, struct pk_verdict *verdict,
@@ -209,15 +221,14 @@ static void set_status(const struct judge *judge, struct pk_verdict *verdict,
   const struct pk_comparison *comparison = judge->comparison;
   if (verdict->value <= verdict->limit) {
     if (comparison->is_repeated && !judge->is_exact)
-      judge_hidden_rise(judge, verdict, rise);
+      judge_hidden_rise(verdict, rise);
     return;
   }
-  double alpha = comparison->is_repeated ? comparison->alpha / LOOKS : comparison->alpha;
+  double alpha = comparison->is_repeated ? comparison->alpha / looks : comparison->alpha;
   double alpha_of_one = alpha / (double)judge->verdicts.size;
   bool is_very_large = pk_rise_is_very_large(rise, alpha_of_one) &&
-                       rise->after.least > verdict->limit &&
-                       rise->after.least - rise->before.values.mean >=
-                           part_of_whole(judge, verdict->function, very_large_share);
+                       rise->after.least[0] > verdict->limit &&
+                       is_large_for_whole(judge, verdict, rise);
   bool is_proven = !has_noise(judge, rise) || is_very_large || verdict->p_value < alpha;
   verdict->status = is_proven ? PK_OVER : PK_INCONCLUSIVE;
   if (!is_proven)

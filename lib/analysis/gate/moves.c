@@ -7,7 +7,8 @@
 // The most functions that work is followed through.
 enum { DEPTH_LIMIT = 32 };
 
-// A function that is gone and a new one are taken for the same if their costs are this near.
+// A function that is gone and a new one below one caller are taken for the same if their costs
+// are this near.
 static const double rename_tolerance = 0.05;
 
 struct channel {
@@ -20,6 +21,7 @@ struct node {
   double call_rise;      // NAN without call counts
   double spare;          // the work that it has lost, and that has not turned up elsewhere yet
   uint32_t next_channel; // the first into it that may still bring something
+  uint32_t anchor;
   bool is_gone, is_new, is_on_path, is_settled;
 };
 
@@ -65,30 +67,56 @@ static uint64_t size_key(uint32_t id, const void *nodes) {
   return pk_descending_key(fabs(node->new - node->old));
 }
 
-// Walks the functions that are gone and the new ones side by side, from the costliest down.
-static void pair_renamed(struct finder *finder) {
-  PK_AUTO(pk_id_vector) gone = {0};
-  PK_AUTO(pk_id_vector) added = {0};
-  for (uint32_t id = 0; id < finder->function_count; id++) {
-    if (finder->nodes[id].is_gone)
-      PK_PUSH(gone, id);
-    if (finder->nodes[id].is_new)
-      PK_PUSH(added, id);
+// The nearest caller that is on both sides, going by the costliest calls.
+static uint32_t find_anchor(const struct finder *finder, uint32_t id) {
+  for (unsigned depth = 0; depth < DEPTH_LIMIT; depth++) {
+    if (!finder->nodes[id].is_gone && !finder->nodes[id].is_new)
+      return id;
+    struct pk_callers callers = pk_callers_of(finder->arcs, id);
+    double most = -1;
+    PK_FOR_EACH (arc, callers) {
+      double weight = arc->old.outermost + arc->new.outermost + arc->old.calls + arc->new.calls;
+      id = weight > most ? node_of(finder, arc->caller) : id;
+      most = fmax(most, weight);
+    }
   }
-  pk_sort_ids_by_key(gone.data, gone.size, size_key, finder->nodes);
-  pk_sort_ids_by_key(added.data, added.size, size_key, finder->nodes);
+  return finder->function_count;
+}
+
+static uint64_t anchor_key(uint32_t id, const void *nodes) {
+  return ((const struct node *)nodes)[id].anchor;
+}
+
+// By anchor, and then from the costliest down.
+static struct pk_id_vector list_one_sided(struct finder *finder, bool are_gone) {
+  struct pk_id_vector ids = {0};
+  for (uint32_t id = 0; id < finder->function_count; id++) {
+    if (are_gone ? finder->nodes[id].is_gone : finder->nodes[id].is_new) {
+      finder->nodes[id].anchor = find_anchor(finder, id);
+      PK_PUSH(ids, id);
+    }
+  }
+  pk_sort_ids_by_key(ids.data, ids.size, size_key, finder->nodes);
+  pk_sort_ids_by_key(ids.data, ids.size, anchor_key, finder->nodes);
+  return ids;
+}
+
+// Walks the functions that are gone and the new ones side by side.
+static void pair_renamed(struct finder *finder) {
+  PK_AUTO(pk_id_vector) gone = list_one_sided(finder, true);
+  PK_AUTO(pk_id_vector) added = list_one_sided(finder, false);
   for (size_t i = 0, k = 0; i < gone.size && k < added.size;) {
     struct node *was = &finder->nodes[gone.data[i]], *is = &finder->nodes[added.data[k]];
-    if (fabs(is->new - was->old) <= was->old * rename_tolerance) {
-      finder->moved[added.data[k++]] = was->old;
+    int order = PK_COMPARE(was->anchor, is->anchor);
+    if (!order && fabs(is->new - was->old) > was->old * rename_tolerance)
+      order = PK_COMPARE(is->new, was->old);
+    if (!order) {
+      finder->moved[added.data[k]] = was->old;
       was->spare = 0;
       is->is_settled = true;
-      i++;
-    } else if (was->old > is->new) {
-      i++;
-    } else {
-      k++;
     }
+    i += order <= 0;
+    k += order >= 0;
   }
 }
 

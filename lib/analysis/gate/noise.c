@@ -15,22 +15,32 @@ static double sampling_p_value(struct pk_sample before, struct pk_sample after, 
   return variance > 0 ? erfc((after.mean - before.mean) / sqrt(2 * variance)) / 2 : 0;
 }
 
-// A run that is slower still widens the spread, and so would weaken Welch's test. The second test
-// takes all new runs for as fast as the fastest, and such a run cannot change that.
+// A run that is slower still widens the spread, and so would weaken Welch's test. It cannot change
+// a test of the fastest runs: of one where the baseline shows the spread, and else of two or more.
+static double p_value_of_fastest(struct pk_sample before, const struct pk_figures *after) {
+  struct pk_sample fastest = make_sample(1, after->least[0], 0);
+  if (before.count > 1)
+    return pk_p_of_increase(before, fastest);
+  double p_value = 1;
+  for (size_t i = 1; i < PK_LEAST_FIGURES && (double)i < after->values.count; i++) {
+    pk_sample_add(&fastest, after->least[i]);
+    p_value = fmin(p_value, pk_p_of_increase(before, fastest));
+  }
+  return p_value;
+}
+
 double pk_rise_p_value(const struct pk_rise *rise) {
   struct pk_sample before = rise->before.values, after = rise->after.values;
   if (before.count + after.count < 3)
     return NAN;
   double by_sampling = sampling_p_value(before, after, rise->sample_weight);
   before.mean += rise->margin;
-  double by_runs = pk_p_of_increase(before, after);
-  if (before.count > 1)
-    by_runs = fmin(by_runs, pk_p_of_increase(before, make_sample(1, rise->after.least, 0)));
+  double by_runs = fmin(pk_p_of_increase(before, after), p_value_of_fastest(before, &rise->after));
   return fmax(by_runs, by_sampling);
 }
 
 bool pk_rise_is_very_large(const struct pk_rise *rise, double alpha) {
-  struct pk_sample before = rise->before.values, fastest = make_sample(1, rise->after.least, 0);
+  struct pk_sample before = rise->before.values, fastest = make_sample(1, rise->after.least[0], 0);
   return fastest.mean >= 2 * before.mean && fastest.mean > rise->before.greatest &&
          sampling_p_value(before, fastest, rise->sample_weight) < alpha;
 }
@@ -48,7 +58,7 @@ unsigned pk_rise_runs_needed(const struct pk_rise *rise, double alpha) {
     struct pk_rise later = *rise;
     later.before.values = make_sample(before.count + more, before.mean, spread_of(before, after));
     later.after.values = make_sample(after.count + more, after.mean, spread_of(after, before));
-    later.after.least = 0;
+    later.after.least[0] = 0;
     if (pk_rise_p_value(&later) < alpha)
       return more;
   }

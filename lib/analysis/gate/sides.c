@@ -96,8 +96,19 @@ static double whole_in_run(int metric, const struct pk_costs *input, uint32_t ru
   return calls;
 }
 
+static void add_figure(struct pk_figures *figures, double value) {
+  size_t known = (size_t)figures->values.count;
+  pk_sample_add(&figures->values, value);
+  figures->greatest = fmax(figures->greatest, value);
+  for (size_t i = 0; i < PK_LEAST_FIGURES && i <= known; i++) {
+    double displaced = i < known ? figures->least[i] : INFINITY;
+    figures->least[i] = fmin(displaced, value);
+    value = fmax(displaced, value);
+  }
+}
+
 struct pk_figures pk_side_figures(const struct pk_side *side, int metric, uint32_t function) {
-  struct pk_figures figures = {.least = INFINITY};
+  struct pk_figures figures = {0};
   bool is_whole = function == PK_NO_ID;
   PK_FOR_EACH (input, *side) {
     struct pk_function_cost sum = pk_costs_function(input, function);
@@ -110,9 +121,7 @@ struct pk_figures pk_side_figures(const struct pk_side *side, int metric, uint32
                               : pk_metric_in_run(metric, input, run, function);
       if (isnan(value))
         continue;
-      pk_sample_add(&figures.values, value);
-      figures.least = fmin(figures.least, value);
-      figures.greatest = fmax(figures.greatest, value);
+      add_figure(&figures, value);
     }
   }
   return figures;

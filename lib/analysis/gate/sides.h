@@ -25,10 +25,13 @@ struct pk_error *pk_check_complete(const struct pk_costs *input);
 // Fails if the two differ in event, clock, recorder or number of ranks.
 struct pk_error *pk_check_alike(const struct pk_costs *input, const struct pk_costs *other);
 
+enum { PK_LEAST_FIGURES = 6 };
+
 // One figure over the runs of a side. A figure per call leaves out the runs without a call.
 struct pk_figures {
   struct pk_sample values;
-  double least, greatest;
+  double least[PK_LEAST_FIGURES]; // ascending, as far as there are runs
+  double greatest;
   bool is_present, is_estimate, is_lower_bound;
 };
 

@@ -198,8 +198,7 @@ struct pk_error *pk_pprof_read_header(const struct pk_pprof_file *file, struct p
     return pk_error_new("there is no sample type; this is no pprof profile, or it is cut short");
   PK_AUTO(pk_str_vector) comments = {0};
   PK_TRY(read_comments(file, &profile->provenance, header, &comments));
-  if (header->run_count > PK_RUN_LIMIT)
-    return pk_error_new("there are more than %d runs", PK_RUN_LIMIT);
+  PK_TRY(pk_check_run_count(header->run_count));
   pk_profile_number_run(profile, (uint32_t)header->run_count);
   size_t default_type, known_columns = profile->columns.size;
   PK_TRY(find_default_type(file, &default_type));

@@ -1,0 +1,109 @@
+// What a gate must know of a trace: its runs, their ranks, and whether kernels are missing.
+#include "profkit/rocm/trace/models.h"
+
+#include "runs.h"
+
+enum call_kind { OTHER_CALL, LAUNCH, CAPTURE };
+
+// Of the processes that share their correlation ids.
+struct launches {
+  uint64_t calls, kernels;
+  bool captures;
+};
+
+struct census {
+  struct pk_roc_trace *trace;
+  struct pk_roc_runs runs;
+  struct pk_remap call_kinds; // by name
+  PK_VECTOR(struct launches) by_scope;
+};
+
+static void census_cleanup(struct census *census) {
+  pk_roc_runs_cleanup(&census->runs);
+  pk_remap_cleanup(&census->call_kinds);
+  free(census->by_scope.data);
+}
+
+// Such as hipLaunchKernel, hipExtModuleLaunchKernel and hipLaunchCooperativeKernel. A graph may
+// hold no kernel, and a host function is none.
+static enum call_kind classify(struct pk_str name) {
+  if (pk_str_contains(name, PK_STR("BeginCapture")))
+    return CAPTURE;
+  bool is_launch =
+      pk_str_contains(name, PK_STR("Launch")) && pk_str_contains(name, PK_STR("Kernel"));
+  return is_launch ? LAUNCH : OTHER_CALL;
+}
+
+static struct pk_error *count_event(void *context, const struct pk_roc_event *event) {
+  struct census *census = context;
+  pk_roc_runs_add(&census->runs, event);
+  uint32_t scope = pk_roc_process(census->trace, event->process)->scope;
+  PK_GROW_TO(census->by_scope, scope);
+  struct launches *launches = &census->by_scope.data[scope];
+  launches->kernels += event->kind == PK_ROC_KERNEL;
+  if (event->kind != PK_ROC_HIP)
+    return NULL;
+  uint32_t kind = pk_remap_get(&census->call_kinds, event->name);
+  if (kind == PK_NO_ID)
+    kind = pk_remap_set(&census->call_kinds, event->name,
+                        classify(pk_roc_text(census->trace, event->name)));
+  launches->calls += kind == LAUNCH;
+  launches->captures |= kind == CAPTURE;
+  return NULL;
+}
+
+// A launch that is captured into a graph runs nothing. A recording that is stopped while the GPU is
+// busy loses a few kernels at its end, which makes it a lower bound and no more.
+static void count_lost_kernels(const struct census *census, struct pk_provenance *provenance) {
+  enum { TOLERATED_PART = 100 };
+  PK_FOR_EACH (launches, census->by_scope) {
+    if (launches->kernels >= launches->calls || (launches->captures && launches->kernels))
+      continue;
+    uint64_t lost = launches->calls - launches->kernels;
+    provenance->shortfalls |= PK_MISSED_RECORDS;
+    provenance->lost_kernels += lost > launches->calls / TOLERATED_PART ? lost : 0;
+  }
+}
+
+static void count_ranks(const struct pk_roc_runs *runs, struct pk_provenance *provenance) {
+  PK_AUTO_FREE uint64_t *ranks = PK_NEW(uint64_t, runs->count + 1);
+  PK_FOR_EACH (span, runs->by_process)
+    ranks[span->run] += span->kernels > 0;
+  for (uint32_t run = 1; run <= runs->count; run++) {
+    provenance->fewest_ranks =
+        provenance->most_ranks ? PK_MIN(provenance->fewest_ranks, ranks[run]) : ranks[run];
+    provenance->most_ranks = PK_MAX(provenance->most_ranks, ranks[run]);
+  }
+}
+
+// A process that used the GPU's runtime before or after the others, and ran nothing, is no run.
+static void forget_idle_processes(struct pk_roc_runs *runs) {
+  bool has_kernels = false;
+  PK_FOR_EACH (span, runs->by_process)
+    has_kernels |= span->kernels > 0;
+  PK_FOR_EACH (span, runs->by_process)
+    if (has_kernels && !span->kernels)
+      span->end = 0;
+}
+
+struct pk_error *pk_roc_add_runs(struct pk_roc_trace *trace, bool needs_kernels,
+                                 struct pk_profile *profile) {
+  PK_AUTO(census) census = {trace};
+  PK_TRY(pk_roc_scan(trace,
+                     &(struct pk_roc_query){.kinds = PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_HOST_KINDS,
+                                            .detail = PK_ROC_PLACES,
+                                            .ignored_filters = PK_ROC_ALL_FILTERS,
+                                            .take = count_event,
+                                            .context = &census}));
+  if (needs_kernels) {
+    count_lost_kernels(&census, &profile->provenance);
+    forget_idle_processes(&census.runs);
+  }
+  pk_roc_runs_settle(&census.runs, trace);
+  count_ranks(&census.runs, &profile->provenance);
+  for (uint32_t id = 0; census.runs.count > 1 && id < census.runs.by_process.size; id++)
+    pk_remap_set(&profile->runs_by_process,
+                 pk_intern_text(profile->functions, pk_roc_process_label(trace, id)),
+                 census.runs.by_process.data[id].run);
+  return NULL;
+}
