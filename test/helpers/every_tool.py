@@ -1,6 +1,7 @@
 """A use of every tool, report and kind of input, and the files that these uses read."""
 
 import gzip
+import json
 import os
 import random
 import re
@@ -12,7 +13,7 @@ from pathlib import Path
 import known_profiles
 import perf_files
 import xray_logs
-from synthetic import gmon, iprof, sprof
+from synthetic import gmon, gpu_json, iprof, sprof
 from tools import attempt, run
 
 # It is a formula to a spreadsheet, markup to a browser and a command to a terminal.
@@ -55,6 +56,7 @@ USES = """
     roc-csv summary -f=* kernels.csv calls.csv
     roc-csv stats -f=* --percentiles kernels.csv
     roc-csv stats results.db
+    roc-csv export pytorch.trace
     roc-csv busy -f=* kernels.csv
     roc-csv steps -f=* --step=. kernels.csv calls.csv ranges.csv
     roc-csv categories -f=* kernels.csv
@@ -105,7 +107,7 @@ PROFILES = {
     "gprof-report": r".*\.gmon",
     "prof-report": r"statistics\.csv|slices\.trace|callgrind\.out|saved\.pprof|folded\.txt"
     r"|perf\.data|script\.txt",
-    "roc-csv": r".*\.(csv|db)",
+    "roc-csv": r".*\.(csv|db)|pytorch\.trace",
 }
 
 
@@ -270,6 +272,8 @@ def write_rocm(count):
         [(n, 1, names[n % 3], "k.hip:3", 1) for n in range(count)],
     )
     run("roc-csv", "stats", "-f=csv", "kernels.csv", "-o", "statistics.csv")
+    pytorch = "".join(gpu_json.pytorch(gpu_json.run(1, 0, 1, 3 + count // 20), 0))
+    Path("pytorch.trace").write_text(pytorch.replace('"ProfilerStep#0"', json.dumps(ODD_NAME)))
     database = sqlite3.connect("results.db")
     database.execute('CREATE TABLE A ("Index", KernelName, BeginNs, EndNs)')
     rows = [(n, names[n % 3], *span(n, 0, 500)[1:]) for n in range(count)]
