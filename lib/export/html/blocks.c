@@ -52,30 +52,47 @@ static uint32_t number_location(const struct pk_html_writer *writer, struct loca
 }
 
 // A thread is a node at depth 0, with location 0.
+static uint32_t depth_of(const struct pk_html_side *side, uint32_t node) {
+  return pk_is_root_parent(node) ? 0 : side->costs->nodes.data[node].depth + 1;
+}
+
 static struct pk_error *write_tree(struct pk_html_writer *writer, struct locations *locations) {
   start_block(writer, "tree", 0);
-  uint32_t next_depth = 0;
+  uint32_t open = 0; // nodes on the path
   PK_FOR_EACH_SIDE (side, writer)
-    PK_FOR_EACH (node, side->order) {
-      uint32_t location = 0, depth = 0;
-      if (!pk_is_root_parent(*node)) {
-        depth = side->costs->nodes.data[*node].depth + 1;
-        location = number_location(writer, locations, side,
-                                   pk_calltree_name(&side->costs->profile->tree, *node));
-      }
-      put_number(writer->out, location);
-      put_number(writer->out, next_depth - depth);
-      next_depth = depth + 1;
+    for (size_t at = 0; at < side->order.size;) {
+      const uint32_t *chain = side->order.data + at;
+      uint32_t depth = depth_of(side, chain[0]), length = 1;
+      while (at + length < side->order.size && depth_of(side, chain[length]) == depth + length)
+        length++;
+      put_number(writer->out, open - depth);
+      put_number(writer->out, length);
+      for (uint32_t i = 0; i < length; i++)
+        put_number(writer->out,
+                   depth + i
+                       ? number_location(writer, locations, side,
+                                         pk_calltree_name(&side->costs->profile->tree, chain[i]))
+                       : 0);
+      open = depth + length;
+      at += length;
       PK_TRY(pk_output_drain(writer->output));
     }
   return end_block(writer);
 }
 
+// `zeros` counts the nodes since the last value, across sides.
 static struct pk_error *write_values(struct pk_html_writer *writer, const struct pk_html_side *side,
-                                     uint32_t column) {
+                                     uint32_t column, size_t *zeros) {
   const struct pk_u64_vector *values = &side->costs->profile->columns.data[column].self;
   PK_FOR_EACH (node, side->order) {
-    put_number(writer->out, pk_value_at(values, *node));
+    uint64_t value = pk_value_at(values, *node);
+    if (!value) {
+      ++*zeros;
+      continue;
+    }
+    put_number(writer->out, *zeros);
+    put_number(writer->out, value);
+    *zeros = 0;
     PK_TRY(pk_output_drain(writer->output));
   }
   return NULL;
@@ -86,15 +103,18 @@ static struct pk_error *write_calls(struct pk_html_writer *writer) {
     if (!side->costs->has_calls)
       return NULL;
   start_block(writer, "calls", 0);
+  size_t zeros = 0;
   PK_FOR_EACH_SIDE (side, writer)
-    PK_TRY(write_values(writer, side, pk_profile_find_column(side->costs->profile, PK_CALLS)));
+    PK_TRY(
+        write_values(writer, side, pk_profile_find_column(side->costs->profile, PK_CALLS), &zeros));
   return end_block(writer);
 }
 
 static struct pk_error *write_event(struct pk_html_writer *writer, size_t event) {
   start_block(writer, "selves", event);
+  size_t zeros = 0;
   PK_FOR_EACH_SIDE (side, writer)
-    PK_TRY(write_values(writer, side, side->columns.data[event]));
+    PK_TRY(write_values(writer, side, side->columns.data[event], &zeros));
   PK_TRY(end_block(writer));
   start_block(writer, "arc-totals", event);
   PK_FOR_EACH_SIDE (side, writer) {

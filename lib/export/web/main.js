@@ -1,5 +1,4 @@
 // Puts the parts together, with the keys that work anywhere.
-import {hashPaths} from './data/paths.js';
 import {copyName, showDetails} from './panels/details.js';
 import {showFunctionList} from './panels/function_list.js';
 import {showGpuTables} from './panels/gpu_tables.js';
@@ -9,10 +8,23 @@ import {showPane} from './panels/panes.js';
 import {showStrips} from './panels/strips.js';
 import {showToolbar, viewTabs} from './panels/toolbar.js';
 import {stepThroughMatches} from './search/search.js';
-import {showView, stepThroughPaths} from './state/selection.js';
+import {PREPARATIONS, showView, stepThroughPaths} from './state/selection.js';
 import {currentScope, go, onStateChange, redraw, state} from './state/state.js';
 import {toggleTheme} from './state/theme.js';
 import {byId, handleKey, hideTooltip} from './text/dom.js';
+
+const PAUSE_MILLISECONDS = 100;
+let preparationTimer = null;
+
+// The reader's pauses are used, so that steps need not wait.
+function prepareFrom(index) {
+  clearTimeout(preparationTimer);
+  if (index === PREPARATIONS.length) return;
+  preparationTimer = setTimeout(() => {
+    PREPARATIONS[index]();
+    prepareFrom(index + 1);
+  }, PAUSE_MILLISECONDS);
+}
 
 function showPage() {
   hideTooltip();
@@ -23,6 +35,7 @@ function showPage() {
   showGraphs();
   showFunctionList();
   showDetails();
+  prepareFrom(0);
 }
 
 // One thing at a time: the zoom, then the selection, then the search.
@@ -69,4 +82,3 @@ document.body.classList.remove('loading');
 showPane(state.function ? 'details' : 'functions');
 onStateChange(showPage);
 showPage();
-setTimeout(hashPaths, 100);

@@ -43,11 +43,12 @@ function findCallers({members, weights}) {
 function findLeaves({members}, {selves}) {
   let count = 0;
   for (const root of members)
-    for (let node = root + 1, end = nodes.ends[root]; node < end; node++)
-      if (selves[node] > 0) {
-        foundNodes[count] = node;
-        foundWeights[count++] = selves[node];
-      }
+    for (let node = root + 1, end = nodes.ends[root]; node < end; node++) {
+      // Without a branch, which could not be predicted.
+      foundNodes[count] = node;
+      foundWeights[count] = selves[node];
+      count += selves[node] > 0;
+    }
   return count;
 }
 

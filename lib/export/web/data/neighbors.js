@@ -86,6 +86,7 @@ export function listNeighbors(scope, fn, wantsCallers) {
 
 // Rows with `file`, `line` and the cost `now`, as in lib/analysis/views/lines.c.
 export function listLines(scope, side, fn) {
+  if (!nodes.locations) return [];
   const tally = new Tally(), {selves, totals} = scope.values, keys = new Map(), rows = new Map();
   const keyOf = location => {
     if (!keys.has(location)) {

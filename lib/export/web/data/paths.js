@@ -6,7 +6,6 @@ import {descendingOrder} from './sorting.js';
 // shown first, and no figure.
 let pathHashes = null;
 
-// The page calls this while it is idle, so that the first choice of a function need not.
 export function hashPaths() {
   if (pathHashes) return pathHashes;
   const {parents, functions} = nodes, hashes = new Int32Array(nodeCount);

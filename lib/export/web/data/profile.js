@@ -1,7 +1,7 @@
 // The call tree as it was recorded: a node for each path of source lines, on each thread of each
 // side. Nodes are numbers in preorder, and their fields are arrays. Nothing recurses, for stacks
 // may be very deep.
-import {description, readNumbers} from './reading.js';
+import {Block, description, readNumbers, readValues} from './reading.js';
 
 export const {names, files, events, sides, comparison} = description;
 export const modules = description.modules.map(path => path.replace(/^…\//, ''));
@@ -23,36 +23,41 @@ export const functionAt = location => location ? locationRecords[4 * location - 
 export const fileAt = location => locationRecords[4 * location - 3];
 export const lineAt = location => locationRecords[4 * location - 2];
 
-function readTree(records, count) {
-  const locations = new Int32Array(count), functions = new Int32Array(count);
+export const hasInlining = locationRecords.some((flag, i) => i % 4 === 3 && flag);
+const hasLines = locationRecords.some((line, i) => i % 4 === 2 && line);
+
+function readTree(block, count) {
+  const functions = new Int32Array(count), locations = hasLines ? new Int32Array(count) : null;
   const parents = new Int32Array(count), ends = new Int32Array(count);
   const flags = new Uint8Array(count), timesOnPath = new Int32Array(NO_FUNCTION + 1);
-  const roots = [];
-  let open = -1, depth = 0, rowCount = 0;
-  for (let node = 0; node < count; node++) {
-    for (let levels = records[2 * node + 1]; levels; levels--, open = parents[open]) {
+  const tree = {locations, functions, parents, ends, flags, roots: [], rowCount: 0};
+  let node = 0, open = -1, depth = 0;
+  const readChain = () => {
+    for (let levels = block.next(); levels; levels--, depth--, open = parents[open]) {
       ends[open] = node;
       timesOnPath[functions[open]]--;
     }
-    depth += 1 - records[2 * node + 1];
-    rowCount = Math.max(rowCount, depth);
-    const location = locations[node] = records[2 * node];
-    const fn = functions[node] = functionAt(location);
-    if (location)
-      flags[node] = locationRecords[4 * location - 1] | (timesOnPath[fn] ? 0 : IS_OUTERMOST);
-    else
-      roots.push(node);
-    timesOnPath[fn]++;
-    parents[node] = open;
-    open = node;
-  }
+    for (let length = block.next(); length; length--, depth++, open = node++) {
+      const location = block.next(), fn = functions[node] = functionAt(location);
+      if (locations) locations[node] = location;
+      if (location)
+        flags[node] = locationRecords[4 * location - 1] | (timesOnPath[fn] ? 0 : IS_OUTERMOST);
+      else
+        tree.roots.push(node);
+      timesOnPath[fn]++;
+      parents[node] = open;
+    }
+    if (depth > tree.rowCount) tree.rowCount = depth;
+  };
+  while (block.hasMore) readChain();
   for (; open >= 0; open = parents[open]) ends[open] = count;
-  return {locations, functions, parents, ends, flags, roots, rowCount};
+  return tree;
 }
 
-// `ends` has the node after the last descendant. The parent of a root is -1.
-export const nodes = readTree(readNumbers('tree-0', Int32Array, 2 * nodeCount), nodeCount);
-export const nodeCalls = readNumbers('calls-0', Float64Array, nodeCount);
+// `ends` has the node after the last descendant. The parent of a root is -1. `locations` is null if
+// there are no lines.
+export const nodes = readTree(new Block('tree-0'), nodeCount);
+export const nodeCalls = document.getElementById('calls-0') && readValues('calls-0', nodeCount);
 
 const arcRecords = readNumbers('arcs-0', Float64Array);
 
@@ -74,7 +79,7 @@ function addUp(selves, parents) {
 
 export function readEvent(event) {
   const index = events.indexOf(event);
-  const selves = readNumbers(`selves-${index}`, Float64Array, nodeCount);
+  const selves = readValues(`selves-${index}`, nodeCount);
   const arcTotals = readNumbers(`arc-totals-${index}`, Float64Array);
   return {event, selves, totals: addUp(selves, nodes.parents), arcTotals};
 }

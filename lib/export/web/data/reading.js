@@ -6,9 +6,10 @@
 // The blocks hold records, with the old side's before the new one's:
 //   functions-0     module, file, first line
 //   locations-0     function, file, line, whether it is inlined; numbered from 1
-//   tree-0          location, levels to climb first; in preorder, with a root for each thread
-//   selves-EVENT    the self cost of each node
-//   calls-0         the calls of each node, if they were counted
+//   tree-0          levels to climb, a count, and as many locations, each the callee of the one
+//                   before; in preorder, with a root at location 0 for each thread
+//   selves-EVENT    nodes to skip, the self cost of the next one
+//   calls-0         the same for calls, if they were counted
 //   arcs-0          caller's location or 0, callee, calls; of calls recorded outside stacks
 //   arc-totals-EVENT  the total of each arc
 
@@ -16,22 +17,40 @@ export const description = JSON.parse(document.getElementById('description').tex
 
 const LAST_DIGITS = 63, OTHER_DIGITS = 95;
 
-// Null if there is no such block. A count, where it is known, saves memory.
-export function readNumbers(id, ArrayType, count) {
-  const block = document.getElementById(id);
-  if (!block) return null;
-  const digits = new TextEncoder().encode(block.textContent);
-  const numbers = new ArrayType(count ?? digits.length);
-  return numbers.subarray(0, decode(digits, numbers));
+export class Block {
+  constructor(id) {
+    this.digits = new TextEncoder().encode(document.getElementById(id).textContent);
+    this.at = 0;
+  }
+
+  get hasMore() {
+    return this.at < this.digits.length;
+  }
+
+  next() {
+    const {digits} = this;
+    let number = 0, digit = digits[this.at++];
+    for (; digit >= OTHER_DIGITS; digit = digits[this.at++])
+      number = (number + (digit - OTHER_DIGITS)) * 32;
+    return number + (digit - LAST_DIGITS);
+  }
 }
 
-function decode(digits, numbers) {
+export function readNumbers(id, ArrayType) {
+  const block = new Block(id), numbers = new ArrayType(block.digits.length);
   let count = 0;
-  for (let i = 0; i < digits.length;) {
-    let number = 0, digit = digits[i++];
-    for (; digit >= OTHER_DIGITS; digit = digits[i++])
-      number = (number + (digit - OTHER_DIGITS)) * 32;
-    numbers[count++] = number + (digit - LAST_DIGITS);
+  while (block.hasMore) numbers[count++] = block.next();
+  return numbers.subarray(0, count);
+}
+
+// Half the memory is enough where all values together fit 32 bits, as counts of samples do.
+export function readValues(id, count, ArrayType = Uint32Array) {
+  const block = new Block(id), values = new ArrayType(count);
+  let sum = 0;
+  for (let node = 0; block.hasMore; node++) {
+    node += block.next();
+    sum += values[node] = block.next();
+    if (sum >= 2 ** 32 && ArrayType === Uint32Array) return readValues(id, count, Float64Array);
   }
-  return count;
+  return values;
 }

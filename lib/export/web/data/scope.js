@@ -4,6 +4,7 @@
 // `estimated`, which says by metric whether it is an estimate. A pair has the costs `now` and
 // `old`, each undefined where that side lacks the function or path.
 import {comparison, events, firstNewNode, forEachArc, IS_INLINED, IS_OUTERMOST, NO_FUNCTION, nodeCalls, nodes, readEvent, sides} from './profile.js';
+import {sortDescending} from './sorting.js';
 import {ALL_THREADS} from './threads.js';
 
 export const NO_COST = Object.freeze({self: 0, total: 0, calls: 0});
@@ -152,6 +153,10 @@ export class Scope {
   // What orders functions by cost.
   weightOf(fn) {
     return Math.max(this.now.sums.total[fn], (this.old?.sums.total[fn] ?? 0) * this.oldScale);
+  }
+
+  get functionsByWeight() {
+    return this.sorted ??= sortDescending(this.functions, fn => this.weightOf(fn));
   }
 
   inlining(fn) {

@@ -81,7 +81,7 @@ function neighborTable(scope, fn, wantsCallers) {
                           byId('details').focus({preventScroll: true});
                           selectFunction(row.fn);
                         });
-  return makeTable(`${noun}s`, [nameColumn, ...costs], rows, choose);
+  return makeTable(`${noun}s`, [nameColumn, ...costs], rows, {choose});
 }
 
 function moduleTable(scope) {

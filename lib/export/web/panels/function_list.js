@@ -46,8 +46,8 @@ const sortFunctions = onChange((scope, columns, key) => {
   const focused = [...listTable.tHead.querySelectorAll('button')].indexOf(document.activeElement);
   fill(listTable.tHead, [headingRow(columns, {column, isReversed}, changeSort)]);
   listTable.tHead.querySelectorAll('button')[focused]?.focus();
-  // Adding 0 makes -0 and 0 one key.
-  return sortDescending(scope.functions, fn => sign * column.value(scope.functionPair(fn), fn) + 0);
+  return sortDescending(
+      scope.functionsByWeight, fn => sign * column.value(scope.functionPair(fn), fn));
 });
 
 const keepMatches = onChange((sorted, matches) => {

@@ -33,7 +33,7 @@ function describeReport({name, title, notes, columns, rows, origin}) {
   return element(
       'section', {}, element('h2', {}, origin ? `${title}, ${origin}` : title),
       ...notes.map(note => element('p', {}, note)), name === 'idle' && element('p', {}, IDLE_NOTE),
-      makeTable(origin ? '' : name, columns.map(reportColumn), rows));
+      makeTable(origin ? '' : name, columns.map(reportColumn), rows, {firstRows: 25}));
 }
 
 // The sides and runs of a report stand together.

@@ -1,5 +1,5 @@
 // The upper pane: the flame graphs of the view, their legend, and the selected frame's figures.
-import {IS_INLINED, IS_OUTERMOST, moduleOf, modules, NO_FUNCTION, nodes} from '../data/profile.js';
+import {hasInlining, moduleOf, modules, NO_FUNCTION} from '../data/profile.js';
 import {colorMetric, currentColorScheme, moduleColor, selfByModule} from '../graph/colors.js';
 import {FlameGraph} from '../graph/flame_graph.js';
 import {currentRoots, currentView, selectedFunction} from '../state/selection.js';
@@ -12,8 +12,6 @@ import {shortName} from '../text/short_names.js';
 const LEGEND_MODULES = 6;
 const flameGraphs =
     [new FlameGraph(byId('graph'), false), new FlameGraph(byId('callers-graph'), true)];
-const hasInlinedFrames =
-    nodes.flags.includes(IS_INLINED) || nodes.flags.includes(IS_INLINED | IS_OUTERMOST);
 
 const VIEW_HINTS = {
   '': 'Callers are above their callees',
@@ -41,15 +39,15 @@ const showLegend = onChange((scope, view, scheme) => {
     items.push(...costliest.slice(0, LEGEND_MODULES).map(id => item(swatch(id), modules[id])));
   }
   if (scope.old) items.push(item('widths add old and new'));
-  if (hasInlinedFrames) items.push(item(element('span.swatch.corner'), 'inlined'));
+  if (hasInlining) items.push(item(element('span.swatch.corner'), 'inlined'));
   fill(byId('legend'), items);
 });
 
-// A function may be selected although the view has no frame of it.
+// A function may be selected without a frame, as in bottom-up if it has no self cost.
 function describeFunction(scope, fn, columns) {
   const name = element('span.name', {}, shortName(fn, columns));
   return [
-    element('div.heading', {}, name, ...tags(modules[moduleOf(fn)], 'no frame here')),
+    element('div.heading', {}, name, ...tags(modules[moduleOf(fn)])),
     labelledLine('All paths', describePair(scope, scope.functionPair(fn))),
   ];
 }

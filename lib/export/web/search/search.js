@@ -1,6 +1,5 @@
 // The functions that match the search, in either letter case.
 import {names} from '../data/profile.js';
-import {sortDescending} from '../data/sorting.js';
 import {selectedFunction, selectFunction} from '../state/selection.js';
 import {currentScope, redraw, state} from '../state/state.js';
 import {onChange} from '../text/dom.js';
@@ -42,9 +41,8 @@ export function currentSearch() {
 
 const findMatches = onChange((scope, isMatch) => {
   if (!isMatch) return null;
-  const functions = scope.functions.filter(fn => isMatch[fn]);
-  const byCost = sortDescending(functions, fn => scope.weightOf(fn));
-  return {isMatch, functions, byCost, cost: scope.costOfStacks(scope.now, isMatch)};
+  const byCost = scope.functionsByWeight.filter(fn => isMatch[fn]);
+  return {isMatch, byCost, cost: scope.costOfStacks(scope.now, isMatch)};
 });
 
 // Null without a search that has an answer.

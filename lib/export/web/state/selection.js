@@ -1,6 +1,6 @@
 // The graphs of the current view, and the steps that keep them and the table on one function.
 import {makeRoot} from '../data/frames.js';
-import {functionsOnPath, listPaths} from '../data/paths.js';
+import {functionsOnPath, hashPaths, listPaths} from '../data/paths.js';
 import {NO_FUNCTION, sides} from '../data/profile.js';
 import {onChange} from '../text/dom.js';
 
@@ -112,3 +112,6 @@ export function stepThroughPaths(step) {
   const frame = frameOfNode(root, paths[at < 0 ? 0 : (at + step + paths.length) % paths.length]);
   go({view: '', around: '', ...changesToShow(frame, root, LEAST_SHOWN_WIDTH)}, 'paths');
 }
+
+// Work that a later step may need, in parts. Each is done only once.
+export const PREPARATIONS = [hashPaths, () => bottomUpRoot(currentScope()).children];
