@@ -202,6 +202,7 @@ struct pk_error *settings_parse(struct settings *settings, int argc, char **argv
                   "  gprof-report -b -qparse ./app gmon.out.*\n"
                   "  gprof-report -l -p --format=csv ./app gmon.out\n",
       .syntax = PK_SYNTAX_GNU,
+      .starts_with_program = true,
       PK_OPTIONS(options),
       .may_replace_operands = true,
       .context = settings,

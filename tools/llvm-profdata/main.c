@@ -145,7 +145,8 @@ int main(int argc, char **argv) {
   }
   PK_AUTO(pk_buffer) program = {0};
   const char *last = line.words.size > 1 ? PK_LAST(line.words) : NULL;
-  if ((!last || measure_flag("h help version", flag_of(last))) && !pk_find_llvm_profdata(&program))
+  bool asks_about_tool = !last || measure_flag("h help version", flag_of(last));
+  if (strcmp(first, "--describe=man") == 0 || (asks_about_tool && !pk_find_llvm_profdata(&program)))
     return pk_exit_status(pk_answer_without_subcommand(last, help));
   return pk_exit_status(hand_on(argv));
 }

@@ -24,6 +24,7 @@ static struct pk_error *explain(int argc, char **argv) {
   pk_put(&help, "OVERVIEW: XRay Tools\n\nUSAGE: llvm-xray SUBCOMMAND [options]\n\nSUBCOMMANDS:\n");
   for (size_t i = 0; i < PK_COUNT(subcommands); i++)
     pk_put_format(&help, "  %-10s - %s\n", subcommands[i].name, subcommands[i].purpose);
+  pk_put(&help, "\nEach runs the tool of its name, such as xray-account.\n");
   pk_put_format(&help, "\nExamples:\n  llvm-xray account --help\n");
   if (argc > 1 && argv[1][0] != '-')
     return pk_error_verbatim("Unknown subcommand '%s'.  Try: 'llvm-xray --help'", argv[1]);

@@ -147,7 +147,8 @@ static struct pk_error *run(int argc, char **argv) {
   bool ignored;
   const char *ignored_text;
   const struct pk_option options[] = {
-      {"binary", 0, "FILE", "the program or library that was recorded", .text = &making->binary},
+      {"binary", 0, "FILE", "the program or library that was recorded", .text = &making->binary,
+       .alias = "exe"},
       {"debug-binary", 0, "FILE", "its debug information, if that is apart",
        .text = &making->debug_binary},
       {"dwp", 0, "FILE", "its package of split DWARF (default: BINARY.dwp)", .text = &making->dwp},

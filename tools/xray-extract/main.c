@@ -28,6 +28,7 @@ static struct pk_error *run(int argc, char **argv) {
           "Prints the XRay instrumentation map of a program, library or object file as YAML.",
       .examples = "  xray-extract -s ./app -o app.map.yaml\n",
       PK_OPTIONS(options),
+      .starts_with_program = true,
       .operands = {1, 1, "give one program"},
   };
   PK_AUTO(pk_common_options) common = {0};

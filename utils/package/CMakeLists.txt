@@ -45,6 +45,16 @@ if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
     # Under /usr, Debian's zsh looks only here.
     install(FILES ${share}/zsh/site-functions/_${tool} DESTINATION share/zsh/vendor-completions)
   endforeach()
+  # Their section keeps these apart from the pages of LLVM and binutils.
+  foreach(name llvm-xray llvm-profdata llvm-profgen gprof)
+    set(output ${share}/man/man1/${name}.1profkit)
+    add_custom_command(OUTPUT ${output}
+                       COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR}
+                               ${PROJECT_BINARY_DIR}/libexec/profkit/${name} --describe=man > ${output}
+                       DEPENDS drop-in-llvm-xray drop-in-llvm-profdata sprof-gen gprof-report VERBATIM)
+    install(FILES ${output} DESTINATION share/man/man1)
+    list(APPEND descriptions ${output})
+  endforeach()
   add_custom_target(profkit_descriptions ALL DEPENDS ${descriptions})
 endif()
 

@@ -9,6 +9,9 @@ typedef void pk_describer(struct pk_buffer *out, const struct pk_command *comman
 
 pk_describer pk_put_help, pk_put_man_page, pk_put_bash_completion, pk_put_zsh_completion;
 
+// For a program of subcommands. The text is followed by a NUL.
+void pk_put_help_as_man_page(struct pk_buffer *out, const char *help);
+
 // "a, b or c"
 void pk_put_choices(struct pk_buffer *out, const char *const *choices);
 

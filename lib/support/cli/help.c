@@ -70,6 +70,17 @@ static void put_purpose(struct pk_buffer *out, const char *summary) {
   put_roff(out, pk_buffer_str(&sentence));
 }
 
+void pk_put_help_as_man_page(struct pk_buffer *out, const char *help) {
+  const char *tool = pk_tool_name();
+  pk_put_format(
+      out, ".TH %s 1 \"\" \"profkit %s\"\n.SH NAME\n%s \\- profkit's drop-in for LLVM's tool\n",
+      tool, PK_VERSION, tool);
+  pk_put(out, ".SH DESCRIPTION\n.nf\n");
+  put_roff(out, pk_str_of(help));
+  pk_put_format(
+      out, ".fi\n.SH OPTIONS\nEach subcommand takes those of the profkit tool that it runs.\n");
+}
+
 void pk_put_man_page(struct pk_buffer *out, const struct pk_command *command) {
   const char *tool = pk_tool_name();
   pk_put_format(out, ".TH %s 1 \"\" \"profkit %s\"\n.SH NAME\n%s \\- ", tool, PK_VERSION, tool);

@@ -219,12 +219,24 @@ struct pk_error *pk_answer_without_subcommand(const char *flag, const char *help
     return print_information(NULL);
   if (strcmp(name, "help") == 0 || strcmp(name, "h") == 0)
     return print_information(help);
+  if (strcmp(name, "describe=man") == 0) {
+    PK_AUTO(pk_buffer) page = {0};
+    pk_put_help_as_man_page(&page, help);
+    return print_information(page.data);
+  }
   return pk_error_new("the subcommand comes first, before '%s'", flag);
 }
 
 // Distributions and cross toolchains add to these names, as in llvm-xray-22 or arm-none-eabi-gprof.
 static bool is_drop_in_name(const char *name) {
   return strstr(name, "llvm-") || pk_str_ends_with(pk_str_of(name), "gprof");
+}
+
+static void insert_first(struct pk_arguments *operands, const char *first) {
+  PK_PUSH(*operands, NULL);
+  memmove((void *)(operands->data + 1), (void *)operands->data,
+          (operands->size - 1) * sizeof first);
+  operands->data[0] = first;
 }
 
 struct pk_error *pk_options_parse(const struct pk_command *command, int argc, char **argv,
@@ -257,6 +269,11 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
   PK_APPEND(parser.options, command->options, command->option_count);
   if (command->shared_options)
     PK_APPEND(parser.options, command->shared_options->data, command->shared_options->size);
+  const char *program = NULL;
+  if (command->starts_with_program && !common->is_drop_in)
+    PK_PUSH(parser.options,
+            (struct pk_option){"exe", 0, "FILE", "the program, in place of the first operand",
+                               .text = &program});
   PK_APPEND(parser.options, common_options, PK_COUNT(common_options));
   (is_gnu ? parse_gnu_syntax : parse_llvm_syntax)(&parser, argc, argv);
   if (help || version)
@@ -267,6 +284,8 @@ struct pk_error *pk_options_parse(const struct pk_command *command, int argc, ch
   PK_TRY(parser.error);
   if (command->default_output && common->output == standard_output)
     common->output = command->default_output;
+  if (program)
+    insert_first(&common->operands, program);
   size_t count = common->operands.size;
   if (command->operands.demand && (count < command->operands.min || count > command->operands.max))
     return pk_error_new("%s", command->operands.demand);

@@ -79,6 +79,7 @@ struct pk_command {
   } operands;
   // The output may take an operand's place, as a merged profile may. Otherwise that is refused.
   bool may_replace_operands;
+  bool starts_with_program;   // the first operand is one, and --exe can give it instead
   const char *default_output; // null for standard output
   void *context;
 };
@@ -103,8 +104,8 @@ bool pk_output_name_says(const struct pk_common_options *common, const char *for
 // `given` if it is not negative; else the choice that -o asks for; else 0.
 int pk_choose_format(const struct pk_common_options *common, int given, const char *const *choices);
 
-// For a program of subcommands that is given none: prints the version if `flag` asks for it, and
-// the help if it asks for that or is null.
+// For a program of subcommands that is given none: prints the version or man page if `flag` asks
+// for it, and the help if it asks for that or is null.
 struct pk_error *pk_answer_without_subcommand(const char *flag, const char *help);
 
 #endif
