@@ -1,6 +1,6 @@
 # The manual's commands work as typed, and print what it shows. Each page starts in a new checkout
 # that has only the examples and the build.
-# REQUIRES: clang, xray-runtime, lld, gcc, dot, parallel, linux-perf
+# REQUIRES: valgrind, clang, xray-runtime, lld, gcc, dot, parallel, linux-perf
 # RUN: rm -rf %t && mkdir -p %t/bin && cd %t
 # RUN: ln -s %clang bin/clang && ln -s %clang bin/clang++ && ln -s %lld bin/ld.lld
 # RUN: %python %s %root %drop-ins/../.. %if !perf-record %{ sample-pgo.md %}
