@@ -21,8 +21,8 @@ struct pk_error *pk_metric_check(int metric, const struct pk_costs *costs) {
                         costs->title);
   if (metric == PK_METRIC_TOTAL && costs->profile->provenance.lacks_stacks)
     return pk_error_new(
-        "total needs stacks, and there are none in %s; use self, or `perf record -g`",
-        costs->title);
+        "total needs stacks, and there are none in %s; use self%s", costs->title,
+        pk_provenance_is_of_perf(&costs->profile->provenance) ? ", or `perf record -g`" : "");
   if (pk_metric_needs_durations(metric) && !(costs->latencies && costs->is_time))
     return pk_error_new("%s needs the durations of single calls, and there are none in %s",
                         pk_metric_name(metric), costs->title);

@@ -39,13 +39,18 @@ const char *pk_estimate_notice(unsigned estimates) {
   return estimates ? "Stacks are estimated: the profile records only who called whom." : NULL;
 }
 
+bool pk_provenance_is_of_perf(const struct pk_provenance *provenance) {
+  return pk_str_contains(pk_buffer_str(&provenance->recorder), PK_STR("perf"));
+}
+
 void pk_put_caveats(struct pk_buffer *out, const struct pk_provenance *provenance,
                     bool shows_stacks) {
   if (provenance->filters.size)
     pk_put_format(out, "Read with %s.\n", provenance->filters.data);
   pk_put_str(out, pk_buffer_str(&provenance->notes));
   if (provenance->lacks_stacks)
-    pk_put(out, "Recorded without stacks, so totals leave out calls; perf records them with -g.\n");
+    pk_put_format(out, "Recorded without stacks, so totals leave out calls%s.\n",
+                  pk_provenance_is_of_perf(provenance) ? "; perf records them with -g" : "");
   unsigned estimates = provenance->estimates;
   const char *notice =
       pk_estimate_notice(shows_stacks || estimates != PK_ESTIMATED_STACKS ? estimates : 0);

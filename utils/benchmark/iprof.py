@@ -9,9 +9,26 @@ from synthetic import iprof
 
 from .job import Command, Job, Workshop
 
-ROOT = Path(__file__).resolve().parents[2]
 SHARE_OF_FUNCTIONS_RUN = 0.1
 DISTINCT_RUNS = 200
+REAL_RUNS = 3000
+
+# Its templates give it thousands of functions.
+REAL_PROGRAM = """
+#include <map>
+#include <regex>
+template <class Char> size_t count(const char *words) {
+  std::basic_string<Char> text(words, words + std::string(words).size());
+  const Char pattern[] = {'[', 'a', '-', 'z', ']', '+', 0};
+  std::basic_regex<Char> word(pattern);
+  std::map<std::basic_string<Char>, int> counts;
+  using Matches = std::regex_iterator<decltype(text.cbegin())>;
+  for (Matches match(text.cbegin(), text.cend(), word); match != Matches(); ++match)
+    counts[match->str()]++;
+  return counts.size();
+}
+int main(int, char **argv) { return count<char>(argv[1]) != count<wchar_t>(argv[1]); }
+"""
 
 
 def write_runs(folder: Path, seed: int, functions: int, flags: int, count: int) -> None:
@@ -35,22 +52,14 @@ def make_programs(scale: int, folder: Path) -> None:
 
 
 def make_real_runs(clang: str, scale: int, folder: Path) -> None:
-    """Runs of profkit's own prof-report, built for coverage."""
-    build = folder / "build"
-    flags = "-fprofile-instr-generate -fcoverage-mapping"
-    configure: Command = [
-        *("cmake", "-S", ROOT, "-B", build, "-DCMAKE_BUILD_TYPE=None"),
-        f"-DCMAKE_C_COMPILER={clang}",
-        f"-DCMAKE_CXX_COMPILER={clang.replace('clang', 'clang++')}",
-        *(f"-DCMAKE_{language}_FLAGS={flags}" for language in ("C", "CXX")),
-    ]
-    quietly = partial(subprocess.run, check=True, capture_output=True)
-    quietly(configure)
-    quietly(["cmake", "--build", build, "--parallel", "2", "--target", "prof-report"])
-    inputs = [ROOT / "docs" / "examples" / name for name in ("monday.prof", "demo.xray", "results")]
-    for number in range(3000 * scale):
-        environment = os.environ | {"LLVM_PROFILE_FILE": str(folder / f"{number:05}.profraw")}
-        quietly([build / "bin" / "prof-report", inputs[number % len(inputs)]], env=environment)
+    (folder / "words.cpp").write_text(REAL_PROGRAM)
+    flags = ["-std=c++20", "-fprofile-instr-generate", "-mllvm", "-system-headers-coverage"]
+    subprocess.run([clang, *flags, "words.cpp", "-o", "words"], cwd=folder, check=True)
+    for number in range(REAL_RUNS * scale):
+        environment = os.environ | {"LLVM_PROFILE_FILE": f"{number:05}.profraw"}
+        subprocess.run(
+            ["./words", "a1 bb22 " * (number % 9)], cwd=folder, env=environment, check=True
+        )
 
 
 def jobs(workshop: Workshop) -> Iterator[Job]:
@@ -68,10 +77,10 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
     large = workshop.cached(
         "iprof-large", lambda into: write_runs(into, 2, 150_000 * scale, iprof.IR, 40)
     )
-    yield merge("40 runs with values", files(large), 15, 170)
-    yield merge("one file", files(large)[:1], 2, 100)
+    yield merge("40 runs with values", files(large), 15, 150)
+    yield merge("one file", files(large)[:1], 2, 85)
     programs = workshop.cached("iprof-programs", partial(make_programs, scale))
-    yield merge("30 programs", files(programs), 2, 100)
+    yield merge("30 programs", files(programs), 2, 120)
 
     pair = files(large)[:2]
     reports: list[tuple[str, list[str], list[Path]]] = [
@@ -82,5 +91,5 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
         ours: Command = [workshop.tools / f"iprof-{tool}", *flags, *inputs]
         yield Job(f"iprof {tool}", ours, [peer, tool, *flags, *inputs], inputs, 2, None)
 
-    real = workshop.cached("iprof-real", partial(make_real_runs, workshop.llvm("clang"), scale))
-    yield merge("3,000 real runs", files(real), None, 35)
+    real = workshop.cached("iprof-real", partial(make_real_runs, workshop.llvm("clang++"), scale))
+    yield merge("3,000 real runs", files(real), 50, 35)

@@ -40,6 +40,9 @@ static inline const char *pk_provenance_title(const struct pk_provenance *proven
   return pk_buffer_str(&provenance->title).data;
 }
 
+// Whether advice on how to run perf applies.
+bool pk_provenance_is_of_perf(const struct pk_provenance *provenance);
+
 // Adds a sentence, unless it is there already.
 void pk_provenance_note(struct pk_provenance *provenance, const char *format, ...) PK_PRINTF(2);
 void pk_provenance_add_filter(struct pk_provenance *provenance, const char *flag,

@@ -74,8 +74,10 @@ static void add_counters(struct adder *adder, struct pk_iprof_span span) {
 }
 
 static void add_bitmaps(const struct adder *adder, struct pk_iprof_span span) {
-  for (uint32_t i = 0; i < span.size; i++)
-    adder->into->bitmaps.data[span.to + i] |= adder->from->bitmaps.data[span.from + i];
+  const uint8_t *from = (const uint8_t *)adder->from->bitmaps.data;
+  uint8_t *to = (uint8_t *)adder->into->bitmaps.data;
+  for (size_t i = 0; i < span.size; i++)
+    to[span.to + i] |= from[span.from + i];
 }
 
 static void add_sites(struct adder *adder, struct pk_iprof_span span) {
