@@ -75,13 +75,12 @@ void pk_tell_of_clocks(struct pk_profiles *profiles, bool has_captions) {
 
 // About half of what tracing a call costs lies within that call, so the self time of the cheapest
 // function bounds it. A function that takes longer than a microsecond says nothing about it.
-void pk_tell_of_tracing(struct pk_profiles *profiles, bool has_captions) {
+static bool put_tracing_note(struct pk_buffer *note, const struct pk_profile *profile) {
   enum { ENOUGH_CALLS = 100, MICROSECOND = 1000 };
-  const struct pk_profile *profile = &PK_LAST(*profiles);
   uint32_t time = pk_profile_find_column(profile, "time");
   if (time == PK_NO_ID ||
       !pk_str_equal(pk_buffer_str(&profile->provenance.recorder), PK_STR("xray")))
-    return;
+    return false;
   PK_AUTO(pk_costs) costs = {0};
   pk_costs_add_up_column(&costs, profile, time, 0);
   uint64_t cheapest = UINT64_MAX, calls = 0;
@@ -91,14 +90,23 @@ void pk_tell_of_tracing(struct pk_profiles *profiles, bool has_captions) {
       cheapest = PK_MIN(cheapest, function->cost.self / function->cost.calls);
   }
   if (cheapest > MICROSECOND || 2 * (pk_u128)cheapest * calls <= costs.total / 2)
-    return;
+    return false;
+  pk_put(note, "Tracing itself is probably most of this time: XRay's overhead is up to ");
+  pk_put_duration(note, 2 * (__int128)cheapest);
+  pk_put(note, " a call, and a call takes ");
+  pk_put_duration(note, costs.total / calls);
+  pk_put_format(note, " on average. That hides slowdowns; record with callgrind or perf.");
+  return true;
+}
+
+// A busy machine stretches the calls of some runs, so any run may tell.
+void pk_tell_of_tracing(struct pk_profiles *profiles, bool has_captions) {
   PK_AUTO(pk_buffer) note = {0};
-  pk_put(&note, "Tracing itself is probably most of this time: XRay's overhead is up to ");
-  pk_put_duration(&note, 2 * (__int128)cheapest);
-  pk_put(&note, " a call, and a call takes ");
-  pk_put_duration(&note, costs.total / calls);
-  pk_put_format(&note, " on average. That hides slowdowns; record with callgrind or perf.");
-  pk_tell(profiles, has_captions, note.data);
+  for (size_t i = profiles->size; i--;)
+    if (put_tracing_note(&note, &profiles->data[i])) {
+      pk_tell(profiles, has_captions, note.data);
+      return;
+    }
 }
 
 void pk_tell_of_shared_executable(struct pk_profiles *profiles, bool has_captions) {

@@ -224,17 +224,27 @@ static void complete_bare_names(struct pk_functions *functions, struct pk_keyed 
       entries[i].key = sets.data[set_ids[i]].full;
 }
 
+// Callgrind calls a function without a symbol by its address, which means nothing in another build.
+// Those of a module become one row, as they are for perf.
+static uint32_t find_common_name(struct pk_functions *functions, uint32_t id) {
+  enum { ADDRESS_DIGITS = 16 };
+  struct pk_str name = pk_function_name(functions, id), bare = pk_name_across_builds(name);
+  uint32_t module = functions->data[id].module;
+  if (module && name.size == 2 + ADDRESS_DIGITS && pk_str_starts_with(name, PK_STR("0x0"))) {
+    PK_AUTO(pk_buffer) row = {0};
+    pk_put_format(&row, "[%s]", basename(pk_text(functions, module).data));
+    return pk_intern_text(functions, pk_buffer_str(&row));
+  }
+  return bare.size == name.size ? functions->data[id].name : pk_intern_text(functions, bare);
+}
+
 void pk_profiles_match(struct pk_profile *profiles, size_t count) {
   struct pk_functions *functions = profiles->functions;
   PK_AUTO_VECTOR(struct pk_keyed) by_name = {0};
   for (uint32_t profile = 0; profile < count; profile++) {
     PK_AUTO(pk_id_vector) ids = pk_profile_list_functions(&profiles[profile]);
-    PK_FOR_EACH (id, ids) {
-      struct pk_str name = pk_function_name(functions, *id), bare = pk_name_across_builds(name);
-      uint32_t text =
-          bare.size == name.size ? functions->data[*id].name : pk_intern_text(functions, bare);
-      PK_PUSH(by_name, (struct pk_keyed){text, pk_pair(profile, *id)});
-    }
+    PK_FOR_EACH (id, ids)
+      PK_PUSH(by_name, (struct pk_keyed){find_common_name(functions, *id), pk_pair(profile, *id)});
   }
   complete_bare_names(functions, by_name.data, by_name.size);
   pk_sort_keyed(by_name.data, by_name.size);

@@ -61,6 +61,12 @@ static struct pk_error *prepare(struct pk_recording *recording) {
   PK_PUSH(launch->words, "--");
   launch->tend = keep_files;
   launch->context = recording;
+  // The timer of -pg would add to the counts, and under valgrind it can outlive its handler.
+  launch->blocks_profiling_timer = pk_gprof_recorder.fits(&recording->program);
+  // Valgrind's own temporary files must be found from any folder that a process moves to.
+  const char *temporary = getenv("TMPDIR");
+  if (temporary && *temporary != '/')
+    PK_PUSH(launch->variables, pk_recording_text(recording, "TMPDIR=%s", recording->folder));
   PK_PUSH(recording->launch.variables, "DEBUGINFOD_URLS=");
   return NULL;
 }

@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { PAUSE_US = 10000 };
+
 static bool is_program(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
@@ -60,16 +62,32 @@ static void redirect(posix_spawn_file_actions_t *actions, int from, int to) {
     posix_spawn_file_actions_adddup2(actions, from, to);
 }
 
+static void tend(const struct pk_launch *launch) {
+  if (launch->tend)
+    launch->tend(launch->context);
+}
+
 static bool wait_for(const struct pk_launch *launch, pid_t child, int *status) {
-  enum { PAUSE_US = 10000 };
-  for (;;) {
+  for (;; usleep(PAUSE_US)) {
     pid_t ended = (pid_t)TEMP_FAILURE_RETRY(waitpid(child, status, launch->tend ? WNOHANG : 0));
-    if (launch->tend)
-      launch->tend(launch->context);
+    tend(launch);
     if (ended)
       return ended > 0;
-    usleep(PAUSE_US);
   }
+}
+
+bool pk_launch_wait_for_orphans(const struct pk_launch *launch) {
+  for (unsigned pauses = 0; pauses < 2000000 / PAUSE_US;) {
+    pid_t ended = waitpid(-1, NULL, WNOHANG);
+    tend(launch);
+    if (ended < 0)
+      return true;
+    if (!ended) {
+      usleep(PAUSE_US);
+      pauses++;
+    }
+  }
+  return false;
 }
 
 struct pk_error *pk_launch_run(const struct pk_launch *launch, struct pk_streams streams,
@@ -87,7 +105,12 @@ struct pk_error *pk_launch_run(const struct pk_launch *launch, struct pk_streams
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  if (launch->blocks_profiling_timer)
+    sigaddset(&blocked, SIGPROF);
+  posix_spawnattr_setsigmask(&attributes, &blocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 
   pid_t child;
   int cause = posix_spawn(&child, whole.words.data[0], &actions, &attributes,

@@ -13,6 +13,7 @@ struct pk_launch {
   struct pk_arguments variables; // each NAME=VALUE, in place of what the environment has
   void (*tend)(void *context);   // may be null; it is called every few milliseconds during the run
   void *context;
+  bool blocks_profiling_timer;
 };
 
 void pk_launch_cleanup(struct pk_launch *launch);
@@ -32,7 +33,10 @@ struct pk_streams {
 struct pk_error *pk_launch_run(const struct pk_launch *launch, struct pk_streams streams,
                                int *status);
 
-// The same without input. All that it prints goes to the file `path`.
+// Gives what the program has left running two seconds to end. False if something still runs then.
+bool pk_launch_wait_for_orphans(const struct pk_launch *launch);
+
+// The same as pk_launch_run, without input. All that it prints goes to the file `path`.
 struct pk_error *pk_launch_run_quietly(const struct pk_launch *launch, const char *path,
                                        int *status);
 

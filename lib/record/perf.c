@@ -6,6 +6,9 @@
 #include <elf.h>
 #include <elfutils/libdw.h>
 
+// Notes name the file, which the user never sees.
+#define FILE_NAME "the recording"
+
 enum { DEFAULT_FREQUENCY = 1999 };
 
 // The largest function stands for the program's own code, as start-up code always has such rules.
@@ -89,7 +92,7 @@ static struct pk_error *prepare(struct pk_recording *recording) {
     if (status)
       continue;
     set_words(recording, perf, flag_sets[i],
-              pk_recording_text(recording, "%s/perf.data", recording->run_folder));
+              pk_recording_text(recording, "%s/" FILE_NAME, recording->run_folder));
     PK_ADD_WORDS(recording->launch.words, "--quiet", "--");
     return NULL;
   }
@@ -98,7 +101,7 @@ static struct pk_error *prepare(struct pk_recording *recording) {
 
 static struct pk_error *collect(struct pk_recording *recording) {
   pk_recording_add_file(recording,
-                        pk_recording_text(recording, "%s/perf.data", recording->run_folder),
+                        pk_recording_text(recording, "%s/" FILE_NAME, recording->run_folder),
                         &(struct pk_settings){0});
   return NULL;
 }

@@ -42,7 +42,7 @@ struct pk_recording {
 
   PK_VECTOR(struct pk_run_part) parts; // of the latest run
   struct pk_buffer notes;              // a sentence per line, for the profile
-  bool misses_calls;
+  bool misses_calls, has_orphans;
   unsigned kept_files; // for a recorder that renames them
 };
 

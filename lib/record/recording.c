@@ -115,6 +115,7 @@ struct pk_error *pk_recording_run(struct pk_recording *recording) {
     return pk_error_new("%s failed: %s", name, strsignal(WTERMSIG(status)));
   if (status)
     return pk_error_new("%s failed with exit status %d", name, WEXITSTATUS(status));
+  recording->has_orphans = !pk_launch_wait_for_orphans(&recording->launch);
   return recording->recorder->collect(recording);
 }
 

@@ -74,9 +74,10 @@ static struct pk_error *collect(struct pk_recording *recording) {
   }
   if (recording->parts.size)
     return NULL;
-  return pk_error_new("%s logged no calls; build it with -fxray-instrument, and with "
-                      "-fxray-instruction-threshold=1 for small functions",
-                      recording->path);
+  return pk_error_new(
+      "%s logged no calls; it must be built with -fxray-instrument, for small functions also with "
+      "-fxray-instruction-threshold=1, and end by exit()",
+      recording->path);
 }
 
 const struct pk_recorder pk_xray_recorder = {

@@ -143,7 +143,8 @@ static bool has_baseline_file(const struct check *check) {
 static struct pk_error *read_baselines(struct check *check) {
   if (check->runs_program && check->baselines.size == 1 &&
       strcmp(check->baselines.data[0], "-") != 0 && !has_baseline_file(check))
-    return pk_error_new("%s: No such file or directory; --update records the first baseline",
+    return pk_error_new("%s: No such file or directory; --update records the first baseline, as "
+                        "does CMake's target profkit-update-baselines",
                         check->baselines.data[0]);
   PK_TRY(pk_profiles_read_each(&check->profiles, check->baselines, check->old_executable));
   pk_gate_take_runs(check->gate, true);

@@ -157,6 +157,7 @@ struct pk_error *check_program(struct check *check) {
       PK_TRY(run_round(&runner, round));
     PK_TRY(pk_gate_judge(check->gate, false));
   }
+  PK_TRY(pk_recording_finish(runner.new, &check->profiles));
   return save(&runner);
 }
 

@@ -363,12 +363,18 @@ function(_profkit_add_baseline_target name baseline)
     set(runs --runs=10)
   endif()
   # prof-check discards the program's output, and what a program does can depend on where that goes.
+  set(words "$<TARGET_FILE:ProfKit::prof-record>" --with=${arg_WITH} ${runs} --quiet --format=pprof
+            -o "${baseline}" -- "$<TARGET_FILE:${arg_TARGET}>" ${arg_ARGS})
+  # A build rule would give an argument such as `>` to its shell, which the test does not.
+  list(JOIN words "]==] [==[" command)
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/profkit-profiles/update-${name}-$<CONFIG>.cmake")
+  file(GENERATE OUTPUT "${script}"
+       CONTENT "execute_process(COMMAND [==[${command}]==] COMMAND_ERROR_IS_FATAL ANY)\n")
   add_custom_target(
     profkit-update-${name}
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND ProfKit::prof-record --with=${arg_WITH} ${runs} --quiet --format=pprof -o "${baseline}"
-            -- "$<TARGET_FILE:${arg_TARGET}>" ${arg_ARGS}
-    DEPENDS ${arg_TARGET}
+    COMMAND "${CMAKE_COMMAND}" -P "${script}"
+    DEPENDS ${arg_TARGET} ProfKit::prof-record
     WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}"
     COMMENT "Recording the baseline ${arg_BASELINE}"
     VERBATIM)

@@ -37,7 +37,7 @@ void pk_tell(struct pk_profiles *profiles, bool has_captions, const char *senten
 void pk_tell_of_events(struct pk_profiles *profiles, bool has_captions);
 // For a comparison of CPU time with wall time. It says nothing of any other.
 void pk_tell_of_clocks(struct pk_profiles *profiles, bool has_captions);
-// If the last profile is of an XRay log in which tracing itself is most of the time.
+// If a profile is of an XRay log in which tracing itself is most of the time.
 void pk_tell_of_tracing(struct pk_profiles *profiles, bool has_captions);
 // For a comparison in which neither side has a program of its own, since a wrong one cannot always
 // be detected. It says nothing without --exe.

@@ -58,8 +58,8 @@ struct pk_error *pk_recording_add_run(struct pk_recording *recording, struct pk_
 struct pk_error *pk_recording_files(const struct pk_recording *recording,
                                     struct pk_import_options *options, struct pk_arguments *paths);
 
-// As pk_profiles_finish, for a profile that is to be saved: its paths lose what could tell of a
-// user or a host.
+// As pk_profiles_finish, for profiles that are to be saved or shown: their paths lose what could
+// tell of a user or a host.
 struct pk_error *pk_recording_finish(const struct pk_recording *recording,
                                      struct pk_profiles *profiles);
 

@@ -110,6 +110,10 @@ static struct judge start_judge(const struct pk_side *side, struct pk_verdicts *
 static struct pk_verdict judge_function(const struct pk_budget *budget, const struct pk_side *side,
                                         uint32_t function) {
   struct pk_figures figures = pk_side_figures(side, budget->metric, function);
+  // What a sampler has not hit may still cost up to a sample.
+  bool is_sampled = budget->metric == PK_METRIC_SELF || budget->metric == PK_METRIC_TOTAL;
+  double weight = is_sampled ? (double)side->data->column->sample_weight : 0;
+  figures.is_lower_bound |= figures.greatest == 0 && weight > budget->limit.value;
   return (struct pk_verdict){.function = function,
                              .metric = budget->metric,
                              .unit = pk_metric_unit(budget->metric, side->data),

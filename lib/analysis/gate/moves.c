@@ -7,9 +7,8 @@
 // The most functions that work is followed through.
 enum { DEPTH_LIMIT = 32 };
 
-// A function that is gone and a new one below one caller are taken for the same if their costs
-// are this near.
-static const double rename_tolerance = 0.05;
+// How near a gain must be to a sibling's loss to be taken for the same work.
+static const double pair_tolerance = 0.05;
 
 struct channel {
   uint32_t taker, giver;
@@ -70,8 +69,6 @@ static uint64_t size_key(uint32_t id, const void *nodes) {
 // The nearest caller that is on both sides, going by the costliest calls.
 static uint32_t find_anchor(const struct finder *finder, uint32_t id) {
   for (unsigned depth = 0; depth < DEPTH_LIMIT; depth++) {
-    if (!finder->nodes[id].is_gone && !finder->nodes[id].is_new)
-      return id;
     struct pk_callers callers = pk_callers_of(finder->arcs, id);
     double most = -1;
     PK_FOR_EACH (arc, callers) {
@@ -79,6 +76,8 @@ static uint32_t find_anchor(const struct finder *finder, uint32_t id) {
       id = weight > most ? node_of(finder, arc->caller) : id;
       most = fmax(most, weight);
     }
+    if (!finder->nodes[id].is_gone && !finder->nodes[id].is_new)
+      return id;
   }
   return finder->function_count;
 }
@@ -87,12 +86,21 @@ static uint64_t anchor_key(uint32_t id, const void *nodes) {
   return ((const struct node *)nodes)[id].anchor;
 }
 
-// By anchor, and then from the costliest down.
-static struct pk_id_vector list_one_sided(struct finder *finder, bool are_gone) {
+enum change { GONE, FELL, ROSE, NEW };
+
+static enum change change_of(const struct node *node) {
+  if (node->is_gone || node->is_new)
+    return node->is_gone ? GONE : NEW;
+  return node->new < node->old ? FELL : ROSE;
+}
+
+// Those that are not paired yet: by anchor, and then from the greatest change down.
+static struct pk_id_vector list_changed(struct finder *finder, enum change change) {
   struct pk_id_vector ids = {0};
   for (uint32_t id = 0; id < finder->function_count; id++) {
-    if (are_gone ? finder->nodes[id].is_gone : finder->nodes[id].is_new) {
-      finder->nodes[id].anchor = find_anchor(finder, id);
+    struct node *node = &finder->nodes[id];
+    if (change_of(node) == change && node->new != node->old && !node->is_settled) {
+      node->anchor = find_anchor(finder, id);
       PK_PUSH(ids, id);
     }
   }
@@ -101,19 +109,20 @@ static struct pk_id_vector list_one_sided(struct finder *finder, bool are_gone) 
   return ids;
 }
 
-// Walks the functions that are gone and the new ones side by side.
-static void pair_renamed(struct finder *finder) {
-  PK_AUTO(pk_id_vector) gone = list_one_sided(finder, true);
-  PK_AUTO(pk_id_vector) added = list_one_sided(finder, false);
-  for (size_t i = 0, k = 0; i < gone.size && k < added.size;) {
-    struct node *was = &finder->nodes[gone.data[i]], *is = &finder->nodes[added.data[k]];
-    int order = PK_COMPARE(was->anchor, is->anchor);
-    if (!order && fabs(is->new - was->old) > was->old * rename_tolerance)
-      order = PK_COMPARE(is->new, was->old);
+// Pairs functions below one caller of which one has gained just what the other has lost.
+static void pair_siblings(struct finder *finder, enum change loss, enum change gain) {
+  PK_AUTO(pk_id_vector) losers = list_changed(finder, loss);
+  PK_AUTO(pk_id_vector) gainers = list_changed(finder, gain);
+  for (size_t i = 0, k = 0; i < losers.size && k < gainers.size;) {
+    struct node *loser = &finder->nodes[losers.data[i]], *gainer = &finder->nodes[gainers.data[k]];
+    double lost = loser->old - loser->new, gained = gainer->new - gainer->old;
+    int order = PK_COMPARE(loser->anchor, gainer->anchor);
+    if (!order && fabs(gained - lost) > lost * pair_tolerance)
+      order = PK_COMPARE(gained, lost);
     if (!order) {
-      finder->moved[added.data[k]] = was->old;
-      was->spare = 0;
-      is->is_settled = true;
+      finder->moved[gainers.data[k]] = lost;
+      loser->spare = 0;
+      loser->is_settled = gainer->is_settled = true;
     }
     i += order <= 0;
     k += order >= 0;
@@ -249,7 +258,10 @@ double *pk_find_moves(const struct pk_side *old, const struct pk_side *new,
   PK_AUTO(finder) finder = {arcs, count, PK_NEW(struct node, count + 2),
                             .moved = PK_NEW(double, count)};
   load_nodes(&finder, old, new, metric);
-  pair_renamed(&finder);
+  // A function was renamed, split in two, or joined with another.
+  pair_siblings(&finder, GONE, NEW);
+  pair_siblings(&finder, FELL, NEW);
+  pair_siblings(&finder, GONE, ROSE);
   if (metric == PK_METRIC_SELF)
     move_self_costs(&finder, risen);
   else if (metric == PK_METRIC_TOTAL)

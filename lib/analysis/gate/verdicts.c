@@ -63,10 +63,8 @@ static bool rests_on_estimate(const struct pk_verdict *verdict) {
   return verdict->is_estimate || verdict->is_baseline_estimate;
 }
 
-// A pass on an uncertain figure, or thanks to moved work, is not passed over in silence.
+// A pass on an uncertain figure is not passed over in silence.
 static bool is_notable(const struct pk_verdict *verdict) {
-  if (verdict->moved > 0)
-    return true;
   bool stands_for_others = isnan(verdict->baseline) || verdict->function == PK_NO_ID;
   return stands_for_others && (rests_on_estimate(verdict) || verdict->is_lower_bound);
 }
@@ -114,6 +112,8 @@ void pk_put_amount(struct pk_buffer *out, const char *unit, double amount) {
 // Amounts that would look alike are shown in full.
 static void put_figure(struct pk_buffer *out, const struct pk_verdict *verdict, double amount) {
   bool is_close = fabs(verdict->value - verdict->limit) < verdict->limit / 100;
+  if (amount >= 100 && fabs(verdict->value - verdict->limit) >= 1)
+    amount = round(amount);
   (is_close ? put_in_full : pk_put_amount)(out, verdict->unit, amount);
 }
 
@@ -152,7 +152,7 @@ static void put_finding(struct pk_buffer *out, const struct pk_verdict *verdict)
 }
 
 struct tally {
-  size_t by_status[PK_OVER + 1], estimates, lower_bounds;
+  size_t by_status[PK_OVER + 1], estimates, lower_bounds, moves;
   unsigned more_runs;
 };
 
@@ -161,6 +161,7 @@ static struct tally count_verdicts(const struct pk_verdicts *verdicts) {
   PK_FOR_EACH (verdict, *verdicts) {
     tally.by_status[verdict->status]++;
     tally.estimates += rests_on_estimate(verdict);
+    tally.moves += verdict->status == PK_OK && verdict->moved > 0;
     tally.lower_bounds += verdict->is_lower_bound;
     // The one that is nearest to a decision would decide the gate.
     if (verdict->more_runs && (!tally.more_runs || verdict->more_runs < tally.more_runs))
@@ -178,6 +179,8 @@ static void put_outcome(struct pk_buffer *out, const struct pk_verdicts *verdict
     pk_put_format(out, ", %zu undecided", open);
   if (over || open)
     pk_put_format(out, ", %zu ok", tally.by_status[PK_OK]);
+  if (tally.moves)
+    pk_put_format(out, "; %zu only took over work from other functions", tally.moves);
   if (tally.estimates)
     pk_put_format(out, "; %zu judged on an estimate", tally.estimates);
   if (tally.lower_bounds)

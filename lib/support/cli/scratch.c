@@ -81,6 +81,7 @@ static struct pk_error *start_supervisor(char *folder, const sigset_t *awaited) 
     supervise(tool, folder, awaited);
   if (tool == 0) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     return NULL;
   }
   struct pk_error *error = pk_error_from_errno("cannot start a process");
