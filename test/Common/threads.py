@@ -16,6 +16,7 @@ uses += [
     Use(line.split())
     for line in [
         "sprof-merge --text --normalize --on-mismatch=hottest" + " text.prof binary.prof" * 4,
+        "iprof-merge" + " run.profraw" * 9 + " counts.profdata run.profraw",
         "xray-account long.xray",
         "prof-check --max=*:p99=1s long.xray",
         "gprof-report program" + " one.gmon two.gmon" * 4,
