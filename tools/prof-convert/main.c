@@ -25,6 +25,8 @@ static struct pk_error *run(int argc, char **argv) {
   };
   PK_TRY(pk_options_parse(&command, argc, argv, &common));
   format = format < 0 ? pk_export_for_path(common.output) : format;
+  if (format < 0 && pk_output_name_says(&common, "html"))
+    return pk_error_new("prof-report writes the HTML page; run it with the same arguments");
   if (format < 0)
     return pk_error_new(
         "choose a format with -f, or with an extension such as .pftrace, .pprof or .svg");

@@ -1,4 +1,6 @@
 // Puts the parts together, with the keys that work anywhere.
+import {hashPaths} from './data/paths.js';
+import {NO_FUNCTION} from './data/profile.js';
 import {copyName, showDetails} from './panels/details.js';
 import {showFunctionList} from './panels/function_list.js';
 import {showGpuTables} from './panels/gpu_tables.js';
@@ -7,24 +9,15 @@ import {showHeader} from './panels/header.js';
 import {showPane} from './panels/panes.js';
 import {showStrips} from './panels/strips.js';
 import {showToolbar, viewTabs} from './panels/toolbar.js';
-import {stepThroughMatches} from './search/search.js';
-import {PREPARATIONS, showView, stepThroughPaths} from './state/selection.js';
+import {lowerCaseNames, stepThroughMatches} from './search/search.js';
+import {drawPane, runInPauses} from './state/pauses.js';
+import {prepareBottomUp, selectedFunction, showView, stepThroughPaths} from './state/selection.js';
 import {currentScope, go, onStateChange, redraw, state} from './state/state.js';
 import {toggleTheme} from './state/theme.js';
 import {byId, handleKey, hideTooltip} from './text/dom.js';
 
-const PAUSE_MILLISECONDS = 100;
-let preparationTimer = null;
-
-// The reader's pauses are used, so that steps need not wait.
-function prepareFrom(index) {
-  clearTimeout(preparationTimer);
-  if (index === PREPARATIONS.length) return;
-  preparationTimer = setTimeout(() => {
-    PREPARATIONS[index]();
-    prepareFrom(index + 1);
-  }, PAUSE_MILLISECONDS);
-}
+// The details of a function with more nodes come a moment after the graph and the table.
+const MOST_NODES_AT_ONCE = 20000;
 
 function showPage() {
   hideTooltip();
@@ -34,8 +27,10 @@ function showPage() {
   showStrips();
   showGraphs();
   showFunctionList();
-  showDetails();
-  prepareFrom(0);
+  const fn = selectedFunction();
+  const isLarge = fn !== NO_FUNCTION && currentScope().nodesOf(fn).length > MOST_NODES_AT_ONCE;
+  drawPane(byId('details'), showDetails, isLarge);
+  runInPauses([hashPaths, prepareBottomUp, lowerCaseNames]);
 }
 
 // One thing at a time: the zoom, then the selection, then the search.

@@ -52,6 +52,16 @@ function findLeaves({members}, {selves}) {
   return count;
 }
 
+function findOutermost(candidates, {totals}) {
+  let count = 0;
+  for (let i = 0; i < candidates.length; i++) {
+    const node = foundNodes[count] = candidates[i];
+    foundWeights[count] = totals[node];
+    if (nodes.flags[node] & IS_OUTERMOST && totals[node] > 0) count++;
+  }
+  return count;
+}
+
 function sumByFunction(count) {
   const {functions} = nodes, seen = [];
   for (let i = 0; i < count; i++) {
@@ -59,7 +69,7 @@ function sumByFunction(count) {
     if (memberCounts[fn]++ === 0) seen.push(fn);
     (node < firstNewNode ? oldSums : newSums)[fn] += foundWeights[i];
   }
-  return Int32Array.from(seen).sort();
+  return new Int32Array(seen).sort();
 }
 
 // `memberCounts` holds the next free place of each function.
@@ -184,9 +194,8 @@ class Frame {
 // the bottom-up tree.
 export function makeRoot(scope, fn, isUpward) {
   const tree = {scope, isUpward, oldScale: scope.oldScale};
-  if (fn === NO_FUNCTION) return new Frame(tree, fn, Int32Array.from(scope.threads.roots));
-  const {totals} = scope.values;
-  const members =
-      scope.nodesOf(fn).filter(node => nodes.flags[node] & IS_OUTERMOST && totals[node]);
-  return new Frame(tree, fn, members, Float64Array.from(members, node => totals[node]));
+  if (fn === NO_FUNCTION)
+    return tree.root = new Frame(tree, fn, new Int32Array(scope.threads.roots));
+  const count = findOutermost(scope.nodesOf(fn), scope.values);
+  return tree.root = new Frame(tree, fn, foundNodes.slice(0, count), foundWeights.slice(0, count));
 }

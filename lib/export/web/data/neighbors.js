@@ -2,8 +2,9 @@
 import {fileAt, firstNewNode, forEachArc, functionAt, IS_OUTERMOST, lineAt, NO_FUNCTION, nodeCalls, nodes} from './profile.js';
 
 function nodesOnSide(scope, side, fn) {
-  const all = scope.nodesOf(fn), first = all.findIndex(node => node >= firstNewNode);
-  const oldCount = first < 0 ? all.length : first;
+  const all = scope.nodesOf(fn);
+  let oldCount = 0;
+  while (oldCount < all.length && all[oldCount] < firstNewNode) oldCount++;
   return side === scope.old ? all.subarray(0, oldCount) : all.subarray(oldCount);
 }
 
@@ -57,7 +58,7 @@ function tallyCallees(scope, side, fn) {
   const tally = new Tally(), {functions, ends} = nodes, children = [];
   for (const node of side.usesArcs ? [] : nodesOnSide(scope, side, fn))
     for (let child = node + 1; child < ends[node]; child = ends[child]) children.push(child);
-  for (const child of Int32Array.from(children).sort())
+  for (const child of new Int32Array(children).sort())
     tally.addOnce(functions[child], child, scope.values.totals);
   forEachUsableArc(scope, side, (caller, callee, total, calls) => {
     if (functionAt(caller) === fn) tally.add(callee, total, calls);

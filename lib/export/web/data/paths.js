@@ -17,8 +17,8 @@ export function hashPaths() {
   return pathHashes = hashes;
 }
 
-// Gives a node for each path.
-export function listPaths(scope, fn) {
+// A node of each path, and the path's cost.
+function weighPaths(scope, fn) {
   const hashes = hashPaths(), {totals} = scope.values, {oldScale} = scope;
   const places = new Map(), examples = [], weights = [];
   for (const node of scope.nodesOf(fn)) {
@@ -31,7 +31,19 @@ export function listPaths(scope, fn) {
     }
     weights[place] += totals[node] * (node < firstNewNode ? oldScale : 1);
   }
-  return descendingOrder(Float64Array.from(weights)).map(place => examples[place]);
+  return {examples, weights};
+}
+
+// A node of each path.
+export function listPaths(scope, fn) {
+  const {examples, weights} = weighPaths(scope, fn);
+  return descendingOrder(new Float64Array(weights)).map(place => examples[place]);
+}
+
+// The first of that list, if any, without sorting.
+export function costliestPath(scope, fn) {
+  const {examples, weights} = weighPaths(scope, fn);
+  return examples[weights.reduce((best, weight, i) => weight > weights[best] ? i : best, 0)];
 }
 
 // From the outermost function down.

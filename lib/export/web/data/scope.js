@@ -173,7 +173,7 @@ export class Scope {
         for (let at = thread.indexOf(fn); at >= 0; at = thread.indexOf(fn, at + 1))
           found.push(root + at);
       }
-      this.lastNodes = {fn, nodes: Int32Array.from(found)};
+      this.lastNodes = {fn, nodes: new Int32Array(found)};
     }
     return this.lastNodes.nodes;
   }

@@ -20,7 +20,7 @@ export class Layout {
   constructor(zoom, width) {
     const top = zoom.isGroup ? zoom.parent : zoom;
     this.scale = zoom.figures.width ? width / zoom.figures.width : 0;
-    this.rows = [top.path[0]?.parent ?? top, ...top.path].map(
+    this.rows = [top.tree.root, ...top.path].map(
         frame => [{frame, left: 0, width, isAncestor: frame !== zoom}]);
     if (zoom.isGroup) this.placeChildren(top, 0, zoom.first, zoom.end);
     // The next box whose children are to be placed.

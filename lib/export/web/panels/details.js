@@ -123,6 +123,6 @@ const scrollDetailsToTop = onChange(() => byId('details').scrollTo(0, 0));
 export function showDetails() {
   const fn = selectedFunction(), width = byId('details').clientWidth;
   if (!width) return;
-  fillDetails(currentScope(), fn, width, tableMetric(), currentColorScheme(), isDark());
   scrollDetailsToTop(fn);
+  fillDetails(currentScope(), fn, width, tableMetric(), currentColorScheme(), isDark());
 }

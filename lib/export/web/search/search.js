@@ -7,12 +7,12 @@ import {onChange} from '../text/dom.js';
 import {Matcher} from './matcher.js';
 
 const nameMatcher = new Matcher(names);
-let lowerCaseNames = null;
+export const lowerCaseNames = onChange(() => names.map(name => name.toLowerCase()));
 
 function findText(text) {
-  lowerCaseNames ??= names.map(name => name.toLowerCase());
+  const candidates = lowerCaseNames();
   const wanted = text.toLowerCase(), isMatch = new Uint8Array(names.length + 1);
-  for (let fn = 0; fn < names.length; fn++) isMatch[fn] = lowerCaseNames[fn].includes(wanted);
+  for (let fn = 0; fn < names.length; fn++) isMatch[fn] = candidates[fn].includes(wanted);
   return isMatch;
 }
 

@@ -28,20 +28,21 @@ export function functionOfKey(key) {
 
 const CALLERS = '_';
 
+const isOfCallers = ({tree}) => tree.isUpward && tree.root.fn !== NO_FUNCTION;
+
 // The keys of the functions on the frame's path, where a group is a range of siblings. The root of
 // the only graph, or of the callees, is the empty text.
 export function keyOfFrame(frame) {
   const steps =
       frame.path.map(step => step.isGroup ? `${step.first}-${step.end}` : keyOfFunction(step.fn));
-  const root = frame.path[0]?.parent ?? frame;
-  return (root.tree.isUpward && root.fn !== NO_FUNCTION ? [CALLERS, ...steps] : steps).join('.');
+  return (isOfCallers(frame) ? [CALLERS, ...steps] : steps).join('.');
 }
 
 // As much of the path as this tree has; null if the key is for the other graph.
 export function frameOfKey(root, key) {
   const steps = key ? key.split('.') : [];
   const isForCallers = steps[0] === CALLERS;
-  if (isForCallers !== (root.tree.isUpward && root.fn !== NO_FUNCTION)) return null;
+  if (isForCallers !== isOfCallers(root)) return null;
   let frame = root;
   for (const step of steps.slice(Number(isForCallers))) {
     const {children} = frame, [, first, end] = (step.match(/^(\d+)-(\d+)$/) ?? []).map(Number);

@@ -1,6 +1,6 @@
 // The graphs of the current view, and the steps that keep them and the table on one function.
 import {makeRoot} from '../data/frames.js';
-import {functionsOnPath, hashPaths, listPaths} from '../data/paths.js';
+import {costliestPath, functionsOnPath, listPaths} from '../data/paths.js';
 import {NO_FUNCTION, sides} from '../data/profile.js';
 import {onChange} from '../text/dom.js';
 
@@ -47,14 +47,11 @@ export function selectedFrame(root) {
 function changesToShow(frame, zoom, leastWidth) {
   const isInSight = outer => frame.contains(outer) ||
       (outer.contains(frame) && frame.figures.width >= outer.figures.width * leastWidth);
-  if (!isInSight(zoom)) zoom = [frame.path[0].parent, ...frame.path].find(isInSight);
-  if (frame !== zoom && frame.contains(zoom) && !frame.parent) zoom = frame;
+  if (!isInSight(zoom)) zoom = [frame.tree.root, ...frame.path].find(isInSight);
+  // The root has the empty key, which in `frame` stands for the frame of the zoom.
+  if (!frame.parent) zoom = frame;
   const zoomKey = keyOfFrame(zoom), key = keyOfFrame(frame);
   return {zoom: zoomKey, frame: key === zoomKey ? '' : key};
-}
-
-function rootOf(frame) {
-  return frame.path[0]?.parent ?? frame;
 }
 
 export function zoomTo(frame) {
@@ -63,7 +60,7 @@ export function zoomTo(frame) {
 }
 
 export function moveTo(frame) {
-  const changes = changesToShow(frame, zoomedFrame(rootOf(frame)), LEAST_SHOWN_WIDTH / 5);
+  const changes = changesToShow(frame, zoomedFrame(frame.tree.root), LEAST_SHOWN_WIDTH / 5);
   go({...changes, function: keyOfFunction(frame.fn)}, 'arrows');
 }
 
@@ -77,7 +74,7 @@ function changesToFind(fn, view) {
   if (fn === NO_FUNCTION || view === 'gpu') return nowhere;
   if (view === 'callers') return {...nowhere, around: keyOfFunction(fn)};
   const root = (view ? bottomUpRoot : topDownRoot)(scope);
-  const node = view ? undefined : pathsTo(scope, fn)[0];
+  const node = view ? undefined : costliestPath(scope, fn);
   const frame = view ? root.children.withFunction(fn) : node && frameOfNode(root, node);
   if (!frame) return nowhere;
   const zoom = view === currentView() ? zoomedFrame(root) : root;
@@ -113,5 +110,6 @@ export function stepThroughPaths(step) {
   go({view: '', around: '', ...changesToShow(frame, root, LEAST_SHOWN_WIDTH)}, 'paths');
 }
 
-// Work that a later step may need, in parts. Each is done only once.
-export const PREPARATIONS = [hashPaths, () => bottomUpRoot(currentScope()).children];
+export function prepareBottomUp() {
+  return bottomUpRoot(currentScope()).children;
+}
