@@ -32,6 +32,7 @@ struct finder {
   struct node *nodes;
   PK_VECTOR(struct channel) channels; // by taker
   double *moved;
+  bool ignores_inlining; // as counts do that were placed in the code before it
 };
 
 static void finder_cleanup(struct finder *finder) {
@@ -147,7 +148,8 @@ static double inlined_through(const struct finder *finder, const struct pk_arc_c
 
 static double split_through(const struct finder *finder, const struct pk_arc_change *arc) {
   const struct node *callee = &finder->nodes[arc->callee];
-  return callee->is_new || !(callee->call_rise <= 0) ? surplus(arc, arc->new, arc->old) : 0;
+  bool is_called_more = arc->caller != PK_NO_ID && !(callee->call_rise <= 0);
+  return callee->is_new || is_called_more ? surplus(arc, arc->new, arc->old) : 0;
 }
 
 static void add_channel(struct finder *finder, uint32_t giver, uint32_t taker, double capacity) {
@@ -181,7 +183,7 @@ static void list_channels(struct finder *finder) {
     add_channel(finder, caller, arc->callee, split_through(finder, arc));
     has_callers |= arc->caller != PK_NO_ID;
   }
-  if (!has_callers)
+  if (!has_callers && !finder->ignores_inlining)
     add_channels_without_callers(finder);
   // The last one leads nowhere, and ends every list.
   PK_PUSH(finder->channels, (struct channel){.taker = PK_NO_ID});
@@ -257,6 +259,8 @@ double *pk_find_moves(const struct pk_side *old, const struct pk_side *new,
   uint32_t count = (uint32_t)new->data->functions.size;
   PK_AUTO(finder) finder = {arcs, count, PK_NEW(struct node, count + 2),
                             .moved = PK_NEW(double, count)};
+  finder.ignores_inlining =
+      pk_str_equal(pk_buffer_str(&new->data->profile->provenance.recorder), PK_STR("iprof"));
   load_nodes(&finder, old, new, metric);
   // A function was renamed, split in two, or joined with another.
   pair_siblings(&finder, GONE, NEW);
