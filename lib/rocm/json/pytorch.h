@@ -9,7 +9,7 @@
 // What the keys beside `traceEvents` say.
 struct pk_pytorch_header {
   struct pk_strpool *names;
-  uint64_t rank, time_base;
+  uint64_t rank, world_size, time_base;
   uint32_t product;
   bool is_from_sdk;
 };

@@ -1,15 +1,21 @@
 #include "pytorch.h"
 
 struct pk_pytorch_header pk_pytorch_header_start(struct pk_strpool *names) {
-  return (struct pk_pytorch_header){.names = names, .rank = PK_ROC_NONE, .product = PK_NO_ID};
+  return (struct pk_pytorch_header){
+      .names = names, .rank = PK_ROC_NONE, .world_size = PK_ROC_NONE, .product = PK_NO_ID};
 }
+
+// A number that reaches the end of the text may have lost digits.
+static bool is_cut_off(const struct pk_json_cursor *cursor) { return cursor->at == cursor->end; }
 
 static struct pk_error *read_rank(void *context, struct pk_json_cursor *cursor) {
   struct pk_pytorch_header *header = context;
   PK_JSON_FOR_EACH_MEMBER (key, cursor) {
     uint64_t number = pk_roc_json_number(cursor);
-    if (PK_JSON_IS(key, "rank") && cursor->at < cursor->end)
+    if (PK_JSON_IS(key, "rank") && !is_cut_off(cursor))
       header->rank = number;
+    else if (PK_JSON_IS(key, "world_size") && !is_cut_off(cursor))
+      header->world_size = number;
   }
   return NULL;
 }
@@ -40,7 +46,7 @@ static struct pk_error *read_time_base(void *context, struct pk_json_cursor *cur
   if (!pk_json_parse_scaled(pk_json_value(cursor), 0, &base) || base < 0 ||
       (uint64_t)base >= PK_ROC_JSON_TIME_LIMIT)
     return pk_error_new("baseTimeNanoseconds is not a time");
-  if (cursor->at < cursor->end)
+  if (!is_cut_off(cursor))
     header->time_base = (uint64_t)base;
   return NULL;
 }
@@ -65,6 +71,7 @@ void pk_pytorch_apply_header(const struct pk_pytorch_header *header,
     process->is_pytorch = true;
     process->host = pk_strpool_intern(header->names, PK_STR(""));
     process->rank = *owner == PK_PYTORCH_NO_RANK ? header->rank : *owner;
+    process->world_size = header->world_size;
     process->time_base = header->time_base;
     process->product = header->product;
     process->has_swapped_sizes = header->is_from_sdk && !file->tally.has_unswapped_sizes;

@@ -22,6 +22,7 @@ struct pk_roc_json_process *pk_roc_json_process_of(struct pk_roc_json_file *file
     PK_PUSH(file->processes, PK_NEW(struct pk_roc_json_process, 1));
     *PK_LAST(file->processes) = (struct pk_roc_json_process){.pid = PK_ROC_NONE,
                                                              .rank = PK_ROC_NONE,
+                                                             .world_size = PK_ROC_NONE,
                                                              .host = PK_NO_ID,
                                                              .product = PK_NO_ID,
                                                              .times = PK_ROC_NO_EXTENT,
@@ -74,6 +75,7 @@ void pk_roc_json_add_row(struct pk_roc_json_batch *batch, uint32_t owner,
       note_in(&rows->times, row[role]);
     } else if (role == PK_ROLE_END) {
       number = row[role] - rows->last_start;
+      note_in(&rows->times, row[role]);
     } else if (role == PK_ROLE_CORRELATION) {
       note_in(&rows->correlations, row[role]);
     }

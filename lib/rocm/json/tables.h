@@ -45,7 +45,7 @@ struct pk_roc_json_table {
 
 // Texts are ids in the pool of names, or PK_NO_ID. What is unknown of the numbers is PK_ROC_NONE.
 struct pk_roc_json_process {
-  uint64_t pid, rank;
+  uint64_t pid, rank, world_size;
   uint32_t host;
   PK_VECTOR(struct pk_roc_json_table *) tables;
   struct pk_roc_extent times, correlations;

@@ -6,6 +6,7 @@ void pk_roc_recordings_cleanup(struct pk_roc_recordings *recordings) {
     pk_roc_survey_cleanup(survey);
   PK_FOR_EACH (recording, recordings->all) {
     free((void *)(*recording)->parts.data);
+    free((*recording)->windows.data);
     free(*recording);
   }
   free(recordings->surveys.data);
@@ -110,6 +111,33 @@ static void guess_pid(struct pk_roc_recording *recording, bool has_others) {
       recording->pid = (*part)->ids.keys.data[0];
 }
 
+static int compare_windows(const void *a, const void *b) {
+  return PK_COMPARE(((const struct pk_roc_recorded_window *)a)->start,
+                    ((const struct pk_roc_recorded_window *)b)->start);
+}
+
+// Each table gives the window of its file, and those that overlap become one.
+static void find_windows(struct pk_roc_recording *recording) {
+  PK_FOR_EACH (part, recording->parts) {
+    const struct pk_roc_json_process *process =
+        (*part)->source->json ? (*part)->source->json->process : NULL;
+    if (process && process->is_pytorch)
+      PK_PUSH(recording->windows,
+              (struct pk_roc_recorded_window){process->time_base + process->times.first,
+                                              process->time_base + process->times.last});
+  }
+  if (!recording->windows.size)
+    return;
+  struct pk_roc_recorded_window *windows = recording->windows.data, *last = windows;
+  qsort(windows, recording->windows.size, sizeof *windows, compare_windows);
+  PK_FOR_EACH (window, recording->windows)
+    if (window->start > last->end)
+      *++last = *window;
+    else
+      last->end = PK_MAX(last->end, window->end);
+  recording->windows.size = (size_t)(last + 1 - windows);
+}
+
 static void note_omissions(struct pk_roc_recordings *recordings) {
   PK_ROC_FOR_EACH_PART (each, recordings) {
     const struct pk_roc_part *part = *each;
@@ -138,6 +166,7 @@ struct pk_error *pk_roc_recordings_find(struct pk_roc_recordings *recordings,
   PK_TRY(pk_roc_group_parts(recordings));
   PK_FOR_EACH (recording, recordings->all) {
     choose_among_parts(*recording);
+    find_windows(*recording);
     guess_pid(*recording, recordings->all.size > 1);
   }
   pk_roc_assign_hosts(recordings);

@@ -31,6 +31,7 @@ struct pk_roc_recording {
   struct pk_roc_part *agents;                // its device table, or null
   bool counts_all_nodes;                     // its rows number devices by node, not by logical node
   const struct pk_roc_json_process *pytorch; // null unless PyTorch has recorded it
+  PK_VECTOR(struct pk_roc_recorded_window) windows; // as in pk_roc_process
   bool has_scratch_trace;
   bool is_later_pass; // its traces are left out
   bool has_host_name; // else the folder says nothing of the host

@@ -68,7 +68,10 @@ uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
                 .run = has_guid ? (uint32_t)recording->guid : recording->home->name.stem,
                 .pid = pid,
                 .rank = recording->pytorch ? recording->pytorch->rank : PK_ROC_NONE,
-                .is_pytorch = recording->pytorch});
+                .world_size = recording->pytorch ? recording->pytorch->world_size : PK_ROC_NONE,
+                .is_pytorch = recording->pytorch,
+                .windows = recording->windows.data,
+                .window_count = recording->windows.size});
   if (pid != PK_ROC_NONE)
     topology->processes.data[id].pid = pid;
   note_process(topology, host);

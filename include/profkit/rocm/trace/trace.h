@@ -70,13 +70,22 @@ struct pk_error *pk_roc_check_filters(struct pk_roc_trace *trace);
 // Followed by a NUL.
 struct pk_str pk_roc_text(const struct pk_roc_trace *trace, uint32_t text);
 
+struct pk_roc_recorded_window {
+  uint64_t start, end;
+};
+
 struct pk_roc_process {
   uint32_t host;
   uint32_t scope; // processes of one scope share their correlation ids
   uint32_t run;   // a text: its Guid, or what its files' names have in common
   uint64_t pid;
-  uint64_t rank;   // in a distributed job, or PK_ROC_NONE
-  bool is_pytorch; // PyTorch's profiler has recorded it
+  uint64_t rank;       // in a distributed job, or PK_ROC_NONE
+  uint64_t world_size; // the job's ranks, or PK_ROC_NONE
+  bool is_pytorch;     // PyTorch's profiler has recorded it
+  // Of PyTorch: from the first event to the last of each of its files, in order. Between these
+  // windows the profiler was off.
+  const struct pk_roc_recorded_window *windows;
+  size_t window_count;
 };
 
 // What is unknown is 0.
