@@ -113,7 +113,12 @@ assert rows("ranks", "process total_ns", folder) == [("left/77", 400), ("right/7
 
 with sqlite3.connect(path) as database:
     database.execute('UPDATE rocpd_kernel_dispatch_1 SET "end" = 1')
-assert "table rocpd_kernel_dispatch, row 1: the row ends at 1, before" in failure(path)
+done = attempt("roc-csv", "stats", path)
+assert b"end before they start, such as 1 in table rocpd_kernel_dispatch" in done.stderr
+assert b"hipLaunchKernel" in done.stdout and b"k(int)" not in done.stdout
+with sqlite3.connect(path) as database:
+    database.execute('UPDATE rocpd_kernel_dispatch_1 SET "end" = 0.5')
+assert "table rocpd_kernel_dispatch, row 1: the end is not a whole number" in failure(path)
 (folder / "cut.db").write_bytes(before[: 8 * 4096])
 assert "malformed" in failure(folder / "cut.db")
 sqlite3.connect(folder / "foreign.db").execute("CREATE TABLE books (title)")

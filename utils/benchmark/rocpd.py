@@ -37,6 +37,7 @@ def make_inputs(scale: int, folder: Path) -> None:
     rocpd.write(folder / "trace.db", [1000], 3_000_000 * scale)
     rocpd.write(folder / "counters.db", [1000], 450_000 * scale, has_counters=True)
     rocpd.write(folder / "merged.db", RANKS, 15_000 * scale)
+    rocpd.write(folder / "shared.db", RANKS, 15_000 * scale, shares_tables=True)
     for pid in RANKS:
         rocpd.write(folder / "ranks" / f"{pid}_results.db", [pid], 15_000 * scale)
     rng = random.Random(1)
@@ -77,6 +78,10 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
 
     path = folder / "merged.db"
     yield Job("rocpd merged", [*stats, path], [*stats, folder / "ranks"], [path], 1, 200)
+
+    path = folder / "shared.db"
+    theirs = [*sqlite, path, "SELECT * FROM top"]
+    yield Job("rocpd shared tables", [*stats, path], theirs, [path], None, 200, same_totals)
 
     path = folder / "counters.db"
     theirs = [*sqlite, path, stored_counters_query()]

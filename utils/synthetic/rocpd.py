@@ -101,15 +101,23 @@ def add_process(database: sqlite3.Connection, pid: int, calls: int, has_counters
     return suffix
 
 
-def write(path: Path, pids: Iterable[int], calls: int, has_counters: bool = False) -> None:
-    """With several processes, this is as `rocpd merge` writes it."""
+def write(
+    path: Path,
+    pids: Iterable[int],
+    calls: int,
+    has_counters: bool = False,
+    shares_tables: bool = False,
+) -> None:
+    """With several processes, this is as `rocpd merge` writes it, unless they share tables."""
     path.parent.mkdir(parents=True, exist_ok=True)
     database = sqlite3.connect(path)
     database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
     suffixes = [add_process(database, pid, calls, has_counters) for pid in pids]
     for name in TABLES:
         parts = " UNION ALL ".join(f"SELECT * FROM rocpd_{name}{suffix}" for suffix in suffixes)
-        database.execute(f"CREATE VIEW rocpd_{name} AS {parts}")
+        database.execute(f"CREATE {'TABLE' if shares_tables else 'VIEW'} rocpd_{name} AS {parts}")
+        for suffix in suffixes if shares_tables else []:
+            database.execute(f"DROP TABLE rocpd_{name}{suffix}")
     named = " UNION ALL ".join(
         f'SELECT N.{column} AS name, "end" - start AS duration FROM rocpd_{table} X '
         f"JOIN rocpd_{names} N ON N.id = X.{key} AND N.guid = X.guid"

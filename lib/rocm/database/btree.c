@@ -21,9 +21,9 @@ struct pk_error *pk_sqlite_malformed(void) {
 }
 
 uint32_t pk_sqlite_page_size(const struct pk_input *input) {
-  enum { PAGE_SIZE_OFFSET = 16, SMALLEST_PAGE = 512, LARGEST_PAGE = 1 << 16 };
+  enum { PAGE_SIZE_OFFSET = 16, LARGEST_PAGE = 1 << 16 };
   uint32_t stored = pk_load16(input->head.data + PAGE_SIZE_OFFSET, true);
-  return stored < SMALLEST_PAGE ? LARGEST_PAGE : stored;
+  return stored < PK_SQLITE_SMALLEST_PAGE ? LARGEST_PAGE : stored;
 }
 
 static inline uint64_t take_varint(const uint8_t **at) {

@@ -18,6 +18,8 @@ struct pk_btree {
   PK_VECTOR(struct pk_btree_leaf) leaves; // in the order of their keys
 };
 
+enum { PK_SQLITE_SMALLEST_PAGE = 512 };
+
 uint32_t pk_sqlite_page_size(const struct pk_input *input);
 // The error for a damaged file, in SQLite's words.
 struct pk_error *pk_sqlite_malformed(void);

@@ -34,8 +34,6 @@ static struct pk_error *last_error(const struct pk_roc_database *database) {
   return pk_error_new("%s", sqlite3_errmsg(database->handle));
 }
 
-enum { SMALLEST_PAGE = 512 };
-
 static uint64_t measure_log(const char *path) {
   PK_AUTO(pk_buffer) log = {0};
   pk_put_format(&log, "%s-wal", path);
@@ -141,7 +139,7 @@ static int is_over_budget(void *context) {
 static struct pk_error *open_database(const struct pk_input *input,
                                       struct pk_roc_database *database) {
   // SQLite would fill up a last page that is cut short with zeros.
-  if (input->size < SMALLEST_PAGE || input->size % pk_sqlite_page_size(input))
+  if (input->size < PK_SQLITE_SMALLEST_PAGE || input->size % pk_sqlite_page_size(input))
     return pk_error_new("the database is cut short in the middle of a page");
   database->size = input->size;
   bool has_path = !input->spool && strcmp(input->name, "<stdin>") != 0;

@@ -164,7 +164,7 @@ static struct pk_error *list_rocprof_tables(struct listing *listing) {
   return NULL;
 }
 
-// An operation that no call has launched goes to the process of the first call.
+// An operation goes to the process of the first call if nothing on its GPU has a call.
 static struct pk_error *list_rpd_tables(struct listing *listing) {
   struct pk_roc_database *database = listing->database;
   bool has_rows;
@@ -207,24 +207,34 @@ struct pk_error *pk_roc_database_list(const struct pk_input *input, struct pk_st
 struct pk_error *pk_roc_database_read(struct pk_roc_database *database,
                                       const struct pk_roc_stored_table *stored, unsigned threads,
                                       const struct pk_roc_row_consumer *consumer) {
+  database->backward_rows = 0;
   bool has_counters = stored->table->content == PK_HOLDS_COUNTERS;
   return (has_counters ? pk_roc_read_pmc_events : pk_roc_read_table)(database, stored, threads,
                                                                      consumer);
 }
 
-struct pk_error *pk_roc_database_fingerprint(struct pk_roc_database *database,
-                                             const struct pk_roc_stored_table *stored,
-                                             uint64_t *fingerprint) {
+static struct pk_error *take_fingerprint(struct pk_roc_database *database,
+                                         const struct pk_roc_stored_table *stored,
+                                         const struct pk_strpool *names, uint64_t *fingerprint) {
+  PK_TRY(pk_sql_index_by_owner(database, stored, stored->table->name));
   PK_AUTO(pk_buffer) query = {0};
   pk_put(&query, "SELECT count(*), total(id), total(1.0 * id * id) FROM ");
   pk_sql_put_table(&query, stored->table->name, stored->suffix);
+  pk_put_format(&query, " WHERE 1");
+  pk_sql_put_owner_test(&query, "guid", stored, names);
   bool has_row;
-  struct pk_error *error = pk_roc_database_prepare(database, query.data);
-  if (!error)
-    error = pk_roc_database_step(database, &has_row);
+  PK_TRY(pk_roc_database_prepare(database, query.data));
+  PK_TRY(pk_roc_database_step(database, &has_row));
   *fingerprint = 0;
-  for (int column = 0; !error && column < sqlite3_column_count(database->statement); column++)
+  for (int column = 0; column < sqlite3_column_count(database->statement); column++)
     *fingerprint = pk_roc_hash_pair(
         *fingerprint, pk_roc_real_to_slot(sqlite3_column_double(database->statement, column)));
-  return pk_error_within(error, "%s: table %s", database->input->name, stored->table->name);
+  return NULL;
+}
+
+struct pk_error *pk_roc_database_fingerprint(struct pk_roc_database *database,
+                                             const struct pk_roc_stored_table *stored,
+                                             const struct pk_strpool *names,
+                                             uint64_t *fingerprint) {
+  return pk_sql_in_table(database, stored, take_fingerprint(database, stored, names, fingerprint));
 }

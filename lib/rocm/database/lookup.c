@@ -38,13 +38,15 @@ struct pk_error *pk_roc_lookup_start(struct pk_roc_lookup *lookup,
                                      struct pk_roc_value value) {
   const struct pk_table_storage *keyed;
   PK_TRY(pk_find_keyed_table(lookup->database, value.table, owner->suffix, &keyed));
+  PK_TRY(pk_sql_index_by_owner(lookup->database, owner, value.table));
+  bool has_index = keyed || owner->is_shared;
   PK_AUTO(pk_buffer) query = {0};
   pk_put_format(&query, "SELECT id, %s FROM ", value.result);
   pk_sql_put_table(&query, value.table, owner->suffix);
-  pk_put_format(&query, " WHERE %s", keyed ? "id = ?1" : "1");
+  pk_put_format(&query, " WHERE %s", has_index ? "id = ?1" : "1");
   pk_sql_put_owner_test(&query, "guid", owner, lookup->names);
-  return keyed ? pk_roc_statement_prepare(lookup->database, query.data, &lookup->statement)
-               : fetch_all(lookup, query.data);
+  return has_index ? pk_roc_statement_prepare(lookup->database, query.data, &lookup->statement)
+                   : fetch_all(lookup, query.data);
 }
 
 struct pk_error *pk_roc_fetch(struct pk_roc_lookup *lookup, uint64_t *slot) {

@@ -63,7 +63,7 @@ static void insert_field(struct table *table, struct pk_btree_field field) {
 }
 
 // Returns whether the source is a plain column, such as X.start, of a table that has been added.
-static bool add_field(struct scan *scan, struct pk_roc_selected selected, uint32_t slot) {
+static bool try_to_add_field(struct scan *scan, struct pk_roc_selected selected, uint32_t slot) {
   struct table *table = scan->tables, *end = table + scan->table_count;
   while (table < end && (selected.source[0] != table->alias || selected.source[1] != '.'))
     table++;
@@ -79,29 +79,30 @@ static bool add_field(struct scan *scan, struct pk_roc_selected selected, uint32
 }
 
 static struct pk_error *add_table(struct scan *scan, const struct pk_roc_table_join *join,
-                                  bool *is_simple) {
+                                  bool *can_scan_pages) {
   const struct pk_roc_table_query *query = scan->query;
   struct table table = {.alias = join->alias,
                         .key_slot = (uint32_t)(query->selected.size + scan->table_count)};
   if (!join->setup && !join->key)
     PK_TRY(
         pk_find_keyed_table(query->database, join->table, query->stored->suffix, &table.storage));
-  *is_simple = table.storage &&
-               (!join->on || add_field(scan, (struct pk_roc_selected){join->on}, table.key_slot));
+  *can_scan_pages =
+      table.storage &&
+      (!join->on || try_to_add_field(scan, (struct pk_roc_selected){join->on}, table.key_slot));
   scan->tables[scan->table_count++] = table;
   return NULL;
 }
 
-static struct pk_error *plan(struct scan *scan, bool *is_simple) {
+static struct pk_error *plan(struct scan *scan, bool *can_scan_pages) {
   const struct pk_roc_table_query *query = scan->query;
   const struct pk_roc_table *table = query->stored->table;
-  *is_simple = !query->stored->is_shared && !query->database->has_log;
-  if (*is_simple)
-    PK_TRY(add_table(scan, &(struct pk_roc_table_join){'X', table->name}, is_simple));
-  for (unsigned joins = pk_roc_needed_joins(query); joins && *is_simple; joins &= joins - 1)
-    PK_TRY(add_table(scan, &table->joins[__builtin_ctz(joins)], is_simple));
-  for (uint32_t slot = 0; slot < query->selected.size && *is_simple; slot++)
-    *is_simple = add_field(scan, query->selected.data[slot], slot);
+  *can_scan_pages = !query->stored->is_shared && !query->database->has_log;
+  if (*can_scan_pages)
+    PK_TRY(add_table(scan, &(struct pk_roc_table_join){'X', table->name}, can_scan_pages));
+  for (unsigned joins = pk_roc_needed_joins(query); joins && *can_scan_pages; joins &= joins - 1)
+    PK_TRY(add_table(scan, &table->joins[__builtin_ctz(joins)], can_scan_pages));
+  for (uint32_t slot = 0; slot < query->selected.size && *can_scan_pages; slot++)
+    *can_scan_pages = try_to_add_field(scan, query->selected.data[slot], slot);
   scan->width = query->selected.size + scan->table_count + 1;
   return NULL;
 }
@@ -150,8 +151,7 @@ static struct pk_error *read_chunk(void *context, struct pk_job *job) {
 }
 
 static struct pk_error *in_table(const struct scan *scan, struct pk_error *error) {
-  return pk_error_within(error, "%s: table %s", scan->query->database->input->name,
-                         scan->query->stored->table->name);
+  return pk_sql_in_table(scan->query->database, scan->query->stored, error);
 }
 
 static struct pk_error *decode(void *context, struct pk_job *job) {
@@ -189,10 +189,10 @@ static struct pk_error *hand_over(void *context, struct pk_job *job) {
 }
 
 struct pk_error *pk_roc_scan_pages(const struct pk_roc_table_query *query, unsigned threads,
-                                   pk_roc_values_taker *take, void *context, bool *is_simple) {
+                                   pk_roc_values_taker *take, void *context, bool *can_scan_pages) {
   PK_AUTO(scan) scan = {.query = query, .take = take, .context = context};
-  PK_TRY(in_table(&scan, plan(&scan, is_simple)));
-  if (!*is_simple)
+  PK_TRY(in_table(&scan, plan(&scan, can_scan_pages)));
+  if (!*can_scan_pages)
     return NULL;
   for (size_t i = 0; i < scan.table_count; i++)
     PK_TRY(in_table(&scan, pk_btree_open(&scan.tables[i].tree, query->database->input,

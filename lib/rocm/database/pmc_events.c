@@ -1,12 +1,13 @@
 // Values and dispatches are sorted by the id of their event, and then merged.
 #include "pmc_events.h"
 
+#include "../input/counter_sum.h"
 #include "profkit/support/base/remap.h"
 #include "profkit/support/io/sorter.h"
 
 struct sum {
   uint64_t counter;
-  double value;
+  struct pk_roc_counter_sum total;
 };
 
 struct merge {
@@ -30,7 +31,7 @@ static void merge_cleanup(struct merge *merge) {
 static void add(struct merge *merge, struct sum sum) {
   uint32_t place = pk_remap_get(&merge->places, (uint32_t)sum.counter);
   if (place < merge->sums.size && merge->sums.data[place].counter == sum.counter) {
-    merge->sums.data[place].value += sum.value;
+    pk_roc_add_instances(&merge->sums.data[place].total, sum.total);
     return;
   }
   pk_remap_set(&merge->places, (uint32_t)sum.counter, (uint32_t)merge->sums.size);
@@ -51,7 +52,7 @@ static struct pk_error *take_value(void *context, const uint64_t *row) {
   merge->event = row[PK_ROLE_EVENT_ID];
   if (merge->event != PK_ROC_NONE && row[PK_ROLE_COUNTER] != PK_ROC_NONE &&
       row[PK_ROLE_VALUE] != PK_ROC_NONE)
-    add(merge, (struct sum){row[PK_ROLE_COUNTER], pk_roc_slot_to_real(row[PK_ROLE_VALUE])});
+    add(merge, (struct sum){row[PK_ROLE_COUNTER], {pk_roc_slot_to_real(row[PK_ROLE_VALUE]), 1}});
   return NULL;
 }
 
@@ -89,7 +90,7 @@ static struct pk_error *give_rows(struct merge *merge, const struct pk_roc_row_c
     row[PK_ROLE_EVENT_ID] = PK_ROC_NONE;
     PK_FOR_EACH (sum, merge->sums) {
       row[PK_ROLE_COUNTER] = sum->counter;
-      row[PK_ROLE_VALUE] = pk_roc_real_to_slot(sum->value);
+      pk_roc_put_counter_sum(row, sum->total);
       PK_TRY(consumer->take(consumer->context, row));
     }
   }

@@ -14,6 +14,15 @@ void pk_sql_put_owner_test(struct pk_buffer *out, const char *guid_column,
                            const struct pk_roc_stored_table *stored,
                            const struct pk_strpool *names);
 
+// A shared table is read once for each of its processes. So this hides it behind a temporary copy
+// with an index on guid and id, unless that has been done or the table is not shared.
+struct pk_error *pk_sql_index_by_owner(struct pk_roc_database *database,
+                                       const struct pk_roc_stored_table *stored, const char *table);
+
+// Puts "FILE: table NAME: " before an error, and passes null through.
+struct pk_error *pk_sql_in_table(const struct pk_roc_database *database,
+                                 const struct pk_roc_stored_table *stored, struct pk_error *error);
+
 // Whether the query names only what the database has. It replaces the database's statement. A file
 // that is damaged has shown that before, when its schema was read.
 bool pk_sql_is_valid(struct pk_roc_database *database, const char *query);

@@ -24,9 +24,11 @@ unsigned pk_roc_needed_joins(const struct pk_roc_table_query *query) {
   return joins;
 }
 
-struct pk_error *pk_roc_set_up_joins(const struct pk_roc_table_query *query) {
+struct pk_error *pk_roc_set_up_tables(const struct pk_roc_table_query *query) {
+  PK_TRY(pk_sql_index_by_owner(query->database, query->stored, query->stored->table->name));
   for (unsigned joins = pk_roc_needed_joins(query); joins; joins &= joins - 1) {
     const struct pk_roc_table_join *join = &query->stored->table->joins[__builtin_ctz(joins)];
+    PK_TRY(pk_sql_index_by_owner(query->database, query->stored, join->table));
     PK_AUTO(pk_buffer) probe = {0};
     pk_put_format(&probe, "SELECT 1 FROM temp.%s", join->table);
     if (join->setup && !pk_sql_is_valid(query->database, probe.data))

@@ -27,8 +27,8 @@ uint32_t pk_roc_select(struct pk_roc_table_query *query, const char *source, enu
 // A bit for each of the table's joins that the selected values need.
 unsigned pk_roc_needed_joins(const struct pk_roc_table_query *query);
 
-// Makes the temporary tables that those need, unless an earlier query has.
-struct pk_error *pk_roc_set_up_joins(const struct pk_roc_table_query *query);
+// Makes the temporary tables that the query needs, unless an earlier one has.
+struct pk_error *pk_roc_set_up_tables(const struct pk_roc_table_query *query);
 
 // It ends in a WHERE clause.
 void pk_roc_put_query(struct pk_buffer *out, const struct pk_roc_table_query *query);

@@ -58,7 +58,7 @@ static struct pk_error *find_in_database(const struct reading *reading, struct p
   PK_AUTO(pk_roc_table_query) query = {reading->query.database, reading->query.stored,
                                        reading->query.names};
   pk_roc_select(&query, value.source, PK_TYPE_NUMBER);
-  PK_TRY(pk_roc_set_up_joins(&query));
+  PK_TRY(pk_roc_set_up_tables(&query));
   PK_AUTO(pk_buffer) sql = {0};
   pk_roc_put_query(&sql, &query);
   if (value.table) {
@@ -141,7 +141,7 @@ static inline struct pk_error *test(struct term *condition, const uint64_t *valu
   return NULL;
 }
 
-static inline struct pk_error *check_times(const struct reading *reading) {
+static inline struct pk_error *check_times(const struct reading *reading, bool *counts) {
   uint64_t start = reading->row[PK_ROLE_START], end = reading->row[PK_ROLE_END];
   if (start <= end && end <= INT64_MAX)
     return NULL;
@@ -149,8 +149,8 @@ static inline struct pk_error *check_times(const struct reading *reading) {
   if (has_bad_start || (reading->roles & PK_ROLE_BIT(PK_ROLE_END) && end > INT64_MAX))
     return pk_error_new("the %s is not a whole number of nanoseconds",
                         has_bad_start ? "start" : "end");
-  if (end < start)
-    return pk_error_new("the row ends at %" PRIu64 ", before it starts at %" PRIu64, end, start);
+  *counts = start <= end;
+  reading->query.database->backward_rows += !*counts;
   return NULL;
 }
 
@@ -169,7 +169,7 @@ static inline struct pk_error *fill_row(struct reading *reading, const uint64_t 
     if (applies)
       PK_TRY(evaluate(&field->value, values, slot));
   }
-  return check_times(reading);
+  return check_times(reading, counts);
 }
 
 static struct pk_error *in_row(const struct reading *reading, struct pk_error *error) {
@@ -187,17 +187,14 @@ static struct pk_error *give_row(void *context, const uint64_t *values) {
   return counts ? reading->consumer->take(reading->consumer->context, reading->row) : NULL;
 }
 
-static struct pk_error *in_table(const struct reading *reading, struct pk_error *error) {
-  return pk_error_within(error, "%s: table %s", reading->query.database->input->name,
-                         reading->query.stored->table->name);
-}
-
 static struct pk_error *run_query(struct reading *reading) {
   struct pk_roc_database *database = reading->query.database;
-  PK_TRY(in_table(reading, pk_roc_set_up_joins(&reading->query)));
   PK_AUTO(pk_buffer) sql = {0};
   pk_roc_put_query(&sql, &reading->query);
-  PK_TRY(in_table(reading, pk_roc_database_prepare(database, sql.data)));
+  struct pk_error *failure = pk_roc_set_up_tables(&reading->query);
+  if (!failure)
+    failure = pk_roc_database_prepare(database, sql.data);
+  PK_TRY(pk_sql_in_table(database, reading->query.stored, failure));
   PK_AUTO_FREE uint64_t *values = PK_NEW(uint64_t, reading->query.selected.size);
   for (;;) {
     bool has_row;
@@ -213,8 +210,8 @@ struct pk_error *pk_roc_read_table(struct pk_roc_database *database,
                                    const struct pk_roc_stored_table *stored, unsigned threads,
                                    const struct pk_roc_row_consumer *consumer) {
   PK_AUTO(reading) reading = {.query = {database, stored, consumer->names}, consumer, .number = 1};
-  PK_TRY(in_table(&reading, start_reading(&reading)));
-  bool is_simple;
-  PK_TRY(pk_roc_scan_pages(&reading.query, threads, give_row, &reading, &is_simple));
-  return is_simple ? NULL : run_query(&reading);
+  PK_TRY(pk_sql_in_table(database, stored, start_reading(&reading)));
+  bool is_scanned;
+  PK_TRY(pk_roc_scan_pages(&reading.query, threads, give_row, &reading, &is_scanned));
+  return is_scanned ? NULL : run_query(&reading);
 }

@@ -1,5 +1,7 @@
 #include "tables.h"
 
+#include "../input/launch_calls.h"
+
 // clang-format off
 #define COLUMNS(...) ((const struct pk_roc_column[]){__VA_ARGS__, {0}})
 #define STRING(id) {id, "rocpd_string", "string"}
@@ -128,27 +130,34 @@ const struct pk_roc_table pk_rocprof_tables[] = {
   " WHEN string GLOB 'hsa_*' THEN 'HSA_API'" \
   " WHEN string GLOB 'nccl*' THEN 'RCCL_API' ELSE 'OTHER_API' END"
 
+// An operation without a call goes to the first process that launched any on its GPU.
+#define PROCESS_OF_GPU \
+  "CREATE TEMP TABLE process_of_gpu (id PRIMARY KEY, pid);" \
+  "INSERT OR IGNORE INTO process_of_gpu SELECT gpuId, pid" \
+  " FROM rocpd_op O JOIN call_of_operation L ON L.id = O.id JOIN rocpd_api A ON A.id = api_id" \
+  " WHERE gpuId IN (SELECT gpuId FROM rocpd_op WHERE id NOT IN (SELECT id FROM call_of_operation))"
+
 // The file has no index from an operation to its call.
 #define LAUNCH \
   {'L', "call_of_operation", "X.id", \
    .setup = "CREATE TEMP TABLE call_of_operation (id INTEGER PRIMARY KEY, api_id);" \
             "INSERT OR IGNORE INTO call_of_operation" \
             " SELECT op_id, api_id FROM rocpd_api_ops WHERE typeof(op_id) = 'integer'"}, \
-  {'A', "rocpd_api", "L.api_id"}
+  {'A', "rocpd_api", "L.api_id"}, \
+  {'G', "process_of_gpu", "X.gpuId", .setup = PROCESS_OF_GPU}
 #define OPERATION \
   TIMES, \
   {PK_ROLE_DEVICE, {"X.gpuId"}}, \
   {PK_ROLE_QUEUE, {"X.queueId"}}, \
   {PK_ROLE_CORRELATION, {"L.api_id"}}, \
-  {PK_ROLE_PID, {"A.pid"}}, \
+  {PK_ROLE_PID, {"coalesce(A.pid, G.pid)"}}, \
   {PK_ROLE_THREAD, {"A.tid"}}
 #define OPTIONAL(role, source) {role, {source}, .is_optional = true}
-// Two calls take their grid in work-items, and all others in workgroups.
 #define SIZES(axis) \
   OPTIONAL(PK_ROLE_WORKGROUP_##axis, "nullif(K.workgroup" #axis ", 0)"), \
   OPTIONAL(PK_ROLE_GRID_##axis, \
-           "nullif(K.grid" #axis " * CASE WHEN N.string IN ('hipExtModuleLaunchKernel'," \
-           " 'hipHccModuleLaunchKernel') THEN 1 ELSE K.workgroup" #axis " END, 0)")
+           "nullif(K.grid" #axis " * CASE WHEN N.string IN ('" PK_ROC_EXT_LAUNCH "'," \
+           " '" PK_ROC_HCC_LAUNCH "') THEN 1 ELSE K.workgroup" #axis " END, 0)")
 
 const struct pk_roc_table pk_rpd_tables[] = {
     {"rocpd_api", PK_HOLDS_CALLS,

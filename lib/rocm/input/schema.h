@@ -46,6 +46,7 @@ enum pk_roc_role {
   PK_ROLE_GROUP,
   PK_ROLE_COUNTER,
   PK_ROLE_VALUE,
+  PK_ROLE_INSTANCES, // that the value is the sum of, if the reader has added some up
   PK_ROLE_SOURCE_LINE,
   PK_ROLE_STALL_REASON,
   PK_ROLE_ISSUED,

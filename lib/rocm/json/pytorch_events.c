@@ -3,6 +3,8 @@
 // rank and the ids as they were to `args`.
 #include "pytorch.h"
 
+#include "../input/launch_calls.h"
+
 enum category { UNKNOWN, IGNORED, KERNEL, COPY, CALL, ANNOTATION, OPERATOR, PYTHON_FRAME };
 
 enum { WORKGROUP_LIMIT = 1024 }; // work-items, on every GPU
@@ -248,8 +250,8 @@ static void add_call(struct pk_roc_json_batch *batch, const struct event *event,
     return;
   fill_sizes(batch, event, row);
   row[PK_ROLE_BYTES] = pk_roc_json_number_in(event->bytes);
-  row[PK_ROLE_OPERATION] = pk_str_starts_with(event->name, PK_STR("hipExtModuleLaunchKernel")) ||
-                           pk_str_starts_with(event->name, PK_STR("hipHccModuleLaunchKernel"));
+  row[PK_ROLE_OPERATION] = pk_str_starts_with(event->name, PK_STR(PK_ROC_EXT_LAUNCH)) ||
+                           pk_str_starts_with(event->name, PK_STR(PK_ROC_HCC_LAUNCH));
   pk_roc_json_add_row(batch, owner, &pk_pytorch_launches, row);
 }
 

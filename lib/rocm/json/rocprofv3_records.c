@@ -14,7 +14,9 @@
    PK_ROLE_BIT(PK_ROLE_DEVICE) | PK_ROLE_BITS(PK_ROLE_CORRELATION, PK_ROLE_STREAM) |               \
    PK_ROLE_BITS(PK_ROLE_GRID_X, PK_ROLE_WORKGROUP_Z) | PK_ROLE_BIT(PK_ROLE_LDS_BYTES) |            \
    PK_ROLE_BIT(PK_ROLE_SCRATCH_BYTES))
-#define COUNTER (DISPATCH | PK_ROLE_BIT(PK_ROLE_COUNTER) | PK_ROLE_BIT(PK_ROLE_VALUE))
+#define COUNTER                                                                                    \
+  (DISPATCH | PK_ROLE_BIT(PK_ROLE_COUNTER) | PK_ROLE_BIT(PK_ROLE_VALUE) |                          \
+   PK_ROLE_BIT(PK_ROLE_INSTANCES))
 #define LAYOUT(content, kind, stored)                                                              \
   {PK_HOLDS_##content, PK_ROC_ONLY(PK_ROC_##kind), stored, pk_rocprofv3_read_rows}
 
@@ -98,8 +100,9 @@ static void read_counters(struct pk_roc_json_batch *batch, struct pk_json_cursor
         pk_json_fail(cursor, "a counter's value");
     uint32_t id = pk_idmap_intern(&batch->counters, counter);
     if (id == batch->sums.size)
-      PK_PUSH(batch->sums, 0);
-    batch->sums.data[id] += pk_roc_slot_to_real(value);
+      PK_PUSH(batch->sums, (struct pk_roc_counter_sum){0});
+    pk_roc_add_instances(&batch->sums.data[id],
+                         (struct pk_roc_counter_sum){pk_roc_slot_to_real(value), 1});
   }
 }
 
@@ -134,7 +137,7 @@ static void add_counters(struct pk_roc_json_batch *batch, const struct pk_roc_js
     row[PK_ROLE_START] = row[PK_ROLE_END] = PK_ROC_NONE;
   for (size_t i = 0; i < batch->sums.size; i++) {
     row[PK_ROLE_COUNTER] = batch->counters.keys.data[i];
-    row[PK_ROLE_VALUE] = pk_roc_real_to_slot(batch->sums.data[i]);
+    pk_roc_put_counter_sum(row, batch->sums.data[i]);
     pk_roc_json_add_row(batch, 0, layout, row);
   }
 }

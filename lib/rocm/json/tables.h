@@ -4,6 +4,7 @@
 #ifndef PROFKIT_LIB_ROCM_JSON_TABLES_H
 #define PROFKIT_LIB_ROCM_JSON_TABLES_H
 
+#include "../input/counter_sum.h"
 #include "../input/extent.h"
 #include "../input/schema.h"
 #include "profkit/support/codec/json_walk.h"
@@ -95,9 +96,9 @@ struct pk_roc_json_batch {
   struct pk_strpool *names;
   const void *context; // of pk_roc_json_read_array
   struct pk_roc_json_tally tally;
-  struct pk_buffer room;    // for a text that is being rewritten
-  struct pk_idmap counters; // of the record that is being read
-  PK_VECTOR(double) sums;   // by id in `counters`
+  struct pk_buffer room;                     // for a text that is being rewritten
+  struct pk_idmap counters;                  // of the record that is being read
+  PK_VECTOR(struct pk_roc_counter_sum) sums; // by id in `counters`
   struct pk_idmap keys;
   PK_VECTOR(struct pk_roc_json_rows) rows; // by key; there may be unused ones after these
 };

@@ -65,8 +65,18 @@ static void report_others(const struct pk_roc_sources *sources) {
     pk_note("left out %zu file%s: %s", count, pk_plural(count), list.data);
 }
 
+static void report_by_products(const struct pk_roc_sources *sources) {
+  size_t count = 0;
+  PK_FOR_EACH (file, sources->files)
+    count += is_found_with(*file, PK_ROC_BY_PRODUCT);
+  if (count)
+    pk_note("left out %zu file%s of rocprof-compute's copies, analyses and logs", count,
+            pk_plural(count));
+}
+
 void pk_roc_report_omissions(const struct pk_roc_sources *sources) {
   report_named(sources);
   report_packed(sources);
   report_others(sources);
+  report_by_products(sources);
 }

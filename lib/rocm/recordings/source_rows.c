@@ -2,7 +2,10 @@
 #include "sources.h"
 
 #include "../input/scan.h"
+#include "profkit/support/base/diagnostics.h"
+
 #include "../json/file.h"
+#include <inttypes.h>
 
 struct pk_error *pk_roc_decode_unless_database(struct pk_input *input) {
   return pk_roc_is_database(pk_buffer_str(&input->head)) ? NULL : pk_input_decode_text(input);
@@ -82,6 +85,21 @@ static struct pk_error *sample_json(const struct pk_roc_sources *sources,
   return *is_whole ? NULL : read_json(sources, table, count - 1, count, consumer);
 }
 
+static struct pk_error *read_table(struct pk_roc_sources *sources,
+                                   const struct pk_roc_source *source, const struct pk_input *input,
+                                   const struct pk_roc_row_consumer *consumer) {
+  struct pk_roc_database *database = sources->database;
+  PK_TRY(pk_roc_check_database(
+      source->file, input,
+      pk_roc_database_read(database, &source->stored, sources->threads, consumer)));
+  if (database->backward_rows && !source->file->has_reported_loss) {
+    pk_warn("%s: left out rows that end before they start, such as %" PRIu64 " in table %s",
+            source->file->path, database->backward_rows, source->stored.table->name);
+    source->file->has_reported_loss = true;
+  }
+  return NULL;
+}
+
 struct pk_error *pk_roc_source_read(struct pk_roc_sources *sources,
                                     const struct pk_roc_source *source,
                                     const struct pk_roc_row_consumer *consumer) {
@@ -90,9 +108,7 @@ struct pk_error *pk_roc_source_read(struct pk_roc_sources *sources,
   struct pk_input *input;
   PK_TRY(open_source(sources, source, &input));
   if (source->stored.table)
-    return pk_roc_check_database(
-        source->file, input,
-        pk_roc_database_read(sources->database, &source->stored, sources->threads, consumer));
+    return read_table(sources, source, input, consumer);
   PK_AUTO(pk_roc_layout) layout = {0};
   PK_TRY(pk_roc_layout_read(input, source->segment, &layout));
   PK_TRY(pk_roc_scan_rows(input, &layout, sources->threads, consumer));
@@ -121,5 +137,5 @@ struct pk_error *pk_roc_source_fingerprint(struct pk_roc_sources *sources,
   PK_TRY(open_source(sources, source, &input));
   return pk_roc_check_database(
       source->file, input,
-      pk_roc_database_fingerprint(sources->database, &source->stored, fingerprint));
+      pk_roc_database_fingerprint(sources->database, &source->stored, sources->names, fingerprint));
 }

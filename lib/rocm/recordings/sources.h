@@ -14,6 +14,7 @@
 enum pk_roc_omission_weight {
   PK_ROC_NOTABLE,
   PK_ROC_ROUTINE,     // every run leaves statistics and logs behind
+  PK_ROC_BY_PRODUCT,  // in a workload of rocprof-compute, which has dozens; they are only counted
   PK_ROC_MAY_BE_LOSS, // it may hold a trace, in a packing that is not read
 };
 

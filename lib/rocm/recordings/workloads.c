@@ -118,9 +118,9 @@ static void join_workload(const struct search *search, const struct pk_roc_sourc
     workload->joined = source;
 }
 
-static bool lies_below_workload(const struct search *search, const struct pk_roc_file *file) {
+static bool lies_below_workload(const struct search *search, uint32_t path) {
   struct pk_strpool *names = search->sources->names;
-  struct pk_str folder = pk_strpool_get(names, file->name.folder);
+  struct pk_str folder = pk_strpool_get(names, path);
   for (const char *slash; (slash = memrchr(folder.data, '/', folder.size));) {
     folder = pk_str_between(folder.data, slash);
     if (workload_in(search, pk_strpool_intern(names, folder)))
@@ -135,7 +135,7 @@ static bool is_copy(const struct search *search, const struct pk_roc_source *sou
   bool has_counters = source->kinds & PK_ROC_ONLY(PK_ROC_COUNTER);
   if (!workload)
     return (has_counters || source->is_results) && !file->is_named &&
-           lies_below_workload(search, file);
+           lies_below_workload(search, file->name.folder);
   const struct pk_roc_source *joined = workload->joined;
   enum file_role role = role_of(source);
   // Only the passes say which accumulator is which, and only their long form links to the ranges.
@@ -156,6 +156,17 @@ static void mark_copies(const struct search *search) {
       source->file->omission.size = 0;
       pk_put_format(&source->file->omission, "the workload's own tables have its counters");
     }
+}
+
+static void mark_by_products(const struct search *search) {
+  PK_FOR_EACH (each, search->sources->files) {
+    struct pk_roc_file *file = *each;
+    if (!file->omission.size || file->omission_weight != PK_ROC_ROUTINE)
+      continue;
+    uint32_t folder = pk_roc_read_file_name(file->path, search->sources->names).folder;
+    if (workload_in(search, folder) || lies_below_workload(search, folder))
+      file->omission_weight = PK_ROC_BY_PRODUCT;
+  }
 }
 
 // Each pass counts, even where two have the same columns and times.
@@ -198,6 +209,7 @@ struct pk_error *pk_roc_find_workloads(struct pk_roc_sources *sources, const cha
   }
   if (sources->workloads.size) {
     mark_copies(&search);
+    mark_by_products(&search);
     keep_sources(sources);
   }
   return NULL;

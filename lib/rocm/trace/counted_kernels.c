@@ -8,6 +8,7 @@ struct conversion {
   const char *counter;
   const struct pk_roc_query *query;
   bool is_found;
+  const char *similar;          // a counter whose name starts with the wanted one
   PK_VECTOR(double) remainders; // by kernel name, so that rounding keeps each kernel's total
 };
 
@@ -15,6 +16,8 @@ static void conversion_cleanup(struct conversion *conversion) { free(conversion-
 
 static bool is_chosen(void *context, struct pk_str name) {
   struct conversion *conversion = context;
+  if (!conversion->similar && strcasestr(name.data, conversion->counter) == name.data)
+    conversion->similar = name.data;
   if (conversion->is_found || strcasecmp(name.data, conversion->counter) != 0)
     return false;
   conversion->is_found = true;
@@ -42,15 +45,27 @@ static struct pk_error *give_kernel(void *context, const struct pk_roc_dispatch 
   return conversion->query->take(conversion->query->context, &kernel);
 }
 
+static struct pk_error *refuse_missing(const struct pk_roc_trace *trace,
+                                       const struct conversion *conversion) {
+  struct pk_str place = pk_str_of(trace->recordings.all.data[0]->home->path);
+  const char *slash = strrchr(place.data, '/');
+  if (slash && trace->sources.files.size > 1)
+    place = pk_str_between(place.data, slash);
+  struct pk_error *error = pk_error_new("--event: there is no counter '%.100s' in %.*s",
+                                        conversion->counter, (int)place.size, place.data);
+  if (conversion->similar)
+    pk_put_format(&error->message, ", but there is %.100s", conversion->similar);
+  pk_put_format(&error->message, "; `roc-csv counters` lists them");
+  return error;
+}
+
 struct pk_error *pk_roc_scan_counted_kernels(struct pk_roc_trace *trace, const char *counter,
                                              const struct pk_roc_query *query) {
   PK_AUTO(conversion) conversion = {counter, query};
   PK_AUTO(pk_roc_dispatch_scan) scan = {is_chosen, give_kernel, &conversion};
   PK_TRY(pk_roc_scan_dispatches(trace, &scan));
   if (!conversion.is_found)
-    return pk_error_new(
-        "--event: there is no counter '%.100s' in %s; `roc-csv counters` lists them", counter,
-        trace->recordings.all.data[0]->home->path);
+    return refuse_missing(trace, &conversion);
   if (scan.counters.data[0].is_rate)
     return pk_error_new("--event: %.100s is a rate, and does not add up; `roc-csv counters "
                         "--by=kernel` gives its mean",

@@ -2,6 +2,7 @@
 // dispatch id, and then merged.
 #include "dispatches.h"
 
+#include "../input/counter_titles.h"
 #include "counter_kind.h"
 #include "profkit/rocm/trace/kernel_name.h"
 #include "profkit/support/base/diagnostics.h"
@@ -10,7 +11,10 @@
 #include <inttypes.h>
 
 enum { COUNTER_LIMIT = 20000 };
+
+// In the place of a counter's number. An accumulator gets its own once its pass is known in full.
 #define UNWANTED (PK_NO_ID - 1)
+#define ACCUMULATOR (PK_NO_ID - 2)
 
 // Only one pass has its ranges and calls read, so it decides these for the others.
 #define LINKED_FILTERS (PK_ROC_BY_RANGE | PK_ROC_BY_STEP)
@@ -30,12 +34,22 @@ struct held_piece {
 
 PK_DEFINE_VECTOR(readings, struct pk_roc_reading)
 
+// What a process says of its PK_ROC_ACCUMULATOR.
+struct accumulator {
+  uint32_t name, counter; // as the input has the former; the latter is its number
+  uint32_t level_name;    // what a level counter of the process would make of it
+  bool is_given, has_level, has_other_level;
+};
+
 struct merge {
   struct pk_roc_trace *trace;
   struct pk_roc_dispatch_scan *scan;
   struct pk_sorter *sorter;
   struct pk_remap counters, bare_names; // by name
   uint64_t unmatched;                   // dispatches of a workload that only its later passes have
+
+  struct pk_remap level_names; // by the name of a level counter: that of its accumulator
+  PK_VECTOR(struct accumulator) accumulators; // by process
 
   struct pk_idmap users, used_devices; // by process and device; by recording and device
   struct pk_id_vector queue_by_user, users_by_device;
@@ -69,6 +83,8 @@ static void merge_cleanup(struct merge *merge) {
   readings_cleanup(&merge->merged);
   pk_buffer_cleanup(&merge->item);
   free(merge->held.data);
+  pk_remap_cleanup(&merge->level_names);
+  free(merge->accumulators.data);
 }
 
 static const struct pk_roc_recording *recording_of(const struct merge *merge, uint32_t process) {
@@ -138,10 +154,51 @@ static struct pk_error *finish_piece(struct merge *merge) {
 static uint32_t number_counter(struct merge *merge, uint32_t name) {
   struct pk_roc_dispatch_scan *scan = merge->scan;
   struct pk_str text = pk_roc_text(merge->trace, name);
+  uint32_t known = pk_remap_get(&merge->counters, name);
+  if (known != PK_NO_ID && known != ACCUMULATOR)
+    return known;
   if (!scan->wants(scan->context, text))
     return pk_remap_set(&merge->counters, name, UNWANTED);
   PK_PUSH(scan->counters, (struct pk_roc_counter){name, pk_roc_counter_is_rate(text)});
   return pk_remap_set(&merge->counters, name, (uint32_t)scan->counters.size - 1);
+}
+
+static uint32_t meet_counter(struct merge *merge, uint32_t name) {
+  struct pk_str text = pk_roc_text(merge->trace, name);
+  const char *accumulator = pk_roc_accumulator_of(text);
+  if (accumulator)
+    pk_remap_set(&merge->level_names, name,
+                 pk_strpool_intern(merge->trace->names, pk_str_of(accumulator)));
+  return pk_roc_same_title(text, PK_STR(PK_ROC_ACCUMULATOR))
+             ? pk_remap_set(&merge->counters, name, ACCUMULATOR)
+             : number_counter(merge, name);
+}
+
+static void note_accumulator(struct merge *merge, const struct pk_roc_event *event,
+                             uint32_t counter) {
+  uint32_t level_name = pk_remap_get(&merge->level_names, event->counter);
+  if (counter != ACCUMULATOR && level_name == PK_NO_ID)
+    return;
+  PK_GROW_TO(merge->accumulators, event->process);
+  struct accumulator *accumulator = &merge->accumulators.data[event->process];
+  if (counter == ACCUMULATOR) {
+    accumulator->is_given = true;
+    accumulator->name = event->counter;
+    return;
+  }
+  accumulator->has_other_level |= accumulator->has_level && accumulator->level_name != level_name;
+  accumulator->has_level = true;
+  accumulator->level_name = level_name;
+}
+
+// An accumulator is named for the level counter of its pass, if that has only one.
+static void number_accumulators(struct merge *merge) {
+  PK_FOR_EACH (accumulator, merge->accumulators) {
+    bool is_clear = accumulator->has_level && !accumulator->has_other_level;
+    if (accumulator->is_given)
+      accumulator->counter =
+          number_counter(merge, is_clear ? accumulator->level_name : accumulator->name);
+  }
 }
 
 static bool continues_piece(const struct merge *merge, const struct pk_roc_event *event) {
@@ -155,7 +212,8 @@ static struct pk_error *add_counter(void *context, const struct pk_roc_event *ev
   struct merge *merge = context;
   uint32_t counter = pk_remap_get(&merge->counters, event->counter);
   if (PK_UNLIKELY(counter == PK_NO_ID))
-    counter = number_counter(merge, event->counter);
+    counter = meet_counter(merge, event->counter);
+  note_accumulator(merge, event, counter);
   if (counter == COUNTER_LIMIT)
     return pk_error_new("there are more than %d different counters", COUNTER_LIMIT);
   if (!continues_piece(merge, event)) {
@@ -164,7 +222,7 @@ static struct pk_error *add_counter(void *context, const struct pk_roc_event *ev
   }
   // A piece without readings may still be the one that has the times or the links.
   if (counter != UNWANTED)
-    PK_PUSH(merge->readings, (struct pk_roc_reading){counter, 1, event->value});
+    PK_PUSH(merge->readings, (struct pk_roc_reading){counter, event->instances, event->value});
   return NULL;
 }
 
@@ -172,6 +230,10 @@ static void merge_readings(struct merge *merge, const struct held_piece *held) {
   uint32_t process = held->piece.dispatch.process;
   for (size_t i = 0; i < held->piece.count; i++) {
     struct pk_roc_reading reading = merge->readings.data[held->first_reading + i];
+    if (reading.counter == ACCUMULATOR)
+      reading.counter = merge->accumulators.data[process].counter;
+    if (reading.counter == UNWANTED)
+      continue;
     uint32_t *place = &merge->places.data[reading.counter];
     if (*place >= merge->merged.size || merge->merged.data[*place].counter != reading.counter) {
       *place = (uint32_t)merge->merged.size;
@@ -179,7 +241,7 @@ static void merge_readings(struct merge *merge, const struct held_piece *held) {
       PK_PUSH(merge->merged, reading);
     } else if (merge->givers.data[*place] == process) {
       merge->merged.data[*place].value += reading.value;
-      merge->merged.data[*place].instances++;
+      merge->merged.data[*place].instances += reading.instances;
     }
   }
 }
@@ -258,6 +320,7 @@ struct pk_error *pk_roc_scan_dispatches(struct pk_roc_trace *trace,
                                                    LINKED_FILTERS, add_counter, &merge}));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_COUNTER)));
   PK_TRY(finish_piece(&merge));
+  number_accumulators(&merge);
   PK_TRY(merge_pieces(&merge));
   if (merge.unmatched && !trace->selection.filters)
     pk_warn("the workload's passes differ: its first lacks the id or kernel name of %" PRIu64

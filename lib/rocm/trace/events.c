@@ -188,6 +188,8 @@ static struct pk_error *give_counter(struct conversion *conversion, const uint64
   if (accumulator && pk_roc_same_title(pk_roc_text(conversion->trace, (uint32_t)counter),
                                        PK_STR(PK_ROC_ACCUMULATOR)))
     conversion->event.counter = pk_strpool_intern(conversion->trace->names, pk_str_of(accumulator));
+  conversion->event.instances =
+      row[PK_ROLE_INSTANCES] == PK_ROC_NONE ? 1 : (uint32_t)row[PK_ROLE_INSTANCES];
   conversion->event.value = pk_roc_slot_to_real(value);
   return give(conversion, PK_ROC_COUNTER, row);
 }

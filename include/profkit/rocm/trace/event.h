@@ -63,7 +63,7 @@ struct pk_roc_event {
   uint64_t lds_bytes, scratch_bytes; // per workgroup, and per work-item
   uint32_t shapes;                   // of an operator's inputs, such as "[[8, 64], [64]]"
   uint32_t group;                    // the process group of a collective kernel
-  uint32_t counter;
+  uint32_t counter, instances;       // the value is the sum of so many instances of the counter
   double value;
   uint32_t source_line, stall_reason;
   bool is_stalled;
