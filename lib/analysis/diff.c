@@ -123,7 +123,15 @@ static void normalize(struct diff *diff) {
 }
 
 static uint64_t value_of(const struct diff *diff, const struct pk_costs *side, uint32_t function) {
-  return pk_metric_value(diff->metric, pk_costs_function(side, function).cost);
+  if (diff->metric != PK_METRIC_MEAN)
+    return pk_metric_value(diff->metric, pk_costs_function(side, function).cost);
+  // An average number of calls is rounded, so a mean goes by the sums.
+  struct pk_cost sum = {0};
+  PK_FOR_EACH (run, side->runs) {
+    sum.total = pk_add_capped(sum.total, run->functions[function].cost.total);
+    sum.calls = pk_add_capped(sum.calls, run->functions[function].cost.calls);
+  }
+  return pk_metric_value(PK_METRIC_MEAN, sum);
 }
 
 // Rows go by this, the greatest first.
