@@ -10,6 +10,8 @@
 #include <ctype.h>
 #include <math.h>
 
+#include <inttypes.h>
+
 const char *const pk_diff_format_names[] = {"table", "csv", "json", "markdown",
                                             "html",  "svg", NULL};
 enum { HTML = PK_REPORT_MARKDOWN + 1, SVG };
@@ -79,8 +81,19 @@ static void warn_if_disjoint(const struct diff *diff) {
           is_one_unnamed ? "; does one lack its --exe?" : "");
 }
 
+static void warn_of_steps(const struct pk_costs *old, const struct pk_costs *new) {
+  uint64_t before = old->profile->provenance.step_count,
+           after = new->profile->provenance.step_count;
+  if (before && after && before != after)
+    pk_warn("%s has %" PRIu64 " step%s, and %s has %" PRIu64
+            "; --metric=mean compares the time per call",
+            old->title, before, pk_plural(before), new->title, after);
+}
+
 static struct pk_error *check_comparable(const struct diff *diff) {
   const struct pk_costs *old = &diff->old, *new = &diff->new;
+  if (diff->options->metric != PK_METRIC_MEAN)
+    warn_of_steps(old, new);
   if (!pk_columns_are_comparable(old->column, new->column))
     return pk_error_new("%s measures %s, and %s measures %s", old->title, old->measure.data,
                         new->title, new->measure.data);

@@ -201,6 +201,7 @@ static void put_comments(struct writer *writer) {
   put_count(writer, PK_PPROF_RUNS, provenance->run_count);
   put_count(writer, PK_PPROF_FEWEST_RANKS, provenance->fewest_ranks);
   put_count(writer, PK_PPROF_MOST_RANKS, provenance->most_ranks);
+  put_count(writer, PK_PPROF_STEPS, provenance->step_count);
   put_count(writer, PK_PPROF_LOST_KERNELS, provenance->lost_kernels);
   if (provenance->filters.size)
     put_comment(writer, PK_PPROF_FILTERS "%s", provenance->filters.data);

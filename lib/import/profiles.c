@@ -213,8 +213,7 @@ struct pk_error *pk_profiles_finish(struct pk_profiles *profiles,
   if (profiles->step_refusal && profiles->stepless_count == profiles->source_count)
     return take_error(&profiles->step_refusal);
   if (profiles->step_refusal)
-    pk_note(
-        "a saved profile has no steps and is taken whole, so save it with the same --skip-steps");
+    pk_note("a saved profile has no steps, so --skip-steps leaves it as it was saved");
   for (size_t i = profiles->finished_count; i < profiles->size; i++)
     finish_reading(profiles->options, &profiles->data[i]);
   pk_profiles_name_hashes(profiles->data, profiles->size);

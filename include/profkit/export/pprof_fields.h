@@ -113,6 +113,7 @@ enum {
 #define PK_PPROF_THREADS "Threads: "
 #define PK_PPROF_RUNS "Runs: "
 #define PK_PPROF_FEWEST_RANKS "# fewest ranks in a run: "
+#define PK_PPROF_STEPS "# steps: "
 #define PK_PPROF_MOST_RANKS "# most ranks in a run: "
 #define PK_PPROF_LOST_KERNELS "Launched kernels that are missing: "
 #define PK_PPROF_FILTERS "Filters: "

@@ -30,6 +30,7 @@ struct pk_provenance {
   // Of GPU traces, and only with PK_KEEP_RUNS: the processes that ran kernels in one run, and the
   // kernels that calls launched but the trace lacks.
   uint64_t fewest_ranks, most_ranks, lost_kernels;
+  uint64_t step_count; // likewise: the most steps that a process has, after filters
   unsigned estimates, shortfalls;
   bool lacks_stacks; // samples do not say who called them, so totals leave out calls
 };

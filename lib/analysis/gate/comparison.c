@@ -59,6 +59,7 @@ static struct pk_error *take_side(struct judge *judge, const struct pk_side *sid
   int metric = judge->comparison->metric;
   PK_FOR_EACH (input, *side) {
     PK_TRY(pk_check_alike(input, judge->old->data));
+    PK_TRY(pk_check_steps(metric, input, judge->old->data));
     PK_TRY(pk_metric_check(metric, input));
     if (!(metric == PK_METRIC_CALLS ? input->nodes.size : input->total))
       return pk_error_new("%s holds nothing to compare", input->title);

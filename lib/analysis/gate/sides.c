@@ -69,8 +69,24 @@ static struct pk_error *check_ranks(const struct pk_costs *input, const struct p
   uint64_t fewest = other->profile->provenance.fewest_ranks;
   if (!fewest || most <= fewest)
     return NULL;
-  return pk_error_new("a run in %s has %" PRIu64 " ranks with kernels, and one in %s only %" PRIu64,
-                      input->title, most, other->title, fewest);
+  struct pk_error *error =
+      pk_error_new("a run in %s has %" PRIu64 " ranks with kernels, and one in %s only %" PRIu64,
+                   input->title, most, other->title, fewest);
+  error->hint = "each path is a run, so give the ranks of one as a folder";
+  return error;
+}
+
+struct pk_error *pk_check_steps(int metric, const struct pk_costs *input,
+                                const struct pk_costs *other) {
+  uint64_t own = input->profile->provenance.step_count,
+           others = other->profile->provenance.step_count;
+  bool adds_up = metric == PK_METRIC_SELF || metric == PK_METRIC_TOTAL || metric == PK_METRIC_CALLS;
+  if (!adds_up || !own || !others || own == others)
+    return NULL;
+  struct pk_error *error = pk_error_new("%s has %" PRIu64 " step%s, and %s has %" PRIu64,
+                                        input->title, own, pk_plural(own), other->title, others);
+  error->hint = "record as many on both sides, or compare the time per call with --metric=mean";
+  return error;
 }
 
 struct pk_error *pk_check_alike(const struct pk_costs *input, const struct pk_costs *other) {

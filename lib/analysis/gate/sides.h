@@ -24,6 +24,9 @@ void pk_put_side(struct pk_buffer *out, const struct pk_side *side);
 struct pk_error *pk_check_complete(const struct pk_costs *input);
 // Fails if the two differ in event, clock, recorder or number of ranks.
 struct pk_error *pk_check_alike(const struct pk_costs *input, const struct pk_costs *other);
+// Fails if the metric grows with the steps of a GPU trace, and the two have not as many.
+struct pk_error *pk_check_steps(int metric, const struct pk_costs *input,
+                                const struct pk_costs *other);
 
 enum { PK_LEAST_FIGURES = 6 };
 

@@ -47,6 +47,7 @@ static void read_own_comment(struct pk_str comment, struct pk_provenance *proven
   take_count(comment, PK_PPROF_RUNS, &header->run_count);
   take_count(comment, PK_PPROF_FEWEST_RANKS, &provenance->fewest_ranks);
   take_count(comment, PK_PPROF_MOST_RANKS, &provenance->most_ranks);
+  take_count(comment, PK_PPROF_STEPS, &provenance->step_count);
   take_count(comment, PK_PPROF_LOST_KERNELS, &provenance->lost_kernels);
   if (take_prefix(&comment, PK_PPROF_RECORDER))
     header->recorder = comment;

@@ -279,7 +279,7 @@ static void add_event(struct pk_roc_json_batch *batch, const struct event *event
     return;
   }
   // Older releases have no category for annotations.
-  bool is_step = pk_str_starts_with(event->name, PK_STR("ProfilerStep#"));
+  bool is_step = pk_roc_is_profiler_step(event->name);
   row[PK_ROLE_DOMAIN] =
       domains->ids[event->category == OPERATOR && is_step ? ANNOTATION : event->category];
   row[PK_ROLE_PID] = pk_roc_json_number_in(event->raw_pid.data ? event->raw_pid : event->pid);

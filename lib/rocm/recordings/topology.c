@@ -1,5 +1,6 @@
 #include "topology.h"
 
+#include "../input/hash.h"
 #include "spelling.h"
 #include "workloads.h"
 
@@ -9,6 +10,8 @@ void pk_roc_topology_cleanup(struct pk_roc_topology *topology) {
   pk_idmap_cleanup(&topology->host_ids);
   pk_idmap_cleanup(&topology->process_ids);
   pk_idmap_cleanup(&topology->pid_ids);
+  pk_idmap_cleanup(&topology->process_names);
+  pk_id_vector_cleanup(&topology->namesakes);
   pk_idmap_cleanup(&topology->device_spellings);
   PK_FOR_EACH (host, topology->hosts)
     pk_id_vector_cleanup(&host->devices);
@@ -53,6 +56,19 @@ void pk_roc_expect_processes(struct pk_roc_topology *topology,
       note_process(topology, find_host(topology, recording->host));
 }
 
+// Counts this process too, for those that follow.
+static uint32_t count_namesakes(struct pk_roc_topology *topology,
+                                const struct pk_roc_recording *recording, uint32_t host,
+                                uint64_t pid) {
+  if (pid == PK_ROC_NONE)
+    return 0;
+  uint64_t rank = recording->pytorch ? recording->pytorch->rank : PK_ROC_NONE;
+  uint32_t id = pk_idmap_intern(&topology->process_names,
+                                pk_roc_hash_pair(pk_roc_hash_pair(pid, rank), host));
+  PK_GROW_TO(topology->namesakes, id);
+  return topology->namesakes.data[id]++;
+}
+
 uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
                              const struct pk_roc_recording *recording, uint64_t pid) {
   pid = pid == PK_ROC_NONE ? recording->pid : pid;
@@ -69,6 +85,7 @@ uint32_t pk_roc_find_process(struct pk_roc_topology *topology,
                 .pid = pid,
                 .rank = recording->pytorch ? recording->pytorch->rank : PK_ROC_NONE,
                 .world_size = recording->pytorch ? recording->pytorch->world_size : PK_ROC_NONE,
+                .namesakes = count_namesakes(topology, recording, host, pid),
                 .is_pytorch = recording->pytorch,
                 .windows = recording->windows.data,
                 .window_count = recording->windows.size});

@@ -19,6 +19,8 @@ struct pk_roc_topology {
   PK_VECTOR(struct pk_roc_process) processes;
   PK_VECTOR(struct pk_roc_device) devices;
   struct pk_id_vector device_by_spelling;
+  struct pk_idmap process_names; // by host, pid and rank
+  struct pk_id_vector namesakes; // by those: how many processes have them
   size_t hosts_with_processes, pytorch_recordings;
   bool has_too_many_devices;
 };

@@ -45,7 +45,7 @@ struct pk_error *pk_roc_attach_tables(struct pk_roc_trace *trace, struct pk_prof
     attach(profile, "categories", "Kernel time by category", 1, &by_category);
     attach(profile, "idle", "Idle time by cause", 1, &by_cause);
     if (trace->topology.processes.size > 1) {
-      PK_TRY(pk_roc_read_ranks(trace, PK_ROC_BY_PROCESS, &by_rank));
+      PK_TRY(pk_roc_read_ranks(trace, PK_ROC_BY_PROCESS, false, &by_rank));
       attach(profile, "ranks", "Ranks", 2, &by_rank);
     }
   }

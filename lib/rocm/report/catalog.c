@@ -148,7 +148,8 @@ struct pk_error *pk_roc_fit_options(const struct pk_roc_report_entry **report,
   PK_TRY(check_options(*report, options));
   if (options->grouping < 0)
     options->grouping = options->averages_counters ? PK_ROC_BY_KERNEL : (*report)->grouping;
-  size_t top = options->top == SIZE_MAX ? (*report)->top : options->top;
+  options->is_top_given = options->top != SIZE_MAX;
+  size_t top = options->is_top_given ? options->top : (*report)->top;
   options->top = top ? top : SIZE_MAX;
   return check_trace_options(*report, options, trace);
 }

@@ -1,5 +1,8 @@
 // The longest idle periods, and what the host did in them.
 #include "listings.h"
+#include "short_names.h"
+
+enum { BEFORE_COLUMN = 2, AFTER_COLUMN, NAME_WIDTH = 32 };
 
 static const struct pk_column columns[] = {
     {"device", "Device", PK_COLUMN_NAME},         {"duration_ns", "Idle", PK_COLUMN_NANOSECONDS},
@@ -35,6 +38,10 @@ struct pk_error *pk_roc_report_gaps(struct pk_roc_trace *trace,
                pk_cell_if(gap->call != PK_NO_ID, pk_number_cell(gap->call_ns)),
                pk_roc_text_cell(trace, gap->range), pk_number_cell(gap->start),
                pk_number_cell(gap->end));
+  if (options->format == PK_REPORT_TABLE) {
+    pk_roc_shorten_column(trace->names, &rows, options->top, BEFORE_COLUMN, NAME_WIDTH);
+    pk_roc_shorten_column(trace->names, &rows, options->top, AFTER_COLUMN, NAME_WIDTH);
+  }
   PK_TRY(pk_table_write_top(&rows, options->top, options->format, output));
   if (pk_is_for_people(options->format) && !(trace->kinds_found & PK_ROC_API_CALLS)) {
     pk_roc_start_footnote(options, output);

@@ -23,6 +23,7 @@ static const struct pk_column columns[] = {
 struct pk_roc_idle_totals pk_roc_add_up_idle(const struct pk_roc_activity *activity) {
   struct pk_roc_idle_totals totals = {0};
   PK_FOR_EACH (device, activity->devices) {
+    totals.devices += device->kernels > 0;
     totals.span += pk_roc_span(device);
     totals.exposed_communication += pk_roc_exposed_communication(device);
   }

@@ -29,9 +29,10 @@ static inline struct pk_error *pk_roc_write_listing(const struct pk_roc_listing 
   return NULL;
 }
 
-// Of the steps that the filters keep and that have kernels, unless none has any.
+// Of the steps that the filters keep, but for one that the end of the recording cut short.
 struct pk_roc_step_medians {
   uint64_t count, outliers;
+  uint64_t processes; // that have such steps
   uint64_t duration, gpu, busy;
 };
 
@@ -55,6 +56,7 @@ extern const struct pk_roc_idle_cause_words pk_roc_idle_causes[PK_IDLE_CAUSES];
 
 // Added up over all devices.
 struct pk_roc_idle_totals {
+  uint64_t devices; // that ran kernels
   pk_u128 span, idle, exposed_communication;
   pk_u128 by_cause[PK_IDLE_CAUSES];
 };
@@ -68,8 +70,11 @@ void pk_roc_list_idle(const struct pk_roc_trace *trace, const struct pk_roc_acti
 // A sentence with its line end, or nothing if there is no straggler.
 void pk_roc_put_straggler(struct pk_buffer *out, const struct pk_roc_trace *trace,
                           const struct pk_roc_arrivals *arrivals);
+// Sentences on missing ranks, clocks that differ and kernels without a match, where there are any.
+void pk_roc_put_arrival_caveats(struct pk_buffer *out, const struct pk_roc_arrivals *arrivals);
+// `warns` is for output that has no place for the listing's note.
 struct pk_error *pk_roc_read_ranks(struct pk_roc_trace *trace, enum pk_roc_grouping grouping,
-                                   struct pk_roc_listing *listing);
+                                   bool warns, struct pk_roc_listing *listing);
 
 // What the host did in a gap, for people: a call, or words that say that no call covers most of it.
 struct pk_cell pk_roc_gap_cause_cell(const struct pk_roc_trace *trace,

@@ -27,6 +27,8 @@ static const struct pk_column process_columns[] = {
     {"rank", NULL, PK_COLUMN_COUNT},
 };
 
+enum { MAX_COLUMN = 5 };
+
 static const struct pk_column kernel_columns[] = {
     {"name", "Name", PK_COLUMN_NAME},           {"kind", "Kind", PK_COLUMN_NAME},
     {"ranks", "Ranks", PK_COLUMN_COUNT},        {"min_ns", "Min", PK_COLUMN_NANOSECONDS},
@@ -175,7 +177,7 @@ static void add_kernel_rows(const struct ranks *ranks, struct pk_table *rows) {
                pk_number_cell(spread->max), ratio_to_mean(spread->max, spread->total, ranks->count),
                pk_name_cell(pk_roc_process_label(trace, spread->slowest)));
   }
-  pk_table_sort(rows, 5);
+  pk_table_sort(rows, MAX_COLUMN);
 }
 
 void pk_roc_put_straggler(struct pk_buffer *out, const struct pk_roc_trace *trace,
@@ -183,40 +185,60 @@ void pk_roc_put_straggler(struct pk_buffer *out, const struct pk_roc_trace *trac
   uint32_t straggler = pk_roc_find_straggler(arrivals);
   if (straggler == PK_NO_ID)
     return;
-  pk_u128 longest_wait = 0;
-  PK_FOR_EACH (totals, arrivals->by_process)
-    longest_wait = PK_MAX(longest_wait, totals->wait);
-  const struct pk_roc_arrival_totals *own = &arrivals->by_process.data[straggler];
-  pk_put(out, "Straggler: ");
+  const struct pk_roc_arrival_totals *all = arrivals->by_process.data, *own = &all[straggler];
+  uint32_t waiter = 0;
+  for (uint32_t process = 0; process < arrivals->by_process.size; process++)
+    waiter = all[process].wait > all[waiter].wait ? process : waiter;
+  // All of these may wait for a rank that is missing.
+  if (arrivals->ranks < arrivals->world_size)
+    pk_put_format(out, "Among these %" PRIu64 " ranks, ", arrivals->ranks);
+  else
+    pk_put(out, "Straggler: ");
   pk_put_printable(out, pk_roc_process_label(trace, straggler), "");
-  pk_put_format(out,
-                " came last to %" PRIu64 " of %" PRIu64 " collective%s, and a rank waited up to ",
-                own->last_arrivals, own->matched, pk_plural(own->matched));
-  pk_put_duration(out, (__int128)longest_wait);
+  pk_put_format(out, " came last to %" PRIu64 " of %" PRIu64 " collective%s; ", own->last_arrivals,
+                own->matched, pk_plural(own->matched));
+  pk_put_printable(out, pk_roc_process_label(trace, waiter), "");
+  pk_put(out, " waited longest, ");
+  pk_put_duration(out, (__int128)all[waiter].wait);
   pk_put(out, " in all.\n");
 }
 
+void pk_roc_put_arrival_caveats(struct pk_buffer *out, const struct pk_roc_arrivals *arrivals) {
+  if (arrivals->ranks && arrivals->ranks < arrivals->world_size)
+    pk_put_format(out,
+                  "The input has %" PRIu64 " of the job's %" PRIu64
+                  " ranks, so the straggler may be missing.\n",
+                  arrivals->ranks, arrivals->world_size);
+  if (arrivals->largest_offset) {
+    pk_put(out, "The ranks' clocks are up to ");
+    pk_put_duration(out, arrivals->largest_offset);
+    pk_put(out, " apart, which the arrivals allow for.\n");
+  }
+  if (arrivals->unmatched)
+    pk_put_format(out,
+                  "No match on the other ranks was found for %" PRIu64 " collective kernel%s.\n",
+                  arrivals->unmatched, pk_plural(arrivals->unmatched));
+}
+
 struct pk_error *pk_roc_read_ranks(struct pk_roc_trace *trace, enum pk_roc_grouping grouping,
-                                   struct pk_roc_listing *listing) {
+                                   bool warns, struct pk_roc_listing *listing) {
   PK_AUTO(ranks) ranks = {trace};
   unsigned kinds = PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_ONLY(PK_ROC_COPY) | PK_ROC_ONLY(PK_ROC_HIP);
   PK_TRY(
       pk_roc_scan(trace, &(struct pk_roc_query){kinds, PK_ROC_EVERYTHING, 0, add_event, &ranks}));
   PK_TRY(pk_roc_require(trace, PK_ROC_ONLY(PK_ROC_KERNEL)));
-  pk_roc_arrivals_match(&ranks.arrivals, trace);
+  pk_roc_runs_settle(&ranks.runs, trace);
+  pk_roc_warn_of_runs(&ranks.runs);
+  pk_roc_arrivals_match(&ranks.arrivals, trace, &ranks.runs);
   bool by_kernel = grouping == PK_ROC_BY_KERNEL;
   listing->rows = by_kernel ? PK_TABLE(kernel_columns) : PK_TABLE(process_columns);
   (by_kernel ? add_kernel_rows : add_process_rows)(&ranks, &listing->rows);
-  pk_roc_runs_settle(&ranks.runs, trace);
-  if (ranks.runs.count > 1)
-    pk_warn("the input holds %" PRIu32 " recordings, whose processes never overlap in time and so "
-            "are not ranks of one job; give each recording a folder of its own",
-            ranks.runs.count);
   pk_roc_put_straggler(&listing->note, trace, &ranks.arrivals);
-  if (ranks.count > 1 && ranks.arrivals.unmatched)
-    pk_put_format(&listing->note,
-                  "No match on the other ranks was found for %" PRIu64 " collective kernel%s.\n",
-                  ranks.arrivals.unmatched, pk_plural(ranks.arrivals.unmatched));
+  if (ranks.count > 1)
+    pk_roc_put_arrival_caveats(&listing->note, &ranks.arrivals);
+  if (ranks.count > 1 && warns && ranks.arrivals.unmatched)
+    pk_note("%" PRIu64 " collective kernel%s found no match on the other ranks",
+            ranks.arrivals.unmatched, pk_plural(ranks.arrivals.unmatched));
   return NULL;
 }
 
@@ -224,6 +246,7 @@ struct pk_error *pk_roc_report_ranks(struct pk_roc_trace *trace,
                                      const struct pk_roc_report_options *options,
                                      struct pk_output *output) {
   PK_AUTO(pk_roc_listing) listing = {0};
-  PK_TRY(pk_roc_read_ranks(trace, (enum pk_roc_grouping)options->grouping, &listing));
+  PK_TRY(pk_roc_read_ranks(trace, (enum pk_roc_grouping)options->grouping,
+                           !pk_is_for_people(options->format), &listing));
   return pk_roc_write_listing(&listing, options, output);
 }

@@ -1,40 +1,34 @@
 // Kernels by their grid and workgroup, or by the input shapes of the operator that launched them,
 // with the registers and memory that they were compiled for.
 #include "../trace/attribution.h"
-#include "report.h"
+#include "listings.h"
+#include "short_names.h"
 
 #include "profkit/model/stats.h"
 
-enum { TOTAL_COLUMN = 2 };
+enum { NAME_COLUMN, TOTAL_COLUMN = 2, GRID_COLUMN = 6, OPERATOR_COLUMN = 11, VGPRS_COLUMN = 13 };
+enum { NAME_WIDTH = 48, NAME_WIDTH_BESIDE_SHAPES = 32 };
 
-#define TIME_COLUMNS                                                                               \
-  {"name", "Name", PK_COLUMN_NAME}, {"calls", "Calls", PK_COLUMN_COUNT},                           \
-      {"total_ns", "Total", PK_COLUMN_NANOSECONDS},                                                \
-      {"average_ns", "Average", PK_COLUMN_NANOSECONDS}, {"min_ns", NULL, PK_COLUMN_NANOSECONDS}, { \
-    "max_ns", NULL, PK_COLUMN_NANOSECONDS                                                          \
-  }
-
-#define RESOURCE_COLUMNS                                                                           \
-  {"vgprs", "VGPRs", PK_COLUMN_COUNT}, {"accum_vgprs", "AGPRs", PK_COLUMN_COUNT},                  \
-      {"sgprs", "SGPRs", PK_COLUMN_COUNT}, {"lds_bytes", "LDS", PK_COLUMN_BYTES}, {                \
-    "scratch_bytes", "Scratch", PK_COLUMN_BYTES                                                    \
-  }
-
-static const struct pk_column grid_columns[] = {
-    TIME_COLUMNS,
-    {"grid", "Grid", PK_COLUMN_WORDS},
+// A grouping hides the columns of the other.
+static const struct pk_column all_columns[] = {
+    [NAME_COLUMN] = {"name", "Name", PK_COLUMN_NAME},
+    {"calls", "Calls", PK_COLUMN_COUNT},
+    [TOTAL_COLUMN] = {"total_ns", "Total", PK_COLUMN_NANOSECONDS},
+    {"average_ns", "Average", PK_COLUMN_NANOSECONDS},
+    {"min_ns", NULL, PK_COLUMN_NANOSECONDS},
+    {"max_ns", NULL, PK_COLUMN_NANOSECONDS},
+    [GRID_COLUMN] = {"grid", "Grid", PK_COLUMN_WORDS},
     {"workgroup", "Workgroup", PK_COLUMN_WORDS},
     {"grid_size", NULL, PK_COLUMN_COUNT},
     {"workgroup_size", NULL, PK_COLUMN_COUNT},
     {"workgroups", "Workgroups", PK_COLUMN_COUNT},
-    RESOURCE_COLUMNS,
-};
-
-static const struct pk_column operator_columns[] = {
-    TIME_COLUMNS,
-    {"operator", "Operator", PK_COLUMN_NAME},
+    [OPERATOR_COLUMN] = {"operator", "Operator", PK_COLUMN_NAME},
     {"input_shapes", "Input shapes", PK_COLUMN_NAME},
-    RESOURCE_COLUMNS,
+    [VGPRS_COLUMN] = {"vgprs", "VGPRs", PK_COLUMN_COUNT},
+    {"accum_vgprs", "AGPRs", PK_COLUMN_COUNT},
+    {"sgprs", "SGPRs", PK_COLUMN_COUNT},
+    {"lds_bytes", "LDS", PK_COLUMN_BYTES},
+    {"scratch_bytes", "Scratch", PK_COLUMN_BYTES},
 };
 
 // What the kernels of a row have in common. It has no padding, so that its bytes can be its key.
@@ -47,7 +41,7 @@ struct shape {
 
 struct shapes {
   struct pk_roc_trace *trace;
-  bool by_operator, has_input_shapes;
+  bool by_operator, has_input_shapes, lacks_operators;
   struct pk_strpool *ids; // of struct shape
   PK_VECTOR(struct pk_durations) durations;
 };
@@ -105,6 +99,7 @@ static void add_launch(void *context, const struct pk_roc_launch *launch) {
       shape.operator_name = launch->ranges[i].name;
       shape.input_shapes = launch->ranges[i].shapes;
     }
+  shapes->lacks_operators |= shape.input_shapes == PK_NO_ID;
   add_duration(shapes, intern_shape(shapes, &shape), launch->duration);
 }
 
@@ -136,24 +131,32 @@ static void add_row(const struct shapes *shapes, uint32_t id, struct pk_table *r
   const struct pk_roc_trace *trace = shapes->trace;
   const struct pk_durations *durations = &shapes->durations.data[id];
   struct shape shape = shape_at(shapes, id);
-  PK_PUSH(rows->cells, pk_roc_text_cell(trace, (uint32_t)shape.name));
-  PK_PUSH(rows->cells, pk_number_cell(durations->calls));
-  PK_PUSH(rows->cells, pk_number_cell(durations->total));
-  PK_PUSH(rows->cells, pk_number_cell(pk_divide_rounded(durations->total, durations->calls)));
-  PK_PUSH(rows->cells, pk_number_cell(durations->min));
-  PK_PUSH(rows->cells, pk_number_cell(durations->max));
-  if (shapes->by_operator) {
-    PK_PUSH(rows->cells, pk_roc_text_cell(trace, shape.operator_name));
-    PK_PUSH(rows->cells, pk_roc_text_cell(trace, shape.input_shapes));
-  } else {
-    PK_PUSH(rows->cells, sizes_cell(shapes, shape.grid));
-    PK_PUSH(rows->cells, sizes_cell(shapes, shape.workgroup));
-    PK_PUSH(rows->cells, pk_roc_number_cell(pk_roc_work_items(shape.grid)));
-    PK_PUSH(rows->cells, pk_roc_number_cell(pk_roc_work_items(shape.workgroup)));
-    PK_PUSH(rows->cells, pk_roc_number_cell(shape.workgroups));
+  PK_ADD_ROW(rows, pk_roc_text_cell(trace, (uint32_t)shape.name), pk_number_cell(durations->calls),
+             pk_number_cell(durations->total),
+             pk_number_cell(pk_divide_rounded(durations->total, durations->calls)),
+             pk_number_cell(durations->min), pk_number_cell(durations->max),
+             sizes_cell(shapes, shape.grid), sizes_cell(shapes, shape.workgroup),
+             pk_roc_number_cell(pk_roc_work_items(shape.grid)),
+             pk_roc_number_cell(pk_roc_work_items(shape.workgroup)),
+             pk_roc_number_cell(shape.workgroups), pk_roc_text_cell(trace, shape.operator_name),
+             pk_roc_text_cell(trace, shape.input_shapes), pk_roc_number_cell(shape.resources[0]),
+             pk_roc_number_cell(shape.resources[1]), pk_roc_number_cell(shape.resources[2]),
+             pk_roc_number_cell(shape.resources[3]), pk_roc_number_cell(shape.resources[4]));
+}
+
+// People are spared the columns that the input has nothing for.
+static void choose_columns(struct pk_column *columns, const struct pk_table *rows,
+                           bool by_operator) {
+  memcpy(columns, all_columns, sizeof all_columns);
+  for (size_t column = GRID_COLUMN; column < PK_COUNT(all_columns); column++) {
+    bool has_value = false;
+    for (size_t row = 0; row < pk_table_size(rows); row++)
+      has_value |= !rows->cells.data[row * rows->column_count + column].is_missing;
+    if (column < VGPRS_COLUMN && (column >= OPERATOR_COLUMN) != by_operator)
+      columns[column].key = columns[column].heading = NULL;
+    else if (!has_value)
+      columns[column].heading = NULL;
   }
-  for (size_t i = 0; i < PK_COUNT(shape.resources); i++)
-    PK_PUSH(rows->cells, pk_roc_number_cell(shape.resources[i]));
 }
 
 struct pk_error *pk_roc_report_shapes(struct pk_roc_trace *trace,
@@ -162,10 +165,19 @@ struct pk_error *pk_roc_report_shapes(struct pk_roc_trace *trace,
   PK_AUTO(shapes) shapes = {trace, options->grouping == PK_ROC_BY_OPERATOR,
                             .ids = pk_strpool_new()};
   PK_TRY(read_shapes(&shapes));
-  PK_AUTO(pk_table) rows = shapes.by_operator ? PK_TABLE(operator_columns) : PK_TABLE(grid_columns);
+  struct pk_column columns[PK_COUNT(all_columns)];
+  PK_AUTO(pk_roc_listing) listing = {PK_TABLE(columns)};
   for (uint32_t id = 0; id < shapes.durations.size; id++)
     if (shapes.durations.data[id].calls)
-      add_row(&shapes, id, &rows);
-  pk_table_sort(&rows, TOTAL_COLUMN);
-  return pk_table_write_top(&rows, options->top, options->format, output);
+      add_row(&shapes, id, &listing.rows);
+  choose_columns(columns, &listing.rows, shapes.by_operator);
+  pk_table_sort(&listing.rows, TOTAL_COLUMN);
+  if (options->format == PK_REPORT_TABLE)
+    pk_roc_shorten_column(trace->names, &listing.rows, options->top, NAME_COLUMN,
+                          shapes.by_operator ? NAME_WIDTH_BESIDE_SHAPES : NAME_WIDTH);
+  if (shapes.lacks_operators)
+    pk_put(
+        &listing.note,
+        "A kernel without an operator was launched outside any, or before the recording began.\n");
+  return pk_roc_write_listing(&listing, options, output);
 }

@@ -2,6 +2,8 @@
 
 #include "profkit/support/base/cxx_name.h"
 
+enum { COMMUNICATION_RULE = 3 };
+
 // The first match decides, so that `paged_attention_reduce` is attention and `igemm_fwd` is a
 // convolution. The patterns see a name without its template arguments and parameters, where any
 // word may occur. Only if none matches do those marked see the template arguments too, which is
@@ -10,11 +12,14 @@ static const struct {
   const char *category, *pattern;
   bool sees_templates;
 } built_in[] = {
-    {"communication", "(?i)(^|::|\\d)([nr]ccl|msccl)|cross_device_reduce|(?<!sm)all_?reduce|all_?"
-                      "gather|reduce_?scatter|"
-                      "all_?(to|2)_?all|quick_?reduce|(nv|roc)shmem|deep_ep::"},
     // Inductor names a kernel for the operators whose results it reads, and says first what it is.
     {"elementwise", "^triton_poi_"},
+    {"normalization", "^triton_(red|per)_.*((layer|batch|group|rms)_norm|softmax)"},
+    {"reduction", "^triton_(red|per)_"},
+    [COMMUNICATION_RULE] =
+        {"communication",
+         "(?i)(^|::|\\d)([nr]ccl|msccl)|cross_device_reduce|reduce_?scatter|quick_?reduce|"
+         "(?<!sm|c)all_?(reduce|gather|(to|2)_?all)|(nv|roc)shmem|deep_ep::"},
     {"attention",
      "(?i)attention|attn|fmha|flash_(fwd|bwd)|flash::|sdpa|(^|::|_)(mha|mla|pa)_|^bwd_kernel_(d[kq]"
      "|fuse)|"
@@ -24,7 +29,8 @@ static const struct {
      "(?i)conv(?!er[tgs]|ex)|^igemm_|implicit_?gemm|winograd|fprop|[dw]grad|im2d?col|col2im|scudnn",
      true},
     {"gemm",
-     "(?i)^(custom_)?Cijk_|gemm|gemv|matmul|mul_mat|nvjet|(^|_)(add|b|scaled_)?mm(_|$)|wvSplitK|"
+     "(?i)^(custom_)?Cijk_|gemm|gemv|mat(rix)?_?mul|mul_mat|nvjet|(^|_)(add|b|scaled_)?mm(_|$)|"
+     "wvSplitK|"
      "splitKreduce|marlin|machete|fused_moe_kernel|(^|::)fmoe_",
      true},
     {"normalization",
@@ -36,9 +42,8 @@ static const struct {
                     "sigmoid|activation|rotary|(^|::|_)rope|dropout|(^|::|_)(unary|binary|bin_"
                     "bcast|clamp|scale)(_|$)|"
                     "TensorOp|OpTensor|quant"},
-    {"reduction",
-     "(?i)reduc|^triton_(red|per)_|arg(max|min)|scan|cumsum|top_?k|lpnorm|(max|avg)_?pool|"
-     "pooling|(^|::|_)sum(_|$)"},
+    {"reduction", "(?i)reduc|arg(max|min)|scan|cumsum|top_?k|lpnorm|(max|avg)_?pool|"
+                  "pooling|(^|::|_)sum(_|$)"},
     {"memory",
      "(?i)copy|cpy|memset|fillBuffer|transpose|permute|concat|gather|scatter|index_?select|"
      "[gs]et_rows|kv_?cache|_and_cache|nchwToNhwc|nhwcToNchw"},
@@ -125,11 +130,12 @@ uint32_t pk_roc_category(struct pk_roc_categories *categories, uint32_t name) {
   return pk_remap_set(&categories->by_name, name, classify(categories, name, PK_COUNT(built_in)));
 }
 
-// Our first pattern settles this, so the others need not be compiled.
+// Our first patterns settle this, so the others need not be compiled.
 bool pk_roc_is_collective(struct pk_roc_categories *categories, uint32_t name) {
   PK_GROW_TO(categories->collective_verdicts, name);
   int8_t *verdict = &categories->collective_verdicts.data[name];
   if (!*verdict)
-    *verdict = classify(categories, name, 1) == categories->communication ? 1 : -1;
+    *verdict =
+        classify(categories, name, COMMUNICATION_RULE + 1) == categories->communication ? 1 : -1;
   return *verdict > 0;
 }

@@ -1,7 +1,11 @@
-// What a gate must know of a trace: its runs, their ranks, and whether kernels are missing.
+// What a gate must know of a trace: its runs, their ranks and steps, and whether kernels are
+// missing.
 #include "profkit/rocm/trace/models.h"
 
 #include "runs.h"
+#include "state.h"
+
+#include <inttypes.h>
 
 enum call_kind { OTHER_CALL, LAUNCH, CAPTURE };
 
@@ -56,13 +60,20 @@ static struct pk_error *count_event(void *context, const struct pk_roc_event *ev
 // busy loses a few kernels at its end, which makes it a lower bound and no more.
 static void count_lost_kernels(const struct census *census, struct pk_provenance *provenance) {
   enum { TOLERATED_PART = 100 };
+  uint64_t all_lost = 0;
   PK_FOR_EACH (launches, census->by_scope) {
     if (launches->kernels >= launches->calls || (launches->captures && launches->kernels))
       continue;
     uint64_t lost = launches->calls - launches->kernels;
     provenance->shortfalls |= PK_MISSED_RECORDS;
     provenance->lost_kernels += lost > launches->calls / TOLERATED_PART ? lost : 0;
+    all_lost += lost;
   }
+  if (all_lost)
+    pk_provenance_note(provenance,
+                       "The trace lacks the kernels of %" PRIu64
+                       " of its launches, so its times are lower bounds.",
+                       all_lost);
 }
 
 static void count_ranks(const struct pk_roc_runs *runs, struct pk_provenance *provenance) {
@@ -74,6 +85,18 @@ static void count_ranks(const struct pk_roc_runs *runs, struct pk_provenance *pr
         provenance->most_ranks ? PK_MIN(provenance->fewest_ranks, ranks[run]) : ranks[run];
     provenance->most_ranks = PK_MAX(provenance->most_ranks, ranks[run]);
   }
+}
+
+static struct pk_error *count_steps(struct pk_roc_trace *trace, struct pk_provenance *provenance) {
+  PK_AUTO(pk_roc_steps) steps = {0};
+  PK_TRY(pk_roc_steps_read(trace, &steps));
+  PK_FOR_EACH (places, steps.by_process) {
+    uint64_t count = 0;
+    PK_FOR_EACH (place, *places)
+      count += steps.all.data[place->value].is_selected;
+    provenance->step_count = PK_MAX(provenance->step_count, count);
+  }
+  return NULL;
 }
 
 // A process that used the GPU's runtime before or after the others, and ran nothing, is no run.
@@ -105,5 +128,5 @@ struct pk_error *pk_roc_add_runs(struct pk_roc_trace *trace, bool needs_kernels,
     pk_remap_set(&profile->runs_by_process,
                  pk_intern_text(profile->functions, pk_roc_process_label(trace, id)),
                  census.runs.by_process.data[id].run);
-  return NULL;
+  return count_steps(trace, &profile->provenance);
 }

@@ -18,27 +18,36 @@ static bool is_helper(unsigned traits) {
 // 0 for a thread that no helper works for.
 static unsigned standing(unsigned traits) {
   bool may_lead = !is_helper(traits) && traits & (HAS_FRAMES | HAS_ANNOTATIONS);
-  return may_lead ? 1 + traits / HAS_ANNOTATIONS : 0;
+  // The traits are numbered by weight, and frames alone are the least that can lead.
+  return may_lead ? HAS_FRAMES | (traits & (HAS_ANNOTATIONS | IS_MAIN | HAS_STEPS)) : 0;
 }
 
 // PyTorch itself annotates each collective, on whichever thread starts it.
-static unsigned traits_of(const struct pk_roc_trace *trace, const struct pk_roc_event *range) {
+static unsigned traits_of_name(struct pk_str domain, struct pk_str name) {
+  if (pk_str_equal(domain, PK_STR(PK_ROC_PYTHON_DOMAIN)))
+    return HAS_FRAMES;
+  if (pk_str_equal(domain, PK_STR(PK_ROC_OPERATOR_DOMAIN)))
+    return pk_str_starts_with(name, PK_STR("autograd::engine::")) ? RUNS_BACKWARD : 0;
+  if (pk_str_starts_with(name, PK_STR("nccl:")) || pk_str_starts_with(name, PK_STR("gloo:")))
+    return 0;
+  return HAS_ANNOTATIONS | (pk_roc_is_profiler_step(name) ? HAS_STEPS : 0);
+}
+
+static unsigned traits_of(struct pk_roc_range_rule *rule, const struct pk_roc_trace *trace,
+                          const struct pk_roc_event *range) {
   const struct pk_roc_process *process = pk_roc_process(trace, range->process);
   if (!process->is_pytorch)
     return HAS_ANNOTATIONS;
-  unsigned traits = range->thread == process->pid ? IS_MAIN : 0;
-  struct pk_str domain = pk_roc_text(trace, range->domain), name = pk_roc_text(trace, range->name);
-  if (pk_str_equal(domain, PK_STR(PK_ROC_PYTHON_DOMAIN)))
-    return traits | HAS_FRAMES;
-  if (pk_str_equal(domain, PK_STR(PK_ROC_OPERATOR_DOMAIN)))
-    return traits | (pk_str_starts_with(name, PK_STR("autograd::engine::")) ? RUNS_BACKWARD : 0);
-  if (pk_str_starts_with(name, PK_STR("nccl:")) || pk_str_starts_with(name, PK_STR("gloo:")))
-    return traits;
-  return traits | HAS_ANNOTATIONS |
-         (pk_str_starts_with(name, PK_STR("ProfilerStep#")) ? HAS_STEPS : 0);
+  uint32_t id = pk_idmap_intern(&rule->names, pk_pair(range->domain, range->name));
+  if (id == rule->name_traits.size)
+    PK_PUSH(rule->name_traits,
+            traits_of_name(pk_roc_text(trace, range->domain), pk_roc_text(trace, range->name)));
+  return rule->name_traits.data[id] | (range->thread == process->pid ? IS_MAIN : 0);
 }
 
 void pk_roc_range_rule_cleanup(struct pk_roc_range_rule *rule) {
+  pk_idmap_cleanup(&rule->names);
+  pk_id_vector_cleanup(&rule->name_traits);
   pk_roc_lanes_cleanup(&rule->lanes);
   PK_FOR_EACH (thread, rule->threads)
     free(thread->outermost.data);
@@ -62,7 +71,7 @@ uint32_t pk_roc_rule_add_range(struct pk_roc_range_rule *rule, const struct pk_r
   PK_GROW_TO(rule->threads, lane);
   struct pk_roc_thread_ranges *thread = &rule->threads.data[lane];
   thread->process = range->process;
-  unsigned traits = traits_of(trace, range);
+  unsigned traits = traits_of(rule, trace, range);
   thread->traits |= traits;
   if (!(traits & (HAS_FRAMES | HAS_ANNOTATIONS)))
     return lane;

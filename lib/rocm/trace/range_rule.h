@@ -42,6 +42,8 @@ struct pk_roc_thread_ranges {
 struct pk_roc_range_rule {
   bool has_helpers; // false for --own-thread
   struct pk_roc_lanes lanes;
+  struct pk_idmap names; // by domain and name
+  struct pk_id_vector name_traits;
   PK_VECTOR(struct pk_roc_thread_ranges) threads; // by lane
   PK_VECTOR(struct pk_roc_range_owners) owners;   // by process
 };

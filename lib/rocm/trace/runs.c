@@ -1,6 +1,9 @@
 #include "runs.h"
 
+#include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/sort.h"
+
+#include <inttypes.h>
 
 // No process starts and reaches its first GPU call this soon after another's last.
 enum { LEAST_PAUSE_NS = 50000000 };
@@ -44,4 +47,11 @@ void pk_roc_runs_settle(struct pk_roc_runs *runs, const struct pk_roc_trace *tra
     span->run = run;
     runs->count = PK_MAX(runs->count, run);
   }
+}
+
+void pk_roc_warn_of_runs(const struct pk_roc_runs *runs) {
+  if (runs->count > 1)
+    pk_warn("the input holds %" PRIu32 " recordings, whose processes never overlap in time and so "
+            "are not ranks of one job; give each recording a folder of its own",
+            runs->count);
 }

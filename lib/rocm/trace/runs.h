@@ -30,5 +30,7 @@ static inline void pk_roc_runs_add(struct pk_roc_runs *runs, const struct pk_roc
 // On each host, processes that never overlap in time are separate runs, numbered in order. Those
 // that are known to be different ranks stay together.
 void pk_roc_runs_settle(struct pk_roc_runs *runs, const struct pk_roc_trace *trace);
+// Warns if there are several, for a report that takes its processes for the ranks of one job.
+void pk_roc_warn_of_runs(const struct pk_roc_runs *runs);
 
 #endif

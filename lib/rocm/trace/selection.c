@@ -83,6 +83,9 @@ struct pk_error *pk_roc_check_filters(struct pk_roc_trace *trace) {
   for (size_t i = 0; i < PK_COUNT(misses); i++)
     if (selection->tried & ~selection->passed & misses[i].filter)
       pk_warn("%s", misses[i].warning);
+  if (selection->passed & PK_ROC_BY_STEP && selection->warm_up.has_dropped_kernel &&
+      !selection->warm_up.has_kept_kernel)
+    pk_warn("--skip-steps keeps no kernel; `roc-csv steps` shows what each step has");
   return NULL;
 }
 

@@ -14,7 +14,7 @@ void pk_roc_step_names_cleanup(struct pk_roc_step_names *names) {
 
 static bool is_step_name(const struct pk_roc_step_names *names, struct pk_str name) {
   return names->pattern ? pk_pattern_matches(names->pattern, name.data)
-                        : pk_str_starts_with(name, PK_STR("ProfilerStep#"));
+                        : pk_roc_is_profiler_step(name);
 }
 
 bool pk_roc_is_step(struct pk_roc_trace *trace, const struct pk_roc_event *range) {
@@ -93,6 +93,17 @@ struct pk_error *pk_roc_require_steps(const struct pk_roc_steps *steps) {
     return NULL;
   return pk_error_new("the input has no ranges named ProfilerStep#N; call the PyTorch profiler's "
                       "step() under a schedule, or name your own ranges with --step=REGEX");
+}
+
+void pk_roc_count_in_step(struct pk_roc_steps *steps, uint32_t step, uint64_t duration) {
+  if (step == PK_NO_ID) {
+    steps->kernels_outside++;
+    steps->gpu_outside += duration;
+    return;
+  }
+  steps->kernels_inside++;
+  steps->all.data[step].kernels++;
+  steps->all.data[step].gpu += duration;
 }
 
 uint32_t pk_roc_find_step(const struct pk_roc_steps *steps, uint32_t process, uint64_t start,

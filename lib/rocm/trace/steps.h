@@ -36,6 +36,10 @@ struct pk_roc_steps {
   PK_VECTOR(struct pk_roc_step) all;
   PK_VECTOR(struct pk_roc_spans) by_process; // starts in order, each with its index in `all`
   struct pk_roc_origins origins;
+
+  // Once activity.h has read the kernels: those in some step, and the others.
+  uint64_t kernels_inside, kernels_outside;
+  pk_u128 gpu_outside;
 };
 
 // Scans the trace's ranges. It is an error if --step matches none.
@@ -43,6 +47,9 @@ struct pk_error *pk_roc_steps_read(struct pk_roc_trace *trace, struct pk_roc_ste
 // An error that says how to name the steps, if there are none.
 struct pk_error *pk_roc_require_steps(const struct pk_roc_steps *steps);
 void pk_roc_steps_cleanup(struct pk_roc_steps *steps);
+
+// For a kernel of the step with this index, which may be PK_NO_ID.
+void pk_roc_count_in_step(struct pk_roc_steps *steps, uint32_t step, uint64_t duration);
 
 // The index of the step that holds all of this period, or PK_NO_ID.
 uint32_t pk_roc_find_step(const struct pk_roc_steps *steps, uint32_t process, uint64_t start,

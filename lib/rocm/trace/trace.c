@@ -136,20 +136,35 @@ struct pk_str pk_roc_process_label(const struct pk_roc_trace *trace, uint32_t id
   pk_roc_put_process_name(&name, &trace->topology, id);
   // Runs in containers often have one pid.
   const struct pk_roc_process *process = pk_roc_process(trace, id);
-  unsigned number = 1;
-  for (uint32_t other = 0; other < id && process->pid != PK_ROC_NONE; other++) {
-    const struct pk_roc_process *earlier = pk_roc_process(trace, other);
-    number += earlier->pid == process->pid && earlier->host == process->host &&
-              earlier->rank == process->rank;
-  }
-  if (number > 1)
-    pk_put_format(&name, " (%u)", number);
+  if (process->namesakes)
+    pk_put_format(&name, " (%u)", process->namesakes + 1);
   return on_host(trace, process->host, pk_buffer_str(&name));
 }
 
 struct pk_str pk_roc_device_label(const struct pk_roc_trace *trace, uint32_t id) {
   const struct pk_roc_device *device = pk_roc_device(trace, id);
   return on_host(trace, device->host, pk_roc_text(trace, device->name));
+}
+
+uint64_t pk_roc_paused_time(const struct pk_roc_trace *trace, uint32_t id, uint64_t from,
+                            uint64_t to) {
+  const struct pk_roc_process *process = pk_roc_process(trace, id);
+  // The first window that starts after `from`, of those that follow a pause.
+  size_t next = 1;
+  for (size_t end = process->window_count; next < end;) {
+    size_t middle = (next + end) / 2;
+    if (process->windows[middle].start <= from)
+      next = middle + 1;
+    else
+      end = middle;
+  }
+  uint64_t total = 0;
+  for (; next < process->window_count && process->windows[next - 1].end < to; next++) {
+    uint64_t start = PK_MAX(process->windows[next - 1].end, from),
+             end = PK_MIN(process->windows[next].start, to);
+    total += start < end ? end - start : 0;
+  }
+  return total;
 }
 
 static int compare_devices(uint32_t a, uint32_t b, const void *context) {

@@ -36,7 +36,10 @@ bool pk_roc_is_warm_up(struct pk_roc_trace *trace, const struct pk_roc_event *ev
     return event->start < end && event->end <= end;
   if (PK_ROC_ONLY(event->kind) & (PK_ROC_API_CALLS | PK_ROC_ONLY(PK_ROC_SCRATCH)))
     return event->start < end;
-  return was_launched_before(trace, event, end);
+  bool is_early = was_launched_before(trace, event, end);
+  warm_up->has_dropped_kernel |= event->kind == PK_ROC_KERNEL && is_early;
+  warm_up->has_kept_kernel |= event->kind == PK_ROC_KERNEL && !is_early;
+  return is_early;
 }
 
 static struct pk_error *note_call(void *context, const struct pk_roc_event *call) {

@@ -12,6 +12,7 @@ struct pk_roc_warm_up {
   struct pk_roc_launch_marks early_calls;
   struct pk_roc_origins origins;
   bool has_warned;
+  bool has_dropped_kernel, has_kept_kernel;
 };
 
 // Scans the trace's ranges and calls.

@@ -23,6 +23,7 @@ enum pk_roc_grouping {
 struct pk_roc_report_options {
   int format;
   size_t top; // the most rows
+  bool is_top_given;
   int kind;
   int grouping;
   bool adds_percentiles;

@@ -4,6 +4,7 @@
 #define PROFKIT_ROCM_TRACE_EVENT_H
 
 #include "profkit/support/base/idmap.h"
+#include "profkit/support/base/str.h"
 
 enum pk_roc_kind {
   PK_ROC_KERNEL,
@@ -40,6 +41,11 @@ extern const struct pk_roc_kind_info pk_roc_kinds[PK_ROC_KINDS];
 // annotation has that kind's usual `domain`, as a roctx range has; the others have these texts.
 #define PK_ROC_OPERATOR_DOMAIN "MARKER_OPERATOR"
 #define PK_ROC_PYTHON_DOMAIN "MARKER_PYTHON"
+
+// The annotation that PyTorch's profiler puts around each iteration.
+static inline bool pk_roc_is_profiler_step(struct pk_str name) {
+  return pk_str_starts_with(name, PK_STR("ProfilerStep#"));
+}
 
 // A number that the input does not give. A missing text or device is PK_NO_ID.
 #define PK_ROC_NONE UINT64_MAX

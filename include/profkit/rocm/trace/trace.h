@@ -81,6 +81,7 @@ struct pk_roc_process {
   uint64_t pid;
   uint64_t rank;       // in a distributed job, or PK_ROC_NONE
   uint64_t world_size; // the job's ranks, or PK_ROC_NONE
+  uint32_t namesakes;  // the earlier processes that have its host, pid and rank
   bool is_pytorch;     // PyTorch's profiler has recorded it
   // Of PyTorch: from the first event to the last of each of its files, in order. Between these
   // windows the profiler was off.
@@ -108,6 +109,10 @@ struct pk_roc_device {
 const struct pk_roc_process *pk_roc_process(const struct pk_roc_trace *trace, uint32_t process);
 const struct pk_roc_device *pk_roc_device(const struct pk_roc_trace *trace, uint32_t device);
 struct pk_str pk_roc_host_name(const struct pk_roc_trace *trace, uint32_t host);
+
+// How much of a period lies between the windows of the process's recording.
+uint64_t pk_roc_paused_time(const struct pk_roc_trace *trace, uint32_t process, uint64_t from,
+                            uint64_t to);
 
 // All devices, by host and number, for the caller to free.
 uint32_t *pk_roc_devices_in_order(const struct pk_roc_trace *trace);

@@ -21,6 +21,8 @@ static void put_leading_category(struct pk_buffer *out, const struct pk_table *c
 void pk_roc_put_findings(struct pk_buffer *out, const struct pk_roc_trace *trace,
                          const struct pk_roc_idle_totals *idle, const struct pk_table *categories,
                          const struct pk_roc_arrivals *arrivals) {
+  if (!(trace->kinds_found & PK_ROC_ONLY(PK_ROC_KERNEL)) && trace->kinds_found & PK_ROC_HOST_KINDS)
+    pk_put(out, "No kernels were recorded; prof-report shows where the host's time goes.\n");
   if (!pk_table_size(categories))
     return;
   if (idle && idle->idle && 4 * idle->idle >= idle->span) {
@@ -45,4 +47,6 @@ void pk_roc_put_findings(struct pk_buffer *out, const struct pk_roc_trace *trace
     wait += totals->wait;
   if (!idle || 100 * wait >= idle->span)
     pk_roc_put_straggler(out, trace, arrivals);
+  if (arrivals->ranks > 1)
+    pk_roc_put_arrival_caveats(out, arrivals);
 }

@@ -8,8 +8,6 @@
 
 enum { SCREEN_WIDTH = 100 };
 
-static const struct pk_cell nothing = {.is_missing = true};
-
 // For people, a paragraph whose lines are broken between words.
 static void put_paragraph(struct pk_roc_summary *summary, struct pk_str text) {
   if (!pk_is_for_people(summary->options->format))
@@ -32,8 +30,8 @@ static void put_paragraph(struct pk_roc_summary *summary, struct pk_str text) {
 static void add_findings(struct pk_roc_summary *summary) {
   for (struct pk_str rest = pk_buffer_str(&summary->findings); rest.size;) {
     struct pk_str finding = pk_str_take_until(&rest, '\n');
-    PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("finding")), pk_name_cell(finding), nothing,
-               nothing, nothing, nothing);
+    PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("finding")), pk_name_cell(finding),
+               pk_roc_no_cell, pk_roc_no_cell, pk_roc_no_cell, pk_roc_no_cell);
     put_paragraph(summary, finding);
   }
   if (summary->findings.size && summary->options->format == PK_REPORT_TABLE)
@@ -50,8 +48,9 @@ static uint64_t count_processes(const struct pk_roc_trace *trace) {
 
 static void add_records(struct pk_roc_summary *summary) {
   uint64_t processes = count_processes(summary->trace);
-  PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("elapsed")), nothing, pk_number_cell(processes),
-             pk_number_cell(summary->elapsed), nothing, nothing);
+  PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("elapsed")), pk_roc_no_cell,
+             pk_number_cell(processes), pk_number_cell(summary->elapsed), pk_roc_no_cell,
+             pk_roc_no_cell);
   PK_AUTO(pk_buffer) text = {0};
   pk_put(&text, "Elapsed ");
   pk_put_duration(&text, summary->elapsed);
@@ -63,7 +62,8 @@ static void add_records(struct pk_roc_summary *summary) {
       continue;
     PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("records")),
                pk_name_cell(pk_str_of(pk_roc_kinds[kind].name)),
-               pk_number_cell(summary->counts[kind]), nothing, nothing, nothing);
+               pk_number_cell(summary->counts[kind]), pk_roc_no_cell, pk_roc_no_cell,
+               pk_roc_no_cell);
     pk_put_format(&text, "%s %" PRIu64 " %s", text.size ? "," : "Records:", summary->counts[kind],
                   pk_roc_kinds[kind].name);
   }
@@ -75,9 +75,16 @@ static void add_steps(struct pk_roc_summary *summary) {
   if (!medians.count)
     return;
   PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("steps")), pk_name_cell(PK_STR("median")),
-             pk_number_cell(medians.count), pk_number_cell(medians.duration), nothing, nothing);
+             pk_number_cell(medians.count), pk_number_cell(medians.duration), pk_roc_no_cell,
+             pk_roc_no_cell);
   PK_AUTO(pk_buffer) text = {0};
-  pk_put_format(&text, "Steps: %" PRIu64 ", median ", medians.count);
+  pk_put(&text, "Steps: ");
+  if (medians.processes > 1 && medians.count % medians.processes == 0)
+    pk_put_format(&text, "%" PRIu64 " per process", medians.count / medians.processes);
+  else
+    pk_put_format(&text, "%" PRIu64 "%s", medians.count,
+                  medians.processes > 1 ? " in all processes" : "");
+  pk_put(&text, ", median ");
   pk_put_duration(&text, medians.duration);
   pk_put(&text, ", busy for ");
   pk_put_duration(&text, medians.busy);
@@ -91,8 +98,12 @@ static void add_idle(struct pk_roc_summary *summary, const struct pk_roc_idle_to
   PK_AUTO(pk_buffer) text = {0};
   pk_put(&text, "Idle ");
   pk_put_duration(&text, (__int128)totals->idle);
-  pk_put(&text, " of a span of ");
+  pk_put(&text, " of the ");
   pk_put_duration(&text, (__int128)totals->span);
+  if (totals->devices > 1)
+    pk_put_format(&text, " that %" PRIu64 " devices span", totals->devices);
+  else
+    pk_put(&text, " that the kernels span");
   const char *separator = ": ";
   static const enum pk_roc_idle_cause order[] = {PK_IDLE_HOST, PK_IDLE_QUEUED, PK_IDLE_COPY,
                                                  PK_IDLE_UNKNOWN};
@@ -101,8 +112,8 @@ static void add_idle(struct pk_roc_summary *summary, const struct pk_roc_idle_to
     if (!time)
       continue;
     PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("idle")),
-               pk_name_cell(pk_str_of(pk_roc_idle_causes[order[i]].key)), nothing,
-               pk_number_cell(time), pk_percent_cell(time, totals->span), nothing);
+               pk_name_cell(pk_str_of(pk_roc_idle_causes[order[i]].key)), pk_roc_no_cell,
+               pk_number_cell(time), pk_percent_cell(time, totals->span), pk_roc_no_cell);
     if (200 * time < totals->idle)
       continue;
     pk_put_format(&text, "%s%s ", separator, pk_roc_idle_causes[order[i]].label);
@@ -119,7 +130,7 @@ static void add_categories(struct pk_roc_summary *summary) {
     const struct pk_cell *cells = &rows->cells.data[row * rows->column_count];
     PK_ADD_ROW(&summary->data, pk_name_cell(PK_STR("category")), cells[PK_CATEGORY_NAME],
                cells[PK_CATEGORY_KERNELS], cells[PK_CATEGORY_TOTAL], cells[PK_CATEGORY_SHARE],
-               nothing);
+               pk_roc_no_cell);
     if (row >= summary->options->top)
       continue;
     pk_put(&text, row ? ", " : "Kernel time: ");

@@ -1,23 +1,24 @@
 // The summary's tables: devices, and the top kernels, calls, copies and gaps.
-#include "short_names.h"
+#include "../short_names.h"
 #include "summary.h"
 
 // With names and details of these widths, a row and its figures fit 100 columns.
-enum { NAME_WIDTH = 64, NAME_WIDTH_WITH_DETAIL = 48, DETAIL_WIDTH = 26 };
-
-static const struct pk_cell nothing = {.is_missing = true};
+enum { NAME_WIDTH = 64, GAP_NAME_WIDTH = 48, DEVICE_NAME_WIDTH = 36, DETAIL_WIDTH = 26 };
 
 // A section's rows have all the columns of the data but the first.
+enum { NAME, COUNT, TOTAL, SHARE, DETAIL, COLUMNS };
+
 static struct pk_table start_section(const struct pk_roc_summary *summary,
-                                     struct pk_column columns[5], const char *const headings[5]) {
-  for (size_t i = 0; i < 5; i++)
+                                     struct pk_column columns[COLUMNS],
+                                     const char *const headings[COLUMNS]) {
+  for (size_t i = 0; i < COLUMNS; i++)
     columns[i] = (struct pk_column){NULL, headings[i], summary->data.columns[i + 1].type};
-  return (struct pk_table){columns, 5};
+  return (struct pk_table){columns, COLUMNS};
 }
 
 struct view {
   const struct pk_table *rows;
-  size_t shown[5], count;
+  size_t shown[COLUMNS], count;
 };
 
 static void fill_shown(const void *context, size_t row, struct pk_cell *cells) {
@@ -26,27 +27,12 @@ static void fill_shown(const void *context, size_t row, struct pk_cell *cells) {
     cells[i] = view->rows->cells.data[row * view->rows->column_count + view->shown[i]];
 }
 
-static void shorten_column(struct pk_strpool *pool, struct pk_table *rows, size_t count,
-                           size_t column, size_t width) {
-  PK_AUTO(pk_idmap) names = {0};
-  PK_AUTO_FREE uint32_t *ids = PK_NEW(uint32_t, count);
-  struct pk_cell *cells = rows->cells.data + column;
-  const size_t stride = rows->column_count;
-  for (size_t row = 0; row < count; row++)
-    if (!cells[row * stride].is_missing)
-      ids[row] = pk_idmap_intern(&names, pk_strpool_intern(pool, cells[row * stride].name));
-  PK_AUTO_FREE uint32_t *short_names = pk_roc_shorten_names(pool, &names, width);
-  for (size_t row = 0; row < count; row++)
-    if (!cells[row * stride].is_missing)
-      cells[row * stride].name = pk_strpool_get(pool, short_names[ids[row]]);
-}
-
 // People see only the columns that have a heading and some value.
 static struct pk_error *end_section(struct pk_roc_summary *summary, const char *section,
                                     struct pk_table *rows, size_t limit) {
   size_t count = PK_MIN(pk_table_size(rows), limit);
   struct view view = {rows};
-  struct pk_column columns[5];
+  struct pk_column columns[COLUMNS];
   for (size_t column = 0; column < rows->column_count; column++) {
     bool has_value = false;
     for (size_t row = 0; row < count; row++)
@@ -62,12 +48,11 @@ static struct pk_error *end_section(struct pk_roc_summary *summary, const char *
   if (!count || !pk_is_for_people(summary->options->format))
     return NULL;
   if (summary->options->format == PK_REPORT_TABLE) {
-    bool has_detail = view.shown[view.count - 1] == 4;
-    size_t width = has_detail ? NAME_WIDTH_WITH_DETAIL : NAME_WIDTH;
-    // A device has a count beside its detail, which a gap has not.
-    width -= has_detail && view.count == 5 ? 12 : 0;
-    shorten_column(summary->trace->names, rows, count, 0, width);
-    shorten_column(summary->trace->names, rows, count, 4, DETAIL_WIDTH);
+    size_t width = NAME_WIDTH;
+    if (view.shown[view.count - 1] == DETAIL)
+      width = view.shown[1] == COUNT ? DEVICE_NAME_WIDTH : GAP_NAME_WIDTH;
+    pk_roc_shorten_column(summary->trace->names, rows, count, NAME, width);
+    pk_roc_shorten_column(summary->trace->names, rows, count, DETAIL, DETAIL_WIDTH);
   }
   pk_put_char(&summary->output->pending, '\n');
   return pk_table_write(&(struct pk_table){columns, view.count, count, fill_shown, &view},
@@ -77,7 +62,7 @@ static struct pk_error *end_section(struct pk_roc_summary *summary, const char *
 static struct pk_error *add_devices(struct pk_roc_summary *summary) {
   enum { DEVICES_ON_SCREEN = 8 };
   const struct pk_roc_trace *trace = summary->trace;
-  struct pk_column columns[5];
+  struct pk_column columns[COLUMNS];
   PK_AUTO(pk_table) rows = start_section(
       summary, columns, (const char *const[]){"Device", "Kernels", "Busy", "Of elapsed", "Model"});
   const struct pk_roc_activity *activity =
@@ -103,8 +88,8 @@ static struct pk_error *add_devices(struct pk_roc_summary *summary) {
 }
 
 static struct pk_error *add_top(struct pk_roc_summary *summary, const char *section,
-                                const char *heading, unsigned kinds) {
-  struct pk_column columns[5];
+                                const char *heading, unsigned kinds, size_t limit) {
+  struct pk_column columns[COLUMNS];
   PK_AUTO(pk_table) rows = start_section(
       summary, columns, (const char *const[]){heading, "Calls", "Total", "Share", ""});
   pk_u128 total = 0;
@@ -119,32 +104,37 @@ static struct pk_error *add_top(struct pk_roc_summary *summary, const char *sect
       PK_ADD_ROW(&rows, pk_roc_text_cell(summary->trace, name),
                  pk_number_cell(stats->by_name.data[name].calls),
                  pk_number_cell(stats->by_name.data[name].total),
-                 pk_percent_cell(stats->by_name.data[name].total, total), nothing);
+                 pk_percent_cell(stats->by_name.data[name].total, total), pk_roc_no_cell);
     }
   }
-  pk_table_sort(&rows, 2);
-  return end_section(summary, section, &rows, summary->options->top);
+  pk_table_sort(&rows, TOTAL);
+  return end_section(summary, section, &rows, limit);
 }
 
-static struct pk_error *add_gaps(struct pk_roc_summary *summary) {
-  struct pk_column columns[5];
+static struct pk_error *add_gaps(struct pk_roc_summary *summary, size_t limit) {
+  struct pk_column columns[COLUMNS];
   PK_AUTO(pk_table) rows = start_section(
       summary, columns,
       (const char *const[]){"Longest gaps, before", "", "Idle", "Of elapsed", "Host was in"});
   PK_FOR_EACH (gap, summary->activity.gaps)
-    PK_ADD_ROW(&rows, pk_roc_text_cell(summary->trace, gap->kernel_after), nothing,
+    PK_ADD_ROW(&rows, pk_roc_text_cell(summary->trace, gap->kernel_after), pk_roc_no_cell,
                pk_number_cell(gap->end - gap->start),
                pk_percent_cell(gap->end - gap->start, summary->elapsed),
                pk_is_for_people(summary->options->format)
                    ? pk_roc_gap_cause_cell(summary->trace, gap)
                    : pk_roc_text_cell(summary->trace, gap->call));
-  return end_section(summary, "gap", &rows, summary->options->top);
+  return end_section(summary, "gap", &rows, limit);
 }
 
 struct pk_error *pk_roc_add_sections(struct pk_roc_summary *summary) {
+  // The lesser sections make room on the screen, unless --top says otherwise.
+  enum { LESSER_ROWS = 3 };
+  const struct pk_roc_report_options *options = summary->options;
+  size_t top = options->top;
+  size_t fewer = options->format == PK_REPORT_TABLE && !options->is_top_given ? LESSER_ROWS : top;
   PK_TRY(add_devices(summary));
-  PK_TRY(add_top(summary, "kernel", "Top kernels", PK_ROC_ONLY(PK_ROC_KERNEL)));
-  PK_TRY(add_top(summary, "api", "Top API calls", PK_ROC_API_CALLS));
-  PK_TRY(add_top(summary, "copy", "Copies", PK_ROC_ONLY(PK_ROC_COPY)));
-  return add_gaps(summary);
+  PK_TRY(add_top(summary, "kernel", "Top kernels", PK_ROC_ONLY(PK_ROC_KERNEL), top));
+  PK_TRY(add_top(summary, "api", "Top API calls", PK_ROC_API_CALLS, fewer));
+  PK_TRY(add_top(summary, "copy", "Copies", PK_ROC_ONLY(PK_ROC_COPY), fewer));
+  return add_gaps(summary, fewer);
 }

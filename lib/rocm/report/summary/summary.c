@@ -17,6 +17,7 @@ static void pk_roc_summary_cleanup(struct pk_roc_summary *summary) {
   free(summary->spans.data);
   pk_roc_idle_cleanup(&summary->idle);
   pk_roc_steps_cleanup(&summary->steps);
+  pk_roc_runs_cleanup(&summary->runs);
   pk_roc_arrivals_cleanup(&summary->arrivals);
   pk_roc_listing_cleanup(&summary->categories);
   pk_buffer_cleanup(&summary->findings);
@@ -28,6 +29,7 @@ static struct pk_error *add_event(void *context, const struct pk_roc_event *even
   summary->counts[event->kind]++;
   if (!(PK_ROC_ONLY(event->kind) & PK_ROC_TIMED_KINDS))
     return NULL;
+  pk_roc_runs_add(&summary->runs, event);
   uint32_t host = pk_roc_process(summary->trace, event->process)->host;
   while (summary->spans.size <= host)
     PK_PUSH(summary->spans, (struct pk_roc_window){UINT64_MAX, 0});
@@ -45,6 +47,18 @@ static bool keeps_some_kernels(const struct pk_roc_summary *summary) {
   return summary->trace->selection.filters & (PK_ROC_BY_NAME | PK_ROC_BY_RANGE);
 }
 
+// The processes of a job pause at about the same times, so the one that pauses least decides.
+static void leave_out_pauses(struct pk_roc_summary *summary) {
+  const struct pk_roc_trace *trace = summary->trace;
+  uint64_t least = UINT64_MAX;
+  for (uint32_t process = 0; process < summary->runs.by_process.size; process++)
+    if (summary->runs.by_process.data[process].end) {
+      struct pk_roc_window span = summary->spans.data[pk_roc_process(trace, process)->host];
+      least = PK_MIN(least, pk_roc_paused_time(trace, process, span.from, span.to));
+    }
+  summary->elapsed -= least == UINT64_MAX ? 0 : least;
+}
+
 static struct pk_error *read_trace(struct pk_roc_summary *summary) {
   struct pk_roc_trace *trace = summary->trace;
   pk_roc_totals_start(&summary->totals, trace, false);
@@ -54,7 +68,12 @@ static struct pk_error *read_trace(struct pk_roc_summary *summary) {
       trace, &(struct pk_roc_query){PK_ROC_ALL_KINDS, detail, 0, add_event, summary}));
   pk_roc_totals_rank(&summary->totals);
   pk_roc_list_categories(trace, &summary->totals.groups[PK_ROC_KERNEL], &summary->categories);
-  pk_roc_arrivals_match(&summary->arrivals, trace);
+  pk_roc_runs_settle(&summary->runs, trace);
+  // Several runs of a lone process are a common way to add up its kernels.
+  if (summary->arrivals.series.size)
+    pk_roc_warn_of_runs(&summary->runs);
+  pk_roc_arrivals_match(&summary->arrivals, trace, &summary->runs);
+  leave_out_pauses(summary);
   PK_TRY(pk_roc_steps_read(trace, &summary->steps));
   summary->activity.gap_limit = summary->options->top;
   if (trace->kinds_found & PK_ROC_ONLY(PK_ROC_KERNEL)) {

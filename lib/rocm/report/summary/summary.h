@@ -16,11 +16,14 @@ struct pk_roc_summary {
   uint64_t counts[PK_ROC_KINDS], elapsed;
   struct pk_roc_idle idle;
   struct pk_roc_steps steps;
+  struct pk_roc_runs runs;
   struct pk_roc_arrivals arrivals;
   struct pk_roc_listing categories;
   struct pk_buffer findings;
   struct pk_table data;
 };
+
+static const struct pk_cell pk_roc_no_cell = {.is_missing = true};
 
 // Both add rows to `data`, and in a format for people, write their part of the screen.
 // The overview is the lines at the top. `idle` is all zeros if nothing is known of it.

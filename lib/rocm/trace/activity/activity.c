@@ -18,8 +18,11 @@ struct reading {
   struct pk_roc_activity *activity;
   struct pk_sorter *sorter;
   unsigned ignored_filters;
-  size_t stored_size; // of an interval
+  size_t stored_size;         // of an interval
+  struct pk_remap directions; // by the name of a copy
 };
+
+static void reading_cleanup(struct reading *reading) { pk_remap_cleanup(&reading->directions); }
 
 void pk_roc_activity_cleanup(struct pk_roc_activity *activity) {
   free(activity->devices.data);
@@ -36,13 +39,24 @@ static bool mentions(const char *name, const char *long_form, const char *short_
   return strcasestr(name, long_form) || strcasestr(name, short_form);
 }
 
+enum { TO_HOST = 1, FROM_HOST = 2 };
+
+static unsigned direction_of(struct reading *reading, uint32_t name) {
+  uint32_t known = pk_remap_get(&reading->directions, name);
+  if (known != PK_NO_ID)
+    return known;
+  const char *text = pk_roc_text(reading->trace, name).data;
+  return pk_remap_set(&reading->directions, name,
+                      (mentions(text, "_TO_HOST", "ToHost") ? TO_HOST : 0) |
+                          (mentions(text, "HOST_TO_", "HostTo") ? FROM_HOST : 0));
+}
+
 // A copy occupies the GPU at each of its ends.
 static struct pk_error *read_copy(struct reading *reading, const struct pk_roc_event *event) {
   struct pk_roc_window part = pk_roc_clip(reading->trace, event);
   struct interval interval = {part.to, event->device, event->process, event->name, PK_WORK_COPY};
-  const char *name = pk_roc_text(reading->trace, event->name).data;
-  bool to_host = mentions(name, "_TO_HOST", "ToHost"),
-       from_host = mentions(name, "HOST_TO_", "HostTo");
+  unsigned direction = direction_of(reading, event->name);
+  bool to_host = direction & TO_HOST, from_host = direction & FROM_HOST;
   bool has_source = event->source_device != PK_NO_ID && event->source_device != event->device;
   if (!to_host || (!has_source && !from_host))
     PK_TRY(store(reading, part.from, &interval));
@@ -113,11 +127,9 @@ static struct pk_error *read_launch(void *context, const struct pk_roc_launch_en
     interval.launch.lane = pk_roc_lane(&activity->idle->lanes, call->process, call->thread);
     interval.launch.call_end = call->end;
   }
-  if (activity->steps && activity->steps->all.size && interval.is_selected)
+  if (activity->steps && activity->steps->all.size && interval.is_selected) {
     PK_TRY(find_step(reading, kernel, call, &interval.launch.step));
-  if (interval.launch.step != PK_NO_ID) {
-    activity->steps->all.data[interval.launch.step].kernels++;
-    activity->steps->all.data[interval.launch.step].gpu += kernel->end - kernel->start;
+    pk_roc_count_in_step(activity->steps, interval.launch.step, kernel->end - kernel->start);
   }
   return store(reading, start, &interval);
 }
@@ -172,12 +184,18 @@ static void keep_gap(struct pk_roc_activity *activity, uint64_t start, uint64_t 
     keep_longest_gaps(activity);
 }
 
-static struct pk_error *add_kernel(struct pk_roc_activity *activity, uint64_t start,
+static struct pk_error *add_kernel(const struct pk_roc_trace *trace,
+                                   struct pk_roc_activity *activity, uint64_t start,
                                    const struct interval *kernel) {
   struct pk_roc_device_activity *device = &activity->devices.data[kernel->device];
   struct pk_roc_cover *cover = &device->covers[PK_WORK_KERNEL];
   if (!device->kernels++) {
     device->first_start = start;
+  } else if (start > cover->until &&
+             pk_roc_paused_time(trace, kernel->process, cover->until, start)) {
+    device->unrecorded += start - cover->until;
+    if (activity->idle)
+      PK_TRY(pk_roc_idle_add_gap(activity->idle, kernel->device, 0, PK_NO_ID, 0));
   } else if (start > cover->until) {
     uint64_t gap = start - cover->until;
     device->gaps++;
@@ -207,7 +225,7 @@ static struct pk_error *add_interval(struct pk_roc_trace *trace, struct pk_roc_a
   if (activity->idle && device->kernels && start > worked_until)
     pk_roc_idle_add_hole(activity->idle, interval->device, worked_until, start);
   if (interval->work != PK_WORK_COPY)
-    PK_TRY(add_kernel(activity, start, interval));
+    PK_TRY(add_kernel(trace, activity, start, interval));
   else if (pk_roc_selects(
                trace, &(struct pk_roc_event){.device = interval->device, .source_device = PK_NO_ID},
                PK_ROC_ALL_FILTERS - PK_ROC_BY_DEVICE))
@@ -220,8 +238,8 @@ static struct pk_error *add_interval(struct pk_roc_trace *trace, struct pk_roc_a
 static struct pk_error *sweep(struct pk_roc_trace *trace, struct pk_roc_activity *activity) {
   PK_AUTO(pk_sorter) *sorter = pk_sorter_new();
   unsigned choosers = activity->gap_limit || activity->idle ? PK_ROC_BY_NAME | PK_ROC_BY_RANGE : 0;
-  PK_TRY(read_intervals(
-      &(struct reading){trace, activity, sorter, trace->selection.filters & choosers}));
+  PK_AUTO(reading) reading = {trace, activity, sorter, trace->selection.filters & choosers};
+  PK_TRY(read_intervals(&reading));
   PK_GROW_TO(activity->devices, trace->topology.devices.size);
   for (struct interval interval = {0};;) {
     uint64_t start;

@@ -16,6 +16,7 @@ enum pk_roc_work {
 
 struct pk_roc_device_activity {
   uint64_t kernels, copies, first_start, gaps, longest_gap;
+  uint64_t unrecorded; // between the last kernel before each pause and the first after it
   pk_u128 kernel_sum;
   uint32_t last_kernel; // the name of the one that ends latest
   struct pk_roc_cover covers[PK_WORKS];
@@ -54,9 +55,9 @@ struct pk_error *pk_roc_activity_read(struct pk_roc_trace *trace, struct pk_roc_
 struct pk_error *pk_roc_explain_gaps(struct pk_roc_trace *trace, unsigned kinds,
                                      struct pk_roc_activity *activity);
 
-// From the first kernel's start to the last one's end.
+// From the first kernel's start to the last one's end, in each window of the recording.
 static inline uint64_t pk_roc_span(const struct pk_roc_device_activity *device) {
-  return device->covers[PK_WORK_KERNEL].until - device->first_start;
+  return device->covers[PK_WORK_KERNEL].until - device->first_start - device->unrecorded;
 }
 
 // The time in which collectives ran, and no other kernel.

@@ -1,14 +1,24 @@
 #include "arrivals.h"
 
-// The series of one operation, each with a place in it.
-struct member {
+#include "clock_offset.h"
+
+struct rank {
   struct pk_roc_series *series;
-  size_t next;
+  size_t next;     // kernel
+  uint64_t offset; // of its clock from that of the group's first rank; it wraps if that is ahead
 };
 
-struct team {
-  struct member *data;
+// The ranks of one run that have a series of the same operation.
+struct group {
+  struct rank *data;
   size_t size, capacity;
+};
+
+// Once it is known, how far a process's clock is ahead of that of the process `base`.
+struct clock {
+  bool is_known;
+  uint32_t base;
+  uint64_t offset;
 };
 
 void pk_roc_arrivals_cleanup(struct pk_roc_arrivals *arrivals) {
@@ -28,110 +38,149 @@ void pk_roc_arrivals_add(struct pk_roc_arrivals *arrivals, const struct pk_roc_e
   PK_PUSH(arrivals->series.data[id].kernels, (struct pk_keyed){kernel->start, kernel->end});
 }
 
-// Of the members' next kernels.
-struct meeting {
-  uint64_t first_start, last_start, first_end, shortest, longest;
+static struct pk_keyed next_kernel(const struct rank *rank) {
+  struct pk_keyed kernel = rank->series->kernels.data[rank->next];
+  return (struct pk_keyed){kernel.key - rank->offset, kernel.value - rank->offset};
+}
+
+// The next kernel of each rank.
+struct collective {
+  uint64_t first_start, last_start, first_end;
 };
 
-// False once some member has no more kernels.
-static bool meet(struct team team, struct meeting *meeting) {
-  *meeting =
-      (struct meeting){.first_start = UINT64_MAX, .first_end = UINT64_MAX, .shortest = UINT64_MAX};
-  PK_FOR_EACH (member, team) {
-    if (member->next == member->series->kernels.size)
+// False once some rank has no more kernels.
+static bool find_next(struct group group, struct collective *collective) {
+  *collective = (struct collective){.first_start = UINT64_MAX, .first_end = UINT64_MAX};
+  PK_FOR_EACH (rank, group) {
+    if (rank->next == rank->series->kernels.size)
       return false;
-    struct pk_keyed kernel = member->series->kernels.data[member->next];
-    meeting->first_start = PK_MIN(meeting->first_start, kernel.key);
-    meeting->last_start = PK_MAX(meeting->last_start, kernel.key);
-    meeting->first_end = PK_MIN(meeting->first_end, kernel.value);
-    meeting->shortest = PK_MIN(meeting->shortest, kernel.value - kernel.key);
-    meeting->longest = PK_MAX(meeting->longest, kernel.value - kernel.key);
+    struct pk_keyed kernel = next_kernel(rank);
+    collective->first_start = PK_MIN(collective->first_start, kernel.key);
+    collective->last_start = PK_MAX(collective->last_start, kernel.key);
+    collective->first_end = PK_MIN(collective->first_end, kernel.value);
   }
   return true;
 }
 
-static bool overlaps(const struct meeting *meeting) {
-  return meeting->last_start <= meeting->first_end;
-}
-
-// Hosts may have different clocks. But ranks leave a collective together, so the one that spends
-// least time in it came last.
-static void count_arrival(const struct member *member, const struct meeting *meeting,
-                          bool has_one_clock) {
-  struct pk_roc_arrival_totals *totals = &member->series->totals;
-  struct pk_keyed kernel = member->series->kernels.data[member->next];
-  uint64_t duration = kernel.value - kernel.key;
+static void count_arrival(const struct rank *rank, const struct collective *collective) {
+  struct pk_roc_arrival_totals *totals = &rank->series->totals;
+  struct pk_keyed kernel = next_kernel(rank);
   totals->matched++;
-  if (has_one_clock) {
-    totals->wait += PK_MIN(meeting->last_start - kernel.key, duration);
-    totals->last_arrivals += kernel.key == meeting->last_start && kernel.key > meeting->first_start;
-  } else {
-    totals->wait += duration - meeting->shortest;
-    totals->last_arrivals += duration == meeting->shortest && duration < meeting->longest;
-  }
+  totals->wait += PK_MIN(collective->last_start - kernel.key, kernel.value - kernel.key);
+  totals->last_arrivals +=
+      kernel.key == collective->last_start && kernel.key > collective->first_start;
 }
 
 enum matching { BY_INDEX, BY_TIME };
-enum counting { COUNT_NOTHING, COUNT_ON_ONE_CLOCK, COUNT_ON_SEVERAL_CLOCKS };
+enum purpose { TO_TRY, TO_COUNT };
 
-// Returns the number of meetings in which all kernels ran at once.
-static size_t walk(struct team team, enum matching matching, enum counting counting) {
-  PK_FOR_EACH (member, team)
-    member->next = 0;
+// Returns the number of collectives in which all kernels ran at once.
+static size_t walk(struct group group, enum matching matching, enum purpose purpose) {
+  PK_FOR_EACH (rank, group)
+    rank->next = 0;
   size_t overlapping = 0;
-  for (struct meeting meeting; meet(team, &meeting);) {
-    overlapping += overlaps(&meeting);
-    bool is_match = matching == BY_INDEX || overlaps(&meeting);
-    PK_FOR_EACH (member, team) {
-      if (is_match && counting != COUNT_NOTHING)
-        count_arrival(member, &meeting, counting == COUNT_ON_ONE_CLOCK);
-      if (is_match || member->series->kernels.data[member->next].value < meeting.last_start)
-        member->next++;
+  for (struct collective collective; find_next(group, &collective);) {
+    bool overlaps = collective.last_start <= collective.first_end;
+    bool is_match = matching == BY_INDEX || overlaps;
+    overlapping += overlaps;
+    PK_FOR_EACH (rank, group) {
+      if (is_match && purpose == TO_COUNT)
+        count_arrival(rank, &collective);
+      if (is_match || next_kernel(rank).value < collective.last_start)
+        rank->next++;
     }
   }
   return overlapping;
 }
 
-// Not all kernels of an operation overlap: the root of a broadcast may be done before others begin.
-static void match_team(struct team team, const struct pk_roc_trace *trace) {
-  const struct pk_roc_series *first = team.data[0].series;
-  bool has_equal_counts = true, has_one_host = true;
-  PK_FOR_EACH (member, team) {
-    pk_sort_keyed(member->series->kernels.data, member->series->kernels.size);
-    has_equal_counts &= member->series->kernels.size == first->kernels.size;
-    has_one_host &= pk_roc_process(trace, member->series->process)->host ==
-                    pk_roc_process(trace, first->process)->host;
+struct matcher {
+  struct pk_roc_arrivals *arrivals;
+  const struct pk_roc_trace *trace;
+  const struct pk_roc_runs *runs;
+  struct clock *clocks; // by process
+};
+
+// PyTorch does not say on which host a rank ran.
+static bool may_have_two_clocks(const struct pk_roc_trace *trace, uint32_t a, uint32_t b) {
+  return pk_roc_process(trace, a)->is_pytorch ||
+         pk_roc_process(trace, a)->host != pk_roc_process(trace, b)->host;
+}
+
+// Uses what longer series have shown of the clocks. Returns whether this one shows the offset.
+static bool find_offset(const struct matcher *matcher, const struct pk_roc_series *first,
+                        struct rank *rank) {
+  const struct pk_roc_series *own = rank->series;
+  struct clock reference = matcher->clocks[first->process], clock = matcher->clocks[own->process];
+  if (reference.is_known && clock.is_known && clock.base == reference.base) {
+    rank->offset = clock.offset - reference.offset;
+    return false;
   }
-  size_t by_index = has_equal_counts ? walk(team, BY_INDEX, COUNT_NOTHING) : 0;
-  size_t by_time = walk(team, BY_TIME, COUNT_NOTHING);
-  if (by_index && 2 * by_index >= by_time) {
-    bool has_one_clock = has_one_host || 2 * by_index > first->kernels.size;
-    walk(team, BY_INDEX, has_one_clock ? COUNT_ON_ONE_CLOCK : COUNT_ON_SEVERAL_CLOCKS);
-  } else if (has_equal_counts && !has_one_host && 2 * by_time <= first->kernels.size) {
-    walk(team, BY_INDEX, COUNT_ON_SEVERAL_CLOCKS);
-  } else {
-    walk(team, BY_TIME, COUNT_ON_ONE_CLOCK);
+  int64_t offset = 0;
+  bool is_shown = own->kernels.size == first->kernels.size &&
+                  may_have_two_clocks(matcher->trace, first->process, own->process) &&
+                  pk_roc_find_clock_offset(&first->kernels, &own->kernels, &offset);
+  rank->offset = (uint64_t)offset;
+  return is_shown;
+}
+
+static void remember_offsets(struct matcher *matcher, struct group group) {
+  uint32_t first = group.data[0].series->process;
+  struct clock *reference = &matcher->clocks[first];
+  if (!reference->is_known)
+    *reference = (struct clock){true, first};
+  PK_FOR_EACH (rank, group) {
+    struct clock *clock = &matcher->clocks[rank->series->process];
+    if (!clock->is_known)
+      *clock = (struct clock){true, reference->base, reference->offset + rank->offset};
   }
 }
 
-static int compare_operations(uint32_t a, uint32_t b, const void *context) {
-  const struct pk_roc_series *series = context;
-  return PK_COMPARE(series[a].operation, series[b].operation);
+// Of the ways to pair the kernels, that is right under which most of them run at once.
+static void match_group(struct matcher *matcher, struct group group) {
+  const struct pk_roc_series *first = group.data[0].series;
+  size_t as_recorded = walk(group, BY_TIME, TO_TRY);
+  bool has_equal_counts = true, shows_offsets = false;
+  for (struct rank *rank = group.data + 1; rank < group.data + group.size; rank++) {
+    has_equal_counts &= rank->series->kernels.size == first->kernels.size;
+    shows_offsets |= find_offset(matcher, first, rank);
+  }
+  if (walk(group, BY_TIME, TO_TRY) < as_recorded) {
+    PK_FOR_EACH (rank, group)
+      rank->offset = 0;
+  } else if (shows_offsets && has_equal_counts) {
+    remember_offsets(matcher, group);
+  }
+  PK_FOR_EACH (rank, group)
+    matcher->arrivals->largest_offset =
+        PK_MAX(matcher->arrivals->largest_offset, PK_MIN(rank->offset, -rank->offset));
+  // The order is trusted unless it does far worse than the times, since not all kernels of a
+  // collective overlap: the root of a broadcast may be done before the others begin.
+  size_t by_index = has_equal_counts ? walk(group, BY_INDEX, TO_TRY) : 0;
+  bool trusts_order = by_index > walk(group, BY_TIME, TO_TRY) / 2;
+  walk(group, trusts_order ? BY_INDEX : BY_TIME, TO_COUNT);
 }
 
-void pk_roc_arrivals_match(struct pk_roc_arrivals *arrivals, const struct pk_roc_trace *trace) {
-  struct pk_roc_series *all = arrivals->series.data;
-  size_t count = arrivals->series.size;
-  PK_AUTO_FREE uint32_t *order = pk_sorted_ids(count, compare_operations, all);
-  PK_AUTO_FREE struct team team = {0};
-  for (size_t i = 0; i < count; i++) {
-    PK_PUSH(team, (struct member){&all[order[i]]});
-    if (i + 1 < count && all[order[i + 1]].operation == all[order[i]].operation)
-      continue;
-    if (team.size > 1)
-      match_team(team, trace);
-    team.size = 0;
-  }
+static uint64_t group_key(const struct matcher *matcher, const struct pk_roc_series *series) {
+  return pk_pair(matcher->runs->by_process.data[series->process].run, series->operation);
+}
+
+struct order {
+  const struct matcher *matcher;
+  const size_t *lengths; // by operation: that of its longest series
+};
+
+// Long series come first, since they show the clocks best.
+static int compare_series(uint32_t a, uint32_t b, const void *context) {
+  const struct order *order = context;
+  const struct pk_roc_series *all = order->matcher->arrivals->series.data;
+  int by_length = PK_COMPARE(order->lengths[all[b].operation], order->lengths[all[a].operation]);
+  return by_length
+             ? by_length
+             : PK_COMPARE(group_key(order->matcher, &all[a]), group_key(order->matcher, &all[b]));
+}
+
+static void add_up(struct pk_roc_arrivals *arrivals, const struct pk_roc_trace *trace) {
+  PK_AUTO(pk_id_set) seen = {0};
   PK_GROW_TO(arrivals->by_process, trace->topology.processes.size);
   PK_FOR_EACH (series, arrivals->series) {
     struct pk_roc_arrival_totals *totals = &arrivals->by_process.data[series->process];
@@ -139,7 +188,38 @@ void pk_roc_arrivals_match(struct pk_roc_arrivals *arrivals, const struct pk_roc
     totals->last_arrivals += series->totals.last_arrivals;
     totals->wait += series->totals.wait;
     arrivals->unmatched += series->kernels.size - series->totals.matched;
+    arrivals->ranks += !pk_id_set_has(&seen, series->process);
+    pk_id_set_add(&seen, series->process);
+    uint64_t world_size = pk_roc_process(trace, series->process)->world_size;
+    if (world_size != PK_ROC_NONE)
+      arrivals->world_size = PK_MAX(arrivals->world_size, world_size);
   }
+}
+
+void pk_roc_arrivals_match(struct pk_roc_arrivals *arrivals, const struct pk_roc_trace *trace,
+                           const struct pk_roc_runs *runs) {
+  PK_AUTO_FREE struct clock *clocks = PK_NEW(struct clock, trace->topology.processes.size);
+  PK_AUTO_FREE size_t *lengths = PK_NEW(size_t, arrivals->operations.keys.size);
+  PK_FOR_EACH (series, arrivals->series) {
+    pk_sort_keyed(series->kernels.data, series->kernels.size);
+    lengths[series->operation] = PK_MAX(lengths[series->operation], series->kernels.size);
+  }
+  struct matcher matcher = {arrivals, trace, runs, clocks};
+  struct pk_roc_series *all = arrivals->series.data;
+  size_t count = arrivals->series.size;
+  PK_AUTO_FREE uint32_t *order =
+      pk_sorted_ids(count, compare_series, &(struct order){&matcher, lengths});
+  PK_AUTO_FREE struct group group = {0};
+  for (size_t i = 0; i < count; i++) {
+    PK_PUSH(group, (struct rank){&all[order[i]]});
+    if (i + 1 < count &&
+        group_key(&matcher, &all[order[i + 1]]) == group_key(&matcher, &all[order[i]]))
+      continue;
+    if (group.size > 1)
+      match_group(&matcher, group);
+    group.size = 0;
+  }
+  add_up(arrivals, trace);
 }
 
 uint32_t pk_roc_find_straggler(const struct pk_roc_arrivals *arrivals) {

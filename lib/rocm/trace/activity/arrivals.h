@@ -1,11 +1,13 @@
 // Which rank comes last to each collective, and how long the others wait for it.
 //
 // A rank's collective kernels of one name and process group form a series, whose i-th is the same
-// operation on every rank. Where ranks were recorded for different periods, kernels are matched by
-// running at the same time instead. Memory: 16 bytes for each collective kernel.
+// collective on every rank. Where ranks were recorded for different periods, kernels are matched by
+// running at the same time instead. Ranks leave a collective together, so the ends of their kernels
+// show how far their clocks are apart. Memory: 16 bytes for each collective kernel.
 #ifndef PROFKIT_LIB_ROCM_TRACE_ACTIVITY_ARRIVALS_H
 #define PROFKIT_LIB_ROCM_TRACE_ACTIVITY_ARRIVALS_H
 
+#include "../runs.h"
 #include "../state.h"
 
 struct pk_roc_arrival_totals {
@@ -26,13 +28,17 @@ struct pk_roc_arrivals {
   struct pk_idmap operations, series_ids;
   PK_VECTOR(struct pk_roc_series) series;
   PK_VECTOR(struct pk_roc_arrival_totals) by_process;
-  uint64_t unmatched; // kernels
+  uint64_t unmatched;         // kernels
+  uint64_t ranks, world_size; // that have collectives, and that the job had; 0 if it does not say
+  uint64_t largest_offset;    // between two clocks, which was allowed for
 };
 
 // For a collective kernel that was read with PK_ROC_EVERYTHING.
 void pk_roc_arrivals_add(struct pk_roc_arrivals *arrivals, const struct pk_roc_event *kernel);
-// After the last of them: fills in the totals, for every process of the trace.
-void pk_roc_arrivals_match(struct pk_roc_arrivals *arrivals, const struct pk_roc_trace *trace);
+// After the last of them: fills in the totals, for every process of the trace. The runs are
+// settled.
+void pk_roc_arrivals_match(struct pk_roc_arrivals *arrivals, const struct pk_roc_trace *trace,
+                           const struct pk_roc_runs *runs);
 void pk_roc_arrivals_cleanup(struct pk_roc_arrivals *arrivals);
 
 // The process that came last to more than half of its collectives, and most often, or PK_NO_ID.

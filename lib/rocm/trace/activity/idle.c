@@ -103,9 +103,10 @@ static void add_overlap(struct pk_roc_idle *idle, struct stretch wait, struct st
   idle->call_totals.data[id] += end - start;
 }
 
-static struct pk_error *add_period(struct pk_roc_idle *idle, struct thread *thread, uint64_t start,
-                                   struct period period) {
-  enum { OPEN_LIMIT = 10000 };
+// Calls of one thread nest. If a great many overlap instead, the further ones go unnamed.
+static void add_period(struct pk_roc_idle *idle, struct thread *thread, uint64_t start,
+                       struct period period) {
+  enum { OPEN_LIMIT = 1000 };
   drop_ended(&thread->waits, start);
   drop_ended(&thread->calls, start);
   struct stretch stretch = {start, period.end, period.subject};
@@ -113,16 +114,13 @@ static struct pk_error *add_period(struct pk_roc_idle *idle, struct thread *thre
     PK_FOR_EACH (call, thread->calls)
       add_overlap(idle, stretch, *call);
     PK_PUSH(thread->waits, stretch);
-  } else if (period.end > thread->calls_until) {
+  } else if (period.end > thread->calls_until && thread->calls.size < OPEN_LIMIT) {
     stretch.start = PK_MAX(start, thread->calls_until);
     thread->calls_until = period.end;
     PK_FOR_EACH (wait, thread->waits)
       add_overlap(idle, *wait, stretch);
     PK_PUSH(thread->calls, stretch);
   }
-  if (thread->calls.size > OPEN_LIMIT)
-    return pk_error_new("more than %d API calls of one thread overlap", OPEN_LIMIT);
-  return NULL;
 }
 
 struct pk_error *pk_roc_idle_find_calls(struct pk_roc_idle *idle, struct pk_roc_trace *trace) {
@@ -141,6 +139,6 @@ struct pk_error *pk_roc_idle_find_calls(struct pk_roc_idle *idle, struct pk_roc_
       return NULL;
     uint32_t lane = period.lane;
     PK_GROW_TO(sweep.threads, lane);
-    PK_TRY(add_period(idle, &sweep.threads.data[lane], start, period));
+    add_period(idle, &sweep.threads.data[lane], start, period);
   }
 }

@@ -1,7 +1,9 @@
 #include "short_names.h"
 
+#include "profkit/rocm/trace/kernel_name.h"
 #include "profkit/support/base/cxx_name.h"
 #include "profkit/support/base/escape.h"
+#include "profkit/support/base/idmap.h"
 #include "profkit/support/base/sort.h"
 
 #include <ctype.h>
@@ -30,7 +32,7 @@ static uint32_t simplify(struct pk_strpool *pool, uint32_t name, size_t width) {
   pk_put_printable(&text, pk_strpool_get(pool, name), "");
   if (text.size > width) {
     PK_AUTO(pk_buffer) bare = {0};
-    pk_put_short_name(&bare, pk_buffer_str(&text), PK_CXX_TEMPLATE_ARGUMENTS);
+    pk_put_short_name(&bare, pk_roc_without_kd(pk_buffer_str(&text)), PK_CXX_TEMPLATE_ARGUMENTS);
     text.size = 0;
     put_without_namespaces(&text, pk_buffer_str(&bare));
   }
@@ -74,7 +76,8 @@ static int compare_texts(uint32_t a, uint32_t b, const void *context) {
   return pk_strpool_compare(order->texts[a], order->texts[b], order->pool);
 }
 
-uint32_t *pk_roc_shorten_names(struct pk_strpool *pool, const struct pk_idmap *names,
+// For each key of `names`, the id of its short text. The caller frees them.
+static uint32_t *shorten_names(struct pk_strpool *pool, const struct pk_idmap *names,
                                size_t width) {
   size_t count = names->keys.size;
   PK_AUTO_FREE uint32_t *simple = PK_NEW(uint32_t, count);
@@ -104,4 +107,21 @@ uint32_t *pk_roc_shorten_names(struct pk_strpool *pool, const struct pk_idmap *n
     results[order[place]] = id;
   }
   return results;
+}
+
+void pk_roc_shorten_column(struct pk_strpool *pool, struct pk_table *rows, size_t count,
+                           size_t column, size_t width) {
+  count = PK_MIN(count, pk_table_size(rows));
+  PK_AUTO(pk_idmap) names = {0};
+  PK_AUTO_FREE uint32_t *ids = PK_NEW(uint32_t, count);
+  for (size_t row = 0; row < count; row++) {
+    const struct pk_cell *cell = &rows->cells.data[row * rows->column_count + column];
+    ids[row] =
+        cell->is_missing ? PK_NO_ID : pk_idmap_intern(&names, pk_strpool_intern(pool, cell->name));
+  }
+  PK_AUTO_FREE uint32_t *short_names = shorten_names(pool, &names, width);
+  for (size_t row = 0; row < count; row++)
+    if (ids[row] != PK_NO_ID)
+      rows->cells.data[row * rows->column_count + column].name =
+          pk_strpool_get(pool, short_names[ids[row]]);
 }
