@@ -16,6 +16,7 @@ NOT_RUN = [
     ("budgets.md", "needs two builds"),
     ("downstream.md", "slow; utils/check-install runs it"),
     ("gpu-counters.md", "needs a GPU"),
+    ("gpu-inputs.md", "needs PyTorch and a GPU"),
     ("instrumentation-profiles.md", "needs cargo-llvm-cov"),
     *[("perf.md", "needs the permission to record")] * 2,
     ("rocm.md", "needs a GPU"),
