@@ -125,6 +125,25 @@ if "clang" in config.available_features:
     runtimes = Path(subprocess.check_output(query, text=True).strip())
     if list(runtimes.parent.glob("*/libclang_rt.xray-fdr*")):
         config.available_features.add("xray-runtime")
+
+
+def has_llvm_tools(release):
+    names = f"llvm-profdata-{release}", f"llvm-cov-{release}"
+    return all(shutil.which(name, path=system_path) for name in names)
+
+
+# Compilers with a runtime for instrumentation profiles, and the tools of their own LLVM release.
+for release in 14, 19, 22:
+    if clang := shutil.which(f"clang-{release}", path=system_path):
+        resources = Path(subprocess.check_output([clang, "-print-resource-dir"], text=True).strip())
+        if has_llvm_tools(release) and list(resources.glob("lib/*/libclang_rt.profile*")):
+            config.available_features.add(f"profile-tools-{release}")
+if rustc := shutil.which("rustc", path=system_path):
+    about = subprocess.run([rustc, "-vV"], capture_output=True, text=True).stdout
+    found = subprocess.run([rustc, "--print=target-libdir"], capture_output=True, text=True).stdout
+    release = about.partition("LLVM version: ")[2].partition(".")[0]
+    if has_llvm_tools(release) and list(Path(found.strip()).glob("libprofiler_builtins*")):
+        config.available_features.add("rustc-profile-tools")
 if os.uname().machine == "x86_64":
     config.available_features.add("x86-64")
 

@@ -27,6 +27,15 @@ static struct pk_error *read_counts(struct pk_import *import, struct pk_profile 
     PK_TRY(pk_iprof_sum_add(&sum, &counts, 1, input->name));
     pk_input_report_loss(input);
   }
+  if (sum.problems)
+    pk_provenance_note(
+        &profile->provenance,
+        "Some counts are left out or capped, since they did not fit those of an earlier input.");
+  // Each kind of instrumentation has counters of its own, so the gate must not compare two.
+  uint64_t flags = sum.profile.flags;
+  struct pk_buffer *recorder = &profile->provenance.recorder;
+  if (flags & (PK_IPROF_IR | PK_IPROF_SINGLE_BYTE) && !memchr(recorder->data, '(', recorder->size))
+    pk_put_format(recorder, " (%s)", flags & PK_IPROF_SINGLE_BYTE ? "bytes" : "IR");
   return pk_iprof_add_to_profile(&sum.profile, profile);
 }
 

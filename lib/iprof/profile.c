@@ -23,7 +23,7 @@ void pk_iprof_table_release(struct pk_iprof_table *table) {
 }
 
 void pk_iprof_clear(struct pk_iprof *profile) {
-  for (size_t i = 0; i < profile->used_modules; i++) {
+  for (size_t i = 0; i < profile->allocated_modules; i++) {
     pk_iprof_table_release(profile->modules.data[i].table);
     profile->modules.data[i].table = NULL;
   }
@@ -33,12 +33,12 @@ void pk_iprof_clear(struct pk_iprof *profile) {
   pk_str_vector_cleanup(&profile->binary_ids);
   pk_arena_cleanup(&profile->id_bytes);
   *profile = (struct pk_iprof){.modules = {profile->modules.data, 0, profile->modules.capacity},
-                               .used_modules = profile->used_modules};
+                               .allocated_modules = profile->allocated_modules};
 }
 
 void pk_iprof_cleanup(struct pk_iprof *profile) {
   pk_iprof_clear(profile);
-  for (size_t i = 0; i < profile->used_modules; i++) {
+  for (size_t i = 0; i < profile->allocated_modules; i++) {
     struct pk_iprof_module *module = &profile->modules.data[i];
     pk_u64_vector_cleanup(&module->counters);
     pk_buffer_cleanup(&module->bitmaps);
@@ -49,15 +49,16 @@ void pk_iprof_cleanup(struct pk_iprof *profile) {
 }
 
 struct pk_iprof_module *pk_iprof_add_module(struct pk_iprof *profile) {
-  if (profile->modules.size == profile->used_modules) {
+  if (profile->modules.size == profile->allocated_modules) {
     PK_PUSH(profile->modules, (struct pk_iprof_module){0});
-    profile->used_modules++;
+    profile->allocated_modules++;
   } else {
     profile->modules.size++;
   }
   struct pk_iprof_module *module = &PK_LAST(profile->modules);
   module->counters.size = module->bitmaps.size = module->sites.size = module->pairs.size = 0;
   module->counter_bound = 0;
+  module->lacks_value_blocks = false;
   return module;
 }
 

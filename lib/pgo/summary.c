@@ -47,6 +47,20 @@ struct pk_summary pk_histogram_summarize(struct pk_histogram *histogram) {
   return summary;
 }
 
+struct pk_error *pk_find_threshold(const struct pk_summary *summary, struct pk_threshold threshold,
+                                   uint64_t *count) {
+  *count = threshold.count;
+  if (threshold.count != UINT64_MAX)
+    return NULL;
+  for (size_t i = 0; i < summary->cutoff_count; i++) {
+    *count = summary->cutoffs[i].min_count;
+    if (summary->cutoffs[i].cutoff >= threshold.cutoff)
+      return NULL;
+  }
+  return pk_error_new("the cutoff %" PRIu64 " is above the largest in the summary",
+                      threshold.cutoff);
+}
+
 void pk_put_summary_totals(struct pk_buffer *out, const struct pk_summary *summary) {
   pk_put_format(out,
                 "Total functions: %" PRIu64 "\nMaximum function count: %" PRIu64

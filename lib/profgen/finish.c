@@ -13,7 +13,7 @@ struct pk_error *pk_trim_cold_functions(struct pk_sprof *profile,
   PK_AUTO(pk_sprof_frames) frames = pk_sprof_rank(profile);
   struct pk_summary summary = pk_sprof_summarize(profile, &frames, options);
   uint64_t threshold;
-  PK_TRY(pk_sprof_find_threshold(&summary, options->cold, &threshold));
+  PK_TRY(pk_find_threshold(&summary, options->cold, &threshold));
   PK_FOR_EACH (frame, profile->by_key)
     if (*frame && (*frame)->count < threshold)
       drop_frame(frame);

@@ -2,8 +2,6 @@
 
 #include "profkit/support/base/sort.h"
 
-#include <inttypes.h>
-
 static void count_body(struct pk_histogram *histogram, const struct pk_sprof_entry *frame) {
   PK_SPROF_FOR_EACH (child, frame) {
     if (pk_sprof_kind(child) == PK_SPROF_BODY) {
@@ -57,20 +55,6 @@ struct pk_summary pk_sprof_get_summary(const struct pk_sprof *profile,
                                               : pk_sprof_summarize(profile, frames, options);
 }
 
-struct pk_error *pk_sprof_find_threshold(const struct pk_summary *summary,
-                                         struct pk_sprof_threshold threshold, uint64_t *count) {
-  *count = threshold.count;
-  if (threshold.count != UINT64_MAX)
-    return NULL;
-  for (size_t i = 0; i < summary->cutoff_count; i++) {
-    *count = summary->cutoffs[i].min_count;
-    if (summary->cutoffs[i].cutoff >= threshold.cutoff)
-      return NULL;
-  }
-  return pk_error_new("the cutoff %" PRIu64 " is above the largest in the summary",
-                      threshold.cutoff);
-}
-
 struct pk_sprof_blocks pk_sprof_measure_blocks(const struct pk_sprof_entry *frame) {
   struct pk_sprof_blocks blocks = {0};
   PK_SPROF_FOR_ALL (entry, frame) {
@@ -99,9 +83,8 @@ uint64_t pk_sprof_estimate_entries(const struct pk_sprof_entry *frame, bool is_c
   return count ? count : frame->count > 0;
 }
 
-static struct pk_error *refuse_threshold(struct pk_sprof_threshold given,
-                                         struct pk_sprof_threshold usual, const char *kind,
-                                         const char *user) {
+static struct pk_error *refuse_threshold(struct pk_threshold given, struct pk_threshold usual,
+                                         const char *kind, const char *user) {
   if (user && given.cutoff != usual.cutoff)
     return pk_error_new("--profile-summary-cutoff-%s only applies to %s", kind, user);
   if (user && given.count != usual.count)

@@ -14,7 +14,7 @@ PAGES = {
     "inputs.md": ("prof-*", "--separate-threads --separate-recs"),
     "instrumentation-profiles.md": (
         "iprof-*",
-        "--sample --debug-info --binary-file --supplement-instr-with-sample",
+        "--sample --debug-info --binary-file --supplement-instr-with-sample --floor",
     ),
     "perf.md": ("prof-*", "--threads --buildid-mmap --itrace --jit"),
     "recording.md": ("prof-*", "--cap-add"),

@@ -42,8 +42,9 @@ for seed in range(12):
 
     cs = ["--showcs"] * bool(flags & iprof.CS)
     compare("show", "--all-functions", *FLAGS[:9], *cs, "base")
-    for view in ["--function=Li1"], [], ["--list-below-cutoff"], ["--covered"]:
-        compare("show", *view, *rng.sample(FLAGS, 5), "base")
+    for view in ["--function=Li1"], [], ["--list-below-cutoff"], ["--covered"], ["--hot-func-list"]:
+        flags_of_view = FLAGS[:-1] if "--hot-func-list" in view else FLAGS
+        compare("show", *view, *rng.sample(flags_of_view, 5), "base")
     # From text, llvm-profdata gives a record without a bitmap that of the one before.
     if not flags & (iprof.CS | iprof.ENTRY_FIRST) and not (is_text and extras == "bitmaps"):
         compare("show", "--text", "--function=Li2", "base")

@@ -3,6 +3,7 @@
 #include "profkit/iprof/merge.h"
 #include "profkit/iprof/read.h"
 #include "profkit/iprof/write.h"
+#include "profkit/support/base/diagnostics.h"
 
 enum format { INDEXED, TEXT, GCC };
 
@@ -10,7 +11,7 @@ struct settings {
   struct pk_merge_input_options inputs;
   struct pk_iprof_merge_options merge;
   struct pk_name_filter_options names;
-  const char *remapping_file, *release;
+  const char *remapping_file, *release, *assumed_release;
   int format;
   bool is_sparse, writes_previous_version;
 };
@@ -30,9 +31,15 @@ static struct pk_error *make_request(const struct settings *settings, bool is_dr
   if (settings->writes_previous_version)
     request->version = PK_IPROF_SINCE_BITMAPS;
   if (settings->release)
-    PK_TRY(pk_iprof_version_of_release(settings->release, &request->version));
-  if (request->version && settings->format == TEXT && !is_drop_in)
-    return pk_error_new("%s does not go with --text, which has no version", request->flag);
+    PK_TRY(pk_error_within(pk_iprof_version_of_release(settings->release, &request->version),
+                           "--for"));
+  if (settings->assumed_release)
+    PK_TRY(pk_error_within(
+        pk_iprof_version_of_release(settings->assumed_release, &request->assumed), "--assume"));
+  request->is_for_coverage = settings->is_sparse;
+  if ((request->version || request->assumed) && settings->format == TEXT && !is_drop_in)
+    return pk_error_new("%s does not go with --text, which has no version",
+                        request->version ? request->flag : "--assume");
   return NULL;
 }
 
@@ -44,9 +51,20 @@ static bool can_hand_on(const struct settings *settings, const struct pk_merge_i
   // A list on standard input has been read to its end, whatever that is.
   PK_FOR_EACH (list, settings->inputs.lists)
     PK_PUSH(paths, strcmp(*list, "-") == 0 ? "" : *list);
-  bool can = !settings->release && pk_iprof_can_hand_on(common, &paths);
+  if (settings->remapping_file && *settings->remapping_file)
+    PK_PUSH(paths, settings->remapping_file);
+  bool can =
+      !settings->release && !settings->assumed_release && pk_iprof_can_hand_on(common, &paths);
   free((void *)paths.data);
   return can;
+}
+
+// Whether text loses something of the sum.
+static bool judge_text(const struct pk_iprof_sum *sum) {
+  if (sum->origin.has_old_mcdc)
+    pk_warn("text does not say that its MC/DC data is that of clang 18; give --for=18 when you "
+            "merge it");
+  return sum->origin.has_old_mcdc || (sum->binary_ids && pk_strpool_size(sum->binary_ids));
 }
 
 static struct pk_error *merge(struct settings *settings, const struct pk_common_options *common,
@@ -71,15 +89,18 @@ static struct pk_error *merge(struct settings *settings, const struct pk_common_
   settings->merge.stops_for_llvm = can_hand_on(settings, &inputs, common);
   struct pk_error *error = pk_iprof_merge(&inputs, &settings->merge, sum);
   *hands_on = settings->merge.stops_for_llvm && pk_iprof_needs_llvm(error);
+  if (*hands_on && inputs.list.size > 1)
+    pk_note("%s; so LLVM's llvm-profdata gets the whole merge", error->message.data);
   if (!*hands_on)
     pk_merge_inputs_report_skipped(&inputs);
   PK_TRY(error);
 
-  // The functions that are about to be dropped also tell of the compiler.
   struct pk_iprof_write_options write = {.threads = common->threads};
-  if (!is_text)
-    PK_TRY(
-        pk_iprof_choose_version(&sum->profile, &sum->origin, request, &write.version, &is_lossy));
+  if (is_text)
+    is_lossy = judge_text(sum) && !common->is_drop_in;
+  else
+    PK_TRY(pk_iprof_choose_version(&sum->origin, sum->profile.flags, &request, &write.version,
+                                   &is_lossy));
   write.orders_as_llvm18 =
       write.version <= PK_IPROF_SINCE_BITMAPS && !settings->writes_previous_version;
   PK_TRY(pk_error_within(pk_merge_inputs_check_replacement(&inputs, is_lossy),
@@ -112,6 +133,8 @@ static struct pk_error *run(int argc, char **argv, bool *hands_on) {
        .chosen = GCC},
       {"for", 0, "LLVM_VERSION", "write for this release (default: the one that made the inputs)",
        .text = &settings.release},
+      {"assume", 0, "LLVM_VERSION", "the release that made the inputs, if they do not tell",
+       .text = &settings.assumed_release},
       {"write-prev-version", 0, NULL, "write version 11, as LLVM 18 does",
        .on = &settings.writes_previous_version},
       {"instr", 0, NULL, "accepted and implied", .on = &ignored},
@@ -130,8 +153,4 @@ static struct pk_error *run(int argc, char **argv, bool *hands_on) {
   return merge(&settings, &common, &sum, hands_on);
 }
 
-int main(int argc, char **argv) {
-  bool hands_on = false;
-  struct pk_error *error = run(argc, argv, &hands_on);
-  return hands_on ? pk_iprof_hand_on(error) : pk_tool_exit_status(error);
-}
+int main(int argc, char **argv) { return pk_iprof_main(run, argc, argv, pk_tool_exit_status); }

@@ -57,8 +57,4 @@ static struct pk_error *run(int argc, char **argv, bool *hands_on) {
   return pk_output_commit(output);
 }
 
-int main(int argc, char **argv) {
-  bool hands_on = false;
-  struct pk_error *error = run(argc, argv, &hands_on);
-  return hands_on ? pk_iprof_hand_on(error) : pk_tool_exit_status(error);
-}
+int main(int argc, char **argv) { return pk_iprof_main(run, argc, argv, pk_tool_exit_status); }

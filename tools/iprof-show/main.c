@@ -29,6 +29,9 @@ static struct pk_error *refuse_idle_options(const struct pk_iprof_show_options *
   if (!selects && (has_details || show->text))
     return pk_error_new("--counts, --ic-targets, --memop-sizes, --show-vtables and --text go with "
                         "--all-functions or --function");
+  const struct pk_threshold usual = PK_DEFAULT_HOT_THRESHOLD;
+  if (!show->hot_functions && (show->hot.cutoff != usual.cutoff || show->hot.count != usual.count))
+    return pk_error_new("a threshold for hot goes with --hot-func-list");
   if (show->summary.cutoff_count && !show->detailed_summary)
     return pk_error_new("--detailed-summary-cutoffs goes with --detailed-summary");
   return NULL;
@@ -52,7 +55,7 @@ static struct pk_error *complete_options(struct pk_iprof_show_options *show, int
 
 static struct pk_error *run(int argc, char **argv, bool *hands_on) {
   static const char *const formats[] = {"text", "json", "yaml", NULL};
-  struct pk_iprof_show_options show = {0};
+  struct pk_iprof_show_options show = {.hot = PK_DEFAULT_HOT_THRESHOLD};
   PK_AUTO_FREE struct pk_arguments cutoffs = {0};
   int format = TEXT;
   bool ignored;
@@ -73,14 +76,16 @@ static struct pk_error *run(int argc, char **argv, bool *hands_on) {
       {"list-below-cutoff", 0, NULL, "list those instead", .on = &show.list_below_cutoff},
       {"covered", 0, NULL, "print only the names of the functions that ran", .on = &show.covered},
       {"topn", 0, "N", "add the N functions with the largest counts", .count = &show.top},
+      {"hot-func-list", 0, NULL, "add the names of the hot functions", .on = &show.hot_functions},
+      PK_HOT_THRESHOLD_OPTIONS(show.hot),
       {"detailed-summary", 0, NULL, "add the distribution of counts", .on = &show.detailed_summary},
       {"detailed-summary-cutoffs", 0, "N,N...", "its shares of all counts, in millionths",
        .list = &cutoffs},
       {"binary-ids", 0, NULL, "add the build ids of the programs", .on = &show.binary_ids},
       {"profile-version", 0, NULL, "add the version of the format", .on = &show.version},
       {"temporal-profile-traces", 0, NULL, "add the orders of first calls", .on = &show.traces},
-      {"show-format", 0, "FORMAT", "json and yaml are refused", .choice = &format,
-       .choices = formats},
+      {"show-format", 0, "FORMAT", "(only text is written)", .choice = &format, .choices = formats},
+      {"json", 0, NULL, "refused: prof-report writes JSON", .choice = &format, .chosen = JSON},
       {"instr", 0, NULL, "accepted and implied", .on = &ignored},
   };
   const struct pk_command command = {
@@ -109,8 +114,4 @@ static struct pk_error *run(int argc, char **argv, bool *hands_on) {
   return pk_output_commit(output);
 }
 
-int main(int argc, char **argv) {
-  bool hands_on = false;
-  struct pk_error *error = run(argc, argv, &hands_on);
-  return hands_on ? pk_iprof_hand_on(error) : pk_tool_exit_status(error);
-}
+int main(int argc, char **argv) { return pk_iprof_main(run, argc, argv, pk_tool_exit_status); }

@@ -4,6 +4,7 @@
 #include "profkit/support/cli/dispatch.h"
 #include "profkit/support/cli/process.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 pk_tool_main iprof_merge_main, iprof_show_main, iprof_overlap_main;
@@ -26,7 +27,7 @@ static const char ignored_by_all[] =
 static const char ignored_without_samples[] =
     "extbinary-write-vtable-type-prof fs-discriminator-pass= generate-merged-base-profiles "
     "profile-isfs profile-summary-cold-count= profile-summary-contextless "
-    "profile-summary-cutoff-cold= profile-summary-cutoff-hot= profile-summary-hot-count=";
+    "profile-summary-cutoff-cold=";
 
 static const struct subcommand {
   const char *name;
@@ -37,10 +38,12 @@ static const struct subcommand {
     {"merge", false, iprof_merge_main,
      "compress-all-sections convert-sample-profile-layout= drop-profile-symbol-list "
      "gen-partial-profile output-size-limit= prof-sym-list= sample-frame-depth-for-cold-context= "
-     "sample-merge-cold-context sample-trim-cold-context split-layout use-md5"},
-    {"show", false, iprof_show_main,
-     "hot-func-list json show-prof-sym-list show-sec-info-only write-prev-version"},
-    {"overlap", false, iprof_overlap_main, "similarity-cutoff= write-prev-version"},
+     "sample-merge-cold-context sample-trim-cold-context split-layout use-md5 "
+     "profile-summary-cutoff-hot= profile-summary-hot-count="},
+    {"show", false, iprof_show_main, "show-prof-sym-list show-sec-info-only write-prev-version"},
+    {"overlap", false, iprof_overlap_main,
+     "similarity-cutoff= write-prev-version profile-summary-cutoff-hot= "
+     "profile-summary-hot-count="},
     {"merge", true, sprof_merge_main,
      "binary-file= debug-info= debuginfod keep-vtable-symbols profiled-binary= sparse "
      "temporal-profile-max-trace-length= temporal-profile-trace-reservoir-size= "
@@ -93,26 +96,36 @@ static void add_word(void *context, int id, const char *word) {
   line->needs_llvm |= measure_flag(flags_for_llvm, flag) > 0;
 }
 
-static int run(const struct subcommand *subcommand, struct pk_arguments *words) {
-  size_t kept = 2;
+static int run(const struct subcommand *subcommand, const struct pk_arguments *words) {
+  PK_AUTO_VECTOR(const char *) kept = {0};
+  PK_APPEND(kept, words->data, 2);
   bool has_flags_left = true;
-  for (size_t at = kept; at < words->size;) {
+  for (size_t at = kept.size; at < words->size;) {
     const char *word = words->data[at];
     has_flags_left &= strcmp(word, "--") != 0;
     const char *flag = has_flags_left ? flag_of(word) : "";
-    size_t ignored = measure_flag(subcommand->ignored, flag) + measure_flag(ignored_by_all, flag);
-    if (!subcommand->is_sample)
-      ignored += measure_flag(ignored_without_samples, flag);
+    const char *lists[] = {subcommand->ignored, ignored_by_all,
+                           subcommand->is_sample ? "" : ignored_without_samples};
+    size_t ignored = 0;
+    for (size_t i = 0; i < PK_COUNT(lists) && !ignored; i++)
+      ignored = measure_flag(lists[i], flag);
     if (!ignored)
-      words->data[kept++] =
-          measure_flag("help-hidden help-list help-list-hidden", flag) ? "--help" : word;
+      PK_PUSH(kept, measure_flag("help-hidden help-list help-list-hidden", flag) ? "--help" : word);
     at += PK_MAX(ignored, 1);
   }
-  return pk_dispatch(subcommand->tool, (int)kept, (char **)words->data);
+  return pk_dispatch(subcommand->tool, (int)kept.size, (char **)kept.data);
+}
+
+static bool names_pipe_of_arguments(char **argv) {
+  struct stat status;
+  for (; *argv; argv++)
+    if (**argv == '@' && stat(*argv + 1, &status) == 0 && !S_ISREG(status.st_mode))
+      return true;
+  return false;
 }
 
 // It returns only on failure.
-static struct pk_error *hand_on(char **argv) {
+static struct pk_error *hand_on(char **argv, struct command_line *line) {
   PK_AUTO(pk_buffer) program = {0};
   if (!pk_find_llvm_profdata(&program)) {
     struct pk_error *error =
@@ -121,6 +134,9 @@ static struct pk_error *hand_on(char **argv) {
                   "--supplement-instr-with-sample";
     return error;
   }
+  PK_PUSH(line->words, NULL);
+  if (names_pipe_of_arguments(argv))
+    argv = (char **)line->words.data;
   argv[0] = program.data;
   execv(program.data, argv);
   return pk_error_from_errno("%s", program.data);
@@ -141,12 +157,12 @@ int main(int argc, char **argv) {
     if (strcmp(first, subcommands[i].name) != 0 || subcommands[i].is_sample != line.is_sample)
       continue;
     int status = run(&subcommands[i], &line.words);
-    return status == PK_IPROF_HAND_ON ? pk_exit_status(hand_on(argv)) : status;
+    return status == PK_IPROF_HAND_ON ? pk_exit_status(hand_on(argv, &line)) : status;
   }
   PK_AUTO(pk_buffer) program = {0};
   const char *last = line.words.size > 1 ? PK_LAST(line.words) : NULL;
   bool asks_about_tool = !last || measure_flag("h help version", flag_of(last));
   if (strcmp(first, "--describe=man") == 0 || (asks_about_tool && !pk_find_llvm_profdata(&program)))
     return pk_exit_status(pk_answer_without_subcommand(last, help));
-  return pk_exit_status(hand_on(argv));
+  return pk_exit_status(hand_on(argv, &line));
 }

@@ -23,7 +23,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/profkit.pc DESTINATION lib/pkgconfig)
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(ProfKitConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT ProfKit NAMESPACE ProfKit:: FILE ProfKitTargets.cmake DESTINATION lib/cmake/ProfKit)
-install(FILES ProfKitConfig.cmake ProfKitFunctions.cmake
+install(FILES MergeProfiles.cmake ProfKitConfig.cmake ProfKitFunctions.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/ProfKitConfigVersion.cmake DESTINATION lib/cmake/ProfKit)
 
 # Has the tool describe itself in a file of share/, and installs that.

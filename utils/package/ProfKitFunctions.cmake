@@ -52,49 +52,32 @@ function(_profkit_add_profile_target prefix output)
   set_property(GLOBAL PROPERTY "PROFKIT_TARGET_OF_${output}" ${target})
 endfunction()
 
-# Sets RESULT to whether a file is an instrumentation profile: by its maker, its start or its name.
-function(_profkit_is_instrumented path result)
-  get_property(is_instrumented GLOBAL PROPERTY "PROFKIT_IS_INSTRUMENTED_${path}")
-  get_property(maker GLOBAL PROPERTY "PROFKIT_TARGET_OF_${path}")
-  if(NOT maker AND EXISTS "${path}")
-    file(READ "${path}" magic LIMIT 8 HEX)
-    file(STRINGS "${path}" lines LIMIT_INPUT 4096)
-    # In text, a line is a flag or only a number, as none of a sample profile is.
-    if(magic MATCHES "^(81[57]2666f72706cff|ff6c70726f66([57]2|69)81)$"
-       OR (magic MATCHES "^(0[9ad]|[2-7].)+$" AND ";${lines};" MATCHES ";(:ir|:csir|:fe|[0-9]+);"))
-      set(is_instrumented TRUE)
-    endif()
-  endif()
-  if(NOT maker AND (path MATCHES "\\.prof(raw|text)(\\.[a-z]+)?$"
-                    OR (NOT EXISTS "${path}" AND path MATCHES "\\.profdata$")))
-    set(is_instrumented TRUE)
-  endif()
-  set(${result} "${is_instrumented}" PARENT_SCOPE)
-endfunction()
-
 # Sets RESULT to the call of iprof-merge that writes the caller's arg_FORMAT for the project's clang.
 function(_profkit_choose_iprof_merge result)
-  set(command ProfKit::iprof-merge)
+  set(flag "")
   if(arg_FORMAT STREQUAL "text")
-    list(APPEND command --text)
-  elseif(DEFINED arg_FORMAT AND NOT arg_FORMAT MATCHES "^(indexed|extbinary|binary)$")
-    message(FATAL_ERROR "profkit_merge_profiles: for instrumentation profiles, FORMAT is indexed or text")
+    set(flag --text)
   elseif(NOT ";${arg_OPTIONS}" MATCHES ";--?(for|text|write-prev-version)")
-    # Apple's clang has numbers of its own, so there the inputs decide.
+    # Apple's clang has numbers of its own, so there the inputs decide. Clang 22 opens every version,
+    # and finds the functions in an older clang's profile only under that one's.
     foreach(language CXX C)
       set(release "${CMAKE_${language}_COMPILER_VERSION}")
-      if(CMAKE_${language}_COMPILER_ID STREQUAL "Clang" AND release VERSION_GREATER_EQUAL 12)
-        set(command ProfKit::iprof-merge --for=${release})
+      if(NOT CMAKE_${language}_COMPILER_ID STREQUAL "Clang" OR release VERSION_LESS 12)
+        continue()
+      elseif(release VERSION_LESS 22)
+        set(flag --for=${release})
+      else()
+        set(flag --assume=${release})
       endif()
     endforeach()
   endif()
-  set(${result} ${command} PARENT_SCOPE)
+  set(${result} "$<TARGET_FILE:ProfKit::iprof-merge>" ${flag} PARENT_SCOPE)
 endfunction()
 
 # The same for sprof-merge.
 function(_profkit_choose_sprof_merge result)
   _profkit_choose_format(profkit_merge_profiles)
-  set(command ProfKit::sprof-merge --${arg_FORMAT})
+  set(command "$<TARGET_FILE:ProfKit::sprof-merge>" --${arg_FORMAT})
   if(arg_FORMAT STREQUAL "gcc")
     _profkit_find_gcc_version(gcc_version)
     # A version among the OPTIONS comes later, and so wins.
@@ -116,7 +99,7 @@ function(profkit_merge_profiles)
   get_filename_component(folder "${output}" DIRECTORY)
   set(inputs "")
   set(flags "")
-  string(COMPARE EQUAL "${arg_FORMAT}" indexed is_instrumented)
+  set(paths "")
   foreach(input weight IN ZIP_LISTS arg_INPUTS arg_WEIGHTS)
     _profkit_find_profile("${input}" path)
     if(NOT weight_count)
@@ -127,26 +110,28 @@ function(profkit_merge_profiles)
       file(GLOB_RECURSE files CONFIGURE_DEPENDS "${path}/*")
       list(REMOVE_ITEM files "${output}")
     endif()
-    foreach(file IN LISTS files)
-      if(NOT is_instrumented)
-        _profkit_is_instrumented("${file}" is_instrumented)
-      endif()
-    endforeach()
+    list(APPEND paths "${path}")
     list(APPEND inputs "${path}" ${files} ${path_target})
     list(APPEND flags "--weighted-input=${weight},${path}")
   endforeach()
-  if(is_instrumented)
-    _profkit_choose_iprof_merge(command)
-  else()
-    _profkit_choose_sprof_merge(command)
+  set(sprof_merge "")
+  set(iprof_merge "")
+  if(NOT arg_FORMAT STREQUAL "indexed")
+    _profkit_choose_sprof_merge(sprof_merge)
+    list(APPEND inputs ProfKit::sprof-merge)
   endif()
-  list(GET command 0 tool)
-  set_property(GLOBAL PROPERTY "PROFKIT_IS_INSTRUMENTED_${output}" ${is_instrumented})
+  if(NOT arg_FORMAT STREQUAL "gcc" AND TARGET ProfKit::iprof-merge)
+    _profkit_choose_iprof_merge(iprof_merge)
+    list(APPEND inputs ProfKit::iprof-merge)
+  endif()
+  set(arguments ${arg_OPTIONS} ${flags} -o "${output}")
   add_custom_command(
     OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND ${command} ${arg_OPTIONS} ${flags} -o "${output}"
-    DEPENDS ${inputs} ${tool}
+    COMMAND "${CMAKE_COMMAND}" "-DSPROF_MERGE=${sprof_merge}" "-DIPROF_MERGE=${iprof_merge}"
+            "-DFILES=${paths}" "-DARGUMENTS=${arguments}"
+            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/MergeProfiles.cmake"
+    DEPENDS ${inputs}
     COMMENT "Merging profiles into ${arg_OUTPUT}"
     VERBATIM)
   _profkit_add_profile_target(profkit_merge "${output}")

@@ -7,8 +7,13 @@
 // A tool's `main` returns this to have the whole call handed to LLVM's llvm-profdata.
 enum { PK_IPROF_HAND_ON = -1 };
 
-// Gives that status in place of the error.
-static inline int pk_iprof_hand_on(struct pk_error *error) {
+// Runs a tool, and gives that status if it sets `hands_on`, or else `exit_status` of its result.
+static inline int pk_iprof_main(struct pk_error *(*run)(int argc, char **argv, bool *hands_on),
+                                int argc, char **argv, int (*exit_status)(struct pk_error *error)) {
+  bool hands_on = false;
+  struct pk_error *error = run(argc, argv, &hands_on);
+  if (!hands_on)
+    return exit_status(error);
   pk_error_free(error);
   return PK_IPROF_HAND_ON;
 }

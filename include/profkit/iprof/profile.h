@@ -91,7 +91,8 @@ struct pk_iprof_module {
   struct pk_buffer bitmaps;
   PK_VECTOR(struct pk_iprof_site) sites; // of each record by kind
   PK_VECTOR(struct pk_iprof_pair) pairs;
-  uint64_t counter_bound; // in a file, no counter is larger
+  bool lacks_value_blocks; // as in continuous mode
+  uint64_t counter_bound;  // in a file, no counter is larger
 };
 
 // The functions of one run, in the order of their first calls.
@@ -108,7 +109,7 @@ struct pk_iprof {
   uint32_t version;
   uint64_t flags;
   PK_VECTOR(struct pk_iprof_module) modules;
-  size_t used_modules; // those from `modules.size` up to here only keep memory for the next file
+  size_t allocated_modules; // those beyond `modules.size` only keep memory for the next file
   struct pk_str_vector binary_ids;
   struct pk_arena id_bytes;
   PK_VECTOR(struct pk_iprof_trace) traces;
@@ -139,6 +140,20 @@ static inline bool pk_iprof_is_pseudo(const struct pk_iprof_module *module,
 // Whether it is from the second, context-sensitive pass of IR instrumentation.
 static inline bool pk_iprof_is_cs(const struct pk_iprof_record *record) {
   return record->hash >> 60 & 1;
+}
+
+// Reports take either the CS records of an IR profile or the others, and all of a front-end one.
+static inline bool pk_iprof_is_in_class(uint64_t flags, const struct pk_iprof_record *record,
+                                        bool wants_cs) {
+  return !(flags & PK_IPROF_IR) || pk_iprof_is_cs(record) == wants_cs;
+}
+
+// How many of the kinds below `end` have sites.
+static inline uint32_t pk_iprof_count_kinds(const struct pk_iprof_record *record, unsigned end) {
+  uint32_t kinds = 0;
+  for (unsigned kind = 0; kind < end; kind++)
+    kinds += record->site_counts[kind] > 0;
+  return kinds;
 }
 
 // The index of the record's first site of a kind, or with PK_IPROF_KINDS the end of its sites.

@@ -10,7 +10,8 @@ struct pk_iprof_show_options {
   bool all_functions, counts, cs_records;
   bool values[PK_IPROF_KINDS];
   uint64_t value_cutoff, top;
-  bool list_below_cutoff, covered, text;
+  bool list_below_cutoff, covered, text, hot_functions;
+  struct pk_threshold hot;
   bool detailed_summary, binary_ids, version, traces;
   struct pk_summary summary; // only its cutoffs, if the usual ones are not wanted
 };

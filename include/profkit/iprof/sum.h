@@ -28,6 +28,7 @@ struct pk_iprof_sum {
 
   struct pk_iprof profile; // with one module, once anything has been added
   struct pk_iprof_origin origin;
+  uint64_t problems; // records that were not added in full
 
   struct pk_idmap records;                    // by a mix of name and hash
   uint64_t count_bound;                       // no counter or value count is larger
@@ -46,8 +47,9 @@ void pk_iprof_sum_cleanup(struct pk_iprof_sum *sum);
 struct pk_error *pk_iprof_sum_read_remapping(struct pk_iprof_sum *sum, const char *path);
 
 // Adds all of a profile, or fails and adds nothing. Records that do not fit are reported under
-// `name`. Afterwards the profile's names last only as long as the sum.
-struct pk_error *pk_iprof_sum_add(struct pk_iprof_sum *sum, const struct pk_iprof *profile,
+// `name`. The profile's tables get a plan, which ties them to this sum, and their names may move
+// into its memory.
+struct pk_error *pk_iprof_sum_add(struct pk_iprof_sum *sum, struct pk_iprof *profile,
                                   uint64_t weight, const char *name);
 
 // The record of the same name and hash, or null.

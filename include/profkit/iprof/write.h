@@ -13,8 +13,8 @@ enum {
   PK_IPROF_SINCE_TRACES = 10,
   PK_IPROF_SINCE_BITMAPS = 11,
   PK_IPROF_SINCE_VTABLES = 12,
-  PK_IPROF_SINCE_NEW_MCDC = 12,
-  PK_IPROF_SINCE_SHORT_HASHES = 13,
+  PK_IPROF_OF_LLVM_19 = 12, // numbers MC/DC bitmaps anew
+  PK_IPROF_OF_LLVM_22 = 13, // clears the top bits of front-end hashes
   PK_IPROF_NEWEST_INDEXED = 13,
 };
 

@@ -3,7 +3,7 @@
 #ifndef PROFKIT_PGO_SUMMARY_H
 #define PROFKIT_PGO_SUMMARY_H
 
-#include "profkit/support/base/buffer.h"
+#include "profkit/support/base/error.h"
 #include "profkit/support/base/idmap.h"
 #include "profkit/support/base/sort.h"
 
@@ -42,6 +42,23 @@ static inline void pk_histogram_add(struct pk_histogram *histogram, uint64_t cou
 
 // Nothing can be added afterwards.
 struct pk_summary pk_histogram_summarize(struct pk_histogram *histogram);
+
+struct pk_threshold {
+  uint64_t cutoff;
+  uint64_t count; // a fixed threshold, or UINT64_MAX to take the one at the cutoff
+};
+
+#define PK_DEFAULT_HOT_THRESHOLD {990000, UINT64_MAX}
+
+#define PK_HOT_THRESHOLD_OPTIONS(hot)                                                              \
+  {"profile-summary-cutoff-hot", 0, "N", "hot counts make up N millionths (default: 990000)",      \
+   .count = &(hot).cutoff},                                                                        \
+  {                                                                                                \
+    "profile-summary-hot-count", 0, "N", "a fixed threshold for hot", .count = &(hot).count        \
+  }
+
+struct pk_error *pk_find_threshold(const struct pk_summary *summary, struct pk_threshold threshold,
+                                   uint64_t *count);
 
 // These two give the text of `llvm-profdata show`.
 void pk_put_summary_totals(struct pk_buffer *out, const struct pk_summary *summary);

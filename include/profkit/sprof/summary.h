@@ -6,25 +6,17 @@
 #include "profkit/sprof/profile.h"
 #include "profkit/support/cli/options.h"
 
-struct pk_sprof_threshold {
-  uint64_t cutoff;
-  uint64_t count; // a fixed threshold, or UINT64_MAX to take the one at the cutoff
-};
-
 struct pk_sprof_summary_options {
-  struct pk_sprof_threshold hot, cold;
+  struct pk_threshold hot, cold;
   bool adds_up_contexts; // a function's contexts count as one frame
 };
 
-#define PK_SPROF_DEFAULT_SUMMARY {{990000, UINT64_MAX}, {999999, UINT64_MAX}, true}
+#define PK_SPROF_DEFAULT_SUMMARY {PK_DEFAULT_HOT_THRESHOLD, {999999, UINT64_MAX}, true}
 
 #define PK_SPROF_SUMMARY_OPTIONS(options)                                                          \
-  {"profile-summary-cutoff-hot", 0, "N", "hot counts make up N millionths (default: 990000)",      \
-   .count = &(options).hot.cutoff},                                                                \
+  PK_HOT_THRESHOLD_OPTIONS((options).hot),                                                         \
       {"profile-summary-cutoff-cold", 0, "N",                                                      \
        "cold counts lie beyond N millionths (default: 999999)", .count = &(options).cold.cutoff},  \
-      {"profile-summary-hot-count", 0, "N", "a fixed threshold for hot",                           \
-       .count = &(options).hot.count},                                                             \
       {"profile-summary-cold-count", 0, "N", "a fixed threshold for cold",                         \
        .count = &(options).cold.count},                                                            \
   {                                                                                                \
@@ -45,9 +37,6 @@ struct pk_summary pk_sprof_summarize(const struct pk_sprof *profile,
 struct pk_summary pk_sprof_get_summary(const struct pk_sprof *profile,
                                        const struct pk_sprof_frames *frames,
                                        const struct pk_sprof_summary_options *options);
-
-struct pk_error *pk_sprof_find_threshold(const struct pk_summary *summary,
-                                         struct pk_sprof_threshold threshold, uint64_t *count);
 
 // The body counts of a frame, at every depth.
 struct pk_sprof_blocks {

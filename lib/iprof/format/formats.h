@@ -6,6 +6,7 @@
 #include "profkit/support/io/reader.h"
 
 #define PK_IPROF_INDEXED_MAGIC UINT64_C(0x8169666f72706cff)
+#define PK_IPROF_CORRUPT_HEADER "invalid instrumentation profile data (file header is corrupt)"
 #define PK_IPROF_MALFORMED "malformed instrumentation profile data: "
 
 static inline uint64_t pk_round_up_to_8(uint64_t size) { return (size + 7) & ~UINT64_C(7); }

@@ -1,9 +1,8 @@
 // A raw profile, as a program's runtime writes it: one module after another, with integers in the
 // target's byte order. P is its pointer size, and a number in brackets the first version with that.
 //
-//   module  header binary_ids[7] records pad counters pad bitmaps[9] pad uniforms[11] pad names
-//   pad8
-//           vtables[10] vtable_names[10] pad8 value_block...
+//   module  header binary_ids[7] records pad counters pad bitmaps[9] pad uniforms[11] pad
+//           names pad8 vtables[10] vtable_names[10] pad8 value_block...
 //   record  u64:md5 u64:hash P:counters P:uniforms[11] P:bitmap[9] P:function P:values
 //           u32:counters u16:call_sites u16:memop_sites u16:vtable_sites[10] u16[10]
 //           u32:bitmap_size[9] pad8

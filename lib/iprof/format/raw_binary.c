@@ -135,34 +135,34 @@ static struct pk_error *decode_records(struct pk_raw_binary *binary, const struc
 }
 
 // Names may far outnumber records, so only those that are wanted are kept.
-struct namer {
+struct wanted_names {
   struct pk_iprof_table *table;
   struct pk_idmap md5s;
   struct pk_str_vector names; // by id in `md5s`
 };
 
-static void namer_cleanup(struct namer *namer) {
-  pk_idmap_cleanup(&namer->md5s);
-  pk_str_vector_cleanup(&namer->names);
+static void wanted_names_cleanup(struct wanted_names *wanted) {
+  pk_idmap_cleanup(&wanted->md5s);
+  pk_str_vector_cleanup(&wanted->names);
 }
 
 static void keep_name(void *context, struct pk_str name) {
-  struct namer *namer = context;
-  uint32_t id = pk_idmap_find(&namer->md5s, pk_llvm_md5(name.data, name.size));
-  if (id != PK_NO_ID && !namer->names.data[id].size && name.size <= INT32_MAX)
-    namer->names.data[id] = pk_arena_copy(&namer->table->names, name);
+  struct wanted_names *wanted = context;
+  uint32_t id = pk_idmap_find(&wanted->md5s, pk_llvm_md5(name.data, name.size));
+  if (id != PK_NO_ID && !wanted->names.data[id].size && name.size <= INT32_MAX)
+    wanted->names.data[id] = pk_arena_copy(&wanted->table->names, name);
 }
 
 static struct pk_error *name_records(const struct pk_raw_binary *binary,
                                      struct pk_iprof_table *table) {
-  PK_AUTO(namer) namer = {table};
+  PK_AUTO(wanted_names) wanted = {table};
   PK_AUTO(pk_id_vector) ids = {0};
   PK_FOR_EACH (record, table->records)
-    PK_PUSH(ids, pk_idmap_intern(&namer.md5s, record->md5));
-  PK_GROW_TO(namer.names, namer.md5s.keys.size);
-  PK_TRY(pk_iprof_decode_names(pk_buffer_str(&binary->names), keep_name, &namer));
+    PK_PUSH(ids, pk_idmap_intern(&wanted.md5s, record->md5));
+  PK_GROW_TO(wanted.names, wanted.md5s.keys.size);
+  PK_TRY(pk_iprof_decode_names(pk_buffer_str(&binary->names), keep_name, &wanted));
   for (size_t i = 0; i < ids.size; i++) {
-    struct pk_str name = namer.names.data[ids.data[i]];
+    struct pk_str name = wanted.names.data[ids.data[i]];
     if (!name.size)
       return pk_error_new(PK_IPROF_MALFORMED "symbol name is empty");
     table->records.data[i].name = name.data;

@@ -97,15 +97,20 @@ static size_t measure(const struct pk_raw_binary *binary) {
   return memory;
 }
 
+struct budget {
+  uint64_t used, allowed;
+};
+
 static void make_room(struct pk_iprof_cache *cache) {
-  uint64_t memory[2] = {0}, allowed[2] = {MEMORY_FOR_NEW, BASE_MEMORY + 4 * cache->largest_file};
+  struct budget for_new = {.allowed = MEMORY_FOR_NEW};
+  struct budget for_repeated = {.allowed = BASE_MEMORY + 4 * cache->largest_file};
   size_t count = cache->binaries.size, first_kept = count;
   struct pk_raw_binary **binaries = cache->binaries.data;
   for (size_t i = count; i--;) {
     struct pk_raw_binary *binary = binaries[i];
-    bool is_repeated = binary->is_repeated;
-    if (memory[is_repeated] <= allowed[is_repeated] && count - first_kept < MAX_BINARIES) {
-      memory[is_repeated] += binary->memory;
+    struct budget *budget = binary->is_repeated ? &for_repeated : &for_new;
+    if (budget->used <= budget->allowed && count - first_kept < MAX_BINARIES) {
+      budget->used += binary->memory;
       binaries[--first_kept] = binary;
     } else {
       release(binary);

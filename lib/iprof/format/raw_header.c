@@ -108,8 +108,7 @@ static struct pk_error *check_fields(const struct pk_input *input, const uint64_
                         input->name,
                         shape->flags & PK_IPROF_CORRELATED ? "--debug-info" : "--binary-file");
   if (fields[ID_BYTES] % 8 && shape->version > 7)
-    return pk_error_new("%s: invalid instrumentation profile data (file header is corrupt)",
-                        input->name);
+    return pk_error_new("%s: " PK_IPROF_CORRUPT_HEADER, input->name);
   return NULL;
 }
 

@@ -39,8 +39,8 @@ static bool may_be_text(struct pk_str head) {
   return true;
 }
 
-struct pk_error *pk_iprof_read(struct pk_input *input, struct pk_iprof_cache *cache,
-                               struct pk_iprof *profile) {
+static struct pk_error *read_any(struct pk_input *input, struct pk_iprof_cache *cache,
+                                 struct pk_iprof *profile) {
   pk_iprof_clear(profile);
   PK_TRY(pk_input_decode_if_marked(input));
   struct pk_str head = pk_buffer_str(&input->head);
@@ -63,6 +63,11 @@ struct pk_error *pk_iprof_read(struct pk_input *input, struct pk_iprof_cache *ca
     pk_error_free(error);
   }
   return pk_input_unrecognized(input, "unrecognized instrumentation profile encoding format");
+}
+
+struct pk_error *pk_iprof_read(struct pk_input *input, struct pk_iprof_cache *cache,
+                               struct pk_iprof *profile) {
+  return pk_input_blame_change(input, read_any(input, cache, profile));
 }
 
 struct pk_error *pk_iprof_load(const char *path, bool recover, struct pk_iprof *profile) {

@@ -56,8 +56,7 @@ static struct pk_error *turn_to(struct file *file, uint64_t offset, const char *
 }
 
 static struct pk_error *corrupt_header(const struct file *file) {
-  return pk_error_new("%s: invalid instrumentation profile data (file header is corrupt)",
-                      file->input->name);
+  return pk_error_new("%s: " PK_IPROF_CORRUPT_HEADER, file->input->name);
 }
 
 // Every report makes its own summary, so the stored ones are skipped.

@@ -117,6 +117,20 @@ static struct pk_error *refuse_block(void) {
   return pk_error_new(PK_IPROF_MALFORMED "a value profile is zeroed, or does not fit its function");
 }
 
+// A reset of the counters leaves values with a count of 0, and a size may be 0, but only once.
+static bool has_zeroed_sizes(const struct pk_iprof_module *module, size_t first_site,
+                             size_t count) {
+  for (size_t site = first_site; site < first_site + count; site++) {
+    struct pk_iprof_pairs pairs = pk_iprof_site_pairs(module, (uint32_t)site);
+    size_t zeroed = 0;
+    PK_FOR_EACH (pair, pairs)
+      zeroed += !pair->value && !pair->count;
+    if (zeroed > 1)
+      return true;
+  }
+  return false;
+}
+
 static struct pk_error *decode_block(struct file *file, const struct resolver *resolver,
                                      struct pk_str block, struct pk_raw_block_shape shape) {
   struct pk_iprof_module *module = file->module;
@@ -126,13 +140,16 @@ static struct pk_error *decode_block(struct file *file, const struct resolver *r
   for (size_t kind = 0; kind < PK_IPROF_KINDS; kind++)
     if (site_counts[kind] != shape.site_counts[kind])
       return refuse_block();
+  if (has_zeroed_sizes(module, site + site_counts[PK_IPROF_CALL_TARGETS],
+                       site_counts[PK_IPROF_MEMOP_SIZES]))
+    return refuse_block();
   for (size_t kind = 0; pair < module->pairs.size; kind++) {
     site += site_counts[kind];
     size_t end =
         site < module->sites.size ? module->sites.data[site].first_pair : module->pairs.size;
     for (; pair < end; pair++) {
       struct pk_iprof_pair *entry = &module->pairs.data[pair];
-      if (!entry->value && !entry->count)
+      if (kind != PK_IPROF_MEMOP_SIZES && !entry->value && !entry->count)
         return refuse_block();
       if (kind == PK_IPROF_CALL_TARGETS)
         entry->value = find_function(resolver, entry->value);
@@ -178,8 +195,10 @@ static struct pk_error *read_values(struct file *file, const struct pk_raw_loan 
   struct pk_word_layout next_word;
   PK_TRY(pk_reader_need(reader, 8));
   bool is_cut = false;
-  if (pk_reader_remaining(reader) &&
-      !pk_iprof_is_raw(pk_str_between(reader->at, reader->end), &next_word))
+  file->module->lacks_value_blocks =
+      !pk_reader_remaining(reader) ||
+      pk_iprof_is_raw(pk_str_between(reader->at, reader->end), &next_word);
+  if (!file->module->lacks_value_blocks)
     PK_TRY(read_blocks(file, loan, &is_cut));
   PK_GROW_TO(file->module->sites, site_count - 1);
   if (!is_cut)

@@ -190,10 +190,9 @@ static struct pk_error *read_header(struct parser *parser) {
   while (parser->line.data && parser->line.data[0] == ':' && !parser->is_name) {
     const struct flag_line *flag = find_flag(parser->line);
     if (!flag)
-      return pk_input_on_line(parser->input, parser->offset,
-                              pk_error_new("invalid instrumentation profile data (file header is "
-                                           "corrupt): '%.*s' is no flag",
-                                           PK_EXCERPT(parser->line)));
+      return pk_input_on_line(
+          parser->input, parser->offset,
+          pk_error_new(PK_IPROF_CORRUPT_HEADER ": '%.*s' is no flag", PK_EXCERPT(parser->line)));
     parser->profile->flags = (parser->profile->flags | flag->set) & ~flag->cleared;
     if (flag->set == PK_IPROF_TEMPORAL)
       PK_TRY(read_traces(parser));

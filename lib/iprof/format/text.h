@@ -14,6 +14,12 @@
 // LLVM's text has no word for this flag, and its reader refuses unknown ones, so it is a comment.
 #define PK_IPROF_ENTRY_ONLY_COMMENT "# Instrument function entries only"
 
+static inline void pk_put_number_line(struct pk_buffer *out, const char *before, uint64_t number) {
+  pk_put(out, before);
+  pk_put_u64(out, number);
+  pk_put_char(out, '\n');
+}
+
 // Whether the text has a header or a first record's first lines, sound or not.
 bool pk_iprof_starts_as_text(struct pk_str head);
 

@@ -44,9 +44,7 @@ static uint64_t measure_record(const struct writer *writer, const struct pk_ipro
 
 static void put_values(const struct writer *writer, const struct pk_iprof_record *record,
                        struct pk_buffer *out) {
-  uint32_t kinds = 0;
-  for (unsigned kind = 0; kind < writer->kinds; kind++)
-    kinds += record->site_counts[kind] > 0;
+  uint32_t kinds = pk_iprof_count_kinds(record, writer->kinds);
   pk_put_le64(out, pk_pair(kinds, (uint32_t)measure_values(writer, record)));
   for (unsigned kind = 0; kind < writer->kinds; kind++) {
     uint32_t first = pk_iprof_first_site(record, kind), count = record->site_counts[kind];

@@ -2,19 +2,13 @@
 
 #include "profkit/iprof/write.h"
 
-static void put_number_line(struct pk_buffer *out, const char *before, uint64_t number) {
-  pk_put(out, before);
-  pk_put_u64(out, number);
-  pk_put_char(out, '\n');
-}
-
 static void put_traces(struct pk_buffer *out, const struct pk_iprof *profile,
                        const struct pk_iprof_symbols *symbols) {
-  put_number_line(out, ":temporal_prof_traces\n# Num Temporal Profile Traces:\n",
-                  profile->traces.size);
-  put_number_line(out, "# Temporal Profile Trace Stream Size:\n", profile->trace_stream_size);
+  pk_put_number_line(out, ":temporal_prof_traces\n# Num Temporal Profile Traces:\n",
+                     profile->traces.size);
+  pk_put_number_line(out, "# Temporal Profile Trace Stream Size:\n", profile->trace_stream_size);
   PK_FOR_EACH (trace, profile->traces) {
-    put_number_line(out, "# Weight:\n", trace->weight);
+    pk_put_number_line(out, "# Weight:\n", trace->weight);
     PK_FOR_EACH (md5, trace->md5s) {
       pk_put_str(out, pk_iprof_symbols_find(symbols, *md5));
       pk_put_char(out, ',');
@@ -49,7 +43,7 @@ void pk_iprof_put_text_header(struct pk_buffer *out, const struct pk_iprof *prof
 
 static void put_site(struct pk_buffer *out, struct pk_iprof_pairs pairs, unsigned kind,
                      const struct pk_iprof_symbols *symbols) {
-  put_number_line(out, "", pairs.size);
+  pk_put_number_line(out, "", pairs.size);
   PK_FOR_EACH (pair, pairs) {
     if (kind == PK_IPROF_MEMOP_SIZES) {
       pk_put_u64(out, pair->value);
@@ -57,7 +51,7 @@ static void put_site(struct pk_buffer *out, struct pk_iprof_pairs pairs, unsigne
       struct pk_str name = pk_iprof_symbols_find(symbols, pair->value);
       pk_put_str(out, name.size ? name : PK_STR(PK_IPROF_UNKNOWN_NAME));
     }
-    put_number_line(out, ":", pair->count);
+    pk_put_number_line(out, ":", pair->count);
   }
 }
 
@@ -67,17 +61,15 @@ static void put_values(struct pk_buffer *out, const struct pk_iprof_module *modu
   static const char *const comments[] = {"# ValueKind = IPVK_IndirectCallTarget:\n",
                                          "# ValueKind = IPVK_MemOPSize:\n",
                                          "# ValueKind = IPVK_VTableTarget:\n"};
-  unsigned kinds = 0;
-  for (unsigned kind = 0; kind < PK_IPROF_KINDS; kind++)
-    kinds += record->site_counts[kind] > 0;
+  uint32_t kinds = pk_iprof_count_kinds(record, PK_IPROF_KINDS);
   if (kinds)
-    put_number_line(out, "# Num Value Kinds:\n", kinds);
+    pk_put_number_line(out, "# Num Value Kinds:\n", kinds);
   for (unsigned kind = 0; kind < PK_IPROF_KINDS; kind++) {
     uint32_t first = pk_iprof_first_site(record, kind), count = record->site_counts[kind];
     if (!count)
       continue;
-    put_number_line(out, comments[kind], kind);
-    put_number_line(out, "# NumValueSites:\n", count);
+    pk_put_number_line(out, comments[kind], kind);
+    pk_put_number_line(out, "# NumValueSites:\n", count);
     for (uint32_t site = first; site < first + count; site++)
       put_site(out, pk_iprof_site_pairs(module, site), kind, symbols);
   }
@@ -88,13 +80,13 @@ void pk_iprof_put_text_record(struct pk_buffer *out, const struct pk_iprof_modul
                               const struct pk_iprof_symbols *symbols) {
   const uint64_t *counters = pk_iprof_counters(module, record);
   pk_put_str(out, pk_iprof_name(record));
-  put_number_line(out, "\n" PK_IPROF_HASH_COMMENT "\n", record->hash);
-  put_number_line(out, "# Num Counters:\n", record->counter_count);
+  pk_put_number_line(out, "\n" PK_IPROF_HASH_COMMENT "\n", record->hash);
+  pk_put_number_line(out, "# Num Counters:\n", record->counter_count);
   pk_put(out, "# Counter Values:\n");
   for (uint32_t i = 0; i < record->counter_count; i++)
-    put_number_line(out, "", counters[i]);
+    pk_put_number_line(out, "", counters[i]);
   if (record->bitmap_size) {
-    put_number_line(out, "# Num Bitmap Bytes:\n$", record->bitmap_size);
+    pk_put_number_line(out, "# Num Bitmap Bytes:\n$", record->bitmap_size);
     pk_put(out, "# Bitmap Byte Values:\n");
     for (uint32_t i = 0; i < record->bitmap_size; i++)
       pk_put_format(out, "0x%x\n", (uint8_t)module->bitmaps.data[record->first_bitmap_byte + i]);

@@ -15,6 +15,8 @@ struct merger {
   PK_VECTOR(struct pk_error *) errors; // of the inputs that are left out
   size_t empty_files;
   const char *first_empty_file;
+  const char *without_value_blocks; // the first such raw input
+  bool has_value_blocks;
   struct pk_progress progress;
 };
 
@@ -48,8 +50,7 @@ static struct pk_error *read_input(void *context, struct pk_job *pipeline_job) {
   if (!job->error)
     job->error = pk_input_decode_if_marked(job->input);
   if (!job->error && job->input->size)
-    job->error =
-        pk_input_blame_change(job->input, pk_iprof_read(job->input, merger->cache, &job->profile));
+    job->error = pk_iprof_read(job->input, merger->cache, &job->profile);
   return NULL;
 }
 
@@ -59,6 +60,16 @@ static bool is_other_kind(const struct pk_merge_input *input, const struct job *
   bool is_unknown = error ? error->unrecognized.size > 0 : !head.size;
   return is_unknown && input->is_from_folder &&
          !pk_has_any_extension(input->path, "profraw profdata proftext");
+}
+
+static void note_value_blocks(struct merger *merger, const struct pk_iprof *profile,
+                              const char *path) {
+  PK_FOR_EACH (module, profile->modules) {
+    if (module->lacks_value_blocks && !merger->without_value_blocks)
+      merger->without_value_blocks = path;
+    merger->has_value_blocks |=
+        profile->format == PK_IPROF_RAW && module->sites.size && !module->lacks_value_blocks;
+  }
 }
 
 static struct pk_error *add_input(void *context, struct pk_job *pipeline_job) {
@@ -80,6 +91,8 @@ static struct pk_error *add_input(void *context, struct pk_job *pipeline_job) {
     error = pk_iprof_sum_add(merger->sum, &job->profile, input->weight, job->input->name);
   else if (!error && !merger->empty_files++)
     merger->first_empty_file = input->path;
+  if (!error && job->input->size)
+    note_value_blocks(merger, &job->profile, input->path);
   input->is_incomplete = error || job->input->loss;
   if (error)
     PK_PUSH(merger->errors, error);
@@ -92,13 +105,20 @@ static struct pk_error *judge(struct merger *merger) {
   int mode = merger->options->failure_mode;
   size_t bad = merger->errors.size;
   size_t total = merger->inputs->list.size - merger->inputs->skipped[PK_SKIP_OTHER_KIND].count;
-  bool fails = mode != PK_NEVER_FAIL && (bad == total || (bad && mode == PK_FAIL_ON_ANY));
+  size_t usable = total - bad - merger->empty_files;
+  bool fails = mode != PK_NEVER_FAIL && (!total || (bad && (!usable || mode == PK_FAIL_ON_ANY)));
   PK_FOR_EACH (error, merger->errors)
     pk_warn("%s%s", (*error)->message.data, fails ? "" : "; this input is left out");
   // A process that is killed leaves an empty file, so llvm-profdata passes over those.
   if (merger->empty_files && !merger->options->is_drop_in)
     pk_note("left out %zu empty file%s, such as %s", merger->empty_files,
             pk_plural(merger->empty_files), merger->first_empty_file);
+  if (!usable && !fails && !merger->options->is_drop_in)
+    pk_warn("no input could be used, so the result is empty");
+  if (merger->without_value_blocks && merger->has_value_blocks)
+    pk_warn("%s ends where other inputs have value profiles; unless it is from continuous mode, it "
+            "was cut short",
+            merger->without_value_blocks);
   if (!fails)
     return NULL;
   struct pk_error *error = pk_error_new("no profile can be merged");
@@ -107,7 +127,7 @@ static struct pk_error *judge(struct merger *merger) {
   const struct pk_error *first = merger->errors.data[0];
   error->hint = first->hint;
   pk_put_str(&error->unrecognized, pk_buffer_str(&first->unrecognized));
-  if (!first->hint && !first->unrecognized.size && bad < total)
+  if (!first->hint && !first->unrecognized.size && usable)
     error->hint = "--failure-mode=all merges the other inputs";
   return error;
 }

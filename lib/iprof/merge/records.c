@@ -25,6 +25,7 @@ static void report(const struct adder *adder, uint32_t id, enum problem problem)
       "function bitmap size change detected (bitmap size mismatch)", "counter overflow"};
   pk_notify("%s: %s: %s", adder->name, adder->into->table->records.data[id].name,
             messages[problem]);
+  adder->sum->problems++;
   if (problem <= SITE_MISMATCH && !adder->sum->has_advised[problem]) {
     pk_notify("Make sure that all profile data to be merged is generated from the same binary.");
     adder->sum->has_advised[problem] = true;

@@ -66,7 +66,7 @@ static struct pk_error *admit(struct pk_iprof_sum *sum, const struct pk_iprof *p
   return NULL;
 }
 
-struct pk_error *pk_iprof_sum_add(struct pk_iprof_sum *sum, const struct pk_iprof *profile,
+struct pk_error *pk_iprof_sum_add(struct pk_iprof_sum *sum, struct pk_iprof *profile,
                                   uint64_t weight, const char *name) {
   start(sum);
   PK_TRY(pk_error_within(admit(sum, profile), "%s", name));

@@ -49,7 +49,7 @@ struct pk_error *pk_iprof_add_to_profile(const struct pk_iprof *counts,
     bool uses_cs = has_only_cs_records(module);
     PK_FOR_EACH (record, module->table->records) {
       if (pk_iprof_is_pseudo(module, record) ||
-          (counts->flags & PK_IPROF_IR && pk_iprof_is_cs(record) != uses_cs))
+          !pk_iprof_is_in_class(counts->flags, record, uses_cs))
         continue;
       struct pk_function_key key = split_name(pk_iprof_name(record));
       uint32_t function = pk_functions_add(profile->functions, &key);

@@ -40,12 +40,6 @@ static void comparison_cleanup(struct comparison *comparison) {
   free(comparison->pairs[1].data);
 }
 
-static bool counts(const struct comparison *comparison, const struct pk_iprof *profile,
-                   const struct pk_iprof_record *record) {
-  return !(profile->flags & PK_IPROF_IR) ||
-         pk_iprof_is_cs(record) == comparison->options->cs_records;
-}
-
 static void add_sums(struct figures *sums, struct function function) {
   sums->of[EDGES] += (double)pk_iprof_measure(function.module, function.record).sum;
   for (unsigned kind = 0; kind < PK_IPROF_KINDS; kind++) {
@@ -64,7 +58,7 @@ static struct figures add_up(const struct comparison *comparison, const struct p
   struct figures sums = {0};
   PK_FOR_EACH (module, profile->modules)
     PK_FOR_EACH (record, module->table->records)
-      if (counts(comparison, profile, record))
+      if (pk_iprof_is_in_class(profile->flags, record, comparison->options->cs_records))
         add_sums(&sums, (struct function){module, record});
   return sums;
 }
@@ -203,7 +197,7 @@ struct pk_error *pk_iprof_write_overlap(struct pk_iprof profiles[2], const char 
 
   PK_FOR_EACH (module, profiles[1].modules) {
     PK_FOR_EACH (record, module->table->records) {
-      if (counts(&comparison, &profiles[1], record))
+      if (pk_iprof_is_in_class(profiles[1].flags, record, options->cs_records))
         compare_function(&comparison, (struct function){module, record}, &output->pending);
       PK_TRY(pk_output_drain(output));
     }

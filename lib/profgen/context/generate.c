@@ -50,10 +50,10 @@ static struct pk_error *preinline(struct pk_context_tree *tree, const struct sam
                                   const struct pk_summary *summary,
                                   const struct pk_context_options *options) {
   // The least count among the hottest tenth varies less between recordings than the largest does.
-  const struct pk_sprof_threshold hottest = {PK_CUTOFF_SCALE / 10, UINT64_MAX};
+  const struct pk_threshold hottest = {PK_CUTOFF_SCALE / 10, UINT64_MAX};
   struct pk_hotness_scale scale;
-  PK_TRY(pk_sprof_find_threshold(summary, options->summary->cold, &scale.cold));
-  PK_TRY(pk_sprof_find_threshold(summary, hottest, &scale.hottest));
+  PK_TRY(pk_find_threshold(summary, options->summary->cold, &scale.cold));
+  PK_TRY(pk_find_threshold(summary, hottest, &scale.hottest));
   PK_AUTO(pk_code_sizes) sizes = {.chains = pk_context_tree_start(tree->names)};
   if (options->preinliner.measures_code)
     measure_code(sampled, &sizes);
@@ -74,7 +74,7 @@ static struct pk_error *finish(struct pk_context_tree *tree, const struct sample
   struct pk_summary summary = summarize(tree, options->summary);
   // Here, a context is cold unless it is hot.
   struct pk_sprof_summary_options thresholds = *options->summary;
-  PK_TRY(pk_sprof_find_threshold(&summary, thresholds.hot, &thresholds.cold.count));
+  PK_TRY(pk_find_threshold(&summary, thresholds.hot, &thresholds.cold.count));
   struct pk_sprof_transforms transforms = {
       .merge_cold_contexts =
           options->merges_cold ? strcmp(options->merges_cold, "true") == 0 : !preinlines,

@@ -280,7 +280,7 @@ static struct pk_error *measure_side(struct comparison *comparison, size_t side,
   PK_FOR_EACH (frame, *frames)
     comparison->samples.total[side] += pk_sprof_measure_blocks(*frame).sum;
   struct pk_summary summary = pk_sprof_get_summary(&comparison->profiles[side], frames, options);
-  return pk_sprof_find_threshold(&summary, options->hot, &comparison->hot_thresholds[side]);
+  return pk_find_threshold(&summary, options->hot, &comparison->hot_thresholds[side]);
 }
 
 struct pk_error *pk_sprof_write_overlap(const struct pk_sprof profiles[2],

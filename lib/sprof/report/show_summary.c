@@ -40,7 +40,7 @@ static uint64_t estimate_entries(const struct pk_sprof_view *view,
 struct pk_error *pk_sprof_show_hot_functions(const struct pk_sprof_view *view, uint64_t top) {
   struct pk_summary summary = pk_sprof_get_summary(view->profile, &view->frames, view->summary);
   uint64_t threshold;
-  PK_TRY(pk_sprof_find_threshold(&summary, view->summary->hot, &threshold));
+  PK_TRY(pk_find_threshold(&summary, view->summary->hot, &threshold));
   PK_AUTO(pk_sprof_frames) hot = {0};
   PK_FOR_EACH (frame, view->frames)
     if (pk_sprof_measure_blocks(*frame).max >= threshold)

@@ -10,7 +10,7 @@ static struct pk_error *reduce_cold_contexts(struct pk_sprof *profile,
   PK_AUTO(pk_sprof_frames) frames = pk_sprof_rank(profile);
   struct pk_summary summary = pk_sprof_summarize(profile, &frames, transforms->summary);
   uint64_t threshold;
-  PK_TRY(pk_sprof_find_threshold(&summary, transforms->summary->cold, &threshold));
+  PK_TRY(pk_find_threshold(&summary, transforms->summary->cold, &threshold));
 
   PK_AUTO(pk_sprof_batch) cold = {profile->names, profile->traits};
   PK_FOR_EACH (frame, frames) {

@@ -1,7 +1,6 @@
-# Real programs get the same coverage and the same optimised object from iprof-merge as from their
-# own release's llvm-profdata. This takes clang 22, and 14, 19 and rustc where they are installed.
-# REQUIRES: clang, ref-profdata
-# RUN: rm -rf %t && mkdir %t && cd %t && %python %s %S/Inputs
+"""Usage: python -m instrumented_programs INPUTS clang-N|rustc. Checks that a real program gets
+the same coverage and the same optimised object from iprof-merge as from its own llvm-profdata."""
+
 import os
 import re
 import shutil
@@ -59,20 +58,7 @@ def check_rustc(release):
     check_object(release, [*build, "-O", "-Ccodegen-units=1"], "-Cprofile-generate", use)
 
 
-def has_tools(release):
-    return all(shutil.which(f"llvm-{name}-{release}") for name in ("profdata", "cov"))
-
-
-check_clang(22)
-print("clang 22")
-for release in 14, 19:
-    has_runtime = list(Path(f"/usr/lib/llvm-{release}").glob("lib/clang/*/lib/*/*rt.profile*"))
-    if has_runtime and has_tools(release) and shutil.which(f"clang-{release}"):
-        check_clang(release)
-        print("clang", release)
-if shutil.which("rustc") and not (about := attempt("rustc", "-vV")).returncode:
-    release = int(re.search(rb"LLVM version: (\d+)", about.stdout)[1])
-    libraries = Path(run("rustc", "--print=target-libdir").decode().strip())
-    if has_tools(release) and list(libraries.glob("libprofiler_builtins*")):
-        check_rustc(release)
-        print("rustc")
+if sys.argv[2] != "rustc":
+    check_clang(int(sys.argv[2].removeprefix("clang-")))
+else:
+    check_rustc(int(re.search(rb"LLVM version: (\d+)", run("rustc", "-vV"))[1]))
