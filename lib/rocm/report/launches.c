@@ -1,5 +1,5 @@
 // Per kernel name, the time from the end of the launching call to the kernel's start.
-#include "../trace/join.h"
+#include "../trace/launch/join.h"
 #include "report.h"
 
 #include "profkit/model/latencies.h"

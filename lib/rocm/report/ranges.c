@@ -1,5 +1,5 @@
 // GPU time per roctx range.
-#include "../trace/attribution.h"
+#include "../trace/launch/attribution.h"
 #include "report.h"
 
 #include "profkit/support/base/diagnostics.h"

@@ -1,6 +1,6 @@
 // Kernels by their grid and workgroup, or by the input shapes of the operator that launched them,
 // with the registers and memory that they were compiled for.
-#include "../trace/attribution.h"
+#include "../trace/launch/attribution.h"
 #include "listings.h"
 #include "short_names.h"
 

@@ -1,8 +1,8 @@
 // Kernels as a profile: each lies below its ranges and its call, on the thread that launched it.
 #include "profkit/rocm/trace/models.h"
 
-#include "attribution.h"
 #include "functions.h"
+#include "launch/attribution.h"
 #include "profkit/support/base/diagnostics.h"
 
 // Ranges that overlap without nesting, such as a server's requests, give nearly every kernel a

@@ -4,10 +4,10 @@
 #define PROFKIT_LIB_ROCM_TRACE_SELECTION_H
 
 #include "../recordings/topology.h"
+#include "launch/range_filter.h"
+#include "launch/warm_up.h"
 #include "profkit/support/base/pattern.h"
-#include "range_filter.h"
 #include "scoped_id.h"
-#include "warm_up.h"
 
 struct pk_roc_window {
   uint64_t from, to;

@@ -5,9 +5,9 @@
 #include "../recordings/recordings.h"
 #include "categories.h"
 #include "event_cache.h"
+#include "launch/steps.h"
 #include "profkit/support/base/remap.h"
 #include "selection.h"
-#include "steps.h"
 
 struct pk_roc_trace {
   struct pk_strpool *names;

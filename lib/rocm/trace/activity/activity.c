@@ -1,6 +1,6 @@
 #include "activity.h"
 
-#include "../join.h"
+#include "../launch/join.h"
 
 // Sorted by its start. Where launches are not needed, it is stored without them.
 struct interval {

@@ -2,7 +2,7 @@
 #ifndef PROFKIT_LIB_ROCM_TRACE_ACTIVITY_CLOCK_OFFSET_H
 #define PROFKIT_LIB_ROCM_TRACE_ACTIVITY_CLOCK_OFFSET_H
 
-#include "../range_rule.h"
+#include "../launch/range_rule.h"
 
 // Both have as many kernels, sorted by start. The offset is 0 unless the kernels show one clearly.
 // Returns false if they are too few to show that there is none.

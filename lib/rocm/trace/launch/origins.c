@@ -1,7 +1,7 @@
 #include "origins.h"
 
+#include "../scoped_id.h"
 #include "profkit/support/base/diagnostics.h"
-#include "scoped_id.h"
 
 void pk_roc_origins_cleanup(struct pk_roc_origins *origins) {
   free(origins->markers.data);

@@ -1,7 +1,7 @@
 // --skip-steps: drops what each process did until the end of its first steps, and the work that it
 // launched by then, whenever that ran. Memory: two bits for each API call.
-#ifndef PROFKIT_LIB_ROCM_TRACE_WARM_UP_H
-#define PROFKIT_LIB_ROCM_TRACE_WARM_UP_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_LAUNCH_WARM_UP_H
+#define PROFKIT_LIB_ROCM_TRACE_LAUNCH_WARM_UP_H
 
 #include "launch_marks.h"
 #include "origins.h"

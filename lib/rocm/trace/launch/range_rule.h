@@ -9,10 +9,10 @@
 // PyTorch's own traces that thread has ranges too, and range_rule.c says how it is known there.
 //
 // Memory: 16 bytes for each outermost range, and twice that again where several threads have some.
-#ifndef PROFKIT_LIB_ROCM_TRACE_RANGE_RULE_H
-#define PROFKIT_LIB_ROCM_TRACE_RANGE_RULE_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_LAUNCH_RANGE_RULE_H
+#define PROFKIT_LIB_ROCM_TRACE_LAUNCH_RANGE_RULE_H
 
-#include "lanes.h"
+#include "../lanes.h"
 #include "profkit/rocm/trace/trace.h"
 #include "profkit/support/base/sort.h"
 #include "profkit/support/base/vectors.h"

@@ -1,4 +1,4 @@
-#include "state.h"
+#include "../state.h"
 
 #include "profkit/support/base/diagnostics.h"
 

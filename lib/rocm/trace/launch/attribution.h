@@ -1,7 +1,7 @@
 // Gives each kernel with the roctx ranges that it belongs to, by the rule of range_rule.h.
 // Memory: two sorters, the open ranges, and what range_rule.h and origins.h keep.
-#ifndef PROFKIT_LIB_ROCM_TRACE_ATTRIBUTION_H
-#define PROFKIT_LIB_ROCM_TRACE_ATTRIBUTION_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_LAUNCH_ATTRIBUTION_H
+#define PROFKIT_LIB_ROCM_TRACE_LAUNCH_ATTRIBUTION_H
 
 #include "join.h"
 

@@ -6,8 +6,8 @@
 // and its own start.
 //
 // Memory: 40 bytes for each marker that has an id.
-#ifndef PROFKIT_LIB_ROCM_TRACE_ORIGINS_H
-#define PROFKIT_LIB_ROCM_TRACE_ORIGINS_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_LAUNCH_ORIGINS_H
+#define PROFKIT_LIB_ROCM_TRACE_LAUNCH_ORIGINS_H
 
 #include "profkit/rocm/trace/trace.h"
 #include "range_rule.h"

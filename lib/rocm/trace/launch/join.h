@@ -1,11 +1,11 @@
 // Pairs each kernel with the API call that launched it. One call may launch many.
 // Memory: a sorter, and the set of the kernels' correlation ids.
-#ifndef PROFKIT_LIB_ROCM_TRACE_JOIN_H
-#define PROFKIT_LIB_ROCM_TRACE_JOIN_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_LAUNCH_JOIN_H
+#define PROFKIT_LIB_ROCM_TRACE_LAUNCH_JOIN_H
 
+#include "../state.h"
 #include "origins.h"
 #include "profkit/support/io/sorter.h"
-#include "state.h"
 
 // A kernel, or the call that launched it.
 struct pk_roc_launch_endpoint {

@@ -1,4 +1,4 @@
-#include "state.h"
+#include "../state.h"
 
 struct pk_error *pk_roc_step_names_start(struct pk_roc_step_names *names, const char *pattern) {
   names->given = pattern;

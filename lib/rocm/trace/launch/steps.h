@@ -2,10 +2,10 @@
 // lies inside another of its process is no step. Work belongs to the step during which it was
 // launched, by any thread of the process, since a backward pass has a thread of its own. Memory:
 // the steps, and what origins.h keeps if some kernel has no call.
-#ifndef PROFKIT_LIB_ROCM_TRACE_STEPS_H
-#define PROFKIT_LIB_ROCM_TRACE_STEPS_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_LAUNCH_STEPS_H
+#define PROFKIT_LIB_ROCM_TRACE_LAUNCH_STEPS_H
 
-#include "cover.h"
+#include "../cover.h"
 #include "origins.h"
 #include "profkit/support/base/pattern.h"
 

@@ -1,6 +1,6 @@
 #include "launch_marks.h"
 
-#include "scoped_id.h"
+#include "../scoped_id.h"
 
 void pk_roc_launch_marks_cleanup(struct pk_roc_launch_marks *marks) {
   pk_id_set_cleanup(&marks->hip_calls.all);

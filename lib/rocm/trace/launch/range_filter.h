@@ -1,7 +1,7 @@
 // --range: keeps the events that belong to a range of one name, by the rule of range_rule.h.
 // Memory: 16 bytes for each range of that name, and two bits for each API call.
-#ifndef PROFKIT_LIB_ROCM_TRACE_RANGE_FILTER_H
-#define PROFKIT_LIB_ROCM_TRACE_RANGE_FILTER_H
+#ifndef PROFKIT_LIB_ROCM_TRACE_LAUNCH_RANGE_FILTER_H
+#define PROFKIT_LIB_ROCM_TRACE_LAUNCH_RANGE_FILTER_H
 
 #include "launch_marks.h"
 #include "origins.h"

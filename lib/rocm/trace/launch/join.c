@@ -1,7 +1,7 @@
 // Kernels, and the calls that any of them names, are sorted together by correlation id.
 #include "join.h"
 
-#include "counted_kernels.h"
+#include "../counted_kernels.h"
 
 struct join {
   struct pk_roc_trace *trace;

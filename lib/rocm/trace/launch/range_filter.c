@@ -1,4 +1,4 @@
-#include "state.h"
+#include "../state.h"
 
 void pk_roc_range_filter_cleanup(struct pk_roc_range_filter *filter) {
   pk_roc_range_rule_cleanup(&filter->rule);
