@@ -156,6 +156,8 @@ QUESTIONS = {
     "ranges --name=Step": "name calls cpu_ns kernels gpu_ns other_threads_ns",
     "steps": "name duration_ns kernels gpu_ns busy_ns",
     "idle": "cause total_ns",
+    "gaps": "duration_ns before after host_call host_call_ns",
+    "categories": "name kernels total_ns",
     "shapes": "name calls total_ns grid_size workgroup_size",
     "ranks": "pid kernels total_ns last_arrivals wait_ns",
 }
@@ -171,6 +173,17 @@ def answers(name, *writers):
     for question, keys in QUESTIONS.items():
         rows = json.loads(run("roc-csv", *question.split(), "-f=json", folder))
         result[question] = Counter(tuple(row[key] for key in keys.split()) for row in rows)
+    summary = json.loads(run("roc-csv", "summary", "-f=json", folder))
+    result["summary"] = Counter(
+        (row["section"], row["count"], row["total_ns"])
+        for row in summary
+        if row["section"] not in ("records", "elapsed")
+    )
+    # Only PyTorch has operators and frames between a step and a call.
+    folded = run("prof-convert", "-f=folded", "--hide=^(aten::|autograd::|model.py)", folder)
+    result["stacks"] = sorted(folded.splitlines())
+    if name != "csv":
+        run("prof-check", "--baseline=csv", "--max-increase=0%", folder)
     return result
 
 

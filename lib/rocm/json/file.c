@@ -55,13 +55,14 @@ struct pk_error *pk_roc_json_read_file(struct pk_roc_json_file *file, struct pk_
   PK_AUTO(pk_json_walk) walk = pk_json_walk_start(input);
   for (char next; (next = pk_json_walk_peek(&walk)) == '{' || next == '[';)
     read_root(file, &walk);
-  return pk_input_blame_change(input, pk_json_walk_finish(&walk, input));
+  PK_TRY(pk_input_blame_change(input, pk_json_walk_finish(&walk, input)));
+  return pk_pytorch_check_processes(file);
 }
 
 void pk_roc_json_report(const struct pk_roc_json_file *file) {
   const struct pk_roc_json_tally *tally = &file->tally;
   if (tally->backward)
-    pk_warn("%s: left out %" PRIu64 " event%s with a negative or impossible time", file->path,
+    pk_warn("%s: left out %" PRIu64 " event%s with a missing or impossible time", file->path,
             tally->backward, pk_plural(tally->backward));
   if (tally->unknown)
     pk_warn("%s: left out %" PRIu64 " event%s that no report is on, such as '%.100s'", file->path,

@@ -5,6 +5,8 @@
 
 #include "../input/launch_calls.h"
 
+#include <inttypes.h>
+
 enum category { UNKNOWN, IGNORED, KERNEL, COPY, CALL, ANNOTATION, OPERATOR, PYTHON_FRAME };
 
 enum { WORKGROUP_LIMIT = 1024 }; // work-items, on every GPU
@@ -30,7 +32,8 @@ static const struct pk_roc_json_layout copies = {PK_HOLDS_COPIES, PK_ROC_ONLY(PK
                                                  WORK | PK_ROLE_BIT(PK_ROLE_BYTES),
                                                  pk_pytorch_read_work};
 const struct pk_roc_json_layout pk_pytorch_launches = {
-    .stored = LINKS | SIZES | PK_ROLE_BIT(PK_ROLE_OPERATION) | PK_ROLE_BIT(PK_ROLE_BYTES)};
+    .stored =
+        LINKS | SIZES | PK_ROLE_BIT(PK_PYTORCH_COUNTS_WORK_ITEMS) | PK_ROLE_BIT(PK_ROLE_BYTES)};
 
 // The values as they are written. One that is missing has null `data`.
 struct event {
@@ -250,8 +253,8 @@ static void add_call(struct pk_roc_json_batch *batch, const struct event *event,
     return;
   fill_sizes(batch, event, row);
   row[PK_ROLE_BYTES] = pk_roc_json_number_in(event->bytes);
-  row[PK_ROLE_OPERATION] = pk_str_starts_with(event->name, PK_STR(PK_ROC_EXT_LAUNCH)) ||
-                           pk_str_starts_with(event->name, PK_STR(PK_ROC_HCC_LAUNCH));
+  row[PK_PYTORCH_COUNTS_WORK_ITEMS] = pk_str_starts_with(event->name, PK_STR(PK_ROC_EXT_LAUNCH)) ||
+                                      pk_str_starts_with(event->name, PK_STR(PK_ROC_HCC_LAUNCH));
   pk_roc_json_add_row(batch, owner, &pk_pytorch_launches, row);
 }
 
@@ -287,6 +290,11 @@ static void add_event(struct pk_roc_json_batch *batch, const struct event *event
   (event->category == CALL ? add_call : add_range)(batch, event, owner, row);
 }
 
+// As opposed to a value that is missing, or a number that is too large.
+static bool is_word(struct pk_str text) {
+  return text.size && !pk_is_digit(text.data[0]) && text.data[0] != '-';
+}
+
 static struct pk_error *read_event(void *context, struct pk_json_cursor *cursor) {
   struct pk_roc_json_batch *batch = context;
   struct event event = {.cat = PK_STR(""), .name = PK_STR("")};
@@ -298,8 +306,9 @@ static struct pk_error *read_event(void *context, struct pk_json_cursor *cursor)
       batch->tally.unknown_kind = pk_roc_json_intern(batch->names, event.cat, &batch->room);
     return NULL;
   }
-  int64_t start, duration;
-  if (!parse_time(event.ts, &start) || !parse_time(event.dur, &duration))
+  int64_t start = -1, duration = -1;
+  if ((!parse_time(event.ts, &start) && is_word(event.ts)) ||
+      (!parse_time(event.dur, &duration) && is_word(event.dur)))
     return pk_error_new("the event '%.*s' needs microseconds in \"ts\" and \"dur\"",
                         PK_EXCERPT(event.name));
   if (start < 0 || duration < 0 || (uint64_t)start + (uint64_t)duration >= PK_ROC_JSON_TIME_LIMIT) {
@@ -322,4 +331,18 @@ void pk_pytorch_read_events(struct pk_roc_json_file *file, struct pk_json_walk *
   for (size_t category = CALL; category < PK_COUNT(texts); category++)
     domains.ids[category] = pk_strpool_intern(file->names, pk_str_of(texts[category]));
   pk_roc_json_read_array(file, walk, read_event, &domains);
+}
+
+// Kernels name no pid, and the correlation ids of ranks are alike, so nothing tells them apart.
+struct pk_error *pk_pytorch_check_processes(const struct pk_roc_json_file *file) {
+  PK_FOR_EACH (process, file->processes)
+    PK_FOR_EACH (table, (*process)->tables) {
+      struct pk_roc_extent pids = (*table)->pids;
+      if ((*table)->layout == &calls && pids.first < pids.last)
+        return pk_error_new("%s: the events of several processes, such as %" PRIu64 " and %" PRIu64
+                            ", were joined, and their kernels cannot be told apart; give each "
+                            "rank's own file, or fuse them with TraceLens",
+                            file->path, pids.first, pids.last);
+    }
+  return NULL;
 }

@@ -48,7 +48,7 @@ static struct pk_error *note_launch(void *context, const uint64_t *row) {
   launch->thread = either(launch->thread, row[PK_ROLE_THREAD]);
   launch->bytes = either(launch->bytes, row[PK_ROLE_BYTES]);
   launch->lds_bytes = either(launch->lds_bytes, row[PK_ROLE_LDS_BYTES]);
-  launch->counts_work_items |= row[PK_ROLE_OPERATION] != 0;
+  launch->counts_work_items |= row[PK_PYTORCH_COUNTS_WORK_ITEMS] != 0;
   if (launch->sizes[0] == PK_ROC_NONE)
     memcpy(launch->sizes, &row[PK_ROLE_GRID_X], sizeof launch->sizes);
   return NULL;

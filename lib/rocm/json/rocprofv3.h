@@ -17,9 +17,12 @@ void pk_rocprofv3_read_lookups(struct pk_roc_json_file *file, struct pk_roc_json
 struct pk_rocprofv3_lookups *pk_rocprofv3_lookups_new(void);
 void pk_rocprofv3_lookups_free(struct pk_rocprofv3_lookups *lookups);
 
+// The slot of a stored row that has its external correlation id.
+#define PK_ROCPROFV3_EXTERNAL_ID PK_ROLE_RANGE_ID
+
 // Stored rows have ids in place of texts: the kernel's in PK_ROLE_NAME, the kind's in
-// PK_ROLE_DOMAIN, the external correlation id in PK_ROLE_RANGE_ID, and in the other slots that of
-// the operation, agent or counter. This gives them with their texts.
+// PK_ROLE_DOMAIN, and in the other slots that of the operation, agent or counter. This gives them
+// with their texts.
 struct pk_error *pk_rocprofv3_read_rows(const struct pk_roc_json_scan *scan);
 
 // Passes {"handle": N}, or a bare number.

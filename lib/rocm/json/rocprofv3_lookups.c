@@ -293,7 +293,7 @@ static uint64_t text_or_id(const struct pk_roc_json_scan *scan, const struct tex
 // --kernel-rename names a kernel for the range that its external correlation id stands for.
 static void name_dispatch(const struct pk_roc_json_scan *scan, uint64_t *row) {
   const struct pk_rocprofv3_lookups *lookups = scan->table->process->lookups;
-  uint64_t kernel = row[PK_ROLE_NAME], external = row[PK_ROLE_RANGE_ID];
+  uint64_t kernel = row[PK_ROLE_NAME], external = row[PK_ROCPROFV3_EXTERNAL_ID];
   uint32_t id = pk_idmap_find(&lookups->kernels.keys, kernel);
   if (id != PK_NO_ID) {
     row[PK_ROLE_VGPRS] = lookups->registers.data[id].vgprs;
@@ -303,7 +303,7 @@ static void name_dispatch(const struct pk_roc_json_scan *scan, uint64_t *row) {
   row[PK_ROLE_NAME] = external ? find_text(&lookups->regions, external) : PK_ROC_NONE;
   if (row[PK_ROLE_NAME] == PK_ROC_NONE)
     row[PK_ROLE_NAME] = text_or_id(scan, &lookups->kernels, kernel, "kernel", kernel);
-  row[PK_ROLE_RANGE_ID] = PK_ROC_NONE;
+  row[PK_ROCPROFV3_EXTERNAL_ID] = PK_ROC_NONE;
   row[PK_ROLE_COUNTER] =
       text_or_id(scan, &lookups->counters, row[PK_ROLE_COUNTER], "counter", row[PK_ROLE_COUNTER]);
 }

@@ -10,7 +10,7 @@
   (CALL | PK_ROLE_BIT(PK_ROLE_DEVICE) | PK_ROLE_BITS(PK_ROLE_QUEUE, PK_ROLE_ADDRESS) |             \
    PK_ROLE_BIT(PK_ROLE_SOURCE_DEVICE))
 #define DISPATCH                                                                                   \
-  (PK_ROLE_BITS(PK_ROLE_NAME, PK_ROLE_END) | PK_ROLE_BIT(PK_ROLE_RANGE_ID) |                       \
+  (PK_ROLE_BITS(PK_ROLE_NAME, PK_ROLE_END) | PK_ROLE_BIT(PK_ROCPROFV3_EXTERNAL_ID) |               \
    PK_ROLE_BIT(PK_ROLE_DEVICE) | PK_ROLE_BITS(PK_ROLE_CORRELATION, PK_ROLE_STREAM) |               \
    PK_ROLE_BITS(PK_ROLE_GRID_X, PK_ROLE_WORKGROUP_Z) | PK_ROLE_BIT(PK_ROLE_LDS_BYTES) |            \
    PK_ROLE_BIT(PK_ROLE_SCRATCH_BYTES))
@@ -51,7 +51,7 @@ static void read_correlation(struct pk_json_cursor *cursor, uint64_t *row) {
     if (PK_JSON_IS(key, "internal"))
       row[PK_ROLE_CORRELATION] = id;
     else if (PK_JSON_IS(key, "external"))
-      row[PK_ROLE_RANGE_ID] = id;
+      row[PK_ROCPROFV3_EXTERNAL_ID] = id;
   }
 }
 

@@ -6,13 +6,13 @@
 #include "../input/hash.h"
 #include "profkit/support/codec/uleb.h"
 
-enum { PROCESS_LIMIT = 100000 };
+enum { PROCESS_LIMIT = 20000 };
 
 struct pk_roc_json_rows {
   const struct pk_roc_json_layout *layout;
   uint32_t owner;
   uint64_t pid, roles, last_start;
-  struct pk_roc_extent times, correlations;
+  struct pk_roc_extent times, correlations, pids;
   struct pk_buffer bytes;
 };
 
@@ -49,6 +49,7 @@ static struct pk_roc_json_rows *find_rows(struct pk_roc_json_batch *batch, uint3
                                                      .pid = PK_ROC_NONE,
                                                      .times = PK_ROC_NO_EXTENT,
                                                      .correlations = PK_ROC_NO_EXTENT,
+                                                     .pids = PK_ROC_NO_EXTENT,
                                                      .bytes = bytes};
   }
   return &batch->rows.data[id];
@@ -83,6 +84,7 @@ void pk_roc_json_add_row(struct pk_roc_json_batch *batch, uint32_t owner,
   }
   pk_buffer_commit(&rows->bytes, out);
   rows->roles |= present;
+  note_in(&rows->pids, row[PK_ROLE_PID] ? row[PK_ROLE_PID] : PK_ROC_NONE);
   if (rows->pid == PK_ROC_NONE)
     rows->pid = row[PK_ROLE_PID];
 }
@@ -118,7 +120,8 @@ struct pk_roc_json_table *pk_roc_json_table_of(struct pk_roc_json_process *proce
     if ((*table)->layout == layout)
       return *table;
   struct pk_roc_json_table *table = PK_NEW(struct pk_roc_json_table, 1);
-  *table = (struct pk_roc_json_table){.layout = layout, .process = process};
+  *table =
+      (struct pk_roc_json_table){.layout = layout, .process = process, .pids = PK_ROC_NO_EXTENT};
   return PK_PUSH(process->tables, table);
 }
 
@@ -132,6 +135,7 @@ static struct pk_error *commit_batch(void *context, void *memory) {
     PK_PUSH(table->blocks, (struct pk_roc_json_block){pk_spool_size(file->spool), rows->bytes.size,
                                                       rows->correlations});
     table->roles |= rows->roles;
+    pk_roc_extend(&table->pids, rows->pids);
     pk_roc_extend(&process->times, rows->times);
     pk_roc_extend(&process->correlations, rows->correlations);
     if (process->pid == PK_ROC_NONE)

@@ -41,6 +41,7 @@ struct pk_roc_json_table {
   const struct pk_roc_json_layout *layout;
   struct pk_roc_json_process *process;
   uint64_t roles; // that some row has
+  struct pk_roc_extent pids;
   PK_VECTOR(struct pk_roc_json_block) blocks;
 };
 

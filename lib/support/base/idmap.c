@@ -14,7 +14,7 @@ static void reserve(struct pk_idmap *map, size_t count) {
   if (count >= PK_NO_ID)
     pk_out_of_memory();
   while (!has_room(map->mask, count))
-    map->mask = map->mask ? 2 * map->mask + 1 : 255;
+    map->mask = map->mask ? 2 * map->mask + 1 : 15;
   free(map->slots);
   map->slots = pk_alloc_table(map->mask + 1, sizeof *map->slots);
   for (uint32_t id = 0; id < map->keys.size; id++)
