@@ -30,6 +30,7 @@ uses = prepare(compiler, drop_ins)
 def check_that_nothing_is_missing():
     folders = Path(shutil.which("roc-csv")).parent, Path(drop_ins)
     programs = {program.name for folder in folders for program in folder.iterdir()}
+    programs.remove("prof-record")  # It reads no file of the user's; Record/ tests it.
     assert_same(*(" ".join(sorted(s)) for s in (programs, {use.tool for use in uses})), "programs")
     reports = re.findall(r"^  (\w+)  ", run("roc-csv", "--help").decode().split("Options")[0], re.M)
     # replay has no output of its own; Plugin/ tests it.

@@ -89,7 +89,7 @@ USES = """
     prof-report --view=tree script.txt
     prof-diff -f=* text.prof binary.prof
     prof-diff --exe map.yaml basic.xray fdr.xray
-    prof-diff --baseline text.prof --baseline binary.prof text.prof
+    prof-diff --baseline text.prof --baseline binary.prof saved.pprof
     prof-check -f=* --budget budget.txt text.prof
     prof-check --exe map.yaml --max-increase=900% --baseline basic.xray fdr.xray
     llvm-xray convert -f=yaml basic.xray
