@@ -33,6 +33,7 @@ static void drop_repeated_lines(struct pk_source_lines *lines) {
   PK_AUTO(pk_idmap) seen = {0};
   PK_FOR_EACH (line, *lines) {
     uint32_t part = pk_idmap_intern(&parts, pk_pair(line->function, line->file));
+    // A new line's id is the count of those that were kept before it, and so its new place.
     size_t kept = seen.keys.size;
     if (pk_idmap_intern(&seen, pk_pair(part, line->number)) == kept)
       lines->data[kept] = *line;
@@ -82,7 +83,12 @@ struct pk_error *pk_page_write_costs(const struct pk_page_options *options,
   if (options->embeds_source) {
     const char *input = pk_text(&profiles->functions, PK_LAST(profiles->first_paths)).data;
     executable = executable ? executable : pk_shared_executable(profiles->options);
-    PK_TRY(gather_source(options, profiles, executable ? executable : input, &source));
+    // The flag keeps paths too, so it has an effect even on an input without lines.
+    struct pk_error *lack =
+        gather_source(options, profiles, executable ? executable : input, &source);
+    if (lack)
+      pk_warn("%s", lack->message.data);
+    pk_error_free(lack);
     warn_of_files(&profiles->functions, &source);
     page.source = &source;
   }

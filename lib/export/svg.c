@@ -4,7 +4,9 @@
 #include "profkit/export/pages.h"
 
 #include "captions.h"
+#include "flame_labels.h"
 #include "flames.h"
+#include "paths.h"
 #include "profkit/export/formats.h"
 #include "profkit/export/markup.h"
 #include "profkit/support/base/escape.h"
@@ -15,7 +17,7 @@
 #include <math.h>
 
 enum { PAGE_WIDTH = 1200, MARGIN = 10, ROW_HEIGHT = 18, LINE_HEIGHT = 18, MAX_LEVELS = 500 };
-enum { NOTE_COLUMNS = 180 };
+enum { NOTE_COLUMNS = 180, LONGEST_LABEL = 180, SIBLINGS_COMPARED = 16 };
 static const double narrowest_box = 0.25, character_width = 6.7, label_padding = 3;
 static const char neutral_fill[] = "#dcdcdc";
 
@@ -28,7 +30,8 @@ struct picture {
 struct box {
   double left, width;
   uint32_t row;
-  bool is_group; // of narrow siblings
+  bool is_group;         // of narrow siblings
+  struct pk_str sibling; // the name that is most like its own; may be all zeros
 };
 
 static void put_change(struct pk_buffer *out, const char *unit, uint64_t old, uint64_t now) {
@@ -48,10 +51,17 @@ static void add_cost(struct pk_cost *sum, const struct pk_cost *cost) {
                             pk_add_capped(sum->calls, cost->calls)};
 }
 
+static uint64_t recorded_old_total(const struct pk_page *page) {
+  return page->unscaled_total ? page->unscaled_total : page->baseline->total;
+}
+
+// The root has only totals, and gives them as they were recorded.
 static void put_figures(struct pk_buffer *out, const struct pk_page *page,
-                        const struct pk_flame *flame) {
+                        const struct pk_flame *flame, bool is_root) {
   const struct pk_costs *costs = page->costs;
-  if (page->baseline) {
+  if (page->baseline && is_root) {
+    put_change(out, pk_costs_unit(costs), recorded_old_total(page), costs->total);
+  } else if (page->baseline) {
     int metric = page->color_metric;
     pk_put(out, !flame->cost ? "gone, " : !flame->old_cost ? "new, " : "");
     pk_put(out, page->unscaled_total ? "scaled, " : "");
@@ -64,7 +74,6 @@ static void put_figures(struct pk_buffer *out, const struct pk_page *page,
   }
 }
 
-// The colours are those of the HTML page's light theme.
 static void put_name_fill(struct pk_buffer *out, struct pk_str name) {
   uint32_t hash = 0;
   for (size_t i = 0; i < name.size; i++)
@@ -89,13 +98,14 @@ static void start_rectangle(struct picture *picture, struct box box) {
                 ROW_HEIGHT - 1);
 }
 
-static void put_label(struct pk_buffer *out, struct box box, const char *mark, struct pk_str name) {
+static void put_label(struct pk_buffer *out, struct box box, const char *mark, struct pk_str name,
+                      struct pk_str short_name) {
   double columns = (box.width - 2 * label_padding) / character_width;
   if (columns < 3)
     return;
   PK_AUTO(pk_buffer) label = {0};
   pk_put(&label, mark);
-  pk_put_printable(&label, name, "");
+  pk_put_printable(&label, (double)(label.size + name.size) <= columns ? name : short_name, "");
   // No character takes more columns than bytes.
   struct pk_str text = pk_buffer_str(&label);
   bool is_cut = text.size > (size_t)columns;
@@ -105,27 +115,41 @@ static void put_label(struct pk_buffer *out, struct box box, const char *mark, s
   pk_put(out, is_cut ? "&#8230;</text>" : "</text>");
 }
 
-static void put_flame(struct picture *picture, const struct pk_flame *flame, struct pk_str name,
-                      struct box box) {
+static void put_flame(struct picture *picture, const struct pk_flame *flame,
+                      struct pk_str full_name, struct box box) {
   struct pk_buffer *out = &picture->boxes;
+  PK_AUTO(pk_buffer) public = {0};
+  PK_AUTO(pk_buffer) sibling = {0};
+  PK_AUTO(pk_buffer) label = {0};
+  pk_put_without_folders(&public, full_name, PK_TEXT_WORDS, 1);
+  pk_put_without_folders(&sibling, box.sibling.data ? box.sibling : PK_STR(""), PK_TEXT_WORDS, 1);
+  struct pk_str name = pk_buffer_str(&public);
+  pk_put_flame_label(&label, name, pk_buffer_str(&sibling));
+  struct pk_str short_name = pk_utf8_prefix(pk_buffer_str(&label), LONGEST_LABEL);
   // The rectangle's own figures are too coarse to zoom in on.
-  pk_put_format(out, "<g data-span=\"%.6f %.6f\"%s><title>", box.left, box.width,
+  pk_put_format(out, "<g data-span=\"%.6f %.6f\"%s", box.left, box.width,
                 box.is_group ? " class=\"group\"" : "");
+  if (!pk_str_equal(short_name, name)) {
+    pk_put(out, " data-label=\"");
+    pk_put_markup_text(out, short_name);
+    pk_put_char(out, '"');
+  }
+  pk_put(out, "><title>");
   pk_put_markup_text(out, name);
   pk_put(out, " (");
-  put_figures(out, &picture->page, flame);
+  put_figures(out, &picture->page, flame, !box.row);
   pk_put(out, ")</title>");
   start_rectangle(picture, box);
+  int metric = box.row ? picture->page.color_metric : PK_METRIC_TOTAL;
   if (picture->page.baseline)
-    put_change_fill(out, value_of(picture->page.color_metric, flame->old_cost),
-                    value_of(picture->page.color_metric, flame->cost));
+    put_change_fill(out, value_of(metric, flame->old_cost), value_of(metric, flame->cost));
   else if (box.row && !box.is_group)
     put_name_fill(out, name);
   else
     pk_put(out, neutral_fill);
   pk_put(out, "\"/>");
   bool is_new = picture->page.baseline && !flame->old_cost;
-  put_label(out, box, !flame->cost ? "[gone] " : is_new ? "[new] " : "", name);
+  put_label(out, box, !flame->cost ? "[gone] " : is_new ? "[new] " : "", name, short_name);
   pk_put(out, "</g>\n");
 }
 
@@ -150,6 +174,23 @@ static size_t put_narrow_flames(struct picture *picture, const struct pk_flames 
   return at;
 }
 
+// Among the widest siblings, which start at `first`.
+static struct pk_str find_similar_sibling(const struct pk_costs *costs,
+                                          const struct pk_flames *flames, size_t first,
+                                          const struct pk_flame *flame) {
+  struct pk_str name = pk_costs_label(costs, flame->name), found = {0};
+  size_t longest = 0;
+  for (size_t at = first, count = 0;
+       at < flames->size && flames->data[at].depth == flame->depth && count < SIBLINGS_COMPARED;
+       at = flames->data[at].end, count++) {
+    struct pk_str other = pk_costs_label(costs, flames->data[at].name);
+    size_t length = &flames->data[at] == flame ? 0 : pk_common_length(name, other);
+    found = length > longest ? other : found;
+    longest = PK_MAX(longest, length);
+  }
+  return found;
+}
+
 static void put_flames(struct picture *picture, const struct pk_flames *flames) {
   const double full_width = PAGE_WIDTH - 2 * MARGIN;
   struct pk_cost cost = {.total = picture->page.costs->total};
@@ -158,7 +199,8 @@ static void put_flames(struct picture *picture, const struct pk_flames *flames) 
             (struct box){0, full_width, 0});
 
   double scale = flames->width > 0 ? full_width / flames->width : 0;
-  double next_lefts[MAX_LEVELS + 1] = {0}; // by depth
+  double next_lefts[MAX_LEVELS + 1] = {0};     // by depth
+  size_t first_siblings[MAX_LEVELS + 1] = {0}; // likewise
   for (size_t at = 0; at < flames->size;) {
     const struct pk_flame *flame = &flames->data[at];
     if (flame->depth >= MAX_LEVELS) {
@@ -171,6 +213,9 @@ static void put_flames(struct picture *picture, const struct pk_flames *flames) 
       at = put_narrow_flames(picture, flames, at, box.left, scale);
       continue;
     }
+    box.sibling =
+        find_similar_sibling(picture->page.costs, flames, first_siblings[flame->depth], flame);
+    first_siblings[flame->depth + 1] = at + 1;
     put_flame(picture, flame, pk_costs_label(picture->page.costs, flame->name), box);
     next_lefts[flame->depth] += box.width;
     next_lefts[flame->depth + 1] = box.left;
@@ -186,30 +231,40 @@ static struct pk_str take_row(struct pk_str *text) {
   return blank ? pk_str_between(row.data, blank) : row;
 }
 
-static void put_total(struct pk_buffer *out, const struct pk_page *page) {
-  const struct pk_costs *costs = page->costs;
+static void put_total(struct pk_buffer *out, const struct pk_costs *costs, uint64_t total) {
   PK_AUTO(pk_buffer) heading = {0};
   pk_put_costs_heading(&heading, costs);
   pk_put_printable(out, pk_buffer_str(&heading), "");
   pk_put(out, ": ");
-  if (page->baseline) {
-    uint64_t old_total = page->unscaled_total ? page->unscaled_total : page->baseline->total;
-    put_change(out, pk_costs_unit(costs), old_total, costs->total);
-    pk_put_format(
-        out, ". Red grew and blue shrank, by %s; widths leave room for both old and new costs.",
-        pk_metric_name(page->color_metric));
-  } else if (costs->is_time) {
-    pk_put_duration(out, costs->total);
-  } else {
-    pk_put_u64(out, costs->total);
+  if (costs->is_time)
+    pk_put_duration(out, total);
+  else
+    pk_put_u64(out, total);
+}
+
+static void put_totals(struct pk_buffer *out, const struct pk_page *page) {
+  if (!page->baseline) {
+    put_total(out, page->costs, page->costs->total);
+    return;
   }
+  put_total(out, page->baseline, recorded_old_total(page));
+  pk_put(out, " → ");
+  put_total(out, page->costs, page->costs->total);
+  pk_put_format(out,
+                ". Red grew and blue shrank, by %s; widths leave room for both old and new costs.",
+                pk_metric_name(page->color_metric));
 }
 
 // The lines under the title, each ending in a newline.
 static void put_notes(struct pk_buffer *out, const struct picture *picture) {
-  put_total(out, &picture->page);
+  put_totals(out, &picture->page);
   pk_put_char(out, '\n');
-  pk_put_page_caveats(out, &picture->page);
+  PK_AUTO(pk_buffer) caveats = {0};
+  pk_put_page_caveats(&caveats, &picture->page);
+  for (struct pk_str rest = pk_buffer_str(&caveats); rest.size;) {
+    pk_put_without_folders(out, pk_str_take_until(&rest, '\n'), PK_TEXT_WORDS, 1);
+    pk_put_char(out, '\n');
+  }
   if (picture->levels_left_out)
     pk_put_format(out, "Levels not drawn, below the first %d: %u. The HTML report has them all.\n",
                   MAX_LEVELS, picture->levels_left_out);
@@ -250,8 +305,9 @@ struct pk_error *pk_write_svg(const struct pk_page *page, struct pk_output *outp
   pk_put_str(out, pk_buffer_str(&heading));
   pk_put_format(out,
                 "<g id=\"frames\" transform=\"translate(%d %u)\" font-family=\"monospace\" "
-                "font-size=\"11\">\n",
-                MARGIN, top);
+                "font-size=\"11\" data-sizes=\"%d %g %g\"%s>\n",
+                MARGIN, top, ROW_HEIGHT, character_width, label_padding,
+                page->baseline ? " class=\"comparison\"" : "");
   PK_TRY(pk_output_write(output, pk_buffer_str(&boxes)));
   pk_put(out, "</g>\n<script><![CDATA[\n'use strict';\n");
   pk_put_str(out, pk_web_svg_script);

@@ -144,8 +144,7 @@ struct pk_error *pk_profiles_read_each(struct pk_profiles *profiles, struct pk_a
 void pk_profiles_tell_titles_apart(struct pk_profiles *profiles) {
   struct pk_buffer *titles[] = {&profiles->data[0].provenance.title,
                                 &profiles->data[1].provenance.title};
-  if (!pk_str_equal(pk_buffer_str(titles[0]), pk_buffer_str(titles[1])))
-    return;
+  bool are_equal = pk_str_equal(pk_buffer_str(titles[0]), pk_buffer_str(titles[1]));
   struct pk_str paths[2], parts[2];
   for (size_t i = 0; i < 2; i++)
     paths[i] = pk_text(&profiles->functions, profiles->first_paths.data[i]);
@@ -155,6 +154,8 @@ void pk_profiles_tell_titles_apart(struct pk_profiles *profiles) {
     parts[1] = take_last_part(&paths[1]);
     depth++;
   } while (pk_str_equal(parts[0], parts[1]) && (paths[0].size || paths[1].size));
+  if (!are_equal && (depth == 1 || pk_str_equal(parts[0], parts[1])))
+    return;
   for (size_t i = 0; i < 2; i++) {
     struct pk_buffer title = {0};
     if (pk_str_equal(parts[0], parts[1]))

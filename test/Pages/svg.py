@@ -3,7 +3,7 @@
 import sys
 from xml.etree import ElementTree
 
-from page_inputs import NEW, ODD, ODD_TEXTS, OLD, expect, write_profile
+from page_inputs import NEW, ODD, ODD_TEXTS, OLD, expect, write_folded, write_profile
 from tools import run
 
 
@@ -60,8 +60,19 @@ expect(
 heading, boxes = draw(
     "--normalize", write_profile("half.prof", {"main": 500}), new, tool="prof-diff"
 )
-assert heading[1].startswith("Samples in new.prof: 500 to 1000 samples, +100.00%."), heading
-assert "all (scaled, 1000 to 1000 samples, +0.00%)" in boxes, boxes
+assert heading[1].startswith("Samples in half.prof: 500 → Samples in new.prof: 1000."), heading
+expect(
+    list(boxes)[:2],
+    ["all (500 to 1000 samples, +100.00%)", "main (scaled, 1000 to 1000 samples, +0.00%)"],
+)
+_, boxes = draw("--metric=self", "half.prof", new, tool="prof-diff")
+expect(list(boxes)[0], "all (500 to 1000 samples, +100.00%)")
+
+# Labels that do not fit keep the function's own name, and what tells it from its siblings.
+kernels = {f"void at::native::{'k' * 90}<4, at::{name}>(int)": 1 for name in ("Add", "Mul", "Sqrt")}
+labels = run("prof-convert", "-f", "svg", write_folded("long.folded", kernels)).decode()
+for name in "Add", "Mul", "Sqrt":
+    assert f">kkkkkkkkkk…{name}&gt;(int)</text>" in labels, name
 
 _, boxes = draw(write_profile("<b>&.prof", {**ODD, "not-xml\uffff": 10}))
 expect({title.rsplit(" (")[0] for title in boxes}, {"all", r"not-xml\xef\xbf\xbf", *ODD_TEXTS})

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 Message = dict[str, Any]
+# A browser that is silent for this long has frozen.
+SILENT_SECONDS = 180
 
 
 class Browser(ABC):

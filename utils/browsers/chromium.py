@@ -3,9 +3,10 @@
 import base64
 import json
 import os
+import select
 import subprocess
 
-from .browser import Browser, Message
+from .browser import SILENT_SECONDS, Browser, Message
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
 --disable-component-update --disable-sync --disable-dev-shm-usage --remote-debugging-pipe""".split()
@@ -28,7 +29,8 @@ class Chromium(Browser):
         )
         assert self.process.stdin and self.process.stdout
         self.requests, self.replies = self.process.stdin, self.process.stdout
-        self.unread, self.is_loaded = b"", False
+        self.unread = b""
+        self.finished_loads: set[str] = set()
         self.session: Message = {}
 
     def connect(self) -> None:
@@ -36,6 +38,7 @@ class Chromium(Browser):
         self.session = self.call("Target.attachToTarget", **target, flatten=True)
         for domain in "Page", "Runtime", "Log", "Network":
             self.call(f"{domain}.enable")
+        self.call("Page.setLifecycleEventsEnabled", enabled=True)
 
     def write(self, message: Message) -> None:
         self.requests.write(json.dumps(message | self.session).encode() + b"\0")
@@ -43,6 +46,8 @@ class Chromium(Browser):
 
     def read(self) -> bytes:
         while b"\0" not in self.unread:
+            if not select.select([self.replies], [], [], SILENT_SECONDS)[0]:
+                raise TimeoutError("Chromium does not answer")
             if not (chunk := os.read(self.replies.fileno(), 1 << 20)):
                 raise RuntimeError("Chromium has gone")
             self.unread += chunk
@@ -50,8 +55,8 @@ class Chromium(Browser):
         return text
 
     def take_event(self, name: str, details: Message) -> None:
-        if name == "Page.loadEventFired":
-            self.is_loaded = True
+        if name == "Page.lifecycleEvent" and details["name"] == "load":
+            self.finished_loads.add(details["loaderId"])
         elif name == "Page.javascriptDialogOpening":
             answer = {"accept": True, "promptText": self.prompt_answer}
             self.send("Page.handleJavaScriptDialog", answer)
@@ -72,9 +77,8 @@ class Chromium(Browser):
         return str(reply["result"]["value"])
 
     def navigate(self, url: str) -> None:
-        self.is_loaded = False
-        self.call("Page.navigate", url=url)
-        while not self.is_loaded:
+        load = self.call("Page.navigate", url=url)["loaderId"]
+        while load not in self.finished_loads:
             self.receive()
 
     def resize(self, width: int, height: int) -> None:

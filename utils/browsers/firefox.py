@@ -8,7 +8,7 @@ import subprocess
 import threading
 from pathlib import Path
 
-from .browser import Browser, Message
+from .browser import SILENT_SECONDS, Browser, Message
 from .websocket import WebSocket
 
 # Remote control itself turns off updates, telemetry and the like. These keep the rest off the
@@ -60,8 +60,12 @@ class Firefox(Browser):
 
     def wait_for_port(self) -> int:
         assert self.process.stderr
+        watchdog = threading.Timer(SILENT_SECONDS, self.process.kill)
+        watchdog.daemon = True
+        watchdog.start()
         for line in self.process.stderr:
             if found := re.search(rb"BiDi listening on ws://127.0.0.1:(\d+)", line):
+                watchdog.cancel()
                 threading.Thread(target=self.process.stderr.read, daemon=True).start()
                 return int(found[1])
         raise RuntimeError("Firefox did not start")

@@ -3,10 +3,12 @@
 import socket
 import struct
 
+from .browser import SILENT_SECONDS
+
 
 class WebSocket:
     def __init__(self, port: int, path: str) -> None:
-        self.socket = socket.create_connection(("127.0.0.1", port))
+        self.socket = socket.create_connection(("127.0.0.1", port), SILENT_SECONDS)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.replies = self.socket.makefile("rb")
         request = [

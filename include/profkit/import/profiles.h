@@ -42,8 +42,8 @@ struct pk_error *pk_profiles_append(struct pk_profiles *profiles, struct pk_argu
 struct pk_error *pk_profiles_extend(struct pk_profiles *profiles, struct pk_arguments paths,
                                     const struct pk_import_options *options);
 
-// For two profiles with one title: puts before each the folders in which their paths differ, or if
-// there are none, `old` and `new`.
+// For two profiles with one file name: puts before each the folders in which their paths differ, or
+// if there are none, `old` and `new`.
 void pk_profiles_tell_titles_apart(struct pk_profiles *profiles);
 
 enum pk_function_identity { PK_WITHIN_BUILD, PK_ACROSS_BUILDS };

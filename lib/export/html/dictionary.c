@@ -29,28 +29,28 @@ static uint32_t *sort_entries(const struct pk_dictionary *dictionary) {
   return order;
 }
 
-// Gives its shorter text to each pending entry that is alone in wanting it. In the last round, the
-// others get a number.
+// Gives its shorter text to each pending entry whose text no other would get. In the last round,
+// the others get a number.
 static void shorten_pending(struct pk_dictionary *dictionary, struct pk_id_vector *pending,
                             enum pk_text_kind kind, unsigned parts, bool is_last_round) {
-  PK_AUTO(pk_id_vector) wishes = {0};
-  PK_AUTO(pk_u64_vector) claims = {0}; // by shortened text
+  PK_AUTO(pk_id_vector) candidates = {0};
+  PK_AUTO(pk_u64_vector) uses = {0}; // by shortened text
   PK_AUTO(pk_buffer) text = {0};
   PK_FOR_EACH (entry, *pending) {
     text.size = 0;
     pk_put_without_folders(&text, dictionary->entries.data[*entry].text, kind, parts);
-    PK_PUSH(wishes, pk_strpool_intern(dictionary->shortened, pk_buffer_str(&text)));
-    pk_add_value_at(&claims, PK_LAST(wishes), 1);
+    PK_PUSH(candidates, pk_strpool_intern(dictionary->shortened, pk_buffer_str(&text)));
+    pk_add_value_at(&uses, PK_LAST(candidates), 1);
     if (is_last_round) {
-      pk_put_format(&text, " (#%ju)", (uintmax_t)claims.data[PK_LAST(wishes)]);
-      PK_LAST(wishes) = pk_strpool_intern(dictionary->shortened, pk_buffer_str(&text));
+      pk_put_format(&text, " (#%ju)", (uintmax_t)uses.data[PK_LAST(candidates)]);
+      PK_LAST(candidates) = pk_strpool_intern(dictionary->shortened, pk_buffer_str(&text));
     }
   }
   pending->size = 0;
-  for (size_t i = 0; i < wishes.size; i++) {
-    if (is_last_round || claims.data[wishes.data[i]] == 1)
+  for (size_t i = 0; i < candidates.size; i++) {
+    if (is_last_round || uses.data[candidates.data[i]] == 1)
       dictionary->entries.data[pending->data[i]].text =
-          pk_strpool_get(dictionary->shortened, wishes.data[i]);
+          pk_strpool_get(dictionary->shortened, candidates.data[i]);
     else
       pending->data[pending->size++] = pending->data[i];
   }

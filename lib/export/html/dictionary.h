@@ -3,7 +3,7 @@
 #ifndef PROFKIT_LIB_EXPORT_HTML_DICTIONARY_H
 #define PROFKIT_LIB_EXPORT_HTML_DICTIONARY_H
 
-#include "paths.h"
+#include "../paths.h"
 #include "profkit/model/functions.h"
 #include "profkit/support/io/output.h"
 

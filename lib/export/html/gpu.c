@@ -28,6 +28,8 @@ static void put_columns(struct pk_html_writer *writer, const struct pk_table *ro
     if (!rows->columns[i].heading)
       continue;
     pk_html_open(writer, NULL, '{');
+    if (rows->columns[i].key)
+      pk_html_put_text(writer, "key", pk_str_of(rows->columns[i].key));
     pk_html_put_text(writer, "heading", pk_str_of(rows->columns[i].heading));
     pk_html_put_text(writer, "type", pk_str_of(types[rows->columns[i].type]));
     pk_html_close(writer, '}');

@@ -1,4 +1,4 @@
-// What the parts of the HTML page's data share. ../web/data/reading.js describes that data.
+// What the parts of the HTML page's data share. ../web/data/blocks.js describes that data.
 #ifndef PROFKIT_LIB_EXPORT_HTML_WRITER_H
 #define PROFKIT_LIB_EXPORT_HTML_WRITER_H
 

@@ -11,7 +11,7 @@ import {showStrips} from './panels/strips.js';
 import {showToolbar, viewTabs} from './panels/toolbar.js';
 import {lowerCaseNames, stepThroughMatches} from './search/search.js';
 import {drawPane, runInPauses} from './state/pauses.js';
-import {prepareBottomUp, selectedFunction, showView, stepThroughPaths} from './state/selection.js';
+import {prepareBottomUp, resetZoom, selectedFunction, showView, stepThroughPaths} from './state/selection.js';
 import {currentScope, go, onStateChange, redraw, state} from './state/state.js';
 import {toggleTheme} from './state/theme.js';
 import {byId, handleKey, hideTooltip} from './text/dom.js';
@@ -21,7 +21,7 @@ const MOST_NODES_AT_ONCE = 20000;
 
 function showPage() {
   hideTooltip();
-  showHeader(currentScope());
+  showHeader(currentScope(), state.thread);
   showToolbar();
   showGpuTables();
   showStrips();
@@ -36,8 +36,8 @@ function showPage() {
 // One thing at a time: the zoom, then the selection, then the search.
 function undoNarrowing() {
   if (state.zoom)
-    go({zoom: '', frame: state.frame || state.zoom});
-  else if (state.function && !state.around)
+    resetZoom();
+  else if (state.function)
     go({function: '', frame: ''});
   else
     go({search: ''});

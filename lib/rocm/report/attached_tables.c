@@ -40,6 +40,10 @@ struct pk_error *pk_roc_attach_tables(struct pk_roc_trace *trace, struct pk_prof
     PK_TRY(pk_roc_activity_read(trace, &activity));
     PK_TRY(pk_roc_read_categories(trace, &by_category));
     pk_roc_list_steps(trace, &steps, &by_step);
+    if (trace->selection.filters & PK_ROC_BY_TIME)
+      pk_put(&by_step.note,
+             "A step that --from or --to cuts keeps its whole duration, but only the "
+             "kernels of that period.\n");
     pk_roc_list_idle(trace, &activity, &by_cause);
     attach(profile, "steps", "Steps", 1, &by_step);
     attach(profile, "categories", "Kernel time by category", 1, &by_category);

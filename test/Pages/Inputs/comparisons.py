@@ -61,6 +61,17 @@ def check_metrics(page):
     expect([page.text("#metric"), redness(page, 0.02, 2)], ["mean", -1])
 
 
+def check_means_are_not_scaled(page):
+    once, twice = write_log("1.xray", [900], 5000), write_log("2.xray", [900, 900], 7000)
+    for inputs in [f"--baseline={once}", f"--baseline={twice}", once], ["--normalize", once, twice]:
+        page.open(report(*inputs, tool="prof-diff"), "#metric=mean&search=%232")
+        expect(page.rows("#functions")[0][:4], ["#2", "900 ns", "900 ns", "0 ns"])
+    # A link may ask for a metric that this page lacks.
+    inputs = write_folded("a.folded", OLD), write_folded("b.folded", NEW)
+    page.open(report(*inputs, tool="prof-diff"), "#metric=mean")
+    expect((page.text("#metric"), page.rows("#functions")[0][3]), ("total", "+250"))
+
+
 def check_several_runs(page):
     runs = [write_folded(f"{cost}.folded", {"f": cost, "g": 50}) for cost in (100, 200, 300)]
     page.open(report(*(f"--baseline={run}" for run in runs[:2]), runs[2], tool="prof-diff"))

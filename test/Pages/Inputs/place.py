@@ -1,7 +1,7 @@
 """Zoom, search and selection, and that the page keeps them."""
 
 from page_inputs import OLD, expect, report, write_folded
-from report_page import eventually
+from report_page import ROW_HEIGHT, eventually
 
 SELECTED_ROW = "#functions tr[aria-selected=true]"
 
@@ -39,6 +39,22 @@ def check_address_and_back(page):
     expect(selection(page), ("draw", "This path: 250"))
     page.open(path, "#view=x&zoom=_.9-3.zz&frame=1-99&function=0&thread=1&sort=-&color=toString")
     expect(page.name_at(0.01, 2), "parse")
+    assert 'no thread "1"' in page.text("#absence")
+    page.open(path, "#view=callers&around=0")
+    expect(page.name_at(0.5, 1, "#callers-graph"), "parse")
+
+
+def check_views_keep_their_zoom(page):
+    page.open(report(write_folded("old.folded", OLD)))
+    page.point_at_frame(0.7, 2, clicks=1)
+    page.press("2", "1")
+    expect(page.name_at(0.01, 2), "draw")
+    page.press("3")
+    before = address(page)
+    page.point_at_frame(0.1, 1, clicks=2)
+    expect(page.name_at(0.5, 0), "alloc")
+    page.back()
+    expect(address(page), before)
 
 
 def check_theme(page):
@@ -114,7 +130,7 @@ def check_wide_and_deep(page):
     page.press("Home")
     expect(selection(page), ("leaf", "This path: total 500"))
     top, height = page.each("#graph .view", "[e.scrollTop, e.clientHeight]")[0]
-    assert top <= 601 * 19 <= top + height - 19
+    assert top <= 601 * ROW_HEIGHT <= top + height - ROW_HEIGHT
 
 
 def check_narrow_screen(page):

@@ -57,7 +57,9 @@ def check_gpu(page):
     expect(page.texts("#axis span")[:3], ["0 ms", "10 ms", "20 ms"])
     expect([strip_at(page, 0.28), strip_at(page, 0.32)], ["0.0% busy", "100.0% busy"])
     page.click("#views [value=gpu]")
-    expect(page.each("#gpu .table", "e.id"), ["steps", "categories", "idle", "ranks"])
+    expect(page.each("#gpu .table", "e.id"), ["steps", "ranks", "categories", "idle"])
+    assert "80.00 ms more were idle, which makes 80.0% of the run" in page.text("#gpu")
+    assert "of all threads and kernels" in page.text("#gpu-scope")
     expect(len(page.rows("#steps")), 4)
     assert "40.00 ms" in page.rows("#categories")[0]
     expect(sorted(page.names("#ranks")), ["7", "8"])
@@ -66,6 +68,13 @@ def check_gpu(page):
     expect(page.text("#caveats"), "Read with --from=35ms --to=55ms.")
     expect(page.texts(".about .muted")[0], "25.0% busy: 5.00 ms of 20.00 ms")
     expect(page.texts("#axis span")[0], "36 ms")
+    page.press("4")
+    assert "keeps its whole duration" in page.text("#gpu")
+
+    page.open(report("slow", "--to=20ms"))
+    expect(page.texts(".about .muted"), ["0.0% busy: 0 ns of 20.00 ms"] * 2)
+    page.open(report("slow", "--skip-steps=1"))
+    expect(page.texts(".about .muted"), ["20.0% busy: 10.00 ms of 50.00 ms"] * 2)
 
     page.open(report("slow", write_trace("fast", 5), tool="prof-diff"))
     expect([text[:4] for text in page.texts(".about .name")], ["old:", "old:", "new:", "new:"])

@@ -1,7 +1,7 @@
 // The call tree as it was recorded: a node for each path of source lines, on each thread of each
 // side. Nodes are numbers in preorder, and their fields are arrays. Nothing recurses, for stacks
 // may be very deep.
-import {Block, description, readNumbers, readValues} from './reading.js';
+import {Block, description, readNumbers, readValues} from './blocks.js';
 
 export const {names, files, events, sides, comparison} = description;
 export const modules = description.modules.map(path => path.replace(/^…\//, ''));

@@ -1,13 +1,13 @@
 // The costs of one event on the chosen threads, added up by function as in lib/model/costs.c.
 //
-// A cost has `self`, `total` and `calls`, each undefined where the input does not tell, and
+// A cost has `self`, `total`, `calls` and `mean`, each undefined where the input does not tell, and
 // `estimated`, which says by metric whether it is an estimate. A pair has the costs `now` and
 // `old`, each undefined where that side lacks the function or path.
 import {comparison, events, firstNewNode, forEachArc, IS_INLINED, IS_OUTERMOST, NO_FUNCTION, nodeCalls, nodes, readEvent, sides} from './profile.js';
 import {sortDescending} from './sorting.js';
 import {ALL_THREADS} from './threads.js';
 
-export const NO_COST = Object.freeze({self: 0, total: 0, calls: 0});
+export const NO_COST = Object.freeze({self: 0, total: 0, calls: 0, mean: 0});
 const SEEN_CALLED = 1, SEEN_INLINED = 2;
 const ALL_ESTIMATED = {
   self: true,
@@ -21,9 +21,7 @@ export const TOTAL_ESTIMATED = {
 };
 
 export function metricOf(metric, cost = NO_COST) {
-  if (metric !== 'mean') return cost[metric];
-  if (cost.total === undefined || cost.calls === undefined) return undefined;
-  return cost.calls && Math.round(cost.total / cost.calls);
+  return cost[metric];
 }
 
 // What to say of something that was inlined in some, all or none of its places.
@@ -90,6 +88,8 @@ class SideCosts {
       self: this.scaled(self),
       total: this.scaled(total),
       calls: this.scaled(calls),
+      // Scaling and rounding the calls would falsify it.
+      mean: total === undefined ? undefined : calls && Math.round(total / calls),
       estimated
     };
   }

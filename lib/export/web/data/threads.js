@@ -1,5 +1,5 @@
 // The choices of threads. Each has a key for the address, a label, and the roots of its threads.
-import {comparison, nodes, sides} from './profile.js';
+import {comparison, firstNewNode, nodes, sides} from './profile.js';
 
 export const ALL_THREADS = {
   key: '',
@@ -19,24 +19,24 @@ function labelsOf(thread, hasSeveralProcesses) {
 
 function listChoices() {
   const threads = sides.flatMap(side => side.threads);
-  const processOf = thread => thread.process ?? thread.processName;
-  const sizes = new Map();
-  for (const thread of threads) {
-    const process = `${processOf(thread)} ${thread.processName}`;
-    thread.group = sizes.get(process) ?? sizes.set(process, {size: 0}).get(process);
-    thread.group.size++;
-  }
-  const hasSeveralProcesses =
-      new Set(threads.map(processOf)).size > 1 || new Set(threads.map(t => t.id)).size < sizes.size;
+  const processOf = thread => `${thread.process} ${thread.processName}`;
+  const threadCounts = new Map();  // by process
+  for (const process of threads.map(processOf))
+    threadCounts.set(process, (threadCounts.get(process) ?? 0) + 1);
+  // Processes of different hosts may share an id. Their threads' ids then repeat too.
+  const hasSeveralProcesses = new Set(threads.map(t => t.process ?? t.processName)).size > 1 ||
+      new Set(threads.map(t => t.id)).size < threadCounts.size;
   const choices = new Map();
   threads.forEach((thread, i) => {
     const labels = labelsOf(thread, hasSeveralProcesses);
-    for (const label of thread.group.size > 1 ? labels : labels.slice(-1)) {
+    for (const label of threadCounts.get(processOf(thread)) > 1 ? labels : labels.slice(-1)) {
       if (!choices.has(label)) choices.set(label, {key: label, label, roots: []});
       choices.get(label).roots.push(nodes.roots[i]);
     }
   });
-  return choices.size > 1 ? [...choices.values()] : [];
+  const isOnAllSides = ({roots}) =>
+      !comparison || (roots[0] < firstNewNode && roots.at(-1) >= firstNewNode);
+  return choices.size > 1 ? [...choices.values()].filter(isOnAllSides) : [];
 }
 
 export const threadChoices = listChoices();

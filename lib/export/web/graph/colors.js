@@ -1,7 +1,8 @@
 // The colors of frames.
 import {comparison, moduleOf, modules, names, NO_FUNCTION} from '../data/profile.js';
 import {metricOf} from '../data/scope.js';
-import {currentScope, state} from '../state/state.js';
+import {colorMetric} from '../state/metric.js';
+import {defaultScope, state} from '../state/state.js';
 import {isDark} from '../state/theme.js';
 
 const PALETTES = {
@@ -54,7 +55,7 @@ let moduleHues = null;
 
 function hueOfModule(module) {
   if (!moduleHues) {
-    const sums = selfByModule(currentScope().now);
+    const sums = selfByModule(defaultScope().now);
     moduleHues = [];
     [...modules.keys()].slice(1).sort((a, b) => sums[b] - sums[a]).forEach((id, rank) => {
       moduleHues[id] = MODULE_HUES[rank] ?? (rank * 137 + 320) % 300 - 40;
@@ -78,16 +79,6 @@ function hashOfName(fn) {
     nameHashes[fn] = hash + 1;
   }
   return nameHashes[fn];
-}
-
-// Toward the callers, frames have only a total.
-export function colorMetric(isUpward) {
-  return isUpward ? 'total' : currentMetric() ?? comparison.colorMetric;
-}
-
-// The one that the reader has chosen, if any.
-export function currentMetric() {
-  return ['self', 'total', 'calls', 'mean'].find(metric => metric === state.metric);
 }
 
 // The square root lets a change of a few percent show.

@@ -1,9 +1,10 @@
 // A flame graph on a canvas that is as large as its window, with the pointer and the keys.
 import {NO_FUNCTION} from '../data/profile.js';
 import {currentMatches} from '../search/search.js';
+import {memoizeLast} from '../state/memoize.js';
 import {currentView, moveTo, selectedFrame, selectedFunction, showView, zoomedFrame, zoomTo} from '../state/selection.js';
 import {state} from '../state/state.js';
-import {element, handleKey, hideTooltip, onChange, showTooltip} from '../text/dom.js';
+import {element, handleKey, hideTooltip, showTooltip} from '../text/dom.js';
 import {describeFrame} from '../text/figures.js';
 
 import {Layout} from './layout.js';
@@ -23,8 +24,8 @@ export class FlameGraph {
     this.view = element('div.view', {tabIndex: 0, role: 'application'}, this.extent);
     this.view.ariaLabel = holder.ariaLabel;
     holder.append(this.canvas, this.view);
-    this.findPlace = onChange((root, zoom, frame) => this.takePlace(root, zoom, frame));
-    this.layOut = onChange((zoom, width) => new Layout(zoom, width));
+    this.findPlace = memoizeLast((root, zoom, frame) => this.takePlace(root, zoom, frame));
+    this.layOut = memoizeLast((zoom, width) => new Layout(zoom, width));
     this.listen();
   }
 
@@ -35,11 +36,12 @@ export class FlameGraph {
     view.addEventListener('pointermove', event => this.hover(event));
     view.addEventListener('click', event => {
       const frame = this.frameAt(event);
-      if (frame && event.detail < 2) zoomTo(frame);
+      if (frame && event.detail < 2) zoomTo(frame, this.lastClick = event);
     });
+    // With its first click, it is one step for Back.
     view.addEventListener('dblclick', () => {
       if (currentView() === 'callers' && this.zoom.fn !== NO_FUNCTION)
-        showView('callers', this.zoom.fn);
+        showView('callers', this.zoom.fn, this.lastClick);
     });
     view.addEventListener('keydown', event => handleKey(event, this.keys()));
     new ResizeObserver(() => this.draw()).observe(view);

@@ -1,17 +1,12 @@
 // The columns of costs that tables share. A column has a `heading`, and for a pair of costs a
-// `value` to sort by and a `cell`. One that is `minor` is the first to go where room is short.
+// `value` to sort by and a `cell`. One with `isMinor` is the first to go where room is short.
 import {comparison} from '../data/profile.js';
 import {metricOf} from '../data/scope.js';
-import {currentMetric} from '../graph/colors.js';
 import {element} from '../text/dom.js';
 import {estimateMark, fateOf, formatterOf} from '../text/figures.js';
 import {formatChange, formatCount, formatGrowth, formatShare} from '../text/units.js';
 
 const UNKNOWN = '–';
-
-export function tableMetric() {
-  return comparison ? currentMetric() ?? comparison.tableMetric : 'self';
-}
 
 // A figure that the input does not tell sorts below all others.
 export function costColumn(scope, heading, side, metric) {

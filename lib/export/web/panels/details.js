@@ -2,17 +2,18 @@
 import {listNeighbors} from '../data/neighbors.js';
 import {comparison, fileOf, files, firstLineOf, moduleOf, modules, names, NO_FUNCTION} from '../data/profile.js';
 import {currentColorScheme, selfByModule} from '../graph/colors.js';
+import {memoizeLast} from '../state/memoize.js';
+import {tableMetric} from '../state/metric.js';
 import {selectedFunction, selectFunction, showView, stepThroughPaths} from '../state/selection.js';
 import {currentScope} from '../state/state.js';
 import {isDark} from '../state/theme.js';
-import {byId, columnsIn, element, fill, onChange} from '../text/dom.js';
+import {byId, columnsIn, element, fill} from '../text/dom.js';
 import {describePair, labelledLine, tags} from '../text/figures.js';
 import {formatCountOf} from '../text/units.js';
 
-import {costColumns, tableMetric} from './columns.js';
+import {functionCell, swatch} from './cells.js';
+import {costColumns} from './columns.js';
 import {describeDurations} from './durations.js';
-import {functionCell} from './function_list.js';
-import {swatch} from './graphs.js';
 import {describeLines} from './lines.js';
 import {makeTable} from './table.js';
 
@@ -54,6 +55,18 @@ function plainCell(text) {
   return element('td.muted', {}, text);
 }
 
+// In pixels, as in page.css: the table's width below which minor columns go, and the widths of
+// columns.
+const NARROW_TABLE = 490, COLUMN_WIDTH = 88, SHORT_COLUMN_WIDTH = 66, PANE_PADDING = 8,
+      CELL_PADDING = 18;
+
+function roomForNames(columns) {
+  let room = byId('details').clientWidth - PANE_PADDING;
+  for (const column of room > NARROW_TABLE ? columns : columns.filter(({isMinor}) => !isMinor))
+    room -= column.isShort ? SHORT_COLUMN_WIDTH : COLUMN_WIDTH;
+  return columnsIn(room - CELL_PADDING);
+}
+
 // Shares are of the function's total. A row for NO_FUNCTION is the cost without a caller or callee.
 function neighborTable(scope, fn, wantsCallers) {
   const rows = listNeighbors(scope, fn, wantsCallers), own = scope.functionPair(fn);
@@ -66,11 +79,11 @@ function neighborTable(scope, fn, wantsCallers) {
   const first = tableMetric() === 'self' || !hasCalls ? 'total' : tableMetric();
   const costs = costColumns(
       scope, hasCalls && first !== 'calls' ? [first, 'calls'] : [first], own.now?.total);
-  const width = byId('details').clientWidth;
-  const shown = costs.filter(column => !column.isMinor || width - 8 > 490).length;
-  const room = columnsIn(width - 26 - (88 * shown - 22));
+  const room = roomForNames(costs);
   const nameColumn = {
-    heading: count ? formatCountOf(count, noun) : `No ${noun}s`,
+    heading: count   ? formatCountOf(count, noun) :
+        wantsCallers ? 'Callers' :
+                       'Callees',
     isText: true,
     value: row => row.fn,
     cell: row => row.fn === NO_FUNCTION ?
@@ -81,7 +94,7 @@ function neighborTable(scope, fn, wantsCallers) {
                           byId('details').focus({preventScroll: true});
                           selectFunction(row.fn);
                         });
-  return makeTable(`${noun}s`, [nameColumn, ...costs], rows, {choose});
+  return makeTable(`${noun}s`, [nameColumn, ...costs], rows, choose);
 }
 
 function moduleTable(scope) {
@@ -111,14 +124,14 @@ function describeProfile(scope) {
   return [element('p.muted', {}, hint), modules.length > 1 && moduleTable(scope)];
 }
 
-const fillDetails = onChange((scope, fn) => {
+const fillDetails = memoizeLast((scope, fn) => {
   fill(byId('details'), fn === NO_FUNCTION ? describeProfile(scope) : [
     describeIdentity(scope, fn), neighborTable(scope, fn, true), neighborTable(scope, fn, false),
     ...describeLines(scope, fn), ...describeDurations(scope, fn)
   ]);
 });
 
-const scrollDetailsToTop = onChange(() => byId('details').scrollTo(0, 0));
+const scrollDetailsToTop = memoizeLast(() => byId('details').scrollTo(0, 0));
 
 export function showDetails() {
   const fn = selectedFunction(), width = byId('details').clientWidth;

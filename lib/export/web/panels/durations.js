@@ -5,7 +5,7 @@ import {formatCountOf, formatDuration, formatTimePoint} from '../text/units.js';
 
 import {makeTable} from './table.js';
 
-const BINS_PER_OCTAVE = 8, FEWEST_BARS = 24, MOST_BARS = 40;
+const BINS_PER_OCTAVE = 8, FEWEST_BARS = 12, MOST_BARS = 40;
 const MARK_NAMES = ['min', 'median', '90%', '99%', 'max'];
 
 // The shortest duration in a bin, as lib/export/html/durations.c numbers them.
@@ -32,6 +32,7 @@ function histogram({firstBin, counts}, from, to) {
   });
   const ticks = [0, 0.5, 1].map(part => startOfBin(from + Math.round(part * bars.length * step)));
   return [
+    element('div.ticks.muted.highest', {}, `highest bar: ${formatCountOf(highest, 'call')}`),
     element('div.histogram', {}, ...columns),
     element('div.ticks.muted', {}, ...ticks.map(tick => element('span', {}, formatDuration(tick)))),
   ];

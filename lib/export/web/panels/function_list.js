@@ -1,15 +1,15 @@
 // The table of functions. Only the rows in sight exist, so it may have any number of them.
-import {comparison, moduleOf, names, nodeCalls} from '../data/profile.js';
+import {comparison, nodeCalls} from '../data/profile.js';
 import {sortDescending} from '../data/sorting.js';
-import {currentColorScheme} from '../graph/colors.js';
 import {currentMatches} from '../search/search.js';
+import {memoizeLast} from '../state/memoize.js';
+import {tableMetric} from '../state/metric.js';
 import {selectedFunction, selectFunction} from '../state/selection.js';
 import {currentScope, go, state} from '../state/state.js';
-import {byId, columnsIn, element, fill, handleKey, onChange} from '../text/dom.js';
-import {shortName} from '../text/short_names.js';
+import {byId, columnsIn, fill, handleKey} from '../text/dom.js';
 
-import {costColumns, tableMetric} from './columns.js';
-import {swatch} from './graphs.js';
+import {functionCell} from './cells.js';
+import {costColumns} from './columns.js';
 import {showPane} from './panes.js';
 import {headingRow, rowOf} from './table.js';
 
@@ -18,17 +18,7 @@ const TALLEST_EXTENT = 8e6;  // pixels; browsers have a limit
 const list = byId('functions'), listTable = list.querySelector('table');
 let listedFunctions = new Int32Array(0), listColumns = [], nameColumns = 0;
 
-// `columns` is the room for the whole cell.
-export function functionCell(fn, columns, note) {
-  const hasSwatch = currentColorScheme() === 'module';
-  const room = Math.max(4, columns - 2 * hasSwatch), shownNote = room > note.length + 12 && note;
-  const name = shortName(fn, room - (shownNote ? note.length + 1 : 0));
-  return element(
-      'td', {title: names[fn]}, hasSwatch && swatch(moduleOf(fn)), element('span.name', {}, name),
-      shownNote ? element('span.tag', {}, note) : null);
-}
-
-const makeListColumns = onChange((scope, metric) => {
+const makeListColumns = memoizeLast((scope, metric) => {
   const metrics = [metric, metric === 'total' ? 'self' : 'total'];
   if (nodeCalls && !comparison) metrics.push('calls');
   const cell = ({fn}) => functionCell(fn, nameColumns, scope.inlining(fn));
@@ -38,7 +28,7 @@ const makeListColumns = onChange((scope, metric) => {
   ];
 });
 
-const sortFunctions = onChange((scope, columns, key) => {
+const sortFunctions = memoizeLast((scope, columns, key) => {
   const column = columns.find(({key: own}) => own === key.replace(/^-/, '')) ??
       columns.find(({isDefault}) => isDefault);
   const isReversed = key.startsWith('-'), sign = isReversed ? -1 : 1;
@@ -50,7 +40,7 @@ const sortFunctions = onChange((scope, columns, key) => {
       scope.functionsByWeight, fn => sign * column.value(scope.functionPair(fn), fn));
 });
 
-const keepMatches = onChange((sorted, matches) => {
+const keepMatches = memoizeLast((sorted, matches) => {
   list.scrollTop = 0;
   return matches ? sorted.filter(fn => matches.isMatch[fn]) : sorted;
 });
@@ -76,7 +66,7 @@ function drawRows() {
   }));
 }
 
-const scrollToFunction = onChange((functions, fn) => {
+const scrollToFunction = memoizeLast((functions, fn) => {
   const at = functions.indexOf(fn), ratio = scrollRatio();
   const top = at * LIST_ROW_HEIGHT, room = list.clientHeight - 2 * LIST_ROW_HEIGHT;
   const distance = top - list.scrollTop * ratio;
@@ -86,7 +76,7 @@ const scrollToFunction = onChange((functions, fn) => {
 });
 
 // A new order starts at its top; it is a new selection that the table follows.
-const followSelection = onChange(fn => scrollToFunction(listedFunctions, fn));
+const followSelection = memoizeLast(fn => scrollToFunction(listedFunctions, fn));
 
 export function showFunctionList() {
   const scope = currentScope(), matches = currentMatches();

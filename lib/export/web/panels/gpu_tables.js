@@ -2,7 +2,7 @@
 import {labelBySide} from '../data/profile.js';
 import {currentView} from '../state/selection.js';
 import {byId, element, fill} from '../text/dom.js';
-import {formatTimePoint, UNIT_FORMATS} from '../text/units.js';
+import {formatDuration, formatShare, formatTimePoint, UNIT_FORMATS} from '../text/units.js';
 
 import {shareCell} from './columns.js';
 import {makeTable} from './table.js';
@@ -14,8 +14,25 @@ const CELL_FORMATS = {
   bool: value => value ? 'yes' : '',
 };
 
-const IDLE_NOTE =
-    'This counts from the first kernel of a device to its last; the strips span the run.';
+const REPORT_ORDER = ['steps', 'ranks', 'categories', 'idle'];
+const SCOPE_NOTE =
+    'These reports and the strips are of all threads and kernels, whatever the menu ' +
+    'of threads, --thread, --focus, --ignore and --hide, and are never scaled.';
+
+// The report counts from a device's first kernel to its last, and the strips span the run.
+function describeOuterIdleTime({columns, rows, origin}) {
+  const index = columns.findIndex(column => column.key === 'total_ns');
+  let length = 0, idle = 0;
+  for (const device of labelBySide('devices').filter(other => other.origin === origin)) {
+    length += device.to - device.from;
+    idle += device.busy.reduce((rest, busy) => rest - busy, device.to - device.from);
+  }
+  const outer = rows.reduce((rest, row) => rest - row[index], idle);
+  return outer > 0 &&
+      `That is between the first kernel and the last. Outside that span, ${
+          formatDuration(outer)} ` +
+      `more were idle, which makes ${formatShare(idle, length)} of the run, as in the strips.`;
+}
 
 function reportColumn({heading, type}, index) {
   const isText = type === 'name' || type === 'words';
@@ -29,20 +46,22 @@ function reportColumn({heading, type}, index) {
   return {heading, isText, cell, value: row => row[index] ?? (isText ? '' : -1)};
 }
 
-function describeReport({name, title, notes, columns, rows, origin}) {
+function describeReport(report) {
+  const {name, title, columns, rows, origin} = report;
+  const notes = [...report.notes, name === 'idle' && describeOuterIdleTime(report)].filter(Boolean);
   return element(
       'section', {}, element('h2', {}, origin ? `${title}, ${origin}` : title),
-      ...notes.map(note => element('p', {}, note)), name === 'idle' && element('p', {}, IDLE_NOTE),
-      makeTable(origin ? '' : name, columns.map(reportColumn), rows, {firstRows: 25}));
+      ...notes.map(note => element('p', {}, note)),
+      makeTable(origin ? '' : name, columns.map(reportColumn), rows));
 }
 
-// The sides and runs of a report stand together.
+// The sides and runs of a report stand side by side.
 function describeReports() {
   const tables = labelBySide('tables');
-  const reportNames = new Set(tables.map(table => table.name));
-  return [...reportNames]
-      .flatMap(name => tables.filter(table => table.name === name))
-      .map(describeReport);
+  const reportNames = new Set([...REPORT_ORDER, ...tables.map(table => table.name)]);
+  const groups = [...reportNames].map(name => tables.filter(table => table.name === name));
+  const parts = groups.map(group => element('div.report', {}, ...group.map(describeReport)));
+  return [element('p', {id: 'gpu-scope'}, SCOPE_NOTE), ...parts];
 }
 
 export function showGpuTables() {

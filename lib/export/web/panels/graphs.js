@@ -1,13 +1,17 @@
 // The upper pane: the flame graphs of the view, their legend, and the selected frame's figures.
 import {hasInlining, moduleOf, modules, NO_FUNCTION} from '../data/profile.js';
-import {colorMetric, currentColorScheme, moduleColor, selfByModule} from '../graph/colors.js';
+import {currentColorScheme, selfByModule} from '../graph/colors.js';
 import {FlameGraph} from '../graph/flame_graph.js';
-import {currentRoots, currentView, selectedFunction} from '../state/selection.js';
-import {currentScope, go, state} from '../state/state.js';
+import {memoizeLast} from '../state/memoize.js';
+import {colorMetric} from '../state/metric.js';
+import {currentRoots, currentView, resetZoom, selectedFunction} from '../state/selection.js';
+import {currentScope, state} from '../state/state.js';
 import {isDark} from '../state/theme.js';
-import {byId, columnsIn, element, fill, onChange} from '../text/dom.js';
+import {byId, columnsIn, element, fill} from '../text/dom.js';
 import {describeFrame, describePair, labelledLine, tags} from '../text/figures.js';
 import {shortName} from '../text/short_names.js';
+
+import {swatch} from './cells.js';
 
 const LEGEND_MODULES = 6;
 const flameGraphs =
@@ -19,13 +23,7 @@ const VIEW_HINTS = {
   'callers': 'Callers above, callees below; a double click moves on',
 };
 
-export function swatch(module) {
-  const made = element('span.swatch');
-  made.style.background = moduleColor(module);
-  return made;
-}
-
-const showLegend = onChange((scope, view, scheme) => {
+const showLegend = memoizeLast((scope, view, scheme) => {
   const item = (...children) => element('span', {}, ...children);
   const items = [element('span.hint', {}, VIEW_HINTS[view])];
   if (scheme === 'change') {
@@ -79,4 +77,4 @@ export function focusGraph() {
   flameGraphs[0].view.focus();
 }
 
-byId('reset').addEventListener('click', () => go({zoom: '', frame: state.frame || state.zoom}));
+byId('reset').addEventListener('click', resetZoom);

@@ -1,6 +1,7 @@
 // What was measured and how much, above everything else.
 import {comparison} from '../data/profile.js';
-import {byId, element, fill, onChange} from '../text/dom.js';
+import {memoizeLast} from '../state/memoize.js';
+import {byId, element, fill} from '../text/dom.js';
 import {formatterOf} from '../text/figures.js';
 import {formatComparison, formatCountOf, formatShare} from '../text/units.js';
 
@@ -11,7 +12,8 @@ function describeRuns(scope) {
 }
 
 function describeThreads({threads, now}) {
-  const {threadCount, runCount} = now.data;
+  // A filter may have left some threads without a stack.
+  const {runCount} = now.data, threadCount = Math.min(now.data.threadCount, now.roots.length);
   if (now.hasAllThreads)
     return threadCount > 1 && runCount === 1 && `added over ${threadCount} threads`;
   const share = formatShare(now.recordedTotal, now.totalOfAllThreads);
@@ -19,7 +21,7 @@ function describeThreads({threads, now}) {
 }
 
 // The totals are those that were recorded, also where the old figures are scaled.
-export const showHeader = onChange(scope => {
+export const showHeader = memoizeLast((scope, wantedThread) => {
   const {now, old, event, functions} = scope, format = formatterOf(scope, 'total');
   const totalOf = (side, key) => Math.round(side[key] * side.runShare);
   const [oldTotal, newTotal] = [old ?? now, now].map(side => totalOf(side, 'recordedTotal'));
@@ -35,8 +37,13 @@ export const showHeader = onChange(scope => {
     `Total ${event.measure}: `, element('strong', {}, total),
     ...facts.filter(Boolean).map(fact => ` · ${fact}`)
   ]);
+  byId('absence').textContent = wantedThread === scope.threads.key ?
+      '' :
+      `This report has no thread "${wantedThread}", so it shows all threads.`;
   if (!comparison?.isNormalized) return;
   const [from, to] = [old, now].map(side => format(totalOf(side, 'totalOfAllThreads')));
-  byId('scaling').textContent = `Below, the old figures are scaled from a total of ${from} to ` +
+  byId('scaling').textContent =
+      `In the graphs and the tables of functions, the old figures are scaled from a total of ${
+          from} to ` +
       `the new total of ${to}, so they show changes of share.`;
 });

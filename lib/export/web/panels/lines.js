@@ -1,7 +1,7 @@
 // The hot lines of a function, and its source if the page has that.
+import {description} from '../data/blocks.js';
 import {listLines} from '../data/neighbors.js';
 import {comparison, fileOf, files, firstLineOf} from '../data/profile.js';
-import {description} from '../data/reading.js';
 import {element, fill} from '../text/dom.js';
 
 import {costColumn, shareColumn} from './columns.js';

@@ -1,7 +1,8 @@
 // A strip for each GPU, whose height is the part of the time in which it ran kernels. All strips
 // share one axis, which is the clock of --from and --to.
 import {labelBySide} from '../data/profile.js';
-import {byId, element, fill, hideTooltip, onChange, showTooltip} from '../text/dom.js';
+import {memoizeLast} from '../state/memoize.js';
+import {byId, element, fill, hideTooltip, showTooltip} from '../text/dom.js';
 import {formatDuration, formatShare, formatTimePoint} from '../text/units.js';
 
 const TICK_SPACING = 70;   // pixels, at least
@@ -49,14 +50,14 @@ function describeDevice(device) {
   const figures =
       `${formatShare(busy, length)} busy: ${formatDuration(busy)} of ${formatDuration(length)}`;
   const label = element(
-      'div.about', {title: 'All kernels count, whatever the filters by thread and name.'},
+      'div.about', {title: 'Of all threads and names, and never scaled'},
       element('span.name', {}, (device.origin && `${device.origin}: `) + device.name),
       element('span.muted', {}, figures));
   return element('div.device', {}, label, makeStrip(device));
 }
 
 // Ticks stand at round times.
-const showTicks = onChange(width => {
+const showTicks = memoizeLast(width => {
   const least = Math.max(1, axisLength * TICK_SPACING / width),
         power = 10 ** Math.floor(Math.log10(least));
   const step = power * [1, 2, 5, 10].find(factor => factor * power >= least),
@@ -73,7 +74,10 @@ const showTicks = onChange(width => {
 });
 
 export function showStrips() {
-  if (devices.length) showTicks(byId('axis').clientWidth || 1);
+  if (!devices.length) return;
+  showTicks(byId('axis').clientWidth || 1);
+  const isCut = byId('devices').scrollHeight > byId('devices').clientHeight;
+  byId('more-devices').textContent = isCut ? `Scroll for all ${devices.length} strips` : '';
 }
 
 byId('utilization').hidden = !devices.length;

@@ -2,7 +2,7 @@
 import {element, fill} from '../text/dom.js';
 import {formatCount} from '../text/units.js';
 
-const FIRST_ROWS = 10, MORE_ROWS = 500;
+const FIRST_ROWS = 12, MORE_ROWS = 500;
 
 function styleCell(cell, column) {
   cell.classList.toggle('minor', Boolean(column.isMinor));
@@ -35,11 +35,11 @@ function sortRows(rows, {column, isReversed}) {
 }
 
 // `choose` is optional, and gives for a row what a click on it does, if anything.
-export function makeTable(id, columns, rows, {choose, firstRows = FIRST_ROWS} = {}) {
+export function makeTable(id, columns, rows, choose) {
   const head = element('thead'), body = element('tbody');
   const more = element('button.more', {type: 'button'});
   let sort = {column: columns.find(column => column.isDefault), isReversed: false};
-  let limit = firstRows;
+  let limit = FIRST_ROWS;
   const show = () => {
     fill(head, [headingRow(columns, sort, chosen => show(sort = chosen))]);
     fill(body, sortRows(rows, sort).slice(0, limit).map(row => {

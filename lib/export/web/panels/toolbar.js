@@ -1,11 +1,13 @@
 // The choices of view, thread, event, metric and colors, and the search box.
-import {comparison, events, firstNewNode, nodeCalls} from '../data/profile.js';
+import {comparison, events, firstNewNode} from '../data/profile.js';
 import {ALL_THREADS, threadChoices} from '../data/threads.js';
-import {COLOR_SCHEMES, currentColorScheme, currentMetric} from '../graph/colors.js';
+import {COLOR_SCHEMES, currentColorScheme} from '../graph/colors.js';
 import {currentMatches, currentSearch, stepThroughMatches} from '../search/search.js';
+import {memoizeLast} from '../state/memoize.js';
+import {chosenMetric, METRICS} from '../state/metric.js';
 import {currentView, hasGpuView, selectedFunction, showView} from '../state/selection.js';
 import {currentScope, go, state} from '../state/state.js';
-import {byId, element, fill, handleKey, onChange} from '../text/dom.js';
+import {byId, element, fill, handleKey} from '../text/dom.js';
 import {formatCount, formatCountOf, formatShare} from '../text/units.js';
 
 export const viewTabs =
@@ -17,7 +19,7 @@ function offer(id, choices) {
   byId(id).hidden = choices.length < 2;
 }
 
-const offerThreads = onChange(({totals}, whole) => {
+const offerThreads = memoizeLast(({totals}, whole) => {
   const costOf = ({roots}) =>
       roots.reduce((sum, root) => sum + (root < firstNewNode ? 0 : totals[root]), 0);
   const choices = threadChoices.map(choice => ({...choice, cost: costOf(choice)}));
@@ -46,7 +48,7 @@ export function showToolbar() {
   byId('thread').value = scope.threads.key;
   byId('event').value = scope.event.name;
   byId('color').value = currentColorScheme();
-  byId('compared').value = currentMetric() ?? '';
+  byId('compared').value = chosenMetric() ?? '';
   if (byId('search').value !== state.search) byId('search').value = state.search;
   byId('regex').ariaPressed = String(Boolean(state.regex));
   byId('matches').textContent = describeMatches(scope, search, matches);
@@ -57,7 +59,7 @@ export function showToolbar() {
 function offerMetrics() {
   const {tableMetric, colorMetric} = comparison;
   const usual = tableMetric === colorMetric ? tableMetric : `${tableMetric} and ${colorMetric}`;
-  const others = ['self', 'total', ...nodeCalls ? ['calls', 'mean'] : []].filter(m => m !== usual);
+  const others = METRICS.filter(m => m !== usual);
   offer(
       'compared',
       [['', `Compare ${usual}`], ...others.map(metric => [metric, `Compare ${metric}`])]);

@@ -1,13 +1,13 @@
 // The functions that match the search, in either letter case.
 import {names} from '../data/profile.js';
+import {memoizeLast} from '../state/memoize.js';
 import {selectedFunction, selectFunction} from '../state/selection.js';
 import {currentScope, redraw, state} from '../state/state.js';
-import {onChange} from '../text/dom.js';
 
 import {Matcher} from './matcher.js';
 
 const nameMatcher = new Matcher(names);
-export const lowerCaseNames = onChange(() => names.map(name => name.toLowerCase()));
+export const lowerCaseNames = memoizeLast(() => names.map(name => name.toLowerCase()));
 
 function findText(text) {
   const candidates = lowerCaseNames();
@@ -17,7 +17,7 @@ function findText(text) {
 }
 
 // A search has `isMatch`, by function, or else a `problem`, or else it is still running.
-const startSearch = onChange((text, isExpression) => {
+const startSearch = memoizeLast((text, isExpression) => {
   nameMatcher.cancel();
   if (!text) return null;
   if (!isExpression) return {isMatch: findText(text)};
@@ -39,7 +39,7 @@ export function currentSearch() {
   return startSearch(state.search, Boolean(state.regex));
 }
 
-const findMatches = onChange((scope, isMatch) => {
+const findMatches = memoizeLast((scope, isMatch) => {
   if (!isMatch) return null;
   const byCost = scope.functionsByWeight.filter(fn => isMatch[fn]);
   return {isMatch, byCost, cost: scope.costOfStacks(scope.now, isMatch)};

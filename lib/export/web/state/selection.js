@@ -2,9 +2,9 @@
 import {makeRoot} from '../data/frames.js';
 import {costliestPath, functionsOnPath, listPaths} from '../data/paths.js';
 import {NO_FUNCTION, sides} from '../data/profile.js';
-import {onChange} from '../text/dom.js';
 
 import {frameOfKey, functionOfKey, keyOfFrame, keyOfFunction} from './keys.js';
+import {memoizeLast} from './memoize.js';
 import {currentScope, go, state} from './state.js';
 
 // A frame that is shown takes at least this part of the graph's width.
@@ -12,10 +12,11 @@ const LEAST_SHOWN_WIDTH = 0.02;
 
 export const hasGpuView = sides.some(side => side.tables.length);
 
-const topDownRoot = onChange(scope => makeRoot(scope, NO_FUNCTION, false));
-const bottomUpRoot = onChange(scope => makeRoot(scope, NO_FUNCTION, true));
-const rootsAround = onChange((scope, fn) => [false, true].map(isUp => makeRoot(scope, fn, isUp)));
-const pathsTo = onChange(listPaths);
+const topDownRoot = memoizeLast(scope => makeRoot(scope, NO_FUNCTION, false));
+const bottomUpRoot = memoizeLast(scope => makeRoot(scope, NO_FUNCTION, true));
+const rootsAround =
+    memoizeLast((scope, fn) => [false, true].map(isUp => makeRoot(scope, fn, isUp)));
+const pathsTo = memoizeLast(listPaths);
 
 export function currentView() {
   const views = ['bottom-up', 'callers', ...hasGpuView ? ['gpu'] : []];
@@ -29,7 +30,8 @@ export function selectedFunction() {
 // That of the main graph, and then that of the callers if they are shown.
 export function currentRoots() {
   const scope = currentScope(), view = currentView(), center = functionOfKey(state.around);
-  if (view === 'callers' && center !== NO_FUNCTION) return rootsAround(scope, center);
+  if (view === 'callers' && scope.functions.length)
+    return rootsAround(scope, center === NO_FUNCTION ? costliestBySelf() : center);
   return [view === 'bottom-up' ? bottomUpRoot(scope) : topDownRoot(scope)];
 }
 
@@ -45,18 +47,22 @@ export function selectedFrame(root) {
 
 // The changes that select a frame. The zoom changes only if the frame would not be in sight.
 function changesToShow(frame, zoom, leastWidth) {
-  const isInSight = outer => frame.contains(outer) ||
-      (outer.contains(frame) && frame.figures.width >= outer.figures.width * leastWidth);
-  if (!isInSight(zoom)) zoom = [frame.tree.root, ...frame.path].find(isInSight);
+  const isWideEnough = outer => frame.figures.width >= outer.figures.width * leastWidth;
+  const isInSight = frame.contains(zoom) || (zoom.contains(frame) && isWideEnough(zoom));
+  if (!isInSight) zoom = [frame.tree.root, ...frame.path].find(isWideEnough);
   // The root has the empty key, which in `frame` stands for the frame of the zoom.
   if (!frame.parent) zoom = frame;
   const zoomKey = keyOfFrame(zoom), key = keyOfFrame(frame);
   return {zoom: zoomKey, frame: key === zoomKey ? '' : key};
 }
 
-export function zoomTo(frame) {
+export function resetZoom() {
+  go({zoom: '', frame: state.frame || state.zoom});
+}
+
+export function zoomTo(frame, run) {
   const selection = frame.isGroup ? {} : {function: keyOfFunction(frame.fn)};
-  go({zoom: keyOfFrame(frame), frame: '', ...selection});
+  go({zoom: keyOfFrame(frame), frame: '', ...selection}, run);
 }
 
 export function moveTo(frame) {
@@ -93,9 +99,17 @@ function costliestBySelf() {
   return functions.reduce((a, b) => self[b] > self[a] ? b : a, functions[0] ?? NO_FUNCTION);
 }
 
-export function showView(view, fn = selectedFunction()) {
+// Where the reader left each view. That holds again as long as the selection is the same.
+const placesByView = new Map();
+
+export function showView(view, fn = selectedFunction(), run = null) {
+  const {function: selected, around, zoom, frame} = state, isOtherView = view !== currentView();
+  placesByView.set(currentView(), {function: selected, around, zoom, frame});
+  const place = isOtherView && placesByView.get(view);
   if (view === 'callers' && fn === NO_FUNCTION) fn = costliestBySelf();
-  go({view, function: keyOfFunction(fn), ...changesToFind(fn, view)});
+  const key = keyOfFunction(fn), isSame = place && (!place.function || place.function === key);
+  go(isSame && place.zoom ? {view, ...place} : {view, function: key, ...changesToFind(fn, view)},
+     run);
 }
 
 // Goes to the selected function's next or previous call path, by cost.

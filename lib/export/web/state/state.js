@@ -72,6 +72,13 @@ export function go(changes, run = null) {
 
 let lastScope = null;
 
+// That of the page without choices.
+export function defaultScope() {
+  const scope = currentScope(),
+        isDefault = scope.event === events[0] && scope.threads === ALL_THREADS;
+  return isDefault ? scope : new Scope(events[0], ALL_THREADS, scope);
+}
+
 export function currentScope() {
   const event = events.find(({name}) => name === state.event) ?? events[0];
   const threads = threadChoices.find(({key}) => key === state.thread) ?? ALL_THREADS;

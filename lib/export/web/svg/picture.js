@@ -1,11 +1,20 @@
 // Zoom and search for the SVG flame graph that svg.c draws. The address keeps both.
 import {Matcher} from '../search/matcher.js';
+import {formatDuration} from '../text/units.js';
 
-const GRAPH_WIDTH = 1180, ROW_HEIGHT = 18, BAR_HEIGHT = 22;
-const CHARACTER_WIDTH = 6.7, LABEL_PADDING = 3, MATCH_FILL = '#d696fa';
+const BAR_HEIGHT = 22, MATCH_FILL = '#d696fa';
 const ROUNDING = 1e-4;  // of the spans
 
 const picture = document.documentElement, graph = document.getElementById('frames');
+const [ROW_HEIGHT, CHARACTER_WIDTH, LABEL_PADDING] = graph.dataset.sizes.split(' ').map(Number);
+const GRAPH_WIDTH = Number(graph.firstElementChild.dataset.span.split(' ')[1]);
+
+// The file has exact nanoseconds, which are hard to read.
+function withDurations(figures) {
+  return figures.replace(
+      /(?:(\d+) to )?(\d+) ns/,
+      (_, old, now) => (old ? `${formatDuration(old)} to ` : '') + formatDuration(now));
+}
 
 function addElement(parent, tag, attributes, text = '') {
   const made = document.createElementNS(picture.namespaceURI, tag);
@@ -15,9 +24,10 @@ function addElement(parent, tag, attributes, text = '') {
 }
 
 const boxes = Array.from(graph.children, group => {
-  const [title, rectangle, label] = group.children, caption = title.textContent;
+  const [title, rectangle, label] = group.children, text = title.textContent;
   const [left, width] = group.dataset.span.split(' ').map(Number);
-  const split = caption.lastIndexOf(' (');
+  const split = text.lastIndexOf(' (');
+  const caption = title.textContent = text.slice(0, split) + withDurations(text.slice(split));
   return {
     group,
     rectangle,
@@ -64,7 +74,8 @@ function placeBox(box, left, width) {
   const columns = Math.floor((width - 2 * LABEL_PADDING) / CHARACTER_WIDTH);
   if (columns >= 3) box.label ??= addElement(box.group, 'text', {y: box.row * ROW_HEIGHT + 12});
   if (!box.label) return;
-  const text = (box.fate ? `[${box.fate}] ` : '') + box.name;
+  const mark = box.fate ? `[${box.fate}] ` : '', fits = mark.length + box.name.length <= columns;
+  const text = mark + (fits ? box.name : box.group.dataset.label ?? box.name);
   box.label.setAttribute('x', left + LABEL_PADDING);
   box.label.textContent = columns < 3 ? '' :
       text.length > columns           ? `${text.slice(0, columns - 1)}…` :
@@ -101,7 +112,8 @@ function showMatches(isMatch, problem = '') {
     end = box.left + box.width;
   });
   const share = `${mayHideMatches ? 'at least ' : ''}${(100 * matched / GRAPH_WIDTH).toFixed(1)}%`;
-  controls.matched.textContent = isMatch ? `Matched: ${share}` : problem;
+  const whole = graph.classList.contains('comparison') ? ' of the width' : '';
+  controls.matched.textContent = isMatch ? `Matched: ${share}${whole}` : problem;
 }
 
 // Text that is no valid expression is searched for as it is.

@@ -58,15 +58,3 @@ const columnWidth = measureColumn();
 export function columnsIn(pixels) {
   return Math.max(0, Math.floor(pixels / columnWidth));
 }
-
-// A function that does its work again only when it is given other arguments.
-export function onChange(work) {
-  let last = null, result;
-  return (...values) => {
-    if (!last || values.some((value, i) => value !== last[i])) {
-      last = values;
-      result = work(...values);
-    }
-    return result;
-  };
-}

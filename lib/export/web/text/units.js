@@ -37,6 +37,7 @@ export const UNIT_FORMATS = {
 
 export function formatShare(part, whole) {
   const percent = whole ? 100 * part / whole : 0;
+  if (percent > 0 && percent < 0.005) return '<0.01%';
   return `${percent.toFixed(percent > 0 && percent < 0.095 ? 2 : 1)}%`;
 }
 

@@ -1,6 +1,6 @@
-// Takes the folders out of absolute paths, since people publish their pages.
-#ifndef PROFKIT_LIB_EXPORT_HTML_PATHS_H
-#define PROFKIT_LIB_EXPORT_HTML_PATHS_H
+// Takes the folders out of absolute paths, since people publish their pages and pictures.
+#ifndef PROFKIT_LIB_EXPORT_PATHS_H
+#define PROFKIT_LIB_EXPORT_PATHS_H
 
 #include "profkit/support/base/buffer.h"
 
