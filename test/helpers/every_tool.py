@@ -66,6 +66,7 @@ USES = """
     roc-csv launches -f=* kernels.csv calls.csv
     roc-csv ranges -f=* kernels.csv calls.csv ranges.csv
     roc-csv counters -f=* counters.csv
+    roc-csv metrics -f=* cache.csv
     roc-csv samples -f=* samples.csv
     roc-csv memory -f=* allocations.csv
     roc-csv ranks -f=* kernels.csv
@@ -254,6 +255,21 @@ def write_rocm(count):
         f"{kernel} Counter_Name Counter_Value",
         lambda n: (2, 1, n, names[n % 3], ODD_NAME, n, *span(n, 0, 500)),
     )
+    write(
+        "cache.csv",
+        f"{kernel} Counter_Name Counter_Value",
+        lambda n: (
+            2,
+            1,
+            n // 2,
+            ODD_NAME,
+            f"TCC_{'HIT' if n % 2 else 'MISS'}_sum",
+            n,
+            *span(n // 2, 0, 500),
+        ),
+    )
+    devices = "Node_Id,Logical_Node_Id,Agent_Type,Num_Xcc,Cu_Count,Name\n2,2,GPU,8,304,gfx942\n"
+    Path("cache.csv").write_text(devices + Path("cache.csv").read_text())
     write(
         "allocations.csv",
         "Kind Operation Agent_Id Allocation_Size Address",
