@@ -106,5 +106,9 @@ static struct pk_error *collect(struct pk_recording *recording) {
   return NULL;
 }
 
-const struct pk_recorder pk_perf_recorder = {
-    .name = "perf", .importer = "perf", .prepare = prepare, .collect = collect};
+// With -z, perf can end while its compressor still holds the last few samples.
+const struct pk_recorder pk_perf_recorder = {.may_cut_its_files = true,
+                                             .name = "perf",
+                                             .importer = "perf",
+                                             .prepare = prepare,
+                                             .collect = collect};

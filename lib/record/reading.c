@@ -18,6 +18,9 @@ static struct pk_error *read_part(const struct pk_recording *recording,
   PK_FOR_EACH (setting, options.settings)
     PK_PUSH(settings, *setting);
   options.settings = settings;
+  struct pk_common_options common = *options.common;
+  common.recover |= recording->recorder->may_cut_its_files;
+  options.common = &common;
   options.format = recording->recorder->importer;
   struct pk_caller quiet = *pk_current_caller();
   quiet.show_message = drop_message;

@@ -16,6 +16,7 @@ struct pk_run_part {
 struct pk_recorder {
   const char *name, *importer;
   bool is_exact;
+  bool may_cut_its_files;                         // even when all went well
   bool (*fits)(const struct pk_program *program); // null if it takes any
   // Puts its own words and variables into the launch. It fails if it cannot run here.
   struct pk_error *(*prepare)(struct pk_recording *recording);
