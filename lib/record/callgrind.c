@@ -29,11 +29,12 @@ static void keep_files(void *context) {
   DIR *folder = opendir(recording->folder);
   if (!folder)
     return;
-  for (const struct dirent *entry; (entry = readdir(folder));) {
+  int fd = dirfd(folder);
+  for (const struct dirent *entry; fd >= 0 && (entry = readdir(folder));) {
     struct stat status;
     if (pk_str_starts_with(pk_str_of(entry->d_name), PK_STR("callgrind.")) &&
-        fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && status.st_size)
-      renameat(dirfd(folder), entry->d_name, dirfd(folder),
+        fstatat(fd, entry->d_name, &status, 0) == 0 && status.st_size)
+      renameat(fd, entry->d_name, fd,
                pk_recording_text(recording, "%s/callgrind.%08u", recording->run_folder,
                                  recording->kept_files++));
   }
