@@ -29,7 +29,7 @@ char from[64], to[64];
 
 int main(int argc, char **argv) {
   int total = 0;
-  for (int n = 0; argc > 1 && n < atoi(argv[1]); n++) {
+  for (int n = 0; argc > 1 && n < (int)strtol(argv[1], NULL, 10); n++) {
     total += steps[n % 7](n);
     memcpy(to, from, (size_t)(n % 3 ? 8 : n % 60));
   }
