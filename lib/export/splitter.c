@@ -36,7 +36,7 @@ struct pk_splitter {
 };
 
 static void put_piece_path(struct pk_buffer *out, const char *path, size_t piece) {
-  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  const char *name = basename(path);
   struct pk_str unpacked = pk_str_of(name);
   pk_str_drop_suffix(&unpacked, ".gz");
   const char *dot = memrchr(name, '.', unpacked.size);

@@ -85,26 +85,20 @@ struct search {
   bool has_next;           // another path follows on the command line
   size_t left_out, second_names;
   const char *first_left_out;
-  struct pk_strpool *files;
-  struct pk_arguments first_paths; // by file
+  struct pk_first_names names;
 };
 
-static void search_cleanup(struct search *search) {
-  pk_strpool_free(search->files);
-  free((void *)search->first_paths.data);
-}
+static void search_cleanup(struct search *search) { pk_first_names_cleanup(&search->names); }
 
 // Repeating a name is taken for the wish to count the file again.
 static bool is_second_name(struct search *search, const char *path) {
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
     return false;
-  uint32_t file = pk_file_intern(search->files, &status);
-  if (file == search->first_paths.size)
-    PK_PUSH(search->first_paths, path);
-  bool is_second = strcmp(search->first_paths.data[file], path) != 0;
+  const char *first_name = pk_meet_file(&search->names, path, &status);
+  bool is_second = first_name && strcmp(first_name, path) != 0;
   if (is_second)
-    pk_note("%s is the same file as %s, and counts once", path, search->first_paths.data[file]);
+    pk_note_second_name(path, first_name);
   search->second_names += is_second;
   return is_second;
 }
@@ -188,7 +182,7 @@ struct pk_error *pk_import_find_paths(struct pk_import *import, struct pk_argume
     PK_TRY(find_by_name(import, import->options->format));
   else
     import->importer = find_for_folder(paths.data[0]);
-  PK_AUTO(search) search = {import, .files = pk_strpool_new()};
+  PK_AUTO(search) search = {import};
   for (size_t i = 0; i < paths.size && !takes_folders(import); i++) {
     size_t known = import->paths.size + search.second_names;
     search.has_next = i + 1 < paths.size;

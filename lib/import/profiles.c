@@ -23,9 +23,8 @@ void pk_profiles_cleanup(struct pk_profiles *profiles) {
 static struct pk_str take_last_part(struct pk_str *path) {
   while (path->size > 1 && path->data[path->size - 1] == '/')
     path->size--;
-  const char *slash = memrchr(path->data, '/', path->size);
-  struct pk_str part = slash ? pk_str_between(slash + 1, pk_str_end(*path)) : *path;
-  path->size = slash ? (size_t)(slash - path->data) : 0;
+  struct pk_str part = pk_str_base_name(*path);
+  path->size -= PK_MIN(part.size + 1, path->size);
   return part;
 }
 

@@ -2,8 +2,8 @@
 
 #include "profkit/iprof/read.h"
 #include "profkit/support/cli/console.h"
-#include "profkit/support/cli/dispatch.h"
 #include "profkit/support/io/file.h"
+#include "profkit/support/io/programs.h"
 
 #include <fcntl.h>
 #include <spawn.h>

@@ -70,6 +70,19 @@ uint32_t pk_functions_add(struct pk_functions *functions, const struct pk_functi
   return id;
 }
 
+void pk_put_whole_module_name(struct pk_buffer *out, struct pk_str module) {
+  struct pk_str base = pk_str_base_name(module);
+  base = base.size ? base : PK_STR("unknown");
+  pk_put_format(out, base.data[0] == '[' ? "%.*s" : "[%.*s]", (int)base.size, base.data);
+}
+
+uint32_t pk_functions_add_whole_module(struct pk_functions *functions, struct pk_str module) {
+  PK_AUTO(pk_buffer) name = {0};
+  pk_put_whole_module_name(&name, module);
+  struct pk_function_key key = {.name = pk_buffer_str(&name), .module = module};
+  return pk_functions_add(functions, &key);
+}
+
 void pk_functions_settle_module(struct pk_functions *functions, uint32_t id, uint32_t module) {
   struct pk_function *function = &functions->data[id];
   if (!function->module && pk_remap_get(&functions->first_by_name, function->name) == id)

@@ -232,7 +232,7 @@ static uint32_t find_common_name(struct pk_functions *functions, uint32_t id) {
   uint32_t module = functions->data[id].module;
   if (module && name.size == 2 + ADDRESS_DIGITS && pk_str_starts_with(name, PK_STR("0x0"))) {
     PK_AUTO(pk_buffer) row = {0};
-    pk_put_format(&row, "[%s]", basename(pk_text(functions, module).data));
+    pk_put_whole_module_name(&row, pk_text(functions, module));
     return pk_intern_text(functions, pk_buffer_str(&row));
   }
   return bare.size == name.size ? functions->data[id].name : pk_intern_text(functions, bare);

@@ -175,8 +175,7 @@ struct pk_error *pk_merge_inputs_dump(const struct pk_merge_inputs *inputs,
 }
 
 bool pk_has_any_extension(const char *path, const char *extensions) {
-  const char *slash = strrchr(path, '/');
-  struct pk_str rest = pk_str_of(slash ? slash + 1 : path);
+  struct pk_str rest = pk_str_base_name(pk_str_of(path));
   pk_str_take_until(&rest, '.');
   while (rest.size) {
     struct pk_str extension = pk_str_take_until(&rest, '.');

@@ -2,6 +2,7 @@
 #include "recorder.h"
 
 #include "plain_copy.h"
+#include "profkit/support/io/programs.h"
 #include "profkit/support/io/reader.h"
 
 #include <dirent.h>

@@ -4,30 +4,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { PAUSE_US = 10000 };
-
-static bool is_program(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-char *pk_find_program(const char *name) {
-  if (strchr(name, '/'))
-    return is_program(name) ? pk_strdup(name) : NULL;
-  const char *folders = getenv("PATH");
-  for (struct pk_str rest = pk_str_of(folders ? folders : "/usr/bin:/bin"); rest.size;) {
-    struct pk_str folder = pk_str_take_until(&rest, ':');
-    PK_AUTO(pk_buffer) path = {0};
-    pk_put_format(&path, "%.*s%s/%s", (int)folder.size, folder.data, folder.size ? "" : ".", name);
-    if (is_program(path.data))
-      return pk_strdup(path.data);
-  }
-  return NULL;
-}
 
 void pk_launch_cleanup(struct pk_launch *launch) {
   free((void *)launch->words.data);

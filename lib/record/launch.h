@@ -1,11 +1,8 @@
-// Finds and runs other programs, without a shell.
+// Runs other programs, without a shell.
 #ifndef PROFKIT_LIB_RECORD_LAUNCH_H
 #define PROFKIT_LIB_RECORD_LAUNCH_H
 
 #include "profkit/support/cli/options.h"
-
-// The file that a shell would run for this word, for the caller to free; null if there is none.
-char *pk_find_program(const char *name);
 
 // All zeros runs nothing. It borrows its texts.
 struct pk_launch {

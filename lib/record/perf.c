@@ -1,6 +1,7 @@
 // Samples CPU time with the user's perf. The clock works on every machine, virtual ones included.
 #include "recorder.h"
 
+#include "profkit/support/io/programs.h"
 #include "profkit/support/io/reader.h"
 
 #include <elf.h>

@@ -4,6 +4,7 @@
 
 #include "profkit/support/base/number.h"
 #include "profkit/support/io/folder.h"
+#include "profkit/support/io/programs.h"
 #include "profkit/support/io/reader.h"
 
 void pk_log_processes(struct pk_recording *recording) {

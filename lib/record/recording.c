@@ -2,6 +2,7 @@
 
 #include "profkit/support/cli/standard_input.h"
 #include "profkit/support/io/folder.h"
+#include "profkit/support/io/programs.h"
 
 #include <sys/stat.h>
 #include <sys/wait.h>

@@ -61,6 +61,11 @@ static inline uint32_t pk_functions_add_name(struct pk_functions *functions, str
   return pk_functions_add(functions, &(struct pk_function_key){.name = name});
 }
 
+// All code in a module that nothing names is one function, such as `[libc.so.6]`. That of the empty
+// module is `[unknown]`.
+void pk_put_whole_module_name(struct pk_buffer *out, struct pk_str module);
+uint32_t pk_functions_add_whole_module(struct pk_functions *functions, struct pk_str module);
+
 static inline bool pk_functions_have_namesakes(const struct pk_functions *functions) {
   return functions->other_ids.size;
 }

@@ -84,16 +84,6 @@ static void choose_name(struct pk_pprof_frames *frames, const struct pk_pprof_fu
     key->name = pk_buffer_str(&frames->scratch);
 }
 
-// Such as `[libc.so.6]`, for all that has no name in a module.
-static uint32_t add_unnamed(struct pk_pprof_frames *frames, struct pk_str module) {
-  const char *base = module.size ? basename(module.data) : "unknown";
-  frames->scratch.size = 0;
-  pk_put_format(&frames->scratch, base[0] == '[' ? "%s" : "[%s]", base);
-  return pk_functions_add(
-      frames->profile->functions,
-      &(struct pk_function_key){.name = pk_buffer_str(&frames->scratch), .module = module});
-}
-
 static struct pk_error *add_entry(struct pk_pprof_frames *frames,
                                   const struct pk_pprof_function *function, uint64_t mapping_id,
                                   struct pk_pprof_entry *entry) {
@@ -119,7 +109,7 @@ static struct pk_error *add_entry(struct pk_pprof_frames *frames,
   PK_TRY(pk_pprof_string(file, function->file, &key.file));
   PK_TRY(find_module(frames, mapping_id, &key.module));
   if (!key.name.size && !key.symbol.size) {
-    entry->function = add_unnamed(frames, key.module);
+    entry->function = pk_functions_add_whole_module(functions, key.module);
     return NULL;
   }
   entry->is_dropped = is_dropped(frames, key.name.size ? key.name : key.symbol);
@@ -167,7 +157,8 @@ static struct pk_error *push_address(struct pk_pprof_frames *frames,
   PK_TRY(
       pk_pprof_string(file, mapping == PK_NO_ID ? 0 : file->mappings.data[mapping].file, &module));
   frames->unnamed_count++;
-  push_frame(frames, (struct pk_location){.function = add_unnamed(frames, module)}, false);
+  uint32_t function = pk_functions_add_whole_module(frames->profile->functions, module);
+  push_frame(frames, (struct pk_location){.function = function}, false);
   return NULL;
 }
 

@@ -76,7 +76,7 @@ static void add_function(struct pk_perf_namer *namer, struct pk_function_key key
 
 static void add_whole_module(struct pk_perf_namer *namer, const char *module,
                              struct pk_id_vector *locations) {
-  uint32_t function = pk_perf_add_whole_module(namer->profile->functions, pk_str_of(module));
+  uint32_t function = pk_functions_add_whole_module(namer->profile->functions, pk_str_of(module));
   PK_PUSH(*locations, pk_profile_add_entry(namer->profile, function));
 }
 

@@ -20,14 +20,3 @@ uint32_t pk_perf_add_cut_root(struct pk_profile *profile) {
   uint32_t function = pk_functions_add_name(profile->functions, PK_STR("[truncated]"));
   return pk_profile_add_entry(profile, function);
 }
-
-uint32_t pk_perf_add_whole_module(struct pk_functions *functions, struct pk_str module) {
-  PK_AUTO(pk_buffer) name = {0};
-  const char *slash = memrchr(module.data, '/', module.size);
-  struct pk_str base = slash ? pk_str_between(slash + 1, pk_str_end(module)) : module;
-  base = base.size ? base : PK_STR("unknown");
-  pk_put_format(&name, pk_str_starts_with(base, PK_STR("[")) ? "%.*s" : "[%.*s]", (int)base.size,
-                base.data);
-  struct pk_function_key key = {.name = pk_buffer_str(&name), .module = module};
-  return pk_functions_add(functions, &key);
-}

@@ -13,8 +13,4 @@ uint32_t pk_perf_add_task(struct pk_profile *profile, struct pk_perf_task task);
 // The location that stands for the missing outer frames of a stack.
 uint32_t pk_perf_add_cut_root(struct pk_profile *profile);
 
-// The one function for all code in a module that nothing names, such as `[libc.so.6]`. That of the
-// empty module is `[unknown]`.
-uint32_t pk_perf_add_whole_module(struct pk_functions *functions, struct pk_str module);
-
 #endif

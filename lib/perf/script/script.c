@@ -54,8 +54,7 @@ static void parser_cleanup(struct parser *parser) {
 
 // A JIT compiler's code is listed under the path of its map.
 static struct pk_str name_module(struct pk_str path) {
-  const char *slash = memrchr(path.data, '/', path.size);
-  struct pk_str name = slash ? pk_str_between(slash + 1, pk_str_end(path)) : path;
+  struct pk_str name = pk_str_base_name(path);
   return pk_str_starts_with(name, PK_STR("perf-")) && pk_str_ends_with(name, ".map")
              ? PK_STR("[JIT]")
              : name;
@@ -82,7 +81,7 @@ static uint32_t add_function(struct parser *parser, struct known_frame frame) {
   struct pk_function_key key = {pk_text(functions, frame.symbol),
                                 .module = pk_text(functions, frame.module)};
   if (!frame.symbol)
-    return pk_perf_add_whole_module(functions, key.module);
+    return pk_functions_add_whole_module(functions, key.module);
   uint32_t first = pk_remap_get(&parser->first_functions, frame.symbol);
   if (first == PK_NO_ID)
     return pk_remap_set(&parser->first_functions, frame.symbol, pk_functions_add(functions, &key));

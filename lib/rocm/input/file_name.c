@@ -86,7 +86,7 @@ static bool put_stem(struct pk_buffer *out, const char *name) {
 }
 
 struct pk_roc_file_name pk_roc_read_file_name(const char *path, struct pk_strpool *names) {
-  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  const char *name = basename(path);
   PK_AUTO(pk_buffer) stem = {0};
   struct pk_roc_file_name result = {.is_renamed = !put_stem(&stem, name)};
   result.stem = pk_strpool_intern(names, pk_buffer_str(&stem));

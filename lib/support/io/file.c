@@ -1,5 +1,6 @@
 #include "profkit/support/io/file.h"
 
+#include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/strpool.h"
 
 #include <errno.h>
@@ -66,4 +67,24 @@ bool pk_is_same_file(const struct stat *a, const struct stat *b) {
 uint32_t pk_file_intern(struct pk_strpool *files, const struct stat *status) {
   const uint64_t identity[] = {status->st_dev, status->st_ino};
   return pk_strpool_intern(files, (struct pk_str){(const char *)identity, sizeof identity});
+}
+
+void pk_first_names_cleanup(struct pk_first_names *names) {
+  pk_strpool_free(names->files);
+  free((void *)names->paths.data);
+}
+
+const char *pk_meet_file(struct pk_first_names *names, const char *path,
+                         const struct stat *status) {
+  if (!names->files)
+    names->files = pk_strpool_new();
+  uint32_t file = pk_file_intern(names->files, status);
+  if (file < names->paths.size)
+    return names->paths.data[file];
+  PK_PUSH(names->paths, path);
+  return NULL;
+}
+
+void pk_note_second_name(const char *path, const char *first_name) {
+  pk_note("%s is the same file as %s, and counts once", path, first_name);
 }

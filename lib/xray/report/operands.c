@@ -1,7 +1,5 @@
 #include "profkit/xray/report/reports.h"
 
-#include "profkit/support/base/diagnostics.h"
-#include "profkit/support/base/strpool.h"
 #include "profkit/support/io/file.h"
 
 #include <sys/stat.h>
@@ -10,20 +8,17 @@
 void pk_xray_drop_repeated_logs(struct pk_common_options *common) {
   if (common->is_drop_in || common->operands.size < 2)
     return;
-  PK_AUTO(pk_strpool) *files = pk_strpool_new();
-  PK_AUTO_VECTOR(const char *) first_paths = {0}; // by file
+  PK_AUTO(pk_first_names) names = {0};
   size_t kept = 0;
   PK_FOR_EACH (path, common->operands) {
     struct stat status;
-    if (pk_stat_or_stream(*path, STDIN_FILENO, &status)) {
-      uint32_t file = pk_file_intern(files, &status);
-      if (file < first_paths.size) {
-        pk_note("%s is the same file as %s, and counts once", *path, first_paths.data[file]);
-        continue;
-      }
-      PK_PUSH(first_paths, *path);
-    }
-    common->operands.data[kept++] = *path;
+    const char *first_name = pk_stat_or_stream(*path, STDIN_FILENO, &status)
+                                 ? pk_meet_file(&names, *path, &status)
+                                 : NULL;
+    if (first_name)
+      pk_note_second_name(*path, first_name);
+    else
+      common->operands.data[kept++] = *path;
   }
   common->operands.size = kept;
 }

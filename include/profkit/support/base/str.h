@@ -74,6 +74,12 @@ static inline struct pk_str pk_str_trim(struct pk_str text) {
   return pk_str_trim_end(text);
 }
 
+// What follows the last slash.
+static inline struct pk_str pk_str_base_name(struct pk_str path) {
+  const char *slash = path.size ? memrchr(path.data, '/', path.size) : NULL;
+  return slash ? pk_str_between(slash + 1, pk_str_end(path)) : path;
+}
+
 // Removes the text up to the first `separator`, and that too, from `rest` and returns it.
 static inline struct pk_str pk_str_take_until(struct pk_str *rest, char separator) {
   const char *found = memchr(rest->data, separator, rest->size);

@@ -26,4 +26,16 @@ struct pk_strpool;
 // Numbers files from 0 as they are first met, so that all names of one file get one number.
 uint32_t pk_file_intern(struct pk_strpool *files, const struct stat *status);
 
+// The names by which files were first met. It borrows them. All zeros is empty.
+struct pk_first_names {
+  struct pk_strpool *files;
+  PK_VECTOR(const char *) paths; // by file
+};
+
+void pk_first_names_cleanup(struct pk_first_names *names);
+
+// The name that the file was met by before, or null if it is new.
+const char *pk_meet_file(struct pk_first_names *names, const char *path, const struct stat *status);
+void pk_note_second_name(const char *path, const char *first_name);
+
 #endif
