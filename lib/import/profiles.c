@@ -69,7 +69,6 @@ struct pk_error *pk_profiles_append(struct pk_profiles *profiles, struct pk_argu
     profiles->functions = pk_functions_start();
     profiles->functions.keeps_mangled = options->keeps_mangled;
     PK_TRY(pk_focus_start(&profiles->focus, options->patterns, &profiles->functions));
-    profiles->focus.picks_short_names = options->shortens_names;
   }
   PK_PUSH(*profiles, (struct pk_profile){&profiles->functions, profiles->details, options->event,
                                          .slowest = {profiles->slowest_limit, &profiles->focus}});

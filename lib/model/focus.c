@@ -32,28 +32,38 @@ static bool matches(const struct pk_focus *focus, struct pk_pattern *pattern, ui
           pk_pattern_matches(pattern, pk_function_label(functions, id).data));
 }
 
-// Rows may be picked before it is known how much of a name will be left out, so any form counts.
-static bool picks_short_name(const struct pk_focus *focus, uint32_t id) {
-  PK_AUTO(pk_buffer) name = {0};
+// People type a name as they saw it, which may be without its return type, parameters or template
+// arguments. Returns a bit for each pattern that matches such a form.
+static unsigned match_short_names(const struct pk_focus *focus, uint32_t id) {
+  struct pk_str name = pk_function_name(focus->functions, id);
+  if (!strpbrk(name.data, "(<"))
+    return 0;
+  unsigned matched = 0;
+  PK_AUTO(pk_buffer) form = {0};
   for (unsigned parts = 0; parts <= (PK_CXX_PARAMETERS | PK_CXX_TEMPLATE_ARGUMENTS); parts++) {
-    name.size = 0;
-    pk_put_short_name(&name, pk_function_name(focus->functions, id), parts);
-    pk_put_char(&name, 0);
-    if (pk_pattern_matches(focus->patterns[PK_PICK], name.data))
-      return true;
+    form.size = 0;
+    pk_put_short_name(&form, name, parts);
+    pk_put_char(&form, 0);
+    for (unsigned i = 0; i < PK_FOCUS_PATTERNS; i++)
+      if (focus->patterns[i] && pk_pattern_matches(focus->patterns[i], form.data))
+        matched |= 1U << i;
   }
-  return false;
+  return matched;
 }
 
 unsigned pk_focus_enter(struct pk_focus *focus, unsigned caller_state, uint32_t function) {
   PK_GROW_TO(focus->matches, function);
   if (!focus->matches.data[function]) {
     unsigned state = IS_KNOWN | (focus->patterns[PK_FOCUS] ? 0 : 1U << PK_FOCUS);
-    for (unsigned i = 0; i < PK_FOCUS_PATTERNS; i++)
+    bool has_missed = false;
+    for (unsigned i = 0; i < PK_FOCUS_PATTERNS; i++) {
       if (focus->patterns[i] && matches(focus, focus->patterns[i], function))
         state |= 1U << i;
-    if (focus->patterns[PK_PICK] && focus->picks_short_names && picks_short_name(focus, function))
-      state |= 1U << PK_PICK;
+      else if (focus->patterns[i])
+        has_missed = true;
+    }
+    if (has_missed)
+      state |= match_short_names(focus, function);
     focus->matches.data[function] = (uint8_t)state;
     focus->matched |= state;
   }

@@ -7,6 +7,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_AUTO(pk_import_options) import = {&common};
   PK_AUTO(pk_diff_options) diff = {.format = -1, .metric = -1, .sort = -1, .top = UINT64_MAX};
   PK_AUTO(pk_arguments) baselines = {0};
+  bool shortens_names = false;
   const struct pk_option options[] = {
       {"baseline", 0, "FILE", "an old run; repeatable. All other inputs are then new runs",
        .list = &baselines},
@@ -21,7 +22,7 @@ static struct pk_error *run(int argc, char **argv) {
        .text = &import.patterns[PK_PICK]},
       {"sort", 0, "KEY", "(default: change, in either direction)", .choice = &diff.sort,
        .choices = pk_diff_sort_names},
-      PK_SHORT_NAMES_OPTION(import.shortens_names),
+      PK_SHORT_NAMES_OPTION(shortens_names),
       PK_SOURCE_OPTION(diff.page),
       PK_SOURCE_FOLDER_OPTION(diff.page.source_folders),
       {"old-exe", 0, "FILE", "--exe for OLD alone", .text = &diff.old_executable},
@@ -54,7 +55,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_profiles_read_runs(&profiles, baselines, diff.old_executable));
   PK_TRY(pk_profiles_read_runs(&profiles, new_runs, diff.new_executable));
   PK_TRY(pk_profiles_finish(&profiles, PK_ACROSS_BUILDS));
-  if (import.shortens_names)
+  if (shortens_names)
     pk_shorten_labels(&profiles);
   PK_TRY(pk_diff_write(&diff, &profiles, output));
   return pk_output_commit(output);

@@ -12,6 +12,7 @@ struct report {
   struct pk_import_options import;
   struct pk_view_options table;
   struct pk_page_options page;
+  bool shortens_names;
 };
 
 static void report_cleanup(struct report *report) {
@@ -33,7 +34,7 @@ static struct pk_error *parse_options(int argc, char **argv, struct report *repo
       {"sort", 0, "KEY", "(default: self; in tree and threads total; in slowest duration)",
        .choice = &table->sort, .choices = pk_sort_key_names},
       {"depth", 0, "N", "print at most N levels of the tree", .count = &table->depth},
-      PK_SHORT_NAMES_OPTION(report->import.shortens_names),
+      PK_SHORT_NAMES_OPTION(report->shortens_names),
       PK_SOURCE_OPTION(report->page),
       PK_SOURCE_FOLDER_OPTION(table->source_folders),
   };
@@ -87,7 +88,7 @@ static struct pk_error *run(int argc, char **argv) {
   PK_TRY(pk_open_output(&report.common, PK_OUTPUT_TEXT, &output));
   PK_TRY(pk_profiles_read(&profiles, report.common.operands));
   PK_TRY(pk_profiles_finish(&profiles, PK_WITHIN_BUILD));
-  if (report.import.shortens_names)
+  if (report.shortens_names)
     pk_shorten_labels(&profiles);
   PK_TRY(report.table.format == HTML ? pk_page_write(&report.page, &profiles, output)
                                      : pk_view_write(&report.table, &profiles, output));

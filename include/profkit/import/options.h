@@ -12,7 +12,6 @@ struct pk_import_options {
   const char *patterns[PK_FOCUS_PATTERNS];
   struct pk_arguments threads;
   bool keeps_mangled;
-  bool shortens_names; // the tool does that; --function then matches short names too
   // The flags of the importers, as they were given. The one that reads the input interprets them.
   struct pk_settings settings;
 

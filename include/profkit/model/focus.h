@@ -16,7 +16,6 @@ extern const char *const pk_focus_flags[PK_FOCUS_PATTERNS];
 struct pk_focus {
   struct pk_pattern *patterns[PK_FOCUS_PATTERNS];
   const struct pk_functions *functions;
-  bool picks_short_names;
   PK_VECTOR(uint8_t) matches; // by function
   unsigned matched;           // by any function so far
 };

@@ -1,5 +1,6 @@
 #include "explanation.h"
 
+#include "profkit/support/base/cxx_name.h"
 #include "profkit/support/base/escape.h"
 #include "profkit/support/base/sort.h"
 
@@ -37,9 +38,17 @@ static uint32_t find_caller(const struct pk_verdict *verdict, const struct pk_ar
   return best ? best->caller : PK_NO_ID;
 }
 
+static void put_function(struct pk_buffer *out, const struct pk_functions *functions, uint32_t id,
+                         size_t name_width) {
+  PK_AUTO(pk_buffer) name = {0};
+  pk_put_fitted_name(&name, pk_function_label(functions, id), name_width);
+  pk_put_printable(out, pk_buffer_str(&name), "");
+}
+
 // What lies above `main` explains nothing.
 static void put_callers(struct pk_buffer *out, const struct pk_verdict *verdict,
-                        const struct pk_functions *functions, const struct pk_arc_changes *arcs) {
+                        const struct pk_functions *functions, const struct pk_arc_changes *arcs,
+                        size_t name_width) {
   uint32_t path[LONGEST_PATH] = {verdict->function};
   size_t length = 1;
   while (!pk_str_equal(pk_function_name(functions, path[length - 1]), PK_STR("main"))) {
@@ -53,7 +62,7 @@ static void put_callers(struct pk_buffer *out, const struct pk_verdict *verdict,
     path[length++] = caller;
   }
   for (size_t i = length; length > 1 && i--;) {
-    pk_put_printable(out, pk_function_label(functions, path[i]), "");
+    put_function(out, functions, path[i], name_width);
     pk_put(out, i ? " > " : "");
   }
 }
@@ -63,7 +72,7 @@ static uint64_t rise_key(uint32_t function, const void *rises) {
 }
 
 static void put_rises(struct pk_buffer *out, const struct pk_verdict *verdict,
-                      const struct pk_side *old, const struct pk_side *new) {
+                      const struct pk_side *old, const struct pk_side *new, size_t name_width) {
   const struct pk_functions *functions = new->data->profile->functions;
   int metric = verdict->metric == PK_METRIC_CALLS ? PK_METRIC_CALLS : PK_METRIC_SELF;
   PK_AUTO_FREE double *rises = PK_NEW(double, functions->size);
@@ -76,7 +85,7 @@ static void put_rises(struct pk_buffer *out, const struct pk_verdict *verdict,
   pk_sort_ids_by_key(risen.data, risen.size, rise_key, rises);
   for (size_t i = 0; i < PK_MIN(risen.size, MOST_RISES); i++) {
     pk_put(out, i ? ", " : "");
-    pk_put_printable(out, pk_function_label(functions, risen.data[i]), "");
+    put_function(out, functions, risen.data[i], name_width);
     pk_put(out, " (+");
     pk_put_amount(out, verdict->unit, rises[risen.data[i]]);
     pk_put_char(out, ')');
@@ -85,9 +94,9 @@ static void put_rises(struct pk_buffer *out, const struct pk_verdict *verdict,
 
 void pk_put_explanation(struct pk_buffer *out, const struct pk_verdict *verdict,
                         const struct pk_side *old, const struct pk_side *new,
-                        const struct pk_arc_changes *arcs) {
+                        const struct pk_arc_changes *arcs, size_t name_width) {
   if (verdict->function != PK_NO_ID)
-    put_callers(out, verdict, new->data->profile->functions, arcs);
+    put_callers(out, verdict, new->data->profile->functions, arcs, name_width);
   else if (verdict->value > verdict->limit)
-    put_rises(out, verdict, old, new);
+    put_rises(out, verdict, old, new, name_width);
 }

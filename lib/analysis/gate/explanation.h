@@ -7,9 +7,9 @@
 
 // For a function, its callers, such as `main > parse > hash`: at each step the one through which it
 // rose most, or for a budget costs most. For the whole, the functions that rose most. The text is
-// printable, and empty if the input cannot tell.
+// printable, and empty if the input cannot tell. C++ names are shortened to `name_width`.
 void pk_put_explanation(struct pk_buffer *out, const struct pk_verdict *verdict,
                         const struct pk_side *old, const struct pk_side *new,
-                        const struct pk_arc_changes *arcs);
+                        const struct pk_arc_changes *arcs, size_t name_width);
 
 #endif

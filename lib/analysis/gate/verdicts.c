@@ -6,6 +6,7 @@
 #include "profkit/export/markup.h"
 #include "profkit/model/metric.h"
 #include "profkit/support/base/arena.h"
+#include "profkit/support/base/cxx_name.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/escape.h"
 #include "profkit/support/base/sort.h"
@@ -23,7 +24,7 @@ static const struct status_words {
     [PK_OVER] = {"over", "OVER", "**over**", "failure"},
 };
 
-enum { MOST_PASSING_ROWS = 10 };
+enum { MOST_PASSING_ROWS = 10, NAME_WIDTH = 80 };
 
 enum pk_status pk_verdicts_status(const struct pk_verdicts *verdicts) {
   enum pk_status worst = PK_OK;
@@ -194,14 +195,16 @@ static void put_outcome(struct pk_buffer *out, const struct pk_verdicts *verdict
 
 static void put_path(struct pk_buffer *out, const struct pk_verdict *verdict) {
   pk_put(out, verdict->function == PK_NO_ID ? "most in " : "in ");
-  pk_put_str(out, verdict->path);
+  pk_put_str(out, verdict->short_path);
 }
 
 static void write_text(const struct pk_results *results, struct pk_buffer *out) {
   PK_AUTO(pk_verdicts) listed = list_notable(results);
   PK_FOR_EACH (verdict, listed) {
     pk_put_format(out, "%s ", words[verdict->status].text);
-    pk_put_printable(out, name_of(results, verdict), "");
+    PK_AUTO(pk_buffer) name = {0};
+    pk_put_fitted_name(&name, name_of(results, verdict), NAME_WIDTH);
+    pk_put_printable(out, pk_buffer_str(&name), "");
     pk_put_format(out, ":%s ", pk_metric_name(verdict->metric));
     put_finding(out, verdict);
     if (verdict->path.size) {
@@ -229,8 +232,9 @@ static struct pk_error *write_markdown(const struct pk_results *results, struct 
       {NULL, "Status", PK_COLUMN_WORDS},
       {NULL, "Name", PK_COLUMN_NAME},
       {NULL, "Metric", PK_COLUMN_WORDS},
-      {NULL, "Finding", has_plain_units(results->verdicts) ? PK_COLUMN_WORDS : PK_COLUMN_NAME},
-      {NULL, "Where", PK_COLUMN_NAME},
+      {NULL, "Finding", has_plain_units(results->verdicts) ? PK_COLUMN_WORDS : PK_COLUMN_NAME,
+       .is_prose = true},
+      {NULL, "Where", PK_COLUMN_NAME, .is_prose = true},
   };
   PK_AUTO(pk_table) rows = PK_TABLE(columns);
   PK_AUTO(pk_arena) findings = {0};
@@ -243,7 +247,7 @@ static struct pk_error *write_markdown(const struct pk_results *results, struct 
                pk_name_cell(name_of(results, verdict)),
                pk_name_cell(pk_str_of(pk_metric_name(verdict->metric))),
                pk_name_cell(pk_arena_copy(&findings, pk_buffer_str(&finding))),
-               pk_cell_if(verdict->path.size, pk_name_cell(verdict->path)));
+               pk_cell_if(verdict->path.size, pk_name_cell(verdict->short_path)));
   }
   put_outcome(&output->pending, results->verdicts);
   pk_put_char(&output->pending, '\n');

@@ -13,10 +13,11 @@ struct pk_verdict {
   double baseline, p_value; // NAN where they do not apply
   double moved;             // from other functions; the limit allows for it
   bool is_estimate, is_baseline_estimate, is_lower_bound;
-  bool is_unnamed;      // so it cannot be told whether the budget is for it
-  bool may_hide_a_rise; // further runs might take it past its limit
-  unsigned more_runs;   // on each side, that would probably decide an inconclusive comparison
-  struct pk_str path;   // the callers that explain it, or for the whole the functions that do
+  bool is_unnamed;          // so it cannot be told whether the budget is for it
+  bool may_hide_a_rise;     // further runs might take it past its limit
+  unsigned more_runs;       // on each side, that would probably decide an inconclusive comparison
+  struct pk_str path;       // the callers that explain it, or for the whole the functions that do
+  struct pk_str short_path; // the same for people, with long names shortened
 };
 
 PK_DEFINE_VECTOR(pk_verdicts, struct pk_verdict)

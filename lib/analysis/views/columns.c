@@ -21,7 +21,7 @@ static const struct pk_column field_columns[PK_FIELDS] = {
     [PK_FIELD_MODULE] = {"module", NULL, PK_COLUMN_NAME},
     [PK_FIELD_ESTIMATED] = {"estimated", NULL, PK_COLUMN_BOOL},
     [PK_FIELD_LINE] = {"line", "Line", PK_COLUMN_COUNT},
-    [PK_FIELD_TEXT] = {"text", "Source", PK_COLUMN_NAME},
+    [PK_FIELD_TEXT] = {"text", "Source", PK_COLUMN_NAME, .is_prose = true},
     [PK_FIELD_THREAD] = {"thread", "Thread", PK_COLUMN_COUNT},
     [PK_FIELD_THREAD_NAME] = {"name", "Name", PK_COLUMN_NAME},
     [PK_FIELD_PROCESS] = {"process", "Process", PK_COLUMN_COUNT},

@@ -1,12 +1,14 @@
 // Tables in GitHub's Markdown. Text from the input is set as code, so that it stays text.
 #include "view.h"
 
+#include "profkit/support/base/cxx_name.h"
 #include "profkit/support/base/escape.h"
 
 #include <ctype.h>
 
+enum { NAME_LIMIT = 120 };
+
 static void put_code(struct pk_buffer *out, struct pk_str name, bool is_in_table) {
-  enum { NAME_LIMIT = 120 };
   PK_AUTO(pk_buffer) text = {0};
   pk_put_printable(&text, pk_utf8_prefix(name, NAME_LIMIT), "");
   pk_put(&text, name.size > NAME_LIMIT ? "..." : "");
@@ -76,7 +78,9 @@ static void put_heading(struct pk_buffer *out, const char *heading) {
 
 static void put_cell(struct pk_buffer *out, const struct pk_column *column, struct pk_cell cell) {
   if (column->type == PK_COLUMN_NAME && !cell.is_missing) {
-    put_code(out, cell.name, true);
+    PK_AUTO(pk_buffer) name = {0};
+    pk_put_fitted_name(&name, cell.name, pk_holds_names(column) ? NAME_LIMIT : SIZE_MAX);
+    put_code(out, pk_buffer_str(&name), true);
     return;
   }
   bool is_integer = column->type == PK_COLUMN_COUNT || column->type == PK_COLUMN_NANOSECONDS ||

@@ -1,6 +1,7 @@
 #include "view.h"
 
 #include "profkit/llvm/bridge.h"
+#include "profkit/support/base/cxx_name.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/escape.h"
 
@@ -96,12 +97,13 @@ struct layout {
   struct pk_table_view *view;
   size_t *widths;
   size_t shown; // the columns that fit
-  struct pk_buffer text;
+  struct pk_buffer text, fitted;
 };
 
 static void layout_cleanup(struct layout *layout) {
   free(layout->widths);
   pk_buffer_cleanup(&layout->text);
+  pk_buffer_cleanup(&layout->fitted);
 }
 
 static void set_heading_text(struct layout *layout, size_t column) {
@@ -115,8 +117,33 @@ static void set_cell_text(struct layout *layout, size_t column) {
                          layout->view->cells[column]);
 }
 
-static void put_cell(struct pk_buffer *out, const struct layout *layout, size_t column) {
+// In a tree, blanks and perhaps the depth in square brackets stand before a name.
+static size_t measure_indentation(struct pk_str text) {
+  size_t size = 0;
+  while (size < text.size && text.data[size] == ' ')
+    size++;
+  if (!size || !pk_str_starts_with(pk_str_skip(text, size), PK_STR("[")))
+    return size;
+  size_t end = size + 1;
+  while (end < text.size && pk_is_digit(text.data[end]))
+    end++;
+  return pk_str_starts_with(pk_str_skip(text, end), PK_STR("] ")) ? end + 2 : size;
+}
+
+static struct pk_str fit_name(struct layout *layout, struct pk_str text, size_t width) {
+  size_t indentation = measure_indentation(text);
+  layout->fitted.size = 0;
+  pk_put_bytes(&layout->fitted, text.data, indentation);
+  pk_put_fitted_name(&layout->fitted, pk_str_skip(text, indentation),
+                     width - PK_MIN(indentation, width));
+  return pk_buffer_str(&layout->fitted);
+}
+
+static void put_cell(struct pk_buffer *out, struct layout *layout, size_t column) {
   struct pk_str text = pk_buffer_str(&layout->text);
+  if (text.size > layout->widths[column] && pk_holds_names(&layout->view->columns.data[column]) &&
+      text_width(text) > layout->widths[column])
+    text = fit_name(layout, text, layout->widths[column]);
   if (pk_is_text_column(layout->view->columns.data[column].type)) {
     put_name(out, text, layout->widths[column]);
   } else {

@@ -19,6 +19,10 @@ static inline bool pk_is_text_column(enum pk_column_type type) {
   return type == PK_COLUMN_NAME || type == PK_COLUMN_WORDS;
 }
 
+static inline bool pk_holds_names(const struct pk_column *column) {
+  return column->type == PK_COLUMN_NAME && !column->is_prose;
+}
+
 // A unit may be padded with blanks, so that the numbers of a column line up.
 void pk_put_cell_for_people(struct pk_buffer *out, enum pk_column_type type, struct pk_cell cell);
 

@@ -21,4 +21,9 @@ enum pk_cxx_name_part { PK_CXX_PARAMETERS = 1, PK_CXX_TEMPLATE_ARGUMENTS = 2 };
 // name stays as it is.
 void pk_put_short_name(struct pk_buffer *out, struct pk_str name, unsigned kept_parts);
 
+// The name in at most `width` bytes, such as `ns::Tree<...>::find(Key con...)`. It loses its return
+// type, then what is in its longest brackets, and then its outer scopes. The function's own name,
+// and text that is no C++ name, stay whole even if they are longer.
+void pk_put_fitted_name(struct pk_buffer *out, struct pk_str name, size_t width);
+
 #endif

@@ -30,6 +30,7 @@ struct pk_column {
   const char *key, *heading;
   enum pk_column_type type;
   bool is_change; // Markdown then shows a plus sign too
+  bool is_prose;  // its texts may look like C++ names, but are not to be shortened like them
 };
 
 struct pk_cell {
@@ -87,7 +88,7 @@ static inline size_t pk_table_size(const struct pk_table *table) {
 // last. Equal rows go by their texts.
 void pk_table_sort(struct pk_table *table, size_t column);
 
-// A table has human units, and long names lose their middle so that rows fit the terminal. CSV and
+// A table has human units, and long names are shortened so that rows fit the terminal. CSV and
 // JSON, an array of row objects, have the columns' keys, full names and integer nanoseconds.
 struct pk_error *pk_table_write(const struct pk_table *table, int format, struct pk_output *output);
 
