@@ -107,6 +107,22 @@ static void hide_paths_in_name(struct privacy *privacy, uint32_t *text) {
   *text = pk_intern_text(privacy->functions, pk_buffer_str(&name));
 }
 
+// Processes are numbered from 1 as they were read, so that equal counts give an equal file.
+static void number_processes(struct pk_profile *profile) {
+  if (!profile->label_sets)
+    return;
+  struct pk_strpool *sets = pk_strpool_new();
+  PK_AUTO(pk_idmap) numbers = {0};
+  for (uint32_t set = 0; set < pk_strpool_size(profile->label_sets); set++) {
+    struct pk_labels labels = pk_profile_labels(profile, set);
+    if (labels.process)
+      labels.process = pk_idmap_intern(&numbers, labels.process) + 1;
+    pk_strpool_intern(sets, (struct pk_str){(const char *)&labels, sizeof labels});
+  }
+  pk_strpool_free(profile->label_sets);
+  profile->label_sets = sets;
+}
+
 struct pk_error *pk_recording_finish(const struct pk_recording *recording,
                                      struct pk_profiles *profiles) {
   PK_AUTO_FREE char *here = getcwd(NULL, 0);
@@ -122,8 +138,11 @@ struct pk_error *pk_recording_finish(const struct pk_recording *recording,
     hide_paths_in_name(&privacy, &function->symbol);
     function->label = function->name;
   }
-  PK_FOR_EACH (profile, *profiles)
+  PK_FOR_EACH (profile, *profiles) {
     PK_FOR_EACH (location, profile->locations)
       hide_path(&privacy, &location->file);
+    if (recording->recorder->is_exact)
+      number_processes(profile);
+  }
   return pk_profiles_finish(profiles, PK_WITHIN_BUILD);
 }

@@ -24,7 +24,7 @@ static const char *name_files(struct pk_recording *recording, const char *flag, 
 
 // After an exec, callgrind starts its file names anew and would write over those of the same pid.
 // It takes far longer to start than this takes to move them away, which does not disturb their
-// writer.
+// writer. The new names sort by process, so that the order of reading does not depend on timing.
 static void keep_files(void *context) {
   struct pk_recording *recording = context;
   DIR *folder = opendir(recording->folder);
@@ -33,11 +33,14 @@ static void keep_files(void *context) {
   int fd = dirfd(folder);
   for (const struct dirent *entry; fd >= 0 && (entry = readdir(folder));) {
     struct stat status;
-    if (pk_str_starts_with(pk_str_of(entry->d_name), PK_STR("callgrind.")) &&
-        fstatat(fd, entry->d_name, &status, 0) == 0 && status.st_size)
-      renameat(fd, entry->d_name, fd,
-               pk_recording_text(recording, "%s/callgrind.%08u", recording->run_folder,
-                                 recording->kept_files++));
+    if (!pk_str_starts_with(pk_str_of(entry->d_name), PK_STR("callgrind.")) ||
+        fstatat(fd, entry->d_name, &status, 0) != 0 || !status.st_size)
+      continue;
+    char *part;
+    unsigned long pid = strtoul(strchr(entry->d_name, '.') + 1, &part, 10);
+    renameat(fd, entry->d_name, fd,
+             pk_recording_text(recording, "%s/callgrind.%010lu%s.%08u", recording->run_folder, pid,
+                               part, recording->kept_files++));
   }
   closedir(folder);
 }
