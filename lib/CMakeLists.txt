@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/api/profkit.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/api/profkit.c
+                         ${CMAKE_CURRENT_SOURCE_DIR}/record/preload/endings.c)
 add_library(profkit STATIC ${sources})
 target_include_directories(profkit PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(profkit SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
@@ -38,19 +39,28 @@ set_target_properties(
                          VERSION ${PROJECT_VERSION}
                          SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-# Defines a string of export/web.h as a file of export/web, after the modules that it imports.
-file(GLOB_RECURSE web_files CONFIGURE_DEPENDS export/web/*)
-function(embed_web name file)
+# Defines the string `name` as the contents of a file. Further arguments are what that depends on.
+function(embed name file)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/export/web/${file}
-            -DOUTPUT=${output} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-    DEPENDS ${web_files} embed.cmake
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${file} -DOUTPUT=${output}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+    DEPENDS ${ARGN} embed.cmake
     VERBATIM)
   target_sources(profkit PRIVATE ${output})
 endfunction()
-embed_web(pk_web_page page.html)
-embed_web(pk_web_style page.css)
-embed_web(pk_web_script main.js)
-embed_web(pk_web_svg_script svg/picture.js)
+
+set(web ${CMAKE_CURRENT_SOURCE_DIR}/export/web)
+file(GLOB_RECURSE web_files CONFIGURE_DEPENDS export/web/*)
+embed(pk_web_page ${web}/page.html ${web_files})
+embed(pk_web_style ${web}/page.css ${web_files})
+embed(pk_web_script ${web}/main.js ${web_files})
+embed(pk_web_svg_script ${web}/svg/picture.js ${web_files})
+
+# It is loaded into other people's programs, so it must not need a sanitizer's runtime.
+add_library(profkit_endings MODULE record/preload/endings.c)
+target_compile_definitions(profkit_endings PRIVATE _GNU_SOURCE)
+target_compile_options(profkit_endings PRIVATE -fno-sanitize=all)
+target_link_options(profkit_endings PRIVATE -fno-sanitize=all -s)
+embed(pk_endings_library $<TARGET_FILE:profkit_endings> profkit_endings)

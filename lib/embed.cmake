@@ -21,9 +21,12 @@ function(append_module path)
   file(APPEND "${OUTPUT}.text" "${text}")
 endfunction()
 
-file(WRITE "${OUTPUT}.text" "")
-append_module("${INPUT}")
-file(READ "${OUTPUT}.text" hex HEX)
+if(INPUT MATCHES "\\.js$")
+  file(WRITE "${OUTPUT}.text" "")
+  append_module("${INPUT}")
+  set(INPUT "${OUTPUT}.text")
+endif()
+file(READ "${INPUT}" hex HEX)
 string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
 file(WRITE "${OUTPUT}"
      "#include \"profkit/support/base/str.h\"\n"

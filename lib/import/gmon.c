@@ -53,6 +53,11 @@ static struct pk_error *read_gmon(struct pk_import *import, struct pk_profile *p
   if (!settings->forces)
     PK_TRY(pk_gmon_check_fit(&analysis));
   pk_gmon_explain_gaps(&analysis);
+  if (analysis.full_bins) {
+    pk_provenance_note(&profile->provenance,
+                       "A bin of the histogram is full, so the hottest code has too little time.");
+    profile->provenance.shortfalls |= PK_MISSED_WORK;
+  }
   PK_TRY(pk_gmon_add_to_profile(&analysis, profile));
   return pk_input_check(executable);
 }

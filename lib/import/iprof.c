@@ -7,6 +7,10 @@
 static enum pk_confidence probe(const struct pk_probe *probe) {
   if (pk_iprof_has_magic(probe->head))
     return PK_SURE;
+  // What a killed process leaves must not pass for a file of another kind.
+  if (!probe->size && probe->input &&
+      pk_str_ends_with(pk_str_of(probe->input->name), ".profraw"))
+    return PK_LIKELY;
   return pk_iprof_is_text(probe->head) ? PK_LIKELY : PK_NOT_MINE;
 }
 
@@ -21,16 +25,19 @@ static struct pk_error *read_counts(struct pk_import *import, struct pk_profile 
     // A process that is killed leaves an empty file.
     if (!input->size && import->paths.size > 1) {
       pk_provenance_note(&profile->provenance, "Empty files are left out.");
+      profile->provenance.shortfalls |= PK_MISSED_WORK;
       continue;
     }
     PK_TRY(pk_iprof_read(input, cache, &counts));
     PK_TRY(pk_iprof_sum_add(&sum, &counts, 1, input->name));
     pk_input_report_loss(input);
   }
-  if (sum.problems)
+  if (sum.problems) {
     pk_provenance_note(
         &profile->provenance,
         "Some counts are left out or capped, since they did not fit those of an earlier input.");
+    profile->provenance.shortfalls |= PK_MISSED_WORK;
+  }
   // Each kind of instrumentation has counters of its own, so the gate must not compare two.
   uint64_t flags = sum.profile.flags;
   struct pk_buffer *recorder = &profile->provenance.recorder;

@@ -44,7 +44,7 @@ uint64_t pk_metric_value(int metric, struct pk_cost cost) {
 
 bool pk_metric_is_lower_bound(int metric, const struct pk_costs *costs) {
   unsigned shortfalls = costs->profile->provenance.shortfalls;
-  return shortfalls & PK_MISSED_RECORDS ||
+  return shortfalls & (PK_MISSED_RECORDS | PK_MISSED_WORK) ||
          (shortfalls & PK_MISSED_CALLERS && metric == PK_METRIC_TOTAL) ||
          (shortfalls & PK_MISSED_EXITS && metric != PK_METRIC_CALLS && costs->is_time);
 }

@@ -2,6 +2,7 @@
 // process, where GMON_OUT_PREFIX says.
 #include "recorder.h"
 
+#include "losses.h"
 #include "processes.h"
 #include "profkit/support/base/number.h"
 
@@ -11,7 +12,7 @@ static bool fits(const struct pk_program *program) {
 
 static struct pk_error *prepare(struct pk_recording *recording) {
   pk_log_processes(recording);
-  return NULL;
+  return pk_watch_endings(recording);
 }
 
 static struct pk_error *collect(struct pk_recording *recording) {
@@ -28,6 +29,11 @@ static struct pk_error *collect(struct pk_recording *recording) {
     struct pk_setting executable = {"exe", process->program};
     pk_recording_add_file(recording, *file, &(struct pk_settings){&executable, 1});
   }
+  size_t forks = pk_note_lost_processes(recording);
+  if (forks)
+    pk_recording_note_loss(recording,
+                           "The time of forked processes is missing, and each repeats its parent's "
+                           "earlier calls. Record with perf or callgrind.");
   return NULL;
 }
 

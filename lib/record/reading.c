@@ -39,11 +39,7 @@ static void settle_notes(const struct pk_recording *recording, struct pk_provena
     struct pk_str note = pk_str_take_until(&rest, '\n');
     pk_provenance_note(provenance, "%.*s", (int)note.size, note.data);
   }
-  if (recording->has_orphans)
-    pk_provenance_note(provenance,
-                       "The program left processes running, whose work may be missing.");
-  provenance->shortfalls |=
-      recording->misses_calls || recording->has_orphans ? PK_MISSED_RECORDS : 0;
+  provenance->shortfalls |= recording->shortfalls;
 }
 
 struct pk_error *pk_recording_add_run(struct pk_recording *recording, struct pk_profiles *profiles,

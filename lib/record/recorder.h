@@ -43,7 +43,9 @@ struct pk_recording {
 
   PK_VECTOR(struct pk_run_part) parts; // of the latest run
   struct pk_buffer notes;              // a sentence per line, for the profile
-  bool misses_calls, has_orphans;
+  bool has_warned;                     // in an earlier run
+  unsigned shortfalls;
+  int preloaded;       // the descriptor of a library, or -1
   unsigned kept_files; // for a recorder that renames them
 };
 
@@ -52,6 +54,9 @@ struct pk_error *pk_choose_recorder(struct pk_recording *recording);
 
 // A text that lives as long as the recording.
 const char *pk_recording_text(struct pk_recording *recording, const char *format, ...) PK_PRINTF(2);
+
+// Tells the user and the profile that the latest run has lost a part of its work.
+void pk_recording_note_loss(struct pk_recording *recording, const char *sentence);
 
 // The files of the latest run whose names start so, for the caller to release.
 struct pk_arguments pk_recording_list(struct pk_recording *recording, const char *prefix);

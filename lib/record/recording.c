@@ -1,5 +1,6 @@
 #include "recorder.h"
 
+#include "profkit/support/base/diagnostics.h"
 #include "profkit/support/cli/standard_input.h"
 #include "profkit/support/io/folder.h"
 #include "profkit/support/io/programs.h"
@@ -26,6 +27,13 @@ const char *pk_recording_text(struct pk_recording *recording, const char *format
   return pk_arena_copy(&recording->texts, pk_buffer_str(&text)).data;
 }
 
+void pk_recording_note_loss(struct pk_recording *recording, const char *sentence) {
+  if (!recording->has_warned)
+    pk_warn("%s", sentence);
+  pk_put_format(&recording->notes, "%s\n", sentence);
+  recording->shortfalls |= PK_MISSED_WORK;
+}
+
 static void forget_parts(struct pk_recording *recording) {
   PK_FOR_EACH (part, recording->parts) {
     pk_arguments_cleanup(&part->paths);
@@ -43,6 +51,8 @@ void pk_recording_close(struct pk_recording *recording) {
   pk_launch_cleanup(&recording->launch);
   pk_arena_cleanup(&recording->texts);
   pk_buffer_cleanup(&recording->notes);
+  if (recording->preloaded >= 0)
+    close(recording->preloaded);
   free(recording);
 }
 
@@ -62,7 +72,7 @@ static struct pk_error *find_program(struct pk_recording *recording) {
 struct pk_error *pk_recording_open(const struct pk_record_options *options,
                                    struct pk_arguments command, struct pk_recording **opened) {
   struct pk_recording *recording = *opened = PK_NEW(struct pk_recording, 1);
-  *recording = (struct pk_recording){options, command};
+  *recording = (struct pk_recording){options, command, .preloaded = -1};
   PK_TRY(find_program(recording));
   recording->folder = mkdtemp((char *)pk_recording_text(recording, "%s/XXXXXX", options->folder));
   if (!recording->folder)
@@ -116,7 +126,10 @@ struct pk_error *pk_recording_run(struct pk_recording *recording) {
     return pk_error_new("%s failed: %s", name, strsignal(WTERMSIG(status)));
   if (status)
     return pk_error_new("%s failed with exit status %d", name, WEXITSTATUS(status));
-  recording->has_orphans = !pk_launch_wait_for_orphans(&recording->launch);
+  recording->has_warned = recording->shortfalls & PK_MISSED_WORK;
+  if (!pk_launch_wait_for_orphans(&recording->launch))
+    pk_recording_note_loss(recording,
+                           "The program left processes running, whose work may be missing.");
   return recording->recorder->collect(recording);
 }
 

@@ -1,6 +1,7 @@
 // Traces programs that are built with -fxray-instrument, in basic mode.
 #include "recorder.h"
 
+#include "losses.h"
 #include "processes.h"
 #include "profkit/xray/log/log.h"
 
@@ -22,7 +23,7 @@ static struct pk_error *prepare(struct pk_recording *recording) {
                         "XRAY_BASIC_OPTIONS=func_duration_threshold_us=0 max_stack_depth=100000 %s",
                         basic ? basic : ""));
   pk_log_processes(recording);
-  return NULL;
+  return pk_watch_endings(recording);
 }
 
 // 0 for a log without records.
@@ -47,7 +48,7 @@ static void add_libraries(struct pk_recording *recording, const struct pk_record
       PK_PUSH(*settings, (struct pk_setting){
                              "dso-map", pk_recording_text(recording, "%u=%s", ++number, *path)});
     } else if (fits(&library)) {
-      recording->misses_calls = true;
+      recording->shortfalls |= PK_MISSED_RECORDS;
       pk_put_format(&recording->notes,
                     "The calls in %s are missing: XRay traces a shared library only if clang 20 or "
                     "later has built it with -fxray-shared.\n",
@@ -59,7 +60,6 @@ static void add_libraries(struct pk_recording *recording, const struct pk_record
 static struct pk_error *collect(struct pk_recording *recording) {
   PK_AUTO(pk_arguments) logs = pk_recording_list(recording, "xray.");
   PK_AUTO(pk_recorded_processes) processes = pk_read_processes(recording);
-  recording->notes.size = 0;
   PK_FOR_EACH (log, logs) {
     uint64_t pid = 0;
     PK_TRY(find_writer(*log, &pid));
@@ -72,8 +72,10 @@ static struct pk_error *collect(struct pk_recording *recording) {
     add_libraries(recording, process, &settings);
     pk_recording_add_file(recording, *log, &settings);
   }
-  if (recording->parts.size)
+  if (recording->parts.size) {
+    pk_note_lost_processes(recording);
     return NULL;
+  }
   return pk_error_new(
       "%s logged no calls; it must be built with -fxray-instrument, for small functions also with "
       "-fxray-instruction-threshold=1, and end by exit()",

@@ -137,6 +137,7 @@ static const struct pk_pprof_shortfall {
     {PK_MISSED_RECORDS, "# missed: records"},
     {PK_MISSED_CALLERS, "# missed: callers"},
     {PK_MISSED_EXITS, "# missed: exits"},
+    {PK_MISSED_WORK, "# missed: work"},
 };
 
 #endif

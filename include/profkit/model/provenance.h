@@ -17,6 +17,7 @@ enum pk_shortfall {
   PK_MISSED_RECORDS = 1, // any figure may be too low
   PK_MISSED_CALLERS = 2, // of some costs, so totals may be
   PK_MISSED_EXITS = 4,   // of some calls, so times may be
+  PK_MISSED_WORK = 8,    // whole processes or a large part, so no figure can be shown to be low
 };
 
 // Each text ends in a NUL.

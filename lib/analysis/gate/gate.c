@@ -64,6 +64,20 @@ void pk_gate_take_runs(struct pk_gate *gate, bool are_baseline) {
     PK_PUSH(gate->is_baseline, are_baseline);
 }
 
+// What is over its limit stays so, since the lost work could only add to it. A few bad runs among
+// good ones, as on a busy machine, do not count.
+static void doubt_passes(struct judgement *last) {
+  size_t bad_runs = 0;
+  PK_FOR_EACH (input, last->new)
+    bad_runs += input->profile->provenance.shortfalls & PK_MISSED_WORK ? input->runs.size : 0;
+  bool lacks_work = bad_runs && 2 * bad_runs >= last->new.run_count;
+  PK_FOR_EACH (verdict, last->verdicts)
+    if (lacks_work && verdict->status == PK_OK) {
+      verdict->status = PK_INCONCLUSIVE;
+      verdict->lacks_work = true;
+    }
+}
+
 struct pk_error *pk_gate_judge(struct pk_gate *gate, bool is_repeated) {
   gate->comparison.is_repeated = is_repeated;
   struct pk_profiles *profiles = gate->profiles;
@@ -80,6 +94,7 @@ struct pk_error *pk_gate_judge(struct pk_gate *gate, bool is_repeated) {
   if (gate->options->has_baseline)
     PK_TRY(pk_comparison_judge(&gate->comparison, &last->old, &last->new, &last->arcs,
                                &last->verdicts));
+  doubt_passes(last);
   return NULL;
 }
 
@@ -97,7 +112,7 @@ bool pk_gate_is_decided(const struct pk_gate *gate) {
 static void explain(struct judgement *last) {
   enum { NAME_WIDTH = 40 };
   PK_FOR_EACH (verdict, last->verdicts) {
-    if (verdict->status == PK_OK)
+    if (verdict->status == PK_OK || verdict->lacks_work)
       continue;
     PK_AUTO(pk_buffer) text = {0};
     pk_arc_changes_fill(&last->arcs, &last->old, &last->new);

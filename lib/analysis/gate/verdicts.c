@@ -128,6 +128,8 @@ static void put_comparison(struct pk_buffer *out, const struct pk_verdict *verdi
     put_figure(out, verdict, verdict->moved);
     pk_put(out, " moved here from other functions");
   }
+  if (verdict->lacks_work)
+    return;
   if (verdict->status == PK_INCONCLUSIVE && verdict->value <= verdict->limit)
     pk_put(out, "; noise could hide a large rise");
   else if (verdict->status != PK_OK && !isnan(verdict->p_value))
@@ -150,6 +152,8 @@ static void put_finding(struct pk_buffer *out, const struct pk_verdict *verdict)
     pk_put(out, "; it has no name, so the budget may be for it");
   if (!isnan(verdict->baseline))
     put_comparison(out, verdict);
+  if (verdict->lacks_work)
+    pk_put(out, "; the recording lacks work that could exceed the limit");
 }
 
 struct tally {

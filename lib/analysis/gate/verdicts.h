@@ -14,6 +14,7 @@ struct pk_verdict {
   double moved;             // from other functions; the limit allows for it
   bool is_estimate, is_baseline_estimate, is_lower_bound;
   bool is_unnamed;          // so it cannot be told whether the budget is for it
+  bool lacks_work;          // it would pass, but the recording has lost too much to tell
   bool may_hide_a_rise;     // further runs might take it past its limit
   unsigned more_runs;       // on each side, that would probably decide an inconclusive comparison
   struct pk_str path;       // the callers that explain it, or for the whole the functions that do

@@ -143,6 +143,8 @@ void pk_perf_report_losses(const struct pk_perf_recording *recording,
     pk_put_format(&text, "%" PRIu64 " sample%s lost (%.1f%%)", lost, lost == 1 ? " was" : "s were",
                   100 * (double)lost / ((double)lost + (double)recording->sample_count));
     report(recording, provenance, &text, "record with a lower -F or a larger -m");
+    if (provenance && lost > recording->sample_count / 19) // a twentieth of all
+      provenance->shortfalls |= PK_MISSED_WORK;
   }
   if (recording->throttles) {
     pk_put_format(&text, "the kernel throttled sampling %" PRIu64 " time%s", recording->throttles,
@@ -160,7 +162,9 @@ void pk_perf_report_losses(const struct pk_perf_recording *recording,
   }
   PK_FOR_EACH (stream, recording->streams) {
     pk_input_report_loss(*stream);
-    if ((*stream)->loss && provenance)
+    if ((*stream)->loss && provenance) {
       pk_provenance_note(provenance, "%s is cut short.", basename(recording->name));
+      provenance->shortfalls |= PK_MISSED_RECORDS;
+    }
   }
 }

@@ -184,6 +184,7 @@ struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
     const char *loss = "Too many ranges overlap without nesting, so stacks keep only those that "
                        "nest, and the totals of the others are too low";
     pk_provenance_note(&profile->provenance, "%s.", loss);
+    profile->provenance.shortfalls |= PK_MISSED_CALLERS;
     pk_warn("t%s; `roc-csv ranges` has them in full", loss + 1);
   }
   struct pk_error *error = adder.error;

@@ -116,8 +116,11 @@ static void report(const struct pk_xray_call_reader *reader, struct pk_provenanc
 void pk_xray_call_reader_report(const struct pk_xray_call_reader *reader, uint64_t strays,
                                 uint64_t unfinished, struct pk_provenance *provenance) {
   const char *name = pk_xray_log_name(reader->log);
-  if (!pk_xray_log_header(reader->log)->frequency)
+  bool has_ticks = !pk_xray_log_header(reader->log)->frequency;
+  if (has_ticks)
     pk_warn("%s: the cycle frequency is 0; a tick is taken for a nanosecond", name);
+  if (has_ticks && provenance)
+    pk_provenance_note(provenance, "The log has no cycle frequency, so each ns is really a tick.");
   pk_xray_report_repeats(&reader->forks, name);
   report(reader, provenance, strays, "skipped", "exit", "without an entry");
   report(reader, provenance, reader->unexited ? reader->unexited->count : 0, "gave no duration to",
@@ -127,7 +130,7 @@ void pk_xray_call_reader_report(const struct pk_xray_call_reader *reader, uint64
          "to basic mode's limit of 64 calls without an exit; record in FDR mode, or with a large "
          "max_stack_depth in XRAY_BASIC_OPTIONS");
   if (provenance && (strays || reader->full_tracks))
-    provenance->shortfalls |= PK_MISSED_RECORDS;
+    provenance->shortfalls |= reader->full_tracks ? PK_MISSED_WORK : PK_MISSED_RECORDS;
   if (provenance && (unfinished || (reader->unexited && reader->unexited->count)))
     provenance->shortfalls |= PK_MISSED_EXITS;
 }
