@@ -106,7 +106,8 @@ static struct pk_error *judge(struct merger *merger) {
   size_t bad = merger->errors.size;
   size_t total = merger->inputs->list.size - merger->inputs->skipped[PK_SKIP_OTHER_KIND].count;
   size_t usable = total - bad - merger->empty_files;
-  bool fails = mode != PK_NEVER_FAIL && (!total || (bad && (!usable || mode == PK_FAIL_ON_ANY)));
+  bool has_nothing = !usable && (bad || !total || !merger->options->is_drop_in);
+  bool fails = mode != PK_NEVER_FAIL && (has_nothing || (bad && mode == PK_FAIL_ON_ANY));
   PK_FOR_EACH (error, merger->errors)
     pk_warn("%s%s", (*error)->message.data, fails ? "" : "; this input is left out");
   // A process that is killed leaves an empty file, so llvm-profdata passes over those.
