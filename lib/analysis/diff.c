@@ -81,19 +81,21 @@ static void warn_if_disjoint(const struct diff *diff) {
           is_one_unnamed ? "; does one lack its --exe?" : "");
 }
 
-static void warn_of_steps(const struct pk_costs *old, const struct pk_costs *new) {
-  uint64_t before = old->profile->provenance.step_count,
-           after = new->profile->provenance.step_count;
-  if (before && after && before != after)
-    pk_warn("%s has %" PRIu64 " step%s, and %s has %" PRIu64
-            "; --metric=mean compares the time per call",
-            old->title, before, pk_plural(before), new->title, after);
+static void tell_of_steps(const struct diff *diff, bool has_captions) {
+  uint64_t before = diff->old.profile->provenance.step_count,
+           after = diff->new.profile->provenance.step_count;
+  if (diff->options->metric == PK_METRIC_MEAN || !before || !after || before == after)
+    return;
+  PK_AUTO(pk_buffer) note = {0};
+  pk_put_format(&note,
+                "The old side has %" PRIu64 " step%s, and the new one %" PRIu64
+                "; --metric=mean compares the time per call.",
+                before, pk_plural(before), after);
+  pk_tell(diff->profiles, has_captions, note.data);
 }
 
 static struct pk_error *check_comparable(const struct diff *diff) {
   const struct pk_costs *old = &diff->old, *new = &diff->new;
-  if (diff->options->metric != PK_METRIC_MEAN)
-    warn_of_steps(old, new);
   if (!pk_columns_are_comparable(old->column, new->column))
     return pk_error_new("%s measures %s, and %s measures %s", old->title, old->measure.data,
                         new->title, new->measure.data);
@@ -340,6 +342,7 @@ struct pk_error *pk_diff_write(const struct pk_diff_options *options, struct pk_
   pk_tell_of_clocks(profiles, has_captions);
   pk_tell_of_tracing(profiles, has_captions);
   tell_of_unnamed_modules(&diff, has_captions);
+  tell_of_steps(&diff, has_captions);
   if (!options->old_executable && !options->new_executable)
     pk_tell_of_shared_executable(profiles, has_captions);
   // The headings give the totals as they were recorded.

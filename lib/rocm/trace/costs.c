@@ -178,7 +178,8 @@ struct pk_error *pk_roc_add_kernel_costs(struct pk_roc_trace *trace,
   struct pk_roc_attribution attribution = {.take_launch = add_launch,
                                            .context = &adder,
                                            .counter = counts ? profile->event : NULL,
-                                           .needs_ranges = trace->selection.keeps_to_own_thread};
+                                           .needs_ranges = trace->selection.keeps_to_own_thread,
+                                           .provenance = &profile->provenance};
   PK_TRY(pk_roc_attribute(trace, &attribution));
   if (adder.has_thinned_stacks) {
     const char *loss = "Too many ranges overlap without nesting, so stacks keep only those that "

@@ -208,6 +208,11 @@ struct pk_error *pk_roc_attribute(struct pk_roc_trace *trace,
   if (attribution->needs_ranges)
     PK_TRY(require_ranges(&sweep));
   PK_TRY(run_sweep(&sweep));
+  if (attribution->provenance && pk_roc_ranges_may_lack_kernels(&sweep.origins)) {
+    pk_provenance_note(attribution->provenance,
+                       "Ranges may lack kernels, since the trace does not link all to a launch.");
+    attribution->provenance->shortfalls |= PK_MISSED_CALLERS;
+  }
   // --range gives this warning itself.
   if (!(trace->selection.filters & PK_ROC_BY_RANGE))
     pk_roc_warn_of_origins(&sweep.origins);

@@ -4,6 +4,7 @@
 #define PROFKIT_LIB_ROCM_TRACE_LAUNCH_ATTRIBUTION_H
 
 #include "join.h"
+#include "profkit/model/provenance.h"
 
 struct pk_roc_range {
   uint64_t start, end;
@@ -31,8 +32,9 @@ struct pk_roc_attribution {
   // As in join.h; may be null. With it, ranges have their shapes.
   uint32_t (*identify)(void *context, const struct pk_roc_event *kernel);
   void *context;
-  const char *counter; // as in pk_roc_join
-  bool needs_ranges;   // a trace that cannot give kernels to ranges is an error
+  const char *counter;              // as in pk_roc_join
+  bool needs_ranges;                // a trace that cannot give kernels to ranges is an error
+  struct pk_provenance *provenance; // is told if ranges may lack kernels; may be null
 };
 
 // Gives all ranges, but no instants, and then all kernels.

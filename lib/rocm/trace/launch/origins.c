@@ -113,6 +113,10 @@ struct pk_error *pk_roc_require_origins(const struct pk_roc_origins *origins,
   return origins->markers.size ? NULL : pk_roc_require(trace, PK_ROC_API_CALLS);
 }
 
+bool pk_roc_ranges_may_lack_kernels(const struct pk_roc_origins *origins) {
+  return (origins->has_unlinked && !origins->has_linked) || origins->may_miss_work;
+}
+
 void pk_roc_warn_of_origins(const struct pk_roc_origins *origins) {
   if (origins->has_unlinked && !origins->has_linked)
     pk_warn("no kernel has the correlation id of an API call or a range, so ranges may lack "

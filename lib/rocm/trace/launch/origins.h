@@ -52,7 +52,8 @@ bool pk_roc_infer_origin(struct pk_roc_origins *origins, const struct pk_roc_tra
 // An error if the trace has neither calls nor markers that work could name.
 struct pk_error *pk_roc_require_origins(const struct pk_roc_origins *origins,
                                         const struct pk_roc_trace *trace);
-// Warns if ranges may lack some of their work.
+bool pk_roc_ranges_may_lack_kernels(const struct pk_roc_origins *origins);
+// Warns if they may.
 void pk_roc_warn_of_origins(const struct pk_roc_origins *origins);
 void pk_roc_origins_cleanup(struct pk_roc_origins *origins);
 
