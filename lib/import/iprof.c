@@ -8,8 +8,7 @@ static enum pk_confidence probe(const struct pk_probe *probe) {
   if (pk_iprof_has_magic(probe->head))
     return PK_SURE;
   // What a killed process leaves must not pass for a file of another kind.
-  if (!probe->size && probe->input &&
-      pk_str_ends_with(pk_str_of(probe->input->name), ".profraw"))
+  if (!probe->size && probe->input && pk_str_ends_with(pk_str_of(probe->input->name), ".profraw"))
     return PK_LIKELY;
   return pk_iprof_is_text(probe->head) ? PK_LIKELY : PK_NOT_MINE;
 }

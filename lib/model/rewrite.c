@@ -11,15 +11,19 @@ static uint32_t map_location(struct pk_profile *profile, uint32_t id, const uint
 
 // Gives each old node's new one, which is a root's parent if it dissolved with all above it.
 static uint32_t *rebuild_tree(struct pk_profile *profile, const uint8_t *fates,
-                              const uint32_t *functions) {
+                              const uint32_t *functions, const struct pk_remap *root_sets) {
   PK_AUTO(pk_calltree) old = profile->tree;
   profile->tree = (struct pk_calltree){0};
   profile->path_hashes.size = 0;
   uint32_t *copies = PK_NEW(uint32_t, pk_calltree_size(&old));
   for (uint32_t node = 0; node < pk_calltree_size(&old); node++) {
     uint32_t parent = pk_calltree_parent(&old, node);
-    parent =
-        parent == PK_NO_ID ? pk_root_path(pk_calltree_root_set(&old, node)).node : copies[parent];
+    if (parent == PK_NO_ID) {
+      uint32_t set = pk_calltree_root_set(&old, node);
+      parent = pk_root_path(root_sets ? pk_remap_get(root_sets, set) : set).node;
+    } else {
+      parent = copies[parent];
+    }
     if (fates && fates[node] & PK_NODE_DISSOLVES)
       copies[node] = parent;
     else
@@ -50,6 +54,9 @@ static void move_durations(struct pk_profile *profile, const uint8_t *fates,
   PK_FOR_EACH (node, *nodes)
     if (*node != PK_NO_ID)
       *node = fates && fates[*node] ? PK_NO_ID : copies[*node];
+  PK_FOR_EACH (call, profile->slowest.calls)
+    if (call->node != PK_NO_ID)
+      call->node = fates && fates[call->node] ? PK_NO_ID : copies[call->node];
 }
 
 bool pk_is_call_of_own_part(const struct pk_profile *profile, const uint32_t *functions,
@@ -85,12 +92,17 @@ static void move_arcs(struct pk_profile *profile, const uint32_t *functions) {
   }
 }
 
-void pk_profile_rewrite(struct pk_profile *profile, const uint8_t *fates,
-                        const uint32_t *functions) {
-  PK_AUTO_FREE uint32_t *copies = rebuild_tree(profile, fates, functions);
+static void move_nodes(struct pk_profile *profile, const uint8_t *fates, const uint32_t *functions,
+                       const struct pk_remap *root_sets) {
+  PK_AUTO_FREE uint32_t *copies = rebuild_tree(profile, fates, functions, root_sets);
   PK_FOR_EACH (column, profile->columns)
     move_values(column, fates, copies);
   move_durations(profile, fates, copies);
+}
+
+void pk_profile_rewrite(struct pk_profile *profile, const uint8_t *fates,
+                        const uint32_t *functions) {
+  move_nodes(profile, fates, functions, NULL);
   if (!functions)
     return;
   move_arcs(profile, functions);
@@ -115,4 +127,23 @@ void pk_profile_prune(struct pk_profile *profile) {
   }
   if (memchr(fates, PK_NODE_DISSOLVES, count))
     pk_profile_rewrite(profile, fates, NULL);
+}
+
+void pk_profile_recount_threads(struct pk_profile *profile, bool stay_apart) {
+  if (!stay_apart)
+    profile->details &= ~(unsigned)PK_KEEP_THREADS;
+  if (!profile->threads.keys.size)
+    return;
+  pk_idmap_cleanup(&profile->threads);
+  profile->threads = (struct pk_idmap){0};
+  profile->provenance.thread_count = 0;
+  PK_AUTO(pk_remap) root_sets = {0};
+  for (uint32_t node = 0; node < pk_calltree_size(&profile->tree); node++) {
+    if (pk_calltree_parent(&profile->tree, node) != PK_NO_ID)
+      continue;
+    uint32_t set = pk_calltree_root_set(&profile->tree, node);
+    pk_remap_set(&root_sets, set, ~pk_profile_add_labels(profile, pk_profile_labels(profile, set)));
+  }
+  if (!stay_apart)
+    move_nodes(profile, NULL, NULL, &root_sets);
 }
