@@ -3,7 +3,7 @@
 // north-west-corner rule, which keeps every sum exact and adds no more paths than there are sites.
 #include "profkit/model/stack_estimate.h"
 
-#include "flows.h"
+#include "loops.h"
 #include "profkit/support/base/sort.h"
 
 enum {
@@ -43,6 +43,8 @@ struct estimator {
   uint32_t *first_paths;        // by vertex
   uint32_t *costless_parents;   // by vertex: a node that calls it, for want of any path
 
+  struct pk_loops loops;
+
   // Of the vertex at hand.
   uint32_t vertex;
   uint64_t amount;
@@ -54,6 +56,7 @@ static void estimator_cleanup(struct estimator *estimator) {
   free(estimator->paths.data);
   free(estimator->first_paths);
   free(estimator->costless_parents);
+  pk_loops_cleanup(&estimator->loops);
   free(estimator->arrivals.data);
   free(estimator->outlets.data);
 }
@@ -127,6 +130,11 @@ static int compare_outlets(const void *left, const void *right) {
   return a->amount != b->amount ? PK_COMPARE(b->amount, a->amount) : PK_COMPARE(a->site, b->site);
 }
 
+static void sort_arrivals(struct estimator *estimator) {
+  if (estimator->arrivals.size > 1)
+    qsort(estimator->arrivals.data, estimator->arrivals.size, sizeof(struct path), compare_paths);
+}
+
 // Takes the vertex's paths, heaviest first.
 static void turn_to(struct estimator *estimator, uint32_t vertex) {
   estimator->vertex = vertex;
@@ -136,8 +144,7 @@ static void turn_to(struct estimator *estimator, uint32_t vertex) {
     estimator->amount = pk_add_capped(estimator->amount, estimator->paths.data[id].amount);
   }
   estimator->first_paths[vertex] = 0;
-  if (estimator->arrivals.size > 1)
-    qsort(estimator->arrivals.data, estimator->arrivals.size, sizeof(struct path), compare_paths);
+  sort_arrivals(estimator);
 }
 
 static void add_outlet(struct estimator *estimator, uint32_t site, uint64_t amount,
@@ -199,6 +206,46 @@ static void take_detour(struct estimator *estimator, uint32_t vertex, struct pk_
   deal_out(estimator);
 }
 
+// Whether the stack has a function of which the latest loop has a first call.
+static bool has_passed_loop(struct estimator *estimator, uint32_t node) {
+  const struct pk_cost_graph *graph = estimator->graph;
+  struct pk_loops *loops = &estimator->loops;
+  uint32_t own = graph->vertices.data[estimator->vertex].function;
+  for (; !pk_is_root_parent(node); node = pk_calltree_parent(&graph->profile->tree, node)) {
+    uint32_t function = pk_node_function(graph->profile, node);
+    loops->steps_left -= PK_MIN(loops->steps_left, loops->found.size);
+    PK_FOR_EACH (arc, loops->found) {
+      struct pk_vertex callee = graph->vertices.data[loops->index->calls.arcs.data[*arc].callee];
+      if (callee.function == function && pk_is_first_call(callee, own))
+        return true;
+    }
+  }
+  return false;
+}
+
+// Sends the heaviest paths round the latest loop, as far as it has room.
+static void go_round(struct estimator *estimator) {
+  const struct pk_cost_graph *graph = estimator->graph;
+  struct pk_loops *loops = &estimator->loops;
+  uint64_t sent = 0;
+  for (size_t id = 0, count = estimator->arrivals.size; id < count; id++) {
+    struct path path = estimator->arrivals.data[id];
+    uint64_t part = PK_MIN(path.amount, loops->room - sent);
+    if (part < estimator->light || !loops->steps_left || has_passed_loop(estimator, path.parent))
+      continue;
+    if (part < path.amount)
+      PK_PUSH(estimator->arrivals, (struct path){path.amount - part, path.parent});
+    for (size_t i = loops->found.size; i--;)
+      path.parent = add_site_node(graph, &graph->sites.data[loops->arcs[loops->found.data[i]].site],
+                                  path.parent);
+    estimator->arrivals.data[id] = (struct path){part, path.parent};
+    sent += part;
+  }
+  sort_arrivals(estimator);
+  loops->steps_left -= PK_MIN(loops->steps_left, estimator->arrivals.size);
+  pk_loops_take(loops, sent);
+}
+
 // A call that carries no cost hangs below the heaviest path.
 static void add_costless_call(struct estimator *estimator, const struct pk_site *site) {
   uint32_t parent = estimator->arrivals.size ? estimator->arrivals.data[0].parent
@@ -214,6 +261,8 @@ static void pass_through(struct estimator *estimator, const struct pk_flows *flo
   if (flows->uncalled[vertex])
     add_path(estimator, vertex, graph->vertices.data[vertex].root_parent, flows->uncalled[vertex]);
   turn_to(estimator, vertex);
+  while (pk_loops_find(&estimator->loops, vertex, estimator->amount))
+    go_round(estimator);
   PK_FOR_EACH (id, sites) {
     const struct pk_site *site = &graph->sites.data[*id];
     if (flows->sites[*id] && estimator->amount)
@@ -236,11 +285,13 @@ static uint64_t add_up_self(const struct pk_cost_graph *graph, const struct pk_f
 static bool add_stacks(const struct pk_site_index *index, const struct pk_flows *flows,
                        uint32_t column, uint32_t calls_column) {
   const struct pk_cost_graph *graph = index->graph;
+  uint64_t whole = add_up_self(graph, flows);
   PK_AUTO(estimator) estimator = {
       .graph = graph,
       .column = column,
       .calls_column = calls_column,
-      .light = add_up_self(graph, flows) / LIGHT_FRACTION + 1,
+      .light = whole / LIGHT_FRACTION + 1,
+      .loops = pk_loops_start(index, flows, graph->values.data[column], whole),
       .path_limit = PATH_LIMIT + PATHS_PER_SITE * graph->sites.size,
       .first_paths = PK_NEW(uint32_t, graph->vertices.size),
       .costless_parents = PK_NEW(uint32_t, graph->vertices.size),
