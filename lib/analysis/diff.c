@@ -270,11 +270,33 @@ static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
     cells[CHANGE] = cells[STATUS];
 }
 
+static struct pk_sample sample_totals(const struct pk_costs *side) {
+  struct pk_sample sample = {0};
+  PK_FOR_EACH (run, side->runs)
+    pk_sample_add(&sample, (double)run->total);
+  return sample;
+}
+
+// Two averages alone do not tell whether a build is faster.
+static void put_change_of_whole(const struct diff *diff, struct pk_buffer *out) {
+  struct pk_sample old = sample_totals(&diff->old), new = sample_totals(&diff->new);
+  if (old.count < 2 || new.count < 2 || !(old.mean > 0 && new.mean > 0))
+    return;
+  double p_value = 2 * fmin(pk_p_of_increase(old, new), pk_p_of_increase(new, old));
+  pk_put_format(out,
+                "The whole changed by %+.1f%%%s. Its spread is %.1f%% in the old runs and "
+                "%.1f%% in the new.\n",
+                (new.mean / old.mean - 1) * 100,
+                p_value > 0.05 && old.mean != new.mean ? ", which noise could explain" : "",
+                100 * pk_sample_spread(old) / old.mean, 100 * pk_sample_spread(new) / new.mean);
+}
+
 static void put_headings(const struct diff *diff, struct pk_buffer *out) {
   pk_put(out, "Old: ");
   pk_put_heading(out, &diff->old);
   pk_put(out, "New: ");
   pk_put_heading(out, &diff->new);
+  put_change_of_whole(diff, out);
   pk_put_format(out, "Compared by %s.\n", pk_metric_name(diff->metric));
 }
 
