@@ -1,6 +1,7 @@
 // Samples CPU time with the user's perf. The clock works on every machine, virtual ones included.
 #include "recorder.h"
 
+#include "profkit/support/cli/console.h"
 #include "profkit/support/io/programs.h"
 #include "profkit/support/io/reader.h"
 
@@ -89,7 +90,9 @@ static struct pk_error *prepare(struct pk_recording *recording) {
     int status;
     set_words(recording, perf, flag_sets[i], trial);
     PK_ADD_WORDS(recording->launch.words, "--", "/bin/sh", "-c", ":");
+    uint64_t start = pk_now_ns();
     PK_TRY(pk_launch_run_quietly(&recording->launch, messages, &status));
+    recording->overhead_ns = pk_now_ns() - start;
     if (status)
       continue;
     set_words(recording, perf, flag_sets[i],

@@ -45,8 +45,10 @@ struct pk_recording {
   struct pk_buffer notes;              // a sentence per line, for the profile
   bool has_warned;                     // in an earlier run
   unsigned shortfalls;
-  int preloaded;       // the descriptor of a library, or -1
-  unsigned kept_files; // for a recorder that renames them
+  int preloaded;        // the descriptor of a library, or -1
+  uint64_t elapsed_ns;  // of all runs, without what the recorder took to start and end
+  uint64_t overhead_ns; // that time, where the recorder has measured it
+  unsigned kept_files;  // for a recorder that renames them
 };
 
 // Sets the recorder, and has it prepare the launch.

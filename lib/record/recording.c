@@ -1,6 +1,7 @@
 #include "recorder.h"
 
 #include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/console.h"
 #include "profkit/support/cli/standard_input.h"
 #include "profkit/support/io/folder.h"
 #include "profkit/support/io/programs.h"
@@ -98,6 +99,10 @@ bool pk_recording_is_exact(const struct pk_recording *recording) {
   return recording->recorder->is_exact;
 }
 
+uint64_t pk_recording_elapsed_ns(const struct pk_recording *recording) {
+  return recording->elapsed_ns;
+}
+
 static struct pk_error *launch_once(struct pk_recording *recording, int *status) {
   const struct pk_record_options *options = recording->options;
   pk_folder_remove(recording->run_folder);
@@ -106,7 +111,10 @@ static struct pk_error *launch_once(struct pk_recording *recording, int *status)
   struct pk_streams streams = {STDIN_FILENO, options->output, STDERR_FILENO};
   if (options->repeats)
     PK_TRY(pk_repeat_input(&streams.input));
+  uint64_t start = pk_now_ns();
   struct pk_error *error = pk_launch_run(&recording->launch, streams, status);
+  uint64_t elapsed = pk_now_ns() - start;
+  recording->elapsed_ns += elapsed - PK_MIN(recording->overhead_ns, elapsed);
   if (options->repeats)
     close(streams.input);
   return error;

@@ -7,6 +7,7 @@
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/cli/scratch.h"
 #include "profkit/support/cli/standard_input.h"
+#include "profkit/support/io/programs.h"
 
 #include <unistd.h>
 
@@ -56,6 +57,16 @@ static struct pk_error *choose_format(struct record *record) {
   return NULL;
 }
 
+static bool names_program(int argc, char **argv) {
+  for (int i = 1; i < argc; i++) {
+    bool may_be_value = argv[i - 1][0] == '-' && !strchr(argv[i - 1], '=');
+    PK_AUTO_FREE char *path = may_be_value ? NULL : pk_find_program(argv[i]);
+    if (path)
+      return true;
+  }
+  return false;
+}
+
 static struct pk_error *parse_options(int argc, char **argv, struct record *record) {
   const char *formats[HTML + 2] = {0};
   pk_list_exports(formats);
@@ -84,8 +95,10 @@ static struct pk_error *parse_options(int argc, char **argv, struct record *reco
       PK_OPTIONS(options),
       .default_output = "profile.pprof",
   };
-  PK_TRY(pk_options_parse(&command, pk_split_command(argc, argv, &record->command), argv,
-                          &record->common));
+  int own_count = pk_split_command(argc, argv, &record->command);
+  // Without `--`, the parser would complain of the program's own flags.
+  if (record->command.size || !names_program(argc, argv))
+    PK_TRY(pk_options_parse(&command, own_count, argv, &record->common));
   if (!record->command.size || record->common.operands.size)
     return pk_error_new("put the program and its arguments last, after --, as in `prof-record -- "
                         "./app input.txt`");
@@ -143,6 +156,23 @@ static struct pk_error *record_and_save(struct record *record) {
   return pk_output_commit(output);
 }
 
+// A table of CPU time says nothing of why a program is slow that mostly waits.
+static void tell_of_waiting(const struct record *record) {
+  enum { NOTABLE_NS = 500 * 1000 * 1000 };
+  if (strcmp(pk_recording_recorder(record->recording), "perf") != 0)
+    return;
+  const struct pk_profile *profile = record->profiles.data;
+  uint64_t elapsed = pk_recording_elapsed_ns(record->recording), sampled = 0;
+  if (profile->columns.size)
+    PK_FOR_EACH (cost, profile->columns.data[profile->default_column].self)
+      sampled += *cost;
+  if (elapsed < 2 * sampled || elapsed - sampled < (uint64_t)NOTABLE_NS * record->runs)
+    return;
+  pk_note("the samples cover %.0f%% of about %.1f s by the clock; they do not show waiting, as "
+          "for input, a lock or a free core",
+          100 * (double)sampled / (double)elapsed, (double)elapsed / 1e9);
+}
+
 static struct pk_error *print_top(struct record *record) {
   if (writes_to_stream(record) || record->is_quiet)
     return NULL;
@@ -152,6 +182,7 @@ static struct pk_error *print_top(struct record *record) {
       .view = PK_VIEW_TOP, .sort = -1, .top = record->top, .depth = UINT64_MAX};
   PK_TRY(pk_view_write(&table, &record->profiles, output));
   PK_TRY(pk_output_commit(output));
+  tell_of_waiting(record);
   pk_note("recorded with %s into %s", pk_recording_recorder(record->recording),
           record->common.output);
   return NULL;

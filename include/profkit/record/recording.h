@@ -41,6 +41,8 @@ void pk_recording_close(struct pk_recording *recording);
 const char *pk_recording_recorder(const struct pk_recording *recording);
 // Whether its figures are counts, so that one run is enough.
 bool pk_recording_is_exact(const struct pk_recording *recording);
+// About how long the program has taken by the clock, in all its runs.
+uint64_t pk_recording_elapsed_ns(const struct pk_recording *recording);
 
 // Fails if writing `path` would replace the program, its input, or a file among its arguments.
 struct pk_error *pk_recording_check_spares(const struct pk_recording *recording, const char *path);

@@ -43,7 +43,7 @@ void pk_print_message(void *context, enum pk_severity severity, struct pk_str me
   fwrite(line.data, 1, line.size, stderr);
 }
 
-static uint64_t now_ns(void) {
+uint64_t pk_now_ns(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
@@ -53,10 +53,10 @@ void pk_print_progress(struct pk_progress *progress, bool is_over) {
   if (is_over && progress->is_visible)
     fputs(ERASE_LINE, stderr);
   if (!progress->next_update_ns)
-    progress->next_update_ns = now_ns() + PROGRESS_DELAY_NS;
-  if (is_over || now_ns() < progress->next_update_ns)
+    progress->next_update_ns = pk_now_ns() + PROGRESS_DELAY_NS;
+  if (is_over || pk_now_ns() < progress->next_update_ns)
     return;
-  progress->next_update_ns = now_ns() + PROGRESS_INTERVAL_NS;
+  progress->next_update_ns = pk_now_ns() + PROGRESS_INTERVAL_NS;
   progress->is_visible = true;
   double done = (double)progress->done;
   // The cursor returns to the margin, so that a warning overwrites the line.

@@ -11,6 +11,9 @@ const char *pk_tool_name(void);
 // For a caller's `show_message`. It writes `TOOL: warning: MESSAGE`, and needs no context.
 void pk_print_message(void *context, enum pk_severity severity, struct pk_str message);
 
+// A clock for how long something takes.
+uint64_t pk_now_ns(void);
+
 // Whether standard error is a terminal that can show a status line.
 bool pk_can_print_progress(void);
 // For a caller's `show_progress`. The line appears once the work has taken a second.
