@@ -224,15 +224,20 @@ static void complete_bare_names(struct pk_functions *functions, struct pk_keyed 
       entries[i].key = sets.data[set_ids[i]].full;
 }
 
-// Callgrind calls a function without a symbol by its address, which means nothing in another build.
-// Those of a module become one row, as they are for perf.
-static uint32_t find_common_name(struct pk_functions *functions, uint32_t id) {
+bool pk_is_named_by_address(const struct pk_functions *functions, uint32_t id) {
   enum { ADDRESS_DIGITS = 16 };
+  if (!functions->data[id].module)
+    return false;
+  struct pk_str name = pk_function_name(functions, id);
+  return name.size == 2 + ADDRESS_DIGITS && pk_str_starts_with(name, PK_STR("0x0"));
+}
+
+// An address means nothing in another build, so those of a module become one row, as for perf.
+static uint32_t find_common_name(struct pk_functions *functions, uint32_t id) {
   struct pk_str name = pk_function_name(functions, id), bare = pk_name_across_builds(name);
-  uint32_t module = functions->data[id].module;
-  if (module && name.size == 2 + ADDRESS_DIGITS && pk_str_starts_with(name, PK_STR("0x0"))) {
+  if (pk_is_named_by_address(functions, id)) {
     PK_AUTO(pk_buffer) row = {0};
-    pk_put_whole_module_name(&row, pk_text(functions, module));
+    pk_put_whole_module_name(&row, pk_text(functions, functions->data[id].module));
     return pk_intern_text(functions, pk_buffer_str(&row));
   }
   return bare.size == name.size ? functions->data[id].name : pk_intern_text(functions, bare);

@@ -8,6 +8,9 @@
 // `.cold`, `.llvm.123`, `.__uniq.456` and `.kd`, also where a demangler has put that in brackets.
 struct pk_str pk_name_across_builds(struct pk_str name);
 
+// Whether it has a module but no symbol, so that callgrind calls it by its address.
+bool pk_is_named_by_address(const struct pk_functions *functions, uint32_t id);
+
 // The next two are for profiles that share their functions.
 
 // Gives a function that is known only by an MD5 the name that any of the profiles has for it.

@@ -2,6 +2,7 @@
 #include "lists.h"
 
 #include "profkit/analysis/captions.h"
+#include "profkit/model/matching.h"
 #include "profkit/support/base/escape.h"
 
 #include <sys/stat.h>
@@ -154,6 +155,30 @@ static struct pk_error *check_input(const struct pk_view_options *options,
   return views[options->view].details & PK_KEEP_LINES ? check_lines(profile) : NULL;
 }
 
+// An address does not say which file lacks its symbols.
+static void put_unnamed_share(struct pk_buffer *out, const struct pk_costs *costs) {
+  const struct pk_functions *functions = costs->profile->functions;
+  PK_AUTO(pk_u64_vector) by_module = {0};
+  uint64_t unnamed = 0;
+  uint32_t largest = PK_NO_TEXT;
+  for (uint32_t id = 0; id < costs->functions.size; id++) {
+    uint64_t self = costs->functions.data[id].cost.self;
+    if (!self || !pk_is_named_by_address(functions, id))
+      continue;
+    uint32_t module = functions->data[id].module;
+    unnamed = pk_add_capped(unnamed, self);
+    pk_add_value_at(&by_module, module, self);
+    if (pk_value_at(&by_module, module) > pk_value_at(&by_module, largest))
+      largest = module;
+  }
+  if (unnamed <= costs->total / 100)
+    return;
+  pk_put_format(out, "%.1f%% has no names, and is shown by address; the largest part is in ",
+                100 * (double)unnamed / (double)costs->total);
+  pk_put_printable(out, pk_str_base_name(pk_text(functions, largest)), "");
+  pk_put(out, ".\n");
+}
+
 static void put_caption(const struct pk_view_options *options, const struct pk_costs *costs,
                         struct pk_buffer *out) {
   PK_AUTO(pk_buffer) caption = {0};
@@ -167,6 +192,7 @@ static void put_caption(const struct pk_view_options *options, const struct pk_c
     pk_put_heading(&caption, costs);
   }
   pk_put_caveats(&caption, &costs->profile->provenance, options->view == PK_VIEW_TREE);
+  put_unnamed_share(&caption, costs);
   pk_put_opening(out, options->format, &caption);
 }
 
