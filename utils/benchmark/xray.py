@@ -73,7 +73,7 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
         for output_format, target in [("trace_event", 50), ("yaml", 20), ("raw", 10)]
         for log in ["basic", "fdr"]
     ]
-    for log, output_format, target in conversions + [("yaml", "trace_event", 3)]:
+    for log, output_format, target in conversions + [("yaml", "trace_event", 30)]:
         names: Command = [] if output_format == "raw" else ["-y", "-m", folder / "program"]
         arguments: Command = ["-f", output_format, *names, folder / log]
         yield Job(

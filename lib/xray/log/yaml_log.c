@@ -2,6 +2,7 @@
 #include "source.h"
 
 #include "profkit/support/codec/yaml.h"
+#include "yaml_line.h"
 
 enum { VERSION, LOG_TYPE, CONSTANT_TSC, NONSTOP_TSC, FREQUENCY };
 static const struct pk_yaml_key header_keys[] = {
@@ -147,6 +148,43 @@ static struct pk_error *read_log(struct pk_yaml *yaml, void *context) {
   return pk_yaml_read_mapping(yaml, log_keys, PK_COUNT(log_keys), read_log_value, context);
 }
 
+static struct pk_error *read_records(struct pk_yaml *yaml, void *context) {
+  return pk_yaml_read_sequence(yaml, read_record, context);
+}
+
+static struct pk_error *read_part(struct transcoder *transcoder, struct pk_str text,
+                                  pk_yaml_item_reader *read_root) {
+  PK_AUTO(pk_input) *part = NULL;
+  PK_TRY(pk_input_from_bytes(transcoder->log->input->name, text, &part));
+  return pk_yaml_read_document(part, read_root, transcoder);
+}
+
+// For a log with a record on each line, of which libyaml sees only the unusual ones. An error may
+// mean no more than that the log is laid out otherwise.
+static struct pk_error *read_by_lines(struct transcoder *transcoder) {
+  const struct pk_input *input = transcoder->log->input;
+  struct pk_str head = pk_buffer_str(&input->head), title = PK_STR("\nrecords:\n");
+  const char *found = memmem(head.data, head.size, title.data, title.size);
+  if (!found || !pk_str_starts_with(head, PK_STR("---\nheader:\n")))
+    return pk_error_new("the header is unusual");
+  head = pk_str_between(head.data, found + title.size);
+  PK_TRY(read_part(transcoder, head, read_log));
+  PK_AUTO(pk_reader) reader = {0};
+  pk_reader_start(&reader, input, head.size, input->size, 1 << 17);
+  while (pk_reader_remaining(&reader)) {
+    struct pk_str line;
+    PK_TRY(pk_reader_line(&reader, &line));
+    if (pk_xray_parse_yaml_line(line, &transcoder->batch)) {
+      PK_TRY(spool_record(transcoder));
+    } else if (pk_str_starts_with(line, PK_STR("  - { ")) && pk_str_ends_with(line, " }")) {
+      PK_TRY(read_part(transcoder, line, read_records));
+    } else if (!pk_str_equal(line, PK_STR("...")) || pk_reader_remaining(&reader)) {
+      return pk_error_new("a line is no record");
+    }
+  }
+  return NULL;
+}
+
 struct pk_error *pk_xray_open_yaml(struct pk_xray_log *log) {
   struct pk_input *input = log->input;
   PK_TRY(pk_input_decode_text(input));
@@ -157,7 +195,14 @@ struct pk_error *pk_xray_open_yaml(struct pk_xray_log *log) {
     return pk_input_unrecognized(input, "not an XRay log in basic, FDR or YAML form");
 
   PK_AUTO(transcoder) transcoder = {.log = log, .spool = pk_spool_new()};
-  PK_TRY(pk_yaml_read_document(input, read_log, &transcoder));
+  struct pk_error *obstacle = read_by_lines(&transcoder);
+  if (obstacle) {
+    pk_error_free(obstacle);
+    transcoder_cleanup(&transcoder);
+    transcoder = (struct transcoder){.log = log, .spool = pk_spool_new()};
+    log->extents.size = 0;
+    PK_TRY(pk_yaml_read_document(input, read_log, &transcoder));
+  }
   if (!transcoder.has_header)
     return pk_error_new("%s: the text is cut short before the header is complete", input->name);
   log->packed = pk_input_from_spool(input->name, transcoder.spool);
