@@ -14,6 +14,12 @@ from .job import Command, Job, Workshop
 NOWHERE = Path(os.devnull)
 
 
+class Failure(SystemExit):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 @dataclass
 class Cost:
     wall: float
@@ -47,7 +53,8 @@ def run(workshop: Workshop, command: Command, output: Path) -> Cost:
         finished = subprocess.run(timed, stdout=sink, stderr=subprocess.PIPE, check=False)
         wall = time.perf_counter() - start
         if finished.returncode:
-            raise SystemExit(f"{command[0]} failed: {finished.stderr.decode()[:2000]}")
+            message = finished.stderr.decode(errors="replace")[:2000]
+            raise Failure(f"{command[0]} failed: {message}", finished.returncode)
         return Cost(wall, children_cpu() - cpu, int(report.read()) * 1024 / 1e6)
 
 

@@ -57,3 +57,38 @@ def run(rng: random.Random, calls: int) -> Iterator[tuple[str, str]]:
             )
         call = f'"HIP_RUNTIME_API_EXT","{function}",41884,{thread},{row},{start},{end}\n'
         yield call, "".join(kernels)
+
+
+def overlapping_ranges(count: int) -> Iterator[tuple[str, str]]:
+    """Lines with the kinds of their files. No name repeats, and 50 ranges are open at a time."""
+    yield from [("marker_api", header(API_COLUMNS)), ("hip_api", header(API_COLUMNS))]
+    yield "kernel", header(KERNEL_COLUMNS)
+    for row in range(1, count + 1):
+        time = BOOT_TIME + 10_000 * row
+        span = f"7,7,{2 * row},{time},{time + 500_000}"
+        yield "marker_api", f'"MARKER_CORE_RANGE_API","request {row}",{span}\n'
+        span = f"7,7,{2 * row + 1},{time + 100},{time + 900}"
+        yield "hip_api", f'"HIP_RUNTIME_API","hipLaunchKernel",{span}\n'
+        yield "kernel", (
+            f'"KERNEL_DISPATCH","Agent 2",{1 + row % 64},0,7,{row},{row},"fused_{row}(float*)",'
+            f"{2 * row + 1},{time + 2000},{time + 3000 + row % 977},0,0,24,0,32,256,1,1,{row},1,1\n"
+        )
+
+
+def counters_and_samples(dispatches: int) -> Iterator[tuple[str, str]]:
+    """Lines with the kinds of their files. Each dispatch also allocates memory and frees it."""
+    times = "Correlation_Id Start_Timestamp End_Timestamp"
+    kernel = "Agent_Id Queue_Id Dispatch_Id Kernel_Name"
+    yield "counter", header(f"{kernel} Counter_Name Counter_Value {times}")
+    yield "allocation", header(f"Kind Operation Agent_Id Allocation_Size Address {times}")
+    instruction = "Instruction Instruction_Comment"
+    yield "sample", header(f"Sample_Timestamp Dispatch_Id {instruction} Correlation_Id")
+    names = [f"fused_{number}(float*)" for number in range(400)]
+    for row, name, start, end in spans(random.Random(1), names, dispatches):
+        span = f"{row},{start},{end}\n"
+        for counter in "TCC_HIT_sum", "TCC_MISS_sum", "SQ_WAVES":
+            yield "counter", f'"Agent 2",1,{row},"{name}","{counter}",{end % 9973}.000000,{span}'
+        for operation, time in ("ALLOCATE", start), ("FREE", start + 1):
+            block = f'"MEMORY_ALLOCATION_{operation}","Agent 2",4096,"{4096 * row:#x}"'
+            yield "allocation", f'"MEMORY_ALLOCATION",{block},{row},{time},{time}\n'
+        yield "sample", f'{start},{row},"v_add_f32 v{end % 97}","k.hip:{end % 97}",{row}\n'
