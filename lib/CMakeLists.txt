@@ -40,7 +40,7 @@ set_target_properties(
                          SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # Defines the string `name` as the contents of a file. Further arguments are what that depends on.
-function(embed name file)
+function(profkit_embed name file)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
   add_custom_command(
     OUTPUT ${output}
@@ -53,14 +53,14 @@ endfunction()
 
 set(web ${CMAKE_CURRENT_SOURCE_DIR}/export/web)
 file(GLOB_RECURSE web_files CONFIGURE_DEPENDS export/web/*)
-embed(pk_web_page ${web}/page.html ${web_files})
-embed(pk_web_style ${web}/page.css ${web_files})
-embed(pk_web_script ${web}/main.js ${web_files})
-embed(pk_web_svg_script ${web}/svg/picture.js ${web_files})
+profkit_embed(pk_web_page ${web}/page.html ${web_files})
+profkit_embed(pk_web_style ${web}/page.css ${web_files})
+profkit_embed(pk_web_script ${web}/main.js ${web_files})
+profkit_embed(pk_web_svg_script ${web}/svg/picture.js ${web_files})
 
 # It is loaded into other people's programs, so it must not need a sanitizer's runtime.
 add_library(profkit_endings MODULE record/preload/endings.c)
 target_compile_definitions(profkit_endings PRIVATE _GNU_SOURCE)
 target_compile_options(profkit_endings PRIVATE -fno-sanitize=all)
 target_link_options(profkit_endings PRIVATE -fno-sanitize=all -s)
-embed(pk_endings_library $<TARGET_FILE:profkit_endings> profkit_endings)
+profkit_embed(pk_endings_library $<TARGET_FILE:profkit_endings> profkit_endings)

@@ -63,7 +63,6 @@ static struct pk_error *take_error(struct pk_error **owner) {
   return error;
 }
 
-// Threads are then kept apart until those that remain have been counted.
 static bool may_drop_threads(const struct pk_import_options *options) {
   return options->patterns[PK_FOCUS] || options->patterns[PK_IGNORE] ||
          options->patterns[PK_HIDE] || options->from || options->to;
@@ -76,7 +75,7 @@ struct pk_error *pk_profiles_append(struct pk_profiles *profiles, struct pk_argu
     profiles->functions.keeps_mangled = options->keeps_mangled;
     PK_TRY(pk_focus_start(&profiles->focus, options->patterns, &profiles->functions));
   }
-  unsigned details = profiles->details | (may_drop_threads(options) ? PK_KEEP_THREADS : 0);
+  unsigned details = profiles->details | (may_drop_threads(options) ? PK_RECOUNT_THREADS : 0);
   PK_PUSH(*profiles, (struct pk_profile){&profiles->functions, details, options->event,
                                          .slowest = {profiles->slowest_limit, &profiles->focus}});
   PK_PUSH(profiles->first_paths, pk_intern_text(&profiles->functions, pk_str_of(titles.data[0])));
@@ -231,8 +230,7 @@ struct pk_error *pk_profiles_finish(struct pk_profiles *profiles,
   for (; profiles->finished_count < profiles->size; profiles->finished_count++) {
     struct pk_profile *profile = &profiles->data[profiles->finished_count];
     pk_focus_apply(&profiles->focus, profile);
-    if (may_drop_threads(profiles->options))
-      pk_profile_recount_threads(profile, profiles->details & PK_KEEP_THREADS);
+    pk_profile_recount_threads(profile);
     pk_slowest_settle(profile);
     if (!profiles->focus.patterns[PK_PICK])
       continue;

@@ -366,5 +366,6 @@ void pk_put_costs_heading(struct pk_buffer *out, const struct pk_costs *costs) {
     pk_put_format(out, ", %s over %" PRIu64 " runs", costs->is_average ? "averaged" : "added",
                   runs);
   else if (threads > 1)
-    pk_put_format(out, ", added over %" PRIu64 " threads", threads);
+    pk_put_format(out, ", added over %s%" PRIu64 " threads",
+                  costs->profile->details & PK_RECOUNT_THREADS ? "at most " : "", threads);
 }

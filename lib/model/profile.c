@@ -91,7 +91,9 @@ uint32_t pk_profile_add_labels(struct pk_profile *profile, struct pk_labels labe
   }
   uint32_t run = pk_remap_get(&profile->runs_by_process, labels.process_name);
   labels.run = pk_profile_number_run(profile, run == PK_NO_ID ? labels.run : run);
-  if (!(profile->details & PK_KEEP_THREADS))
+  bool will_recount =
+      profile->details & PK_RECOUNT_THREADS && profile->threads.keys.size <= PK_RECOUNT_LIMIT;
+  if (!(profile->details & PK_KEEP_THREADS) && !will_recount)
     labels = (struct pk_labels){.run = labels.run};
   if (!profile->label_sets) {
     profile->label_sets = pk_strpool_new();

@@ -129,14 +129,19 @@ void pk_profile_prune(struct pk_profile *profile) {
     pk_profile_rewrite(profile, fates, NULL);
 }
 
-void pk_profile_recount_threads(struct pk_profile *profile, bool stay_apart) {
-  if (!stay_apart)
-    profile->details &= ~(unsigned)PK_KEEP_THREADS;
-  if (!profile->threads.keys.size)
+void pk_profile_recount_threads(struct pk_profile *profile) {
+  if (!(profile->details & PK_RECOUNT_THREADS))
     return;
-  pk_idmap_cleanup(&profile->threads);
-  profile->threads = (struct pk_idmap){0};
-  profile->provenance.thread_count = 0;
+  bool stay_apart = profile->details & PK_KEEP_THREADS;
+  size_t known = profile->threads.keys.size;
+  if (stay_apart || known <= PK_RECOUNT_LIMIT) {
+    profile->details &= ~(unsigned)PK_RECOUNT_THREADS;
+    if (!known)
+      return;
+    pk_idmap_cleanup(&profile->threads);
+    profile->threads = (struct pk_idmap){0};
+    profile->provenance.thread_count = 0;
+  }
   PK_AUTO(pk_remap) root_sets = {0};
   for (uint32_t node = 0; node < pk_calltree_size(&profile->tree); node++) {
     if (pk_calltree_parent(&profile->tree, node) != PK_NO_ID)

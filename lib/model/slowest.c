@@ -7,12 +7,26 @@ void pk_slowest_cleanup(struct pk_slowest *slowest) {
   PK_FOR_EACH (heap, slowest->heaps)
     pk_slowest_heap_cleanup(heap);
   free(slowest->heaps.data);
+  pk_idmap_cleanup(&slowest->paths);
+  pk_id_vector_cleanup(&slowest->node_paths);
 }
 
-static uint32_t find_group(const struct pk_profile *profile, uint32_t node) {
+// Threads share the number of a path.
+static uint32_t number_path(struct pk_profile *profile, uint32_t node) {
+  struct pk_id_vector *numbers = &profile->slowest.node_paths;
+  for (uint32_t next = (uint32_t)numbers->size; next <= node; next++) {
+    uint32_t parent = pk_calltree_parent(&profile->tree, next);
+    uint64_t key = pk_pair(parent == PK_NO_ID ? 0 : numbers->data[parent] + 1,
+                           pk_node_function(profile, next));
+    PK_PUSH(*numbers, pk_idmap_intern(&profile->slowest.paths, key));
+  }
+  return numbers->data[node];
+}
+
+static uint32_t find_group(struct pk_profile *profile, uint32_t node) {
   const struct pk_focus *focus = profile->slowest.focus;
   if (focus && pk_focus_changes_stacks(focus))
-    return node;
+    return number_path(profile, node);
   bool is_by_function =
       profile->details & PK_KEEP_SLOWEST_BY_FUNCTION || (focus && focus->patterns[PK_PICK]);
   return is_by_function ? pk_node_function(profile, node) : 0;

@@ -27,6 +27,9 @@ enum pk_detail {
   PK_KEEP_SLOWEST_BY_FUNCTION = 512, // the limit on the longest calls then holds for each function
   // With PK_KEEP_INLINING: marks the inlined frames that the input always has, but adds no others.
   PK_KEEP_USUAL_FRAMES = 1024,
+  // Keeps up to PK_RECOUNT_LIMIT threads apart, until pk_profile_recount_threads. While it is set,
+  // the count of threads is an upper bound.
+  PK_RECOUNT_THREADS = 1 << 15,
 
   PK_KEEP_SOURCE = PK_KEEP_FILES | PK_KEEP_INLINING | PK_KEEP_LINES,
   // All that a saved profile holds.
@@ -82,7 +85,7 @@ struct pk_saved_latency {
   struct pk_latency latency; // without a total
 };
 
-enum { PK_RUN_LIMIT = 1000 };
+enum { PK_RUN_LIMIT = 1000, PK_RECOUNT_LIMIT = 10000 };
 
 enum { PK_UTILIZATION_BINS = 512 };
 

@@ -22,8 +22,8 @@ bool pk_is_call_of_own_part(const struct pk_profile *profile, const uint32_t *fu
 // Drops the nodes that have no value, and no descendant with one.
 void pk_profile_prune(struct pk_profile *profile);
 
-// Counts the threads that still have stacks, which needs PK_KEEP_THREADS. Unless they stay apart,
-// their stacks are then added up.
-void pk_profile_recount_threads(struct pk_profile *profile, bool stay_apart);
+// With PK_RECOUNT_THREADS, counts the threads that still have stacks. Without PK_KEEP_THREADS their
+// stacks are then added up.
+void pk_profile_recount_threads(struct pk_profile *profile);
 
 #endif

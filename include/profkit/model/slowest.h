@@ -4,6 +4,7 @@
 #ifndef PROFKIT_MODEL_SLOWEST_H
 #define PROFKIT_MODEL_SLOWEST_H
 
+#include "profkit/support/base/idmap.h"
 #include "profkit/support/base/sort.h"
 #include "profkit/support/base/vectors.h"
 
@@ -28,6 +29,8 @@ struct pk_slowest {
   PK_VECTOR(struct pk_single_call) calls; // in no order
   // Their durations, the shortest first: in one heap, or in one for each function or path.
   PK_VECTOR(struct pk_slowest_heap) heaps;
+  struct pk_idmap paths;
+  struct pk_id_vector node_paths;
 };
 
 void pk_slowest_cleanup(struct pk_slowest *slowest);
