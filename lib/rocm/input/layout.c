@@ -62,8 +62,9 @@ static void drop_unwritten_columns(const struct pk_input *input, struct pk_roc_l
   layout->has_short_rows = true;
 }
 
-// A column that holds no number in the first rows is someone's remarks, not a counter.
-static void drop_remark_columns(const struct pk_input *input, struct pk_roc_layout *layout) {
+// A column that holds text and no number in the first rows is someone's remarks, not a counter.
+// Reading the rows checks that it stays so.
+static void find_remark_columns(const struct pk_input *input, struct pk_roc_layout *layout) {
   size_t count = layout->schema.counter_columns.size,
          *columns = layout->schema.counter_columns.data;
   PK_AUTO_FREE struct {
@@ -85,6 +86,8 @@ static void drop_remark_columns(const struct pk_input *input, struct pk_roc_layo
   for (size_t i = 0; i < count; i++)
     if (seen[i].has_number || !seen[i].has_text)
       columns[layout->schema.counter_columns.size++] = columns[i];
+    else
+      PK_PUSH(layout->schema.remark_columns, columns[i]);
 }
 
 // The first of the roles that has a column, or else the first column.
@@ -156,7 +159,7 @@ struct pk_error *pk_roc_layout_read(const struct pk_input *input, struct pk_roc_
   if (is_header_cut(input, layout))
     return pk_error_new("%s: the header is longer than %d MB", input->name, HEADER_LIMIT >> 20);
   drop_unwritten_columns(input, layout);
-  drop_remark_columns(input, layout);
+  find_remark_columns(input, layout);
   layout->starts_with_kind = pk_roc_same_title(layout->header.data[0], PK_STR("Kind")) ||
                              pk_roc_same_title(layout->header.data[0], PK_STR("Domain"));
   layout->titled_count = count_to_last_filled(&layout->header);

@@ -68,7 +68,7 @@ static size_t parse_times(const struct pk_roc_layout *layout, struct column colu
 static inline bool parse_whole(struct pk_str cell, enum pk_roc_type type, uint64_t *value) {
   const char *end = pk_scan_u64(cell.data, value);
   if (type != PK_TYPE_REAL || !end)
-    return end == pk_str_end(cell);
+    return end == pk_str_end(cell) && type != PK_TYPE_REMARK;
   bool could_be_thousands = pk_str_end(cell) - end == 4;
   if (*end == '.' && !could_be_thousands)
     for (end++; *end == '0';)

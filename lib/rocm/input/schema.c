@@ -180,7 +180,7 @@ bool pk_roc_schema_read(const struct pk_csv_cells *titles, struct pk_roc_schema 
 
   bool is_results = schema->is_results =
       schema->content == PK_HOLDS_KERNELS && pk_roc_find_column(titles, "GPU_ID") != PK_NO_COLUMN;
-  schema->counter_columns.size = 0;
+  schema->counter_columns.size = schema->remark_columns.size = 0;
   if (is_results)
     find_counter_columns(titles, schema);
   return is_results || (has_signature && signatures[match].is_telling) ||
@@ -240,6 +240,9 @@ struct pk_roc_plan pk_roc_plan(const struct pk_csv_cells *titles,
     PK_PUSH(plan.fields, (struct pk_roc_field){column, plan.row.size, PK_TYPE_REAL});
     PK_PUSH(plan.row, PK_ROC_NONE);
   }
+  if (consumer->roles & PK_ROLE_BIT(PK_ROLE_VALUE))
+    PK_FOR_EACH (column, schema->remark_columns)
+      PK_PUSH(plan.fields, (struct pk_roc_field){*column, plan.row.size, PK_TYPE_REMARK});
   PK_PUSH(plan.row, PK_ROC_NONE);
   return plan;
 }

@@ -86,10 +86,12 @@ struct pk_roc_schema {
   size_t columns[PK_ROLES];
   bool is_results; // of rocprof or rocprofv2: a row for each dispatch, perhaps with counters
   PK_VECTOR(size_t) counter_columns;
+  PK_VECTOR(size_t) remark_columns; // have a counter's title, but text in the first rows
 };
 
 static inline void pk_roc_schema_cleanup(struct pk_roc_schema *schema) {
   free(schema->counter_columns.data);
+  free(schema->remark_columns.data);
 }
 
 // Letter case, and a space or hyphen for an underscore, make no difference.
@@ -112,7 +114,14 @@ struct pk_roc_row_consumer {
   void *context;
 };
 
-enum pk_roc_type { PK_TYPE_NUMBER, PK_TYPE_TIME, PK_TYPE_TEXT, PK_TYPE_ADDRESS, PK_TYPE_REAL };
+enum pk_roc_type {
+  PK_TYPE_NUMBER,
+  PK_TYPE_TIME,
+  PK_TYPE_TEXT,
+  PK_TYPE_ADDRESS,
+  PK_TYPE_REAL,
+  PK_TYPE_REMARK, // anything but a number; its value is PK_ROC_NONE
+};
 
 enum pk_roc_type pk_roc_role_type(enum pk_roc_role role);
 

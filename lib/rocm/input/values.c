@@ -77,9 +77,11 @@ bool pk_roc_parse_value(struct pk_str cell, enum pk_roc_type type, char separato
   *value = PK_ROC_NONE;
   if (!text.size)
     return true;
+  double real;
+  if (type == PK_TYPE_REMARK)
+    return !parse_real(text, separator, &real);
   if (type != PK_TYPE_REAL)
     return type == PK_TYPE_ADDRESS ? parse_address(text, value) : parse_id(text, separator, value);
-  double real;
   if (!parse_real(text, separator, &real))
     return false;
   *value = pk_roc_real_to_slot(real);
@@ -131,9 +133,10 @@ static struct pk_error *explain_bad_value(struct pk_str cell, enum pk_roc_type t
       [PK_TYPE_TIME] = "is not a whole number of nanoseconds",
       [PK_TYPE_ADDRESS] = "is not an address",
       [PK_TYPE_REAL] = "is not a number that reads only one way",
+      [PK_TYPE_REMARK] = "is a number, but the first rows have text there; empty those cells",
   };
   cell = pk_csv_bare(cell);
-  bool is_rounded = pk_str_contains(cell, PK_STR("E+")) || pk_str_contains(cell, PK_STR("e+"));
+  bool is_rounded = type != PK_TYPE_REMARK && (pk_str_contains(cell, PK_STR("E+")) || pk_str_contains(cell, PK_STR("e+")));
   return pk_error_new("'%.*s' %s", PK_EXCERPT(cell),
                       is_rounded ? "was rounded, as spreadsheets do; use the original file"
                                  : causes[type]);

@@ -135,6 +135,9 @@ static struct pk_error *add_segment(struct search *search, struct pk_roc_file *f
   if (layout.has_short_rows)
     pk_warn("%s: the rows lack the header's columns sig and obj, and are read without them",
             file->path);
+  PK_FOR_EACH (column, layout.schema.remark_columns)
+    pk_warn("%s: column %zu (%.*s) is not read as a counter, since its first rows hold text",
+            file->path, *column + 1, PK_EXCERPT(pk_csv_bare(layout.header.data[*column])));
   PK_PUSH(search->sources->all, describe_csv(file, &layout, names));
   return NULL;
 }
