@@ -64,6 +64,11 @@ def check_gpu(page):
     assert "40.00 ms" in page.rows("#categories")[0]
     expect(sorted(page.names("#ranks")), ["7", "8"])
 
+    # The strips stand above every view, and say that filters do not apply to them.
+    page.open(report("slow", "--focus=ProfilerStep#1"))
+    expect(page.texts(".about .muted"), ["20.0% busy: 20.00 ms of 100.00 ms"] * 2)
+    expect(page.text("#strip-notes"), "Of all threads and kernels")
+
     page.open(report("slow", "--from=35ms", "--to=55ms"))
     expect(page.text("#caveats"), "Read with --from=35ms --to=55ms.")
     expect(page.texts(".about .muted")[0], "25.0% busy: 5.00 ms of 20.00 ms")
