@@ -88,9 +88,21 @@ static struct pk_error *descend(struct pk_btree *tree, struct pk_buffer *page) {
   return NULL;
 }
 
+// At least one page stays.
+static void keep_pages_of(struct pk_btree *tree, int64_t first_key, int64_t last_key) {
+  struct pk_btree_leaf *pages = tree->leaves.data;
+  size_t first = 0, end = tree->leaves.size;
+  while (first + 1 < end && pages[first].last_key < first_key)
+    first++;
+  while (first + 1 < end && pages[end - 2].last_key > last_key)
+    end--;
+  memmove(pages, pages + first, (end - first) * sizeof *pages);
+  tree->leaves.size = end - first;
+}
+
 // All leaves lie at one depth.
 struct pk_error *pk_btree_open(struct pk_btree *tree, const struct pk_input *input,
-                               uint32_t root_page) {
+                               uint32_t root_page, int64_t first_key, int64_t last_key) {
   enum { RESERVED_SIZE_OFFSET = 20 };
   *tree = (struct pk_btree){.input = input, .page_size = pk_sqlite_page_size(input)};
   tree->usable_size = tree->page_size - (uint8_t)input->head.data[RESERVED_SIZE_OFFSET];
@@ -101,6 +113,7 @@ struct pk_error *pk_btree_open(struct pk_btree *tree, const struct pk_input *inp
     if (page.data[0] == LEAF)
       return NULL;
     PK_TRY(descend(tree, &page));
+    keep_pages_of(tree, first_key, last_key);
   }
   return pk_sqlite_malformed();
 }

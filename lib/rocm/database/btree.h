@@ -24,8 +24,9 @@ uint32_t pk_sqlite_page_size(const struct pk_input *input);
 // The error for a damaged file, in SQLite's words.
 struct pk_error *pk_sqlite_malformed(void);
 
+// Leaves that have no key from `first_key` to `last_key` may be left out.
 struct pk_error *pk_btree_open(struct pk_btree *tree, const struct pk_input *input,
-                               uint32_t root_page);
+                               uint32_t root_page, int64_t first_key, int64_t last_key);
 static inline void pk_btree_cleanup(struct pk_btree *tree) { free(tree->leaves.data); }
 
 // All zeros is at no leaf. It serves one tree.

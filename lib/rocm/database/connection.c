@@ -5,6 +5,7 @@
 #include "profkit/support/base/bytes.h"
 #include "profkit/support/io/file.h"
 #include "profkit/support/io/output.h"
+#include "shared_tables.h"
 #include "table_storage.h"
 
 #include <fcntl.h>
@@ -22,6 +23,7 @@ void pk_roc_database_close(struct pk_roc_database *database) {
   sqlite3_close(database->handle);
   pk_input_vfs_free(database->vfs);
   pk_table_catalog_free(database->catalog);
+  pk_shared_tables_free(database->shared);
   free(database);
 }
 

@@ -11,6 +11,7 @@ struct pk_roc_database {
   struct sqlite3_stmt *statement;
   struct sqlite3_vfs *vfs;          // for an input without a path
   struct pk_table_catalog *catalog; // see table_storage.h
+  struct pk_shared_tables *shared;  // see shared_tables.h
   bool has_log;                     // a write-ahead log, whose pages replace those of the file
   uint64_t backward_rows; // left out by the latest reading, since they end before they start
   uint64_t size, steps;   // the size includes that of a write-ahead log

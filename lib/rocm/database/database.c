@@ -2,7 +2,7 @@
 
 #include "../input/hash.h"
 #include "pmc_events.h"
-#include "sql.h"
+#include "shared_tables.h"
 
 #include <sqlite3.h>
 
@@ -215,13 +215,14 @@ struct pk_error *pk_roc_database_read(struct pk_roc_database *database,
 
 static struct pk_error *take_fingerprint(struct pk_roc_database *database,
                                          const struct pk_roc_stored_table *stored,
-                                         const struct pk_strpool *names, uint64_t *fingerprint) {
-  PK_TRY(pk_sql_index_by_owner(database, stored, stored->table->name));
+                                         struct pk_strpool *names, uint64_t *fingerprint) {
+  const struct pk_roc_table_query owned = {database, stored, names};
+  PK_TRY(pk_roc_prepare_shared_table(&owned, stored->table->name));
   PK_AUTO(pk_buffer) query = {0};
   pk_put(&query, "SELECT count(*), total(id), total(1.0 * id * id) FROM ");
   pk_sql_put_table(&query, stored->table->name, stored->suffix);
-  pk_put_format(&query, " WHERE 1");
-  pk_sql_put_owner_test(&query, "guid", stored, names);
+  pk_put_format(&query, " X WHERE 1");
+  pk_roc_put_owner_test(&query, &owned, stored->table->name, 'X', NULL);
   bool has_row;
   PK_TRY(pk_roc_database_prepare(database, query.data));
   PK_TRY(pk_roc_database_step(database, &has_row));
@@ -234,7 +235,6 @@ static struct pk_error *take_fingerprint(struct pk_roc_database *database,
 
 struct pk_error *pk_roc_database_fingerprint(struct pk_roc_database *database,
                                              const struct pk_roc_stored_table *stored,
-                                             const struct pk_strpool *names,
-                                             uint64_t *fingerprint) {
+                                             struct pk_strpool *names, uint64_t *fingerprint) {
   return pk_sql_in_table(database, stored, take_fingerprint(database, stored, names, fingerprint));
 }

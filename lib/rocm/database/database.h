@@ -18,6 +18,6 @@ struct pk_error *pk_roc_database_read(struct pk_roc_database *database,
 // A number that differs between two copies of a table if rows were added to one, or deleted.
 struct pk_error *pk_roc_database_fingerprint(struct pk_roc_database *database,
                                              const struct pk_roc_stored_table *stored,
-                                             const struct pk_strpool *names, uint64_t *fingerprint);
+                                             struct pk_strpool *names, uint64_t *fingerprint);
 
 #endif

@@ -1,5 +1,6 @@
 #include "lookup.h"
 
+#include "shared_tables.h"
 #include "table_storage.h"
 
 #include <sqlite3.h>
@@ -36,15 +37,16 @@ static struct pk_error *fetch_all(struct pk_roc_lookup *lookup, const char *quer
 struct pk_error *pk_roc_lookup_start(struct pk_roc_lookup *lookup,
                                      const struct pk_roc_stored_table *owner,
                                      struct pk_roc_value value) {
-  const struct pk_table_storage *keyed;
-  PK_TRY(pk_find_keyed_table(lookup->database, value.table, owner->suffix, &keyed));
-  PK_TRY(pk_sql_index_by_owner(lookup->database, owner, value.table));
-  bool has_index = keyed || owner->is_shared;
+  const struct pk_roc_table_query owned = {lookup->database, owner, lookup->names};
+  const struct pk_table_storage *storage;
+  PK_TRY(pk_find_stored_table(lookup->database, value.table, owner->suffix, &storage));
+  bool has_index = (storage && storage->is_keyed_by_id) || owner->is_shared;
+  PK_TRY(pk_roc_prepare_shared_table(&owned, value.table));
   PK_AUTO(pk_buffer) query = {0};
   pk_put_format(&query, "SELECT id, %s FROM ", value.result);
   pk_sql_put_table(&query, value.table, owner->suffix);
-  pk_put_format(&query, " WHERE %s", has_index ? "id = ?1" : "1");
-  pk_sql_put_owner_test(&query, "guid", owner, lookup->names);
+  pk_put_format(&query, " X WHERE %s", has_index ? "id = ?1" : "1");
+  pk_roc_put_owner_test(&query, &owned, value.table, 'X', "?1");
   return has_index ? pk_roc_statement_prepare(lookup->database, query.data, &lookup->statement)
                    : fetch_all(lookup, query.data);
 }

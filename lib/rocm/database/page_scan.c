@@ -3,6 +3,7 @@
 #include "btree.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/io/pipeline.h"
+#include "shared_tables.h"
 #include "table_storage.h"
 
 #include <sqlite3.h>
@@ -15,7 +16,8 @@ struct table {
   const struct pk_table_storage *storage;
   struct pk_btree tree;
   PK_VECTOR(struct pk_btree_field) fields;
-  uint32_t key_slot; // has the id of the row
+  uint32_t key_slot; // has the key of the first table's row, and the id of a joined one
+  struct pk_roc_stretch stretch;
 };
 
 // A row of slots has the selected values, then the id for each table, and last whether the row is
@@ -82,12 +84,16 @@ static struct pk_error *add_table(struct scan *scan, const struct pk_roc_table_j
                                   bool *can_scan_pages) {
   const struct pk_roc_table_query *query = scan->query;
   struct table table = {.alias = join->alias,
-                        .key_slot = (uint32_t)(query->selected.size + scan->table_count)};
+                        .key_slot = (uint32_t)(query->selected.size + scan->table_count),
+                        .stretch = {INT64_MIN, INT64_MAX}};
   if (!join->setup && !join->key)
     PK_TRY(
-        pk_find_keyed_table(query->database, join->table, query->stored->suffix, &table.storage));
+        pk_find_stored_table(query->database, join->table, query->stored->suffix, &table.storage));
+  PK_TRY(pk_roc_prepare_shared_table(query, join->table));
   *can_scan_pages =
       table.storage &&
+      (query->stored->is_shared ? pk_roc_find_stretch(query, join->table, &table.stretch)
+                                : table.storage->is_keyed_by_id) &&
       (!join->on || try_to_add_field(scan, (struct pk_roc_selected){join->on}, table.key_slot));
   scan->tables[scan->table_count++] = table;
   return NULL;
@@ -96,7 +102,7 @@ static struct pk_error *add_table(struct scan *scan, const struct pk_roc_table_j
 static struct pk_error *plan(struct scan *scan, bool *can_scan_pages) {
   const struct pk_roc_table_query *query = scan->query;
   const struct pk_roc_table *table = query->stored->table;
-  *can_scan_pages = !query->stored->is_shared && !query->database->has_log;
+  *can_scan_pages = !query->database->has_log;
   if (*can_scan_pages)
     PK_TRY(add_table(scan, &(struct pk_roc_table_join){'X', table->name}, can_scan_pages));
   for (unsigned joins = pk_roc_needed_joins(query); joins && *can_scan_pages; joins &= joins - 1)
@@ -107,11 +113,18 @@ static struct pk_error *plan(struct scan *scan, bool *can_scan_pages) {
   return NULL;
 }
 
-static struct pk_error *read_row(const struct scan *scan, struct chunk *chunk, uint32_t index,
-                                 uint64_t *slots) {
+static bool owns(const struct table *table, int64_t key) {
+  return key >= table->stretch.first && key <= table->stretch.last;
+}
+
+static struct pk_error *read_row(const struct scan *scan, struct chunk *chunk, uint32_t index) {
   const struct table *table = scan->tables;
   struct pk_btree_row row;
   PK_TRY(pk_btree_row_at(&table->tree, &chunk->cursors[0], index, &row));
+  if (!owns(table, row.key))
+    return NULL;
+  uint64_t *slots = chunk->slots.data + chunk->slots.size;
+  chunk->slots.size += scan->width;
   slots[table->key_slot] = (uint64_t)row.key;
   PK_FOR_EACH (slot, scan->selected_ids)
     slots[*slot] = (uint64_t)row.key;
@@ -119,9 +132,9 @@ static struct pk_error *read_row(const struct scan *scan, struct chunk *chunk, u
   for (size_t i = 1; i < scan->table_count && is_read; i++) {
     table = &scan->tables[i];
     row.record = NULL;
-    if (slots[table->key_slot] != PK_ROC_NONE)
-      PK_TRY(
-          pk_btree_seek(&table->tree, &chunk->cursors[i], (int64_t)slots[table->key_slot], &row));
+    int64_t key = (int64_t)(slots[table->key_slot] + (uint64_t)table->stretch.shift);
+    if (slots[table->key_slot] != PK_ROC_NONE && owns(table, key))
+      PK_TRY(pk_btree_seek(&table->tree, &chunk->cursors[i], key, &row));
     if (row.record)
       is_read = pk_btree_read_numbers(row, table->fields.data, table->fields.size, slots);
     else
@@ -142,10 +155,8 @@ static struct pk_error *read_chunk(void *context, struct pk_job *job) {
   for (size_t leaf = first; leaf < first + chunk->leaves; leaf++) {
     PK_TRY(pk_btree_enter(tree, &chunk->cursors[0], leaf, first + chunk->leaves));
     PK_RESERVE(chunk->slots, chunk->cursors[0].rows * scan->width);
-    for (uint32_t index = 0; index < chunk->cursors[0].rows; index++) {
-      PK_TRY(read_row(scan, chunk, index, chunk->slots.data + chunk->slots.size));
-      chunk->slots.size += scan->width;
-    }
+    for (uint32_t index = 0; index < chunk->cursors[0].rows; index++)
+      PK_TRY(read_row(scan, chunk, index));
   }
   return NULL;
 }
@@ -163,7 +174,7 @@ static struct pk_error *ask_sqlite(struct scan *scan, uint64_t *slots) {
   if (!scan->row_statement) {
     PK_AUTO(pk_buffer) sql = {0};
     pk_roc_put_query(&sql, scan->query);
-    pk_put_format(&sql, " AND X.id = ?1");
+    pk_put_format(&sql, " AND X.%s = ?1", scan->query->stored->is_shared ? "_rowid_" : "id");
     PK_TRY(pk_roc_statement_prepare(database, sql.data, &scan->row_statement));
   }
   bool has_row;
@@ -194,9 +205,10 @@ struct pk_error *pk_roc_scan_pages(const struct pk_roc_table_query *query, unsig
   PK_TRY(in_table(&scan, plan(&scan, can_scan_pages)));
   if (!*can_scan_pages)
     return NULL;
-  for (size_t i = 0; i < scan.table_count; i++)
-    PK_TRY(in_table(&scan, pk_btree_open(&scan.tables[i].tree, query->database->input,
-                                         scan.tables[i].storage->root_page)));
+  for (struct table *table = scan.tables; table < scan.tables + scan.table_count; table++)
+    PK_TRY(in_table(&scan,
+                    pk_btree_open(&table->tree, query->database->input, table->storage->root_page,
+                                  table->stretch.first, table->stretch.last)));
   const struct pk_btree *tree = &scan.tables[0].tree;
   scan.leaves_per_chunk = CHUNK_SIZE / pk_sqlite_page_size(query->database->input);
   scan.progress = pk_progress_start("reading", tree->leaves.size * tree->page_size);

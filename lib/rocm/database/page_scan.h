@@ -9,7 +9,8 @@
 typedef struct pk_error *pk_roc_values_taker(void *context, const uint64_t *values);
 
 // A query is simple if it selects plain columns of numbers, from tables that are keyed and joined
-// by id. For any other, this does nothing and clears `can_scan_pages`.
+// by id or have the stretches of shared_tables.h. For any other, this does nothing and clears
+// `can_scan_pages`.
 struct pk_error *pk_roc_scan_pages(const struct pk_roc_table_query *query, unsigned threads,
                                    pk_roc_values_taker *take, void *context, bool *can_scan_pages);
 

@@ -22,33 +22,6 @@ void pk_sql_put_table(struct pk_buffer *out, const char *name, struct pk_str suf
   pk_sql_put_quoted(out, '"', pk_str_of(name), suffix);
 }
 
-void pk_sql_put_owner_test(struct pk_buffer *out, const char *guid_column,
-                           const struct pk_roc_stored_table *stored,
-                           const struct pk_strpool *names) {
-  if (!stored->is_shared)
-    return;
-  pk_put_format(out, " AND %s IS %s", guid_column, stored->guid == PK_ROC_NONE ? "NULL" : "");
-  if (stored->guid != PK_ROC_NONE)
-    pk_sql_put_quoted(out, '\'', pk_strpool_get(names, (uint32_t)stored->guid), PK_STR(""));
-}
-
-struct pk_error *pk_sql_index_by_owner(struct pk_roc_database *database,
-                                       const struct pk_roc_stored_table *stored,
-                                       const char *table) {
-  if (!stored->is_shared)
-    return NULL;
-  PK_AUTO(pk_buffer) name = {0};
-  PK_AUTO(pk_buffer) sql = {0};
-  pk_sql_put_table(&name, table, stored->suffix);
-  pk_put_format(&sql, "SELECT 1 FROM temp.%s", name.data);
-  if (pk_sql_is_valid(database, sql.data))
-    return NULL;
-  sql.size = 0;
-  pk_put_format(&sql, "CREATE TEMP TABLE %s AS SELECT * FROM main.%s;", name.data, name.data);
-  pk_put_format(&sql, "CREATE INDEX temp.\"index of %s ON %s (guid, id)", name.data + 1, name.data);
-  return pk_roc_database_run(database, sql.data);
-}
-
 struct pk_error *pk_sql_in_table(const struct pk_roc_database *database,
                                  const struct pk_roc_stored_table *stored, struct pk_error *error) {
   return pk_error_within(error, "%s: table %s", database->input->name, stored->table->name);

@@ -9,16 +9,6 @@
 void pk_sql_put_quoted(struct pk_buffer *out, char quote, struct pk_str text, struct pk_str suffix);
 void pk_sql_put_table(struct pk_buffer *out, const char *name, struct pk_str suffix);
 
-// Adds the test by which a shared table gives the rows of one process, if it is shared.
-void pk_sql_put_owner_test(struct pk_buffer *out, const char *guid_column,
-                           const struct pk_roc_stored_table *stored,
-                           const struct pk_strpool *names);
-
-// A shared table is read once for each of its processes. So this hides it behind a temporary copy
-// with an index on guid and id, unless that has been done or the table is not shared.
-struct pk_error *pk_sql_index_by_owner(struct pk_roc_database *database,
-                                       const struct pk_roc_stored_table *stored, const char *table);
-
 // Puts "FILE: table NAME: " before an error, and passes null through.
 struct pk_error *pk_sql_in_table(const struct pk_roc_database *database,
                                  const struct pk_roc_stored_table *stored, struct pk_error *error);

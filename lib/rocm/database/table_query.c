@@ -1,5 +1,7 @@
 #include "table_query.h"
 
+#include "shared_tables.h"
+
 uint32_t pk_roc_select(struct pk_roc_table_query *query, const char *source,
                        enum pk_roc_type type) {
   PK_FOR_EACH (selected, query->selected)
@@ -25,10 +27,10 @@ unsigned pk_roc_needed_joins(const struct pk_roc_table_query *query) {
 }
 
 struct pk_error *pk_roc_set_up_tables(const struct pk_roc_table_query *query) {
-  PK_TRY(pk_sql_index_by_owner(query->database, query->stored, query->stored->table->name));
+  PK_TRY(pk_roc_prepare_shared_table(query, query->stored->table->name));
   for (unsigned joins = pk_roc_needed_joins(query); joins; joins &= joins - 1) {
     const struct pk_roc_table_join *join = &query->stored->table->joins[__builtin_ctz(joins)];
-    PK_TRY(pk_sql_index_by_owner(query->database, query->stored, join->table));
+    PK_TRY(pk_roc_prepare_shared_table(query, join->table));
     PK_AUTO(pk_buffer) probe = {0};
     pk_put_format(&probe, "SELECT 1 FROM temp.%s", join->table);
     if (join->setup && !pk_sql_is_valid(query->database, probe.data))
@@ -37,14 +39,13 @@ struct pk_error *pk_roc_set_up_tables(const struct pk_roc_table_query *query) {
   return NULL;
 }
 
-static void put_join(struct pk_buffer *out, const struct pk_roc_stored_table *stored,
+static void put_join(struct pk_buffer *out, const struct pk_roc_table_query *query,
                      const struct pk_roc_table_join *join) {
   pk_put(out, " LEFT JOIN ");
-  pk_sql_put_table(out, join->table, stored->suffix);
+  pk_sql_put_table(out, join->table, query->stored->suffix);
   pk_put_format(out, " %c ON %c.%s = %s", join->alias, join->alias, join->key ? join->key : "id",
                 join->on);
-  if (stored->is_shared)
-    pk_put_format(out, " AND %c.guid = X.guid", join->alias);
+  pk_roc_put_owner_test(out, query, join->table, join->alias, join->key ? NULL : join->on);
 }
 
 void pk_roc_put_query(struct pk_buffer *out, const struct pk_roc_table_query *query) {
@@ -56,9 +57,9 @@ void pk_roc_put_query(struct pk_buffer *out, const struct pk_roc_table_query *qu
   pk_sql_put_table(out, stored->table->name, stored->suffix);
   pk_put(out, " X");
   for (unsigned joins = pk_roc_needed_joins(query); joins; joins &= joins - 1)
-    put_join(out, stored, &stored->table->joins[__builtin_ctz(joins)]);
+    put_join(out, query, &stored->table->joins[__builtin_ctz(joins)]);
   pk_put_format(out, " WHERE 1");
-  pk_sql_put_owner_test(out, "X.guid", stored, query->names);
+  pk_roc_put_owner_test(out, query, stored->table->name, 'X', NULL);
 }
 
 void pk_roc_read_selected(const struct pk_roc_table_query *query, struct sqlite3_stmt *statement,

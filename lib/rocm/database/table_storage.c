@@ -48,7 +48,6 @@ static struct pk_error *describe(struct pk_roc_database *database, struct pk_str
   sqlite3_stmt *statement = database->statement;
   sqlite3_bind_text(statement, 1, name.data, (int)name.size, SQLITE_TRANSIENT);
   struct pk_strpool *names = database->catalog->column_names;
-  bool has_key = false, has_generated_column = false;
   for (;;) {
     bool has_row;
     PK_TRY(pk_roc_database_step(database, &has_row));
@@ -56,17 +55,16 @@ static struct pk_error *describe(struct pk_roc_database *database, struct pk_str
       break;
     PK_PUSH(table->columns,
             pk_strpool_get(names, pk_strpool_intern(names, pk_sql_text(statement, 0))));
-    has_generated_column |= sqlite3_column_int(statement, 1) != 0;
-    has_key |= sqlite3_column_int(statement, 2) != 0;
+    table->has_generated_column |= sqlite3_column_int(statement, 1) != 0;
+    table->is_keyed_by_id |= sqlite3_column_int(statement, 2) != 0;
   }
   table->is_described = true;
-  table->is_keyed_by_id = has_key && !has_generated_column;
   return NULL;
 }
 
-struct pk_error *pk_find_keyed_table(struct pk_roc_database *database, const char *name,
-                                     struct pk_str suffix,
-                                     const struct pk_table_storage **storage) {
+struct pk_error *pk_find_stored_table(struct pk_roc_database *database, const char *name,
+                                      struct pk_str suffix,
+                                      const struct pk_table_storage **storage) {
   *storage = NULL;
   if (!database->catalog)
     PK_TRY(read_catalog(database));
@@ -79,7 +77,7 @@ struct pk_error *pk_find_keyed_table(struct pk_roc_database *database, const cha
   struct pk_table_storage *table = &database->catalog->tables.data[id];
   if (!table->is_described)
     PK_TRY(describe(database, pk_buffer_str(&full_name), table));
-  *storage = table->is_keyed_by_id ? table : NULL;
+  *storage = table->has_generated_column ? NULL : table;
   return NULL;
 }
 
@@ -87,7 +85,7 @@ bool pk_find_stored_column(const struct pk_table_storage *storage, const char *n
                            uint32_t *place) {
   for (uint32_t column = 0; column < storage->columns.size; column++)
     if (strcasecmp(storage->columns.data[column].data, name) == 0) {
-      *place = strcmp(name, "id") == 0 ? PK_KEY_COLUMN : column;
+      *place = storage->is_keyed_by_id && strcmp(name, "id") == 0 ? PK_KEY_COLUMN : column;
       return true;
     }
   return false;

@@ -12,14 +12,16 @@
 struct pk_table_storage {
   uint32_t root_page;
   bool is_described;
-  bool is_keyed_by_id;          // `id` is the key of its B-tree, and all columns are stored
+  bool has_generated_column;
+  bool is_keyed_by_id;          // `id` is the key of its B-tree
   struct pk_str_vector columns; // in the order of the records
 };
 
-// Gives null for a view, a missing table, and one that is not keyed by `id`. The result lasts as
-// long as the database, whose statement this replaces.
-struct pk_error *pk_find_keyed_table(struct pk_roc_database *database, const char *name,
-                                     struct pk_str suffix, const struct pk_table_storage **storage);
+// Gives null for a view, a missing table, and one with columns that are not stored. The result
+// lasts as long as the database, whose statement this replaces.
+struct pk_error *pk_find_stored_table(struct pk_roc_database *database, const char *name,
+                                      struct pk_str suffix,
+                                      const struct pk_table_storage **storage);
 
 // Whether the table has the column.
 bool pk_find_stored_column(const struct pk_table_storage *storage, const char *name,
