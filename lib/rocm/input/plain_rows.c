@@ -2,6 +2,10 @@
 
 #include "values.h"
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 enum { CELLS_AT_ONCE = 1024 };
 
 // One column of some split lines. Functions that may fail at a row return how many come before.
@@ -28,47 +32,76 @@ static inline struct pk_str without_carriage_return(struct pk_str cell) {
   return cell;
 }
 
-// Neighbouring timestamps of 9 to 16 digits share all but the last eight.
-struct time_prefix {
-  uint64_t digits, value;
-};
-
-static inline bool parse_timestamp(struct pk_str text, struct time_prefix *prefix,
-                                   uint64_t *value) {
-  if (PK_UNLIKELY(text.size < 9 || text.size > 16))
-    return pk_parse_u64(text, value);
-  unsigned missing_bits = 8 * (16 - (unsigned)text.size);
-  uint64_t high = pk_le64(text.data) << missing_bits | PK_ASCII_ZEROS >> 8 >> (56 - missing_bits);
-  uint64_t low = pk_le64(pk_str_end(text) - 8);
-  if (PK_UNLIKELY(high != prefix->digits)) {
-    if (!pk_are_eight_digits(high))
-      return false;
-    *prefix = (struct time_prefix){high, pk_value_of_eight_digits(high) * UINT64_C(100000000)};
-  }
-  *value = prefix->value + pk_value_of_eight_digits(low);
-  return pk_are_eight_digits(low);
+// Takes 1 to 16 digits. The 16 bytes before the cell's end must be readable.
+static inline bool parse_digits(struct pk_str cell, uint64_t *value) {
+  static const uint64_t zeros_then_ones[] = {0, 0, UINT64_MAX, UINT64_MAX};
+  if (PK_UNLIKELY(cell.size - 1 >= 16))
+    return false;
+  const char *text = pk_str_end(cell) - 16, *mask = (const char *)zeros_then_ones + cell.size;
+#ifdef __x86_64__
+  __m128i digits =
+      _mm_and_si128(_mm_xor_si128(_mm_loadu_si128((const __m128i *)text), _mm_set1_epi8('0')),
+                    _mm_loadu_si128((const __m128i *)mask));
+  __m128i twos = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(10 << 8 | 1)), 8);
+  __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(1 << 16 | 100));
+  __m128i eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000));
+  uint64_t halves = (uint64_t)_mm_cvtsi128_si64(eights);
+  *value = (uint32_t)halves * UINT64_C(100000000) + (halves >> 32);
+  return !_mm_movemask_epi8(_mm_adds_epu8(digits, _mm_set1_epi8(0x80 - 10)));
+#else
+  uint64_t high = ((pk_le64(text) ^ PK_ASCII_ZEROS) & pk_le64(mask)) ^ PK_ASCII_ZEROS;
+  uint64_t low = ((pk_le64(text + 8) ^ PK_ASCII_ZEROS) & pk_le64(mask + 8)) ^ PK_ASCII_ZEROS;
+  *value = pk_value_of_eight_digits(high) * UINT64_C(100000000) + pk_value_of_eight_digits(low);
+  return pk_are_eight_digits(high) && pk_are_eight_digits(low);
+#endif
 }
 
-// `values` advances by `stride` per row. An end follows its start there.
-static size_t parse_times(const struct pk_roc_layout *layout, struct column column, size_t count,
-                          bool is_end, uint64_t *restrict values, size_t stride) {
-  struct time_prefix prefix = {PK_ASCII_ZEROS, 0};
-  for (size_t row = 0; row < count; row++, values += stride) {
+// Parses rows from `row` on while they have only digits, and returns the next. `values` advances by
+// `stride` per row. The loop calls nothing, so that its constants stay in registers.
+static inline size_t parse_plain_numbers(struct column column, size_t row, size_t count,
+                                         bool may_have_return, uint64_t *restrict values,
+                                         size_t stride) {
+  if (row < count && column.ends[row * column.stride] <= 16)
+    return row;
+  for (; row < count; row++) {
+    struct pk_str cell = cell_at(column, row);
+    if (!parse_digits(may_have_return ? without_carriage_return(cell) : cell,
+                      &values[row * stride]))
+      break;
+  }
+  return row;
+}
+
+static size_t parse_numbers(const struct pk_roc_layout *layout, struct column column, size_t count,
+                            enum pk_roc_type type, uint64_t *restrict values, size_t stride) {
+  for (size_t row = 0; row < count; row++) {
+    bool has_return =
+        without_carriage_return(cell_at(column, row)).size < cell_at(column, row).size;
+    row = has_return ? parse_plain_numbers(column, row, count, true, values, stride)
+                     : parse_plain_numbers(column, row, count, false, values, stride);
+    if (row == count)
+      break;
     struct pk_str cell = without_carriage_return(cell_at(column, row));
-    if (PK_UNLIKELY(!parse_timestamp(cell, &prefix, values)) &&
-        !pk_roc_parse_time(layout, cell, values))
-      return row;
-    if (PK_UNLIKELY(is_end && *values < values[-1]))
+    uint64_t *value = &values[row * stride];
+    if (!pk_parse_u64(cell, value) && !pk_roc_parse_cell(layout, cell, type, value))
       return row;
   }
   return count;
 }
 
+// An end follows its start among the values.
+static size_t count_forward(const uint64_t *ends, size_t count, size_t stride) {
+  for (size_t row = 0; row < count; row++, ends += stride)
+    if (PK_UNLIKELY(*ends < ends[-1]))
+      return row;
+  return count;
+}
+
 // Counters are mostly whole, even where they are written as 16384.000000.
-static inline bool parse_whole(struct pk_str cell, enum pk_roc_type type, uint64_t *value) {
+static inline bool parse_whole_real(struct pk_str cell, uint64_t *value) {
   const char *end = pk_scan_u64(cell.data, value);
-  if (type != PK_TYPE_REAL || !end)
-    return end == pk_str_end(cell) && type != PK_TYPE_REMARK;
+  if (!end)
+    return false;
   bool could_be_thousands = pk_str_end(cell) - end == 4;
   if (*end == '.' && !could_be_thousands)
     for (end++; *end == '0';)
@@ -77,11 +110,13 @@ static inline bool parse_whole(struct pk_str cell, enum pk_roc_type type, uint64
   return end == pk_str_end(cell);
 }
 
-static size_t parse_numbers(struct column column, size_t count, enum pk_roc_type type,
-                            char separator, uint64_t *restrict values, size_t stride) {
+// For counters and remarks.
+static size_t parse_reals(const struct pk_roc_layout *layout, struct column column, size_t count,
+                          enum pk_roc_type type, uint64_t *restrict values, size_t stride) {
   for (size_t row = 0; row < count; row++, values += stride) {
     struct pk_str cell = without_carriage_return(cell_at(column, row));
-    if (!parse_whole(cell, type, values) && !pk_roc_parse_value(cell, type, separator, values))
+    if (!(type == PK_TYPE_REAL && parse_whole_real(cell, values)) &&
+        !pk_roc_parse_cell(layout, cell, type, values))
       return row;
   }
   return count;
@@ -143,10 +178,12 @@ static size_t parse_lines(const struct pk_roc_row_format *format, const char *te
       count = intern_steady_texts(column, count, rows->texts, format->text_cells, values, fields);
     else if (field.type == PK_TYPE_TEXT)
       intern_texts(column, count, rows->texts, format->text_cells, values, fields);
-    else if (field.type == PK_TYPE_TIME)
-      count = parse_times(layout, column, count, field.slot == PK_ROLE_END, values, fields);
+    else if (field.type == PK_TYPE_REAL || field.type == PK_TYPE_REMARK)
+      count = parse_reals(layout, column, count, field.type, values, fields);
     else
-      count = parse_numbers(column, count, field.type, layout->dialect.separator, values, fields);
+      count = parse_numbers(layout, column, count, field.type, values, fields);
+    if (field.slot == PK_ROLE_END)
+      count = count_forward(values, count, fields);
   }
   rows->values.size += count * fields;
   return count;

@@ -145,14 +145,18 @@ static inline uint32_t decode_text(struct scan *scan, uint32_t cell) {
   return id;
 }
 
-static struct pk_error *give_rows(struct scan *scan, const struct chunk *chunk) {
+static struct pk_error *give_rows(struct scan *scan, struct chunk *chunk) {
   const struct pk_roc_plan plan = scan->format.plan;
   const struct pk_roc_row_consumer consumer = *scan->consumer;
-  const uint64_t *value = chunk->rows.values.data;
-  for (size_t left = chunk->rows.values.size; left; left -= plan.fields.size) {
-    for (size_t i = 0; i < plan.fields.size; i++, value++)
-      plan.row.data[plan.fields.data[i].slot] =
-          plan.fields.data[i].type == PK_TYPE_TEXT ? decode_text(scan, (uint32_t)*value) : *value;
+  const struct pk_u64_vector values = chunk->rows.values;
+  for (size_t i = 0; i < plan.fields.size; i++)
+    if (plan.fields.data[i].type == PK_TYPE_TEXT)
+      for (size_t at = i; at < values.size; at += plan.fields.size)
+        values.data[at] = decode_text(scan, (uint32_t)values.data[at]);
+  for (size_t at = 0; at < values.size; at += plan.fields.size) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < plan.fields.size; i++)
+      plan.row.data[plan.fields.data[i].slot] = values.data[at + i];
     PK_TRY(consumer.take(consumer.context, plan.row.data));
   }
   return NULL;

@@ -110,14 +110,14 @@ static bool parse_mean_time(struct pk_str cell, uint64_t *value) {
   return true;
 }
 
-bool pk_roc_parse_time(const struct pk_roc_layout *layout, struct pk_str cell, uint64_t *value) {
+static bool parse_time(const struct pk_roc_layout *layout, struct pk_str cell, uint64_t *value) {
   return pk_csv_parse_u64(cell, value) ||
          (layout->schema.is_results && parse_mean_time(cell, value));
 }
 
-static bool parse_cell(const struct pk_roc_layout *layout, struct pk_str cell,
+bool pk_roc_parse_cell(const struct pk_roc_layout *layout, struct pk_str cell,
                        enum pk_roc_type type, uint64_t *value) {
-  return type == PK_TYPE_TIME ? pk_roc_parse_time(layout, cell, value)
+  return type == PK_TYPE_TIME ? parse_time(layout, cell, value)
                               : pk_roc_parse_value(cell, type, layout->dialect.separator, value);
 }
 
@@ -136,7 +136,8 @@ static struct pk_error *explain_bad_value(struct pk_str cell, enum pk_roc_type t
       [PK_TYPE_REMARK] = "is a number, but the first rows have text there; empty those cells",
   };
   cell = pk_csv_bare(cell);
-  bool is_rounded = type != PK_TYPE_REMARK && (pk_str_contains(cell, PK_STR("E+")) || pk_str_contains(cell, PK_STR("e+")));
+  bool is_rounded = type != PK_TYPE_REMARK &&
+                    (pk_str_contains(cell, PK_STR("E+")) || pk_str_contains(cell, PK_STR("e+")));
   return pk_error_new("'%.*s' %s", PK_EXCERPT(cell),
                       is_rounded ? "was rounded, as spreadsheets do; use the original file"
                                  : causes[type]);
@@ -163,7 +164,7 @@ struct pk_error *pk_roc_read_values(const struct pk_roc_layout *layout,
     struct pk_str cell = cells->data[field->column];
     if (field->type == PK_TYPE_TEXT)
       *values = pk_strpool_intern(text_cells, cell);
-    else if (!parse_cell(layout, cell, field->type, values))
+    else if (!pk_roc_parse_cell(layout, cell, field->type, values))
       return in_column(layout, field->column, explain_bad_value(cell, field->type));
     if (field->type == PK_TYPE_TIME)
       *(field->slot == PK_ROLE_START ? &start : &end) = *values;

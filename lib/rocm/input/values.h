@@ -6,7 +6,9 @@
 
 // For a field of any type but text and time. An empty cell is PK_ROC_NONE.
 bool pk_roc_parse_value(struct pk_str cell, enum pk_roc_type type, char separator, uint64_t *value);
-bool pk_roc_parse_time(const struct pk_roc_layout *layout, struct pk_str cell, uint64_t *value);
+// Also for a time.
+bool pk_roc_parse_cell(const struct pk_roc_layout *layout, struct pk_str cell,
+                       enum pk_roc_type type, uint64_t *value);
 
 // Checks a row, and gives a value per field of the plan. A text is its cell's id in `text_cells`.
 struct pk_error *pk_roc_read_values(const struct pk_roc_layout *layout,

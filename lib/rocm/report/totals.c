@@ -8,16 +8,25 @@ void pk_roc_totals_start(struct pk_roc_totals *totals, const struct pk_roc_trace
   }
 }
 
+__attribute__((noinline)) static struct pk_error *
+add_duration(struct pk_roc_totals *totals, size_t group, uint32_t name, uint64_t duration) {
+  pk_stats_add(&totals->groups[group], name, duration);
+  struct pk_latencies *latencies = &totals->latencies[group];
+  if (!latencies->keeps_percentiles)
+    return NULL;
+  pk_latencies_add(latencies, name, duration);
+  return pk_latencies_settle(latencies);
+}
+
+// The usual case calls nothing, and so saves no registers.
 struct pk_error *pk_roc_totals_add(void *context, const struct pk_roc_event *event) {
   struct pk_roc_totals *totals = context;
   size_t group = totals->by_domain ? PK_ROC_DOMAINS : event->kind;
   uint32_t name = totals->by_domain ? event->domain : event->name;
-  pk_stats_add(&totals->groups[group], name, event->end - event->start);
-  struct pk_latencies *latencies = &totals->latencies[group];
-  if (!latencies->keeps_percentiles)
-    return NULL;
-  pk_latencies_add(latencies, name, event->end - event->start);
-  return pk_latencies_settle(latencies);
+  if (name >= totals->groups[group].by_name.size || totals->latencies[group].keeps_percentiles)
+    return add_duration(totals, group, name, event->end - event->start);
+  pk_durations_add(&totals->groups[group].by_name.data[name], event->end - event->start);
+  return NULL;
 }
 
 void pk_roc_totals_rank(struct pk_roc_totals *totals) {

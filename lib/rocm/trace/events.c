@@ -29,9 +29,10 @@ struct conversion {
   unsigned kinds; // wanted of the part
   enum pk_roc_content content;
   bool needs_check;
+  bool is_plain_call; // and so is the next row, if it has the same part and domain
+  uint64_t domain;
 
-  struct pk_idmap domain_ids;
-  PK_VECTOR(enum pk_roc_kind) domain_kinds;
+  struct pk_remap domain_kinds;
   uint64_t unknown_rows;
   uint32_t unknown_kind;
   struct pk_id_set dispatches; // whose kernel has been given
@@ -42,8 +43,7 @@ struct conversion {
 static void conversion_cleanup(struct conversion *conversion) {
   pk_id_set_cleanup(&conversion->dispatches);
   pk_idmap_cleanup(&conversion->range_ids);
-  pk_idmap_cleanup(&conversion->domain_ids);
-  free(conversion->domain_kinds.data);
+  pk_remap_cleanup(&conversion->domain_kinds);
   PK_FOR_EACH (stack, conversion->open_ranges)
     free(stack->data);
   free(conversion->open_ranges.data);
@@ -75,11 +75,11 @@ static bool counts(struct conversion *conversion) {
 static inline enum pk_roc_kind kind_of_call(struct conversion *conversion, uint64_t domain) {
   if (PK_UNLIKELY(domain == PK_ROC_NONE))
     return PK_ROC_OTHER;
-  uint32_t id = pk_idmap_intern(&conversion->domain_ids, domain);
-  if (PK_UNLIKELY(id == conversion->domain_kinds.size))
-    PK_PUSH(conversion->domain_kinds,
-            pk_roc_kind_of_domain(pk_roc_text(conversion->trace, (uint32_t)domain).data));
-  return conversion->domain_kinds.data[id];
+  uint32_t text = (uint32_t)domain, kind = pk_remap_get(&conversion->domain_kinds, text);
+  if (PK_UNLIKELY(kind == PK_NO_ID))
+    kind = pk_remap_set(&conversion->domain_kinds, text,
+                        pk_roc_kind_of_domain(pk_roc_text(conversion->trace, text).data));
+  return (enum pk_roc_kind)kind;
 }
 
 static inline uint32_t kernel_name(struct pk_roc_trace *trace, uint32_t name) {
@@ -153,6 +153,11 @@ static void check_range(struct conversion *conversion, const uint64_t *row) {
   }
 }
 
+static inline void fill_links(struct pk_roc_event *event, const uint64_t *row) {
+  event->correlation = row[PK_ROLE_CORRELATION] ? row[PK_ROLE_CORRELATION] : PK_ROC_NONE;
+  event->thread = row[PK_ROLE_THREAD] ? row[PK_ROLE_THREAD] : PK_ROC_NONE;
+}
+
 // The event has its name, its times and what belongs to its kind alone.
 static inline struct pk_error *give(struct conversion *conversion, enum pk_roc_kind kind,
                                     const uint64_t *row) {
@@ -170,8 +175,7 @@ static inline struct pk_error *give(struct conversion *conversion, enum pk_roc_k
   event->domain = has_own_domain ? (uint32_t)domain : conversion->domains[kind];
   if (query->detail >= PK_ROC_PLACES)
     PK_TRY(fill_devices(conversion, row));
-  event->correlation = row[PK_ROLE_CORRELATION] ? row[PK_ROLE_CORRELATION] : PK_ROC_NONE;
-  event->thread = row[PK_ROLE_THREAD] ? row[PK_ROLE_THREAD] : PK_ROC_NONE;
+  fill_links(event, row);
   if (kind == PK_ROC_MARKER)
     check_range(conversion, row);
   if (trace->selection.filters && !pk_roc_selects(trace, event, query->ignored_filters))
@@ -276,24 +280,43 @@ static struct pk_error *give_allocation(struct conversion *conversion, const uin
   return give(conversion, is_scratch ? PK_ROC_SCRATCH : PK_ROC_ALLOCATION, row);
 }
 
-static struct pk_error *convert_row(void *context, const uint64_t *row) {
-  struct conversion *conversion = context;
-  if (PK_UNLIKELY(!conversion->part || row[conversion->owner_slot] != conversion->owner ||
-                  row[PK_ROLE_PID] != conversion->pid ||
-                  row[PK_ROLE_KIND] != conversion->kind_text))
-    change_part(conversion, row);
-  if (PK_UNLIKELY(conversion->needs_check) && !counts(conversion))
-    return NULL;
+static inline bool is_of_same_part(const struct conversion *conversion, const uint64_t *row) {
+  return row[conversion->owner_slot] == conversion->owner && row[PK_ROLE_PID] == conversion->pid &&
+         row[PK_ROLE_KIND] == conversion->kind_text;
+}
+
+static inline void fill_name_and_times(struct conversion *conversion, const uint64_t *row) {
   struct pk_roc_event *event = &conversion->event;
   event->name =
       row[PK_ROLE_NAME] == PK_ROC_NONE ? conversion->empty_text : (uint32_t)row[PK_ROLE_NAME];
   event->start = row[PK_ROLE_START];
   event->end = row[PK_ROLE_END];
+}
+
+static struct pk_error *give_call(struct conversion *conversion, const uint64_t *row) {
+  const uint64_t devices = PK_ROLE_BIT(PK_ROLE_DEVICE) | PK_ROLE_BIT(PK_ROLE_SOURCE_DEVICE);
+  enum pk_roc_kind kind = kind_of_call(conversion, row[PK_ROLE_DOMAIN]);
+  conversion->domain = row[PK_ROLE_DOMAIN];
+  conversion->is_plain_call = conversion->kinds & PK_ROC_API_CALLS & PK_ROC_ONLY(kind) &&
+                              !conversion->needs_check && !conversion->trace->selection.filters &&
+                              conversion->query->detail != PK_ROC_EVERYTHING &&
+                              !(conversion->source->roles & devices);
+  return give(conversion, kind, row);
+}
+
+__attribute__((noinline)) static struct pk_error *convert_any_row(struct conversion *conversion,
+                                                                  const uint64_t *row) {
+  conversion->is_plain_call = false;
+  if (PK_UNLIKELY(!conversion->part || !is_of_same_part(conversion, row)))
+    change_part(conversion, row);
+  if (PK_UNLIKELY(conversion->needs_check) && !counts(conversion))
+    return NULL;
+  fill_name_and_times(conversion, row);
   if (conversion->query->detail == PK_ROC_EVERYTHING)
     fill_details(conversion, row);
   switch (conversion->content) {
   case PK_HOLDS_CALLS:
-    return give(conversion, kind_of_call(conversion, row[PK_ROLE_DOMAIN]), row);
+    return give_call(conversion, row);
   case PK_HOLDS_MESSAGES:
     return pair_message(conversion, row);
   case PK_HOLDS_OPERATIONS:
@@ -313,6 +336,17 @@ static struct pk_error *convert_row(void *context, const uint64_t *row) {
   default:
     return give_dispatch(conversion, row);
   }
+}
+
+// Most rows of a trace are API calls, and most of their event is that of the call before.
+static struct pk_error *convert_row(void *context, const uint64_t *row) {
+  struct conversion *conversion = context;
+  if (!conversion->is_plain_call || row[PK_ROLE_DOMAIN] != conversion->domain ||
+      !is_of_same_part(conversion, row))
+    return convert_any_row(conversion, row);
+  fill_name_and_times(conversion, row);
+  fill_links(&conversion->event, row);
+  return conversion->query->take(conversion->query->context, &conversion->event);
 }
 
 struct pk_error *pk_roc_read_events(struct pk_roc_trace *trace, struct pk_roc_survey *survey,
