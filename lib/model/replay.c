@@ -62,7 +62,8 @@ static size_t find_frame(struct pk_replayer *replayer, uint32_t track, uint32_t 
   return 0;
 }
 
-// Exactly one of `steps` and `calls` is given, which is known where these are inlined.
+// Exactly one of `steps` and `calls` is given, which is known where these are inlined. It has room
+// for an item for each event that is left.
 INLINE void open_frame(struct pk_replayer *replayer, struct pk_stack *stack,
                        struct pk_call_event event, struct pk_steps *steps) {
   PK_PUSH(*stack, (struct pk_frame){event.name, stack->path.node, event.time, 0});
@@ -72,7 +73,8 @@ INLINE void open_frame(struct pk_replayer *replayer, struct pk_stack *stack,
   if (PK_UNLIKELY(replayer->counts_frames))
     count_frame(replayer, event.track, event.name);
   if (steps)
-    PK_PUSH(*steps, (struct pk_step){event.time, event.name, stack->path.node, event.track, true});
+    steps->data[steps->size++] =
+        (struct pk_step){event.time, event.name, stack->path.node, event.track, true};
 }
 
 INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack,
@@ -89,12 +91,12 @@ INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack,
     is_recursive = open->has_recursed;
   }
   if (steps) {
-    PK_PUSH(*steps, (struct pk_step){event.time, frame->name, node, event.track, false});
+    steps->data[steps->size++] = (struct pk_step){event.time, frame->name, node, event.track, false};
     return;
   }
   // The counters of two CPUs may disagree, so that a call seems to end before it starts.
   uint64_t duration = PK_MAX(event.time, frame->start) - PK_MIN(event.time, frame->start);
-  PK_PUSH(*calls, (struct pk_call){
+  calls->data[calls->size++] = (struct pk_call){
                       .start = frame->start,
                       .duration = duration,
                       .self_time = duration - PK_MIN(duration, frame->callee_time),
@@ -105,13 +107,26 @@ INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack,
                       .is_leaf = !stack->top_has_called,
                       .is_recursive = is_recursive,
                       .lacks_exit = event.is_made_up || frame->name != event.name,
-                  });
+  };
   stack->top_has_called = true;
   if (stack->size)
     frame[-1].callee_time = pk_add_capped(frame[-1].callee_time, duration);
 }
 
-INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_call_event event,
+// It works on a copy, so that the original can stay in registers.
+INLINE void make_room(struct pk_steps *steps, struct pk_calls *calls, size_t count) {
+  if (steps) {
+    struct pk_steps copy = *steps;
+    PK_RESERVE(copy, count);
+    *steps = copy;
+  } else {
+    struct pk_calls copy = *calls;
+    PK_RESERVE(copy, count);
+    *calls = copy;
+  }
+}
+
+INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_call_event event, size_t event_count,
                                   struct pk_steps *steps, struct pk_calls *calls) {
   struct pk_stack *stack = &replayer->stacks.data[event.track];
   if (PK_UNLIKELY(!stack->has_begun)) {
@@ -126,13 +141,15 @@ INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_call_e
   }
   if (PK_UNLIKELY(!stack->size))
     return PK_STRAY_ON_EMPTY_STACK;
-  size_t found = 1, closing = 1;
-  if (PK_UNLIKELY(PK_LAST(*stack).name != event.name)) {
-    enum pk_exit_rule rule = replayer->rules.exit_rule;
-    found = rule == PK_EXIT_IS_STRAY ? 0 : find_frame(replayer, event.track, event.name);
-    closing = !found && rule == PK_EXIT_UNWINDS_FULLY ? stack->size : found;
-    replayer->unwound += closing - (found > 0);
+  if (!PK_UNLIKELY(PK_LAST(*stack).name != event.name)) {
+    close_frame(replayer, stack, event, steps, calls);
+    return PK_NO_STRAY;
   }
+  enum pk_exit_rule rule = replayer->rules.exit_rule;
+  size_t found = rule == PK_EXIT_IS_STRAY ? 0 : find_frame(replayer, event.track, event.name);
+  size_t closing = !found && rule == PK_EXIT_UNWINDS_FULLY ? stack->size : found;
+  replayer->unwound += closing - (found > 0);
+  make_room(steps, calls, closing + event_count);
   for (; closing; closing--)
     close_frame(replayer, stack, event, steps, calls);
   return found ? PK_NO_STRAY : PK_STRAY_UNMATCHED;
@@ -142,8 +159,11 @@ INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_call_e
 static void guess_paths(struct pk_replayer *replayer, const struct pk_call_event *events,
                         size_t count, uint64_t hashes[GUESSES + FETCH_DISTANCE]) {
   struct pk_stack *stacks = replayer->stacks.data;
-  for (size_t i = 0; i < count; i++)
-    stacks[events[i].track].hash_ahead = stacks[events[i].track].path.hash;
+  bool has_few_tracks = replayer->stacks.size < count;
+  for (size_t i = 0; i < (has_few_tracks ? replayer->stacks.size : count); i++) {
+    struct pk_stack *stack = &stacks[has_few_tracks ? i : events[i].track];
+    stack->hash_ahead = stack->path.hash;
+  }
   for (size_t i = 0; i < count; i++) {
     uint64_t *hash = &stacks[events[i].track].hash_ahead;
     uint64_t pushed = pk_path_hash_push(*hash, events[i].name);
@@ -158,6 +178,7 @@ INLINE enum pk_stray replay_events(struct pk_replayer *replayer, const struct pk
                                    size_t count, size_t *next, struct pk_steps *steps,
                                    struct pk_calls *calls) {
   uint64_t hashes[GUESSES + FETCH_DISTANCE];
+  make_room(steps, calls, count - *next);
   for (size_t i = *next; i < count;) {
     size_t first = i, end = PK_MIN(count, i - i % GUESSES + GUESSES);
     bool fetches =
@@ -167,7 +188,7 @@ INLINE enum pk_stray replay_events(struct pk_replayer *replayer, const struct pk
     for (; i < end; i++) {
       if (fetches)
         pk_calltree_prefetch(replayer->tree, hashes[i - first + FETCH_DISTANCE]);
-      enum pk_stray stray = replay_event(replayer, events[i], steps, calls);
+      enum pk_stray stray = replay_event(replayer, events[i], count, steps, calls);
       if (PK_UNLIKELY(stray && calls)) {
         *next = i + 1;
         return stray;

@@ -9,48 +9,39 @@
 struct pk_microseconds {
   uint64_t units, per_ticks; // a fraction in lowest terms
   unsigned decimals;
-  // Neighbouring times share all digits but the last eight.
-  pk_u128 prefix_units;
+  // Neighbouring times share all digits but the last eight. Those of the `tick_count` ticks from
+  // `first_tick` on are (ticks since then * units + offset) / per_ticks, which fits 64 bits.
   char prefix[PK_NUMBER_ROOM];
   size_t prefix_size;
+  uint64_t first_tick, tick_count, offset;
 };
 
 // `decimals` is 1 to 7, and `frequency` is not 0.
-static inline struct pk_microseconds pk_microseconds_start(uint64_t frequency, unsigned decimals) {
-  uint64_t units = 1000000;
-  for (unsigned i = 0; i < decimals; i++)
-    units *= 10;
-  uint64_t divisor = units;
-  for (uint64_t other = frequency, rest; other; divisor = other, other = rest)
-    rest = divisor % other;
-  return (struct pk_microseconds){units / divisor, frequency / divisor, decimals};
+struct pk_microseconds pk_microseconds_start(uint64_t frequency, unsigned decimals);
+
+// For a time that does not have the clock's prefix.
+char *pk_format_distant_microseconds(char *out, struct pk_microseconds *clock, uint64_t ticks);
+
+static inline char *pk_format_after_prefix(char *out, const struct pk_microseconds *clock,
+                                           uint32_t units) {
+  uint64_t digits = pk_eight_digits(units) | PK_ASCII_ZEROS;
+  size_t whole = 8 - clock->decimals;
+  char *end = out + clock->prefix_size + 9, *point = end - 9 + whole;
+  memcpy(out, clock->prefix, 32);
+  pk_store_le64(end - 9, digits);
+  pk_store_le64(point, digits >> 8 * whole << 8 | '.');
+  return end;
 }
 
 // May touch 2 * PK_NUMBER_ROOM bytes.
 static inline char *pk_format_microseconds(char *out, struct pk_microseconds *clock,
                                            uint64_t ticks) {
-  const uint32_t e8 = 100000000;
-  pk_u128 units = (pk_u128)ticks * clock->units;
+  uint64_t since = ticks - clock->first_tick, units = since * clock->units + clock->offset;
+  if (PK_UNLIKELY(since >= clock->tick_count))
+    return pk_format_distant_microseconds(out, clock, ticks);
   if (clock->per_ticks != 1)
-    units = pk_divide_rounded(units, clock->per_ticks);
-  if (PK_UNLIKELY(units - clock->prefix_units >= e8)) {
-    pk_u128 high = units / e8;
-    clock->prefix_units = high * e8;
-    clock->prefix_size = high ? (size_t)(pk_format_u128(clock->prefix, high) - clock->prefix) : 0;
-  }
-  memcpy(out, clock->prefix, 32);
-  out += clock->prefix_size;
-
-  uint64_t digits = pk_eight_digits((uint32_t)(units - clock->prefix_units));
-  unsigned whole = 8 - clock->decimals;
-  unsigned zeros = clock->prefix_size
-                       ? 0
-                       : (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 8 * (whole - 1)) / 8;
-  pk_store_le64(out, (digits | PK_ASCII_ZEROS) >> 8 * zeros);
-  out += whole - zeros;
-  *out++ = '.';
-  pk_store_le64(out, (digits | PK_ASCII_ZEROS) >> 8 * whole);
-  return out + clock->decimals;
+    units = (uint64_t)pk_divide_rounded(units, clock->per_ticks);
+  return pk_format_after_prefix(out, clock, (uint32_t)units);
 }
 
 #endif

@@ -13,8 +13,11 @@
 
 enum { LINE_OVERHEAD = 4 * PK_COPY_BLOCK, NANOSECONDS_PER_SECOND = 1000000000 };
 
-#define LINE_START ",\n    { \"name\" : "
+#define SEPARATOR ",\n"
+#define LINE_START SEPARATOR "    { \"name\" : "
 #define AFTER_NAME ", \"ph\" : \""
+#define BEFORE_FRAME "\", \"sf\" : \""
+#define LINE_END "\" }"
 
 struct trace_writer {
   const struct pk_xray_names *names;
@@ -23,6 +26,7 @@ struct trace_writer {
   struct pk_xray_call_events call_events;
   struct pk_replayer replayer;
   struct pk_calltree tree;
+  struct pk_fragments frame_names; // numbered as the names of the call events
   bool has_steps;
   struct pk_xray_losses losses;
 };
@@ -31,12 +35,14 @@ static void trace_writer_cleanup(struct trace_writer *writer) {
   pk_xray_call_events_cleanup(&writer->call_events);
   pk_replayer_cleanup(&writer->replayer);
   pk_calltree_cleanup(&writer->tree);
+  pk_fragments_cleanup(&writer->frame_names);
 }
 
 struct job_memory {
   struct pk_steps steps;
   bool has_first_step;
   struct pk_fragments functions, threads; // numbered as the names and tracks of the call events
+  size_t longest; // of the functions' texts; a thread's is shorter than PK_COPY_BLOCK
 };
 
 static void release_memory(void *argument) {
@@ -80,9 +86,11 @@ static void replay_batch(void *context, struct pk_xray_job *job) {
   for (size_t track = memory->threads.texts.size; track < call_events->tracks.keys.size; track++)
     pk_fragments_add(&memory->threads, call_events->tracks.keys.data[track], format_thread,
                      writer->header);
-  for (size_t name = memory->functions.texts.size; name < call_events->names.keys.size; name++)
+  for (size_t name = memory->functions.texts.size; name < call_events->names.keys.size; name++) {
     pk_fragments_add(&memory->functions, call_events->names.keys.data[name], format_line_start,
                      writer->names);
+    memory->longest = PK_MAX(memory->longest, PK_LAST(memory->functions.texts).size);
+  }
 
   writer->losses.events += job->batch.size - call_events->events.size;
   for (size_t i = 0; job->batch.extras.size && i < job->batch.size; i++)
@@ -90,47 +98,58 @@ static void replay_batch(void *context, struct pk_xray_job *job) {
 }
 
 static void format_steps(const void *context, struct pk_xray_job *job) {
-  const struct trace_writer *writer = context;
-  struct job_memory *memory = job->memory;
-  struct pk_microseconds clock = writer->clock;
-  struct pk_buffer text = job->text;
-  size_t item = job->next_item;
-  for (; item < job->item_count && text.size < PK_XRAY_TEXT_LIMIT; item++) {
-    struct pk_step step = memory->steps.data[item];
-    struct pk_str start = memory->functions.texts.data[step.name];
-    if (PK_UNLIKELY(memory->has_first_step && item == 0))
-      start = pk_str_skip(start, strlen(",\n"));
-    char *out = pk_copy_blocks(pk_buffer_reserve(&text, start.size + LINE_OVERHEAD), start);
+  static const char before_frame[16] = BEFORE_FRAME, line_end[4] = LINE_END;
+  const struct job_memory *memory = job->memory;
+  struct pk_microseconds clock = ((const struct trace_writer *)context)->clock;
+  const struct pk_str *functions = memory->functions.texts.data;
+  const struct pk_str *threads = memory->threads.texts.data;
+  if (job->next_item == job->item_count)
+    return;
+  const struct pk_step *next = memory->steps.data + job->next_item;
+  const struct pk_step *end = memory->steps.data + job->item_count;
+  char *start = pk_buffer_reserve(&job->text, PK_XRAY_TEXT_LIMIT + memory->longest + LINE_OVERHEAD);
+  char *out = start;
+  for (; next < end && out < start + PK_XRAY_TEXT_LIMIT; next++) {
+    const struct pk_step step = *next;
+    const struct pk_str function = functions[step.name], thread = threads[step.track];
+    out = pk_copy_blocks(out, function);
     *out++ = step.is_enter ? 'B' : 'E';
-    out = pk_copy_blocks(out, memory->threads.texts.data[step.track]);
-    out = pk_format_microseconds(out, &clock, step.time);
-    out = pk_format_u64(pk_copy(out, PK_STR("\", \"sf\" : \"")), step.node);
-    pk_buffer_commit(&text, pk_copy(out, PK_STR("\" }")));
+    memcpy(out, thread.data, PK_COPY_BLOCK);
+    out = pk_format_microseconds(out + thread.size, &clock, step.time);
+    memcpy(out, before_frame, sizeof before_frame);
+    out = pk_format_u64(out + strlen(BEFORE_FRAME), step.node);
+    memcpy(out, line_end, sizeof line_end);
+    out += strlen(LINE_END);
   }
-  job->text = text;
-  job->next_item = item;
+  if (memory->has_first_step && !job->next_item) {
+    out -= strlen(SEPARATOR);
+    memmove(start, start + strlen(SEPARATOR), (size_t)(out - start));
+  }
+  pk_buffer_commit(&job->text, out);
+  job->next_item = (size_t)(next - memory->steps.data);
 }
 
-static struct pk_error *write_stack_frames(const struct trace_writer *writer,
-                                           struct pk_output *output) {
-  const struct pk_calltree *tree = &writer->tree;
-  struct pk_buffer *out = &output->pending;
-  PK_AUTO(pk_fragments) names = {0};
-  for (uint32_t node = 0; node < pk_calltree_size(tree); node++) {
-    pk_put(out, node ? ",\n    \"" : "\n    \"");
-    pk_put_u64(out, node);
-    pk_put(out, "\" : { \"name\" : ");
-    int32_t function = pk_xray_function_id(&writer->call_events, pk_calltree_name(tree, node));
-    pk_put_str(out, pk_fragments_get(&names, (uint32_t)function, format_name, writer->names));
-    if (pk_calltree_parent(tree, node) != PK_NO_ID) {
-      pk_put(out, ", \"parent\": \"");
-      pk_put_u64(out, pk_calltree_parent(tree, node));
-      pk_put_char(out, '"');
-    }
-    pk_put(out, " }");
-    PK_TRY(pk_output_drain(output));
+static void put_stack_frame(const void *context, size_t node, struct pk_buffer *out) {
+  const struct trace_writer *writer = context;
+  uint32_t parent = pk_calltree_parent(&writer->tree, (uint32_t)node);
+  pk_put_str(out, node ? PK_STR(",\n    \"") : PK_STR("\n    \""));
+  pk_put_u64(out, node);
+  pk_put(out, "\" : { \"name\" : ");
+  pk_put_str(out, writer->frame_names.texts.data[pk_calltree_name(&writer->tree, (uint32_t)node)]);
+  if (parent != PK_NO_ID) {
+    pk_put(out, ", \"parent\": \"");
+    pk_put_u64(out, parent);
+    pk_put_char(out, '"');
   }
-  return NULL;
+  pk_put(out, " }");
+}
+
+static struct pk_error *write_stack_frames(struct trace_writer *writer,
+                                           const struct pk_xray_conversion *conversion) {
+  PK_FOR_EACH (function, writer->call_events.names.keys)
+    pk_fragments_add(&writer->frame_names, *function, format_name, writer->names);
+  return pk_output_items(conversion->output, pk_calltree_size(&writer->tree), put_stack_frame,
+                         writer, conversion->threads);
 }
 
 struct pk_error *pk_xray_write_trace_event(const struct pk_xray_conversion *conversion) {
@@ -154,7 +173,7 @@ struct pk_error *pk_xray_write_trace_event(const struct pk_xray_conversion *conv
                                                .format = format_steps,
                                            }));
   pk_put(out, "\n  ],\n  \"displayTimeUnit\": \"ns\",\n  \"stackFrames\": {");
-  PK_TRY(write_stack_frames(&writer, conversion->output));
+  PK_TRY(write_stack_frames(&writer, conversion));
   pk_put(out, "\n  }\n}\n");
   pk_xray_report_losses(&writer.losses, "trace_event");
   return NULL;

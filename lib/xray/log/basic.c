@@ -7,6 +7,9 @@
 
 enum { RECORD_SIZE = PK_XRAY_BASIC_RECORD_SIZE, FUNCTION_RECORD = 0, ARGUMENT_RECORD = 1 };
 
+// The mask covers the record type, and kinds above 3.
+static inline bool is_function(const char *record) { return !(pk_le32(record) & 0xfc00ffff); }
+
 // The fast path: takes function records up to the first other record, or step back in time.
 static inline void decode_functions(struct pk_xray_cursor *cursor, struct pk_xray_batch *batch,
                                     size_t limit, bool big_endian) {
@@ -16,8 +19,7 @@ static inline void decode_functions(struct pk_xray_cursor *cursor, struct pk_xra
   uint64_t last_tsc = cursor->last_tsc;
   for (const struct pk_xray_record *end = out + count; out < end; at += RECORD_SIZE) {
     uint64_t tsc = pk_load64(at + 8, big_endian);
-    // The mask covers the record type, and kinds above 3.
-    if (PK_UNLIKELY((pk_le32(at) & 0xfc00ffff) || tsc < last_tsc))
+    if (PK_UNLIKELY(!is_function(at) || tsc < last_tsc))
       break;
     *out++ = (struct pk_xray_record){
         .tsc = last_tsc = tsc,
@@ -31,6 +33,22 @@ static inline void decode_functions(struct pk_xray_cursor *cursor, struct pk_xra
   cursor->reader.at = at;
   cursor->last_tsc = last_tsc;
   batch->size = (size_t)(out - batch->data);
+}
+
+// Takes one record, and moves to the last of those that would follow it in the same process.
+static void skim_functions(struct pk_xray_cursor *cursor, struct pk_xray_batch *batch) {
+  decode_functions(cursor, batch, batch->size + 1, false);
+  const char *at = cursor->reader.at;
+  size_t count = 0, available = pk_reader_available(&cursor->reader) / RECORD_SIZE;
+  uint32_t process = PK_LAST(*batch).process;
+  for (uint64_t tsc = cursor->last_tsc; count < available; count++, at += RECORD_SIZE) {
+    if (!is_function(at) || pk_le64(at + 8) < tsc || pk_le32(at + 20) != process)
+      break;
+    tsc = pk_le64(at + 8);
+  }
+  count -= count > 0;
+  cursor->reader.at += count * RECORD_SIZE;
+  cursor->skipped += count;
 }
 
 static struct pk_error *decode_argument(const struct pk_xray_log *log, struct pk_reader *reader,
@@ -65,6 +83,8 @@ static struct pk_error *decode(const struct pk_xray_log *log, struct pk_xray_cur
       return NULL;
     else if (log->big_endian)
       decode_functions(cursor, batch, limit, true);
+    else if (cursor->skims)
+      skim_functions(cursor, batch);
     else
       decode_functions(cursor, batch, limit, false);
   }

@@ -1,6 +1,9 @@
 // Decodes the body of an FDR buffer.
 #include "fdr.h"
 
+// The mask covers metadata, and kinds above 3.
+static inline bool is_function(uint32_t first_word) { return !(first_word & 9); }
+
 // The fast path: takes function records up to the first other record, or overflow of the time.
 static void decode_functions(struct pk_xray_cursor *cursor, struct pk_xray_batch *batch,
                              size_t limit) {
@@ -12,8 +15,7 @@ static void decode_functions(struct pk_xray_cursor *cursor, struct pk_xray_batch
   for (const struct pk_xray_record *end = out + count; out < end; at += PK_FDR_FUNCTION_SIZE) {
     uint32_t word = pk_le32(at);
     uint64_t tsc = context.tsc + pk_le32(at + 4);
-    // The mask covers metadata, and kinds above 3.
-    if (PK_UNLIKELY((word & 9) || tsc < context.tsc))
+    if (PK_UNLIKELY(!is_function(word) || tsc < context.tsc))
       break;
     *out++ = (struct pk_xray_record){
         .tsc = context.tsc = tsc,
@@ -28,6 +30,22 @@ static void decode_functions(struct pk_xray_cursor *cursor, struct pk_xray_batch
   cursor->context = context;
   cursor->last_tsc = context.tsc;
   batch->size = (size_t)(out - batch->data);
+}
+
+// Moves to the last of the records that the fast path would take.
+static void skim_functions(struct pk_xray_cursor *cursor) {
+  const char *at = cursor->reader.at;
+  size_t count = 0, available = pk_reader_available(&cursor->reader) / PK_FDR_FUNCTION_SIZE;
+  uint64_t before_last = 0, elapsed = 0;
+  for (; count < available && is_function(pk_le32(at)); count++, at += PK_FDR_FUNCTION_SIZE) {
+    before_last = elapsed;
+    elapsed += pk_le32(at + 4);
+  }
+  if (!count || elapsed > UINT64_MAX - cursor->context.tsc)
+    return;
+  cursor->reader.at = at - PK_FDR_FUNCTION_SIZE;
+  cursor->last_tsc = cursor->context.tsc += before_last;
+  cursor->skipped += count - 1;
 }
 
 // Gives the record of a call or event, and moves the context past it.
@@ -112,6 +130,8 @@ struct pk_error *pk_xray_decode_fdr(const struct pk_xray_log *log, struct pk_xra
     PK_TRY(pk_reader_need(reader, size));
     const char *start = reader->at;
     reader->at += size;
+    if (kind == PK_FDR_FUNCTION && cursor->skims)
+      skim_functions(cursor);
     if (kind == PK_FDR_FUNCTION)
       decode_functions(cursor, batch, limit);
     else

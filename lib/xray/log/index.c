@@ -50,7 +50,8 @@ static struct pk_error *scan_run(const struct pk_xray_log *log, struct job *job,
   struct pk_xray_cursor *cursor = &job->cursor;
   struct pk_xray_run run = {.extent = {pk_reader_offset(&cursor->reader), 0, cursor->context}};
   uint64_t count = 0;
-  cursor->last_tsc = 0;
+  cursor->last_tsc = cursor->skipped = 0;
+  cursor->skims = true;
   do {
     pk_xray_batch_clear(&job->batch);
     PK_TRY(log->decode(log, cursor, &job->batch, BATCH_SIZE));
@@ -69,7 +70,7 @@ static struct pk_error *scan_run(const struct pk_xray_log *log, struct job *job,
   if (count)
     PK_PUSH(job->runs, run);
   findings->run_count += count > 0;
-  findings->record_count += count;
+  findings->record_count += count + cursor->skipped;
   return NULL;
 }
 

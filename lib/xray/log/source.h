@@ -45,6 +45,10 @@ struct pk_xray_cursor {
   uint64_t last_tsc;
   enum pk_xray_stop stop;
   bool met_typed_event;
+  // For the index. A decoder may then only count the records that lie between two others which it
+  // gives, if all are plain calls of one process.
+  bool skims;
+  uint64_t skipped;
 };
 
 // Appends records until the batch holds `limit`, and sets `stop`.

@@ -12,13 +12,12 @@ enum { PK_NUMBER_ROOM = 48, PK_FIXED_ROOM = 336 };
 
 #define PK_ASCII_ZEROS UINT64_C(0x3030303030303030)
 
-// The digits of a value below 10^8, one per byte, the most significant in the lowest byte.
+// The digits of a value, one per byte, the most significant in the lowest byte.
+extern const uint32_t pk_four_digits[10000];
+
+// The same for a value below 10^8.
 static inline uint64_t pk_eight_digits(uint32_t value) {
-  uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-  uint64_t high = (fours * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
-  uint64_t twos = high | (fours - 100 * high) << 16;
-  uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
-  return tens | (twos - 10 * tens) << 8;
+  return pk_four_digits[value / 10000] | (uint64_t)pk_four_digits[value % 10000] << 32;
 }
 
 // Exactly `count` digits, 1 to 8, with leading zeros.
