@@ -39,6 +39,14 @@ def make_cycle(size: int, folder: Path) -> None:
     (folder / "0.gmon").write_bytes(program.profile(arcs, 2 * size))
 
 
+def make_chain(functions: int, folder: Path) -> None:
+    rng = random.Random(4)
+    program = Program(rng, functions)
+    arcs = [program.call(n, n + 1, rng.randint(1, 1000)) for n in range(functions - 1)]
+    (folder / "program").write_bytes(program.executable())
+    (folder / "0.gmon").write_bytes(program.profile(arcs, 2 * functions))
+
+
 def make_many(folder: Path) -> None:
     rng = random.Random(3)
     program = Program(rng, 5_000)
@@ -79,7 +87,7 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
     large = workshop.cached("gprof-50k-functions", partial(make_large, 50_000 * scale))
     cycle = workshop.cached("gprof-10k-cycle", partial(make_cycle, 10_000 * scale))
     table = [
-        ("50k functions", large, 1, 60),
+        ("50k functions", large, 1, 80),
         ("10k cycle", cycle, 1, 30),
         ("500 files", unscaled.cached("gprof-500-files", make_many), scale, 10),
     ]
@@ -88,6 +96,12 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
         yield Job(
             f"gprof {name}", [ours, "-b", *inputs], [peer, "-b", *inputs], inputs, target, 128
         )
+
+    chain = workshop.cached("gprof-500k-chain", partial(make_chain, 500_000 * scale))
+    inputs = [chain / "program", chain / "0.gmon"]
+    report: Command = [workshop.tools / "prof-report", "--exe", *inputs]
+    name = "gprof prof-report, 500k chain (peer: gprof-report)"
+    yield Job(name, report, [ours, "-b", *inputs], inputs, 1 / 2, None, None)
 
     folder = unscaled.cached("gprof-real", record_real_program)
     inputs = [folder / "program", folder / "gmon.out"]

@@ -3,7 +3,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from synthetic import xray_outputs, xray_reports
+from synthetic import xray, xray_outputs, xray_reports
 
 from . import xray_program
 from .job import Command, Job, Workshop
@@ -52,6 +52,27 @@ def report_jobs(workshop: Workshop, folder: Path) -> Iterator[Job]:
     yield Job("xray prof-report (peer: xray-stack)", ours, peer, [log], 1 / 1.5, 64, None)
 
 
+def make_shapes(scale: int, folder: Path) -> None:
+    xray.write_log(folder / "names", xray.many_names(2_000_000 * scale))
+    xray.write_log(folder / "stacks", xray.many_stacks(2_000_000 * scale))
+    xray.write_log(folder / "threads", xray.short_threads(200_000 * scale))
+
+
+def shape_jobs(workshop: Workshop) -> Iterator[Job]:
+    folder = workshop.cached("xray-shapes", partial(make_shapes, workshop.scale))
+    table: list[tuple[str, Command, float | None, int | None]] = [
+        ("names", ["--top=20"], 1 / 2.5, None),
+        ("stacks", ["--top=20", "--view=callers"], 1 / 2.5, None),
+        ("threads", [], None, 64),
+    ]
+    for shape, flags, target, megabytes in table:
+        log = folder / shape
+        ours: Command = [workshop.tools / "prof-report", *flags, log]
+        peer: Command = [workshop.tools / "xray-stack", log]
+        name = f"xray prof-report, many {shape} (peer: xray-stack)"
+        yield Job(name, ours, peer, [log], target, megabytes, None)
+
+
 def is_a_fifth(ours: Path, theirs: Path) -> bool:
     return 0 < 5 * ours.stat().st_size <= theirs.stat().st_size
 
@@ -70,7 +91,7 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
     folder = workshop.cached("xray", partial(make_inputs, workshop))
     conversions = [
         (log, output_format, target)
-        for output_format, target in [("trace_event", 50), ("yaml", 20), ("raw", 10)]
+        for output_format, target in [("trace_event", 70), ("yaml", 20), ("raw", 10)]
         for log in ["basic", "fdr"]
     ]
     for log, output_format, target in conversions + [("yaml", "trace_event", 30)]:
@@ -87,3 +108,4 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
         )
     yield perfetto_job(workshop, folder)
     yield from report_jobs(workshop, folder)
+    yield from shape_jobs(workshop)
