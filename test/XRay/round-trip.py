@@ -23,7 +23,11 @@ assert len({line.partition(b" data: ")[2] for line in text.split(b"\n")[8:-2]}) 
 
 for version, decimals in (2, 3), (3, 4):
     for frequency in 1, 3, 10**9, 2 * 10**9, 2_601_000_000, rng.getrandbits(40), 2**64 - 1:
-        ticks = sorted([0, 2**64 - 1] + [rng.getrandbits(rng.randint(1, 64)) for _ in range(200)])
+        ticks = [0, 2**64 - 1] + [rng.getrandbits(rng.randint(1, 64)) for _ in range(200)]
+        # Neighbours share their first digits, up to where the last eight roll over.
+        period = Fraction(frequency * 10**8, 10 ** (6 + decimals))
+        ticks += [int(tsc // period * period) for tsc in ticks]
+        ticks = sorted(near for tsc in ticks for near in range(tsc - 1, tsc + 3) if near >> 64 == 0)
         records = b"".join(basic_record(0, 1, tsc, 1) for tsc in ticks)
         data = basic_header(version, frequency) + records
         events = json.loads(run("xray-convert", "-f=trace_event", "-", stdin=data))["traceEvents"]
