@@ -4,15 +4,31 @@
 
 // Beyond this, failed searches could add up to quadratic time.
 enum { DEEP_STACK = 256 };
+enum { FEW_TRACKS = 1024 };
 // In events: how many paths are guessed at once, and how early each is fetched.
 enum { GUESSES = 512, FETCH_DISTANCE = 24 };
 
 #define INLINE static inline __attribute__((always_inline))
 
+static void release_empty_stacks(struct pk_replayer *replayer) {
+  PK_FOR_EACH (stack, replayer->stacks) {
+    if (stack->size || !stack->data)
+      continue;
+    free(stack->data);
+    stack->data = NULL;
+    stack->capacity = 0;
+  }
+}
+
+// Of many threads, most have ended. They are looked for whenever there are an eighth more.
 void pk_replayer_add_tracks(struct pk_replayer *replayer, size_t count) {
   replayer->counts_frames |= replayer->rules.finds_recursion;
   while (replayer->stacks.size < count)
     PK_PUSH(replayer->stacks, (struct pk_stack){.path = PK_EMPTY_PATH});
+  if (count > replayer->swept_tracks + replayer->swept_tracks / 8 + FEW_TRACKS) {
+    release_empty_stacks(replayer);
+    replayer->swept_tracks = count;
+  }
 }
 
 void pk_replayer_drop_frames(struct pk_replayer *replayer) {
@@ -91,22 +107,23 @@ INLINE void close_frame(struct pk_replayer *replayer, struct pk_stack *stack,
     is_recursive = open->has_recursed;
   }
   if (steps) {
-    steps->data[steps->size++] = (struct pk_step){event.time, frame->name, node, event.track, false};
+    steps->data[steps->size++] =
+        (struct pk_step){event.time, frame->name, node, event.track, false};
     return;
   }
   // The counters of two CPUs may disagree, so that a call seems to end before it starts.
   uint64_t duration = PK_MAX(event.time, frame->start) - PK_MIN(event.time, frame->start);
   calls->data[calls->size++] = (struct pk_call){
-                      .start = frame->start,
-                      .duration = duration,
-                      .self_time = duration - PK_MIN(duration, frame->callee_time),
-                      .name = frame->name,
-                      .node = node,
-                      .caller = stack->size ? frame[-1].name : PK_NO_ID,
-                      .track = event.track,
-                      .is_leaf = !stack->top_has_called,
-                      .is_recursive = is_recursive,
-                      .lacks_exit = event.is_made_up || frame->name != event.name,
+      .start = frame->start,
+      .duration = duration,
+      .self_time = duration - PK_MIN(duration, frame->callee_time),
+      .name = frame->name,
+      .node = node,
+      .caller = stack->size ? frame[-1].name : PK_NO_ID,
+      .track = event.track,
+      .is_leaf = !stack->top_has_called,
+      .is_recursive = is_recursive,
+      .lacks_exit = event.is_made_up || frame->name != event.name,
   };
   stack->top_has_called = true;
   if (stack->size)
@@ -126,8 +143,9 @@ INLINE void make_room(struct pk_steps *steps, struct pk_calls *calls, size_t cou
   }
 }
 
-INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_call_event event, size_t event_count,
-                                  struct pk_steps *steps, struct pk_calls *calls) {
+INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_call_event event,
+                                  size_t event_count, struct pk_steps *steps,
+                                  struct pk_calls *calls) {
   struct pk_stack *stack = &replayer->stacks.data[event.track];
   if (PK_UNLIKELY(!stack->has_begun)) {
     stack->has_begun = true;

@@ -46,6 +46,7 @@ struct pk_replayer {
   PK_VECTOR(struct pk_stack) stacks; // by track
   uint64_t strays;                   // that pk_replay_steps passed over
   uint64_t unwound;                  // frames that the exit of another has closed
+  size_t swept_tracks; // how many there were when empty stacks last gave up their memory
 
   // By track and name, kept only once recursion or a deep search calls for it.
   bool counts_frames;
