@@ -3,11 +3,21 @@
 #include <math.h>
 #include <stdio.h>
 
-#define TEN(x) (x) | 0 << 24, (x) | 1 << 24, (x) | 2 << 24, (x) | 3 << 24, (x) | 4 << 24, (x) | 5 << 24, (x) | 6 << 24, (x) | 7 << 24, (x) | 8 << 24, (x) | 9 << 24
-#define HUNDRED(x) TEN((x) | 0 << 16), TEN((x) | 1 << 16), TEN((x) | 2 << 16), TEN((x) | 3 << 16), TEN((x) | 4 << 16), TEN((x) | 5 << 16), TEN((x) | 6 << 16), TEN((x) | 7 << 16), TEN((x) | 8 << 16), TEN((x) | 9 << 16)
-#define THOUSAND(x) HUNDRED((x) | 0 << 8), HUNDRED((x) | 1 << 8), HUNDRED((x) | 2 << 8), HUNDRED((x) | 3 << 8), HUNDRED((x) | 4 << 8), HUNDRED((x) | 5 << 8), HUNDRED((x) | 6 << 8), HUNDRED((x) | 7 << 8), HUNDRED((x) | 8 << 8), HUNDRED((x) | 9 << 8)
+#define TEN(x)                                                                                     \
+  (x) | 0 << 24, (x) | 1 << 24, (x) | 2 << 24, (x) | 3 << 24, (x) | 4 << 24, (x) | 5 << 24,        \
+      (x) | 6 << 24, (x) | 7 << 24, (x) | 8 << 24, (x) | 9 << 24
+#define HUNDRED(x)                                                                                 \
+  TEN((x) | 0 << 16), TEN((x) | 1 << 16), TEN((x) | 2 << 16), TEN((x) | 3 << 16),                  \
+      TEN((x) | 4 << 16), TEN((x) | 5 << 16), TEN((x) | 6 << 16), TEN((x) | 7 << 16),              \
+      TEN((x) | 8 << 16), TEN((x) | 9 << 16)
+#define THOUSAND(x)                                                                                \
+  HUNDRED((x) | 0 << 8), HUNDRED((x) | 1 << 8), HUNDRED((x) | 2 << 8), HUNDRED((x) | 3 << 8),      \
+      HUNDRED((x) | 4 << 8), HUNDRED((x) | 5 << 8), HUNDRED((x) | 6 << 8), HUNDRED((x) | 7 << 8),  \
+      HUNDRED((x) | 8 << 8), HUNDRED((x) | 9 << 8)
 
-const uint32_t pk_four_digits[10000] = {THOUSAND(0), THOUSAND(1), THOUSAND(2), THOUSAND(3), THOUSAND(4), THOUSAND(5), THOUSAND(6), THOUSAND(7), THOUSAND(8), THOUSAND(9)};
+const uint32_t pk_four_digits[10000] = {THOUSAND(0), THOUSAND(1), THOUSAND(2), THOUSAND(3),
+                                        THOUSAND(4), THOUSAND(5), THOUSAND(6), THOUSAND(7),
+                                        THOUSAND(8), THOUSAND(9)};
 
 char *pk_format_u128(char *out, pk_u128 value) {
   if (value <= UINT64_MAX)

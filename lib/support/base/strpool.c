@@ -32,9 +32,9 @@ struct pk_strpool {
 };
 
 static struct table *new_table(size_t slot_count, struct table *previous) {
-  struct table *table = pk_alloc(1, sizeof *table + slot_count * sizeof table->slots[0]);
+  struct table *table = pk_alloc_table(1, sizeof *table + slot_count * sizeof table->slots[0]);
   table->mask = slot_count - 1;
-  table->by_id = PK_NEW(const struct string *, slot_count / 2);
+  table->by_id = (const struct string **)pk_realloc(NULL, slot_count / 2, sizeof(void *));
   table->previous = previous;
   return table;
 }
@@ -105,8 +105,12 @@ static const struct string *insert(struct pk_strpool *pool, struct pk_str text, 
   return string;
 }
 
+static inline uint32_t hash_of(struct pk_str text) {
+  return (uint32_t)XXH3_64bits(text.data, text.size);
+}
+
 uint32_t pk_strpool_intern(struct pk_strpool *pool, struct pk_str text) {
-  uint32_t hash = (uint32_t)XXH3_64bits(text.data, text.size);
+  uint32_t hash = hash_of(text);
   const struct string *string = find(pool->table, text, hash);
   if (PK_UNLIKELY(!string)) {
     pthread_mutex_lock(&pool->insertion);
@@ -116,6 +120,11 @@ uint32_t pk_strpool_intern(struct pk_strpool *pool, struct pk_str text) {
     pthread_mutex_unlock(&pool->insertion);
   }
   return string->id;
+}
+
+void pk_strpool_prefetch(const struct pk_strpool *pool, struct pk_str text) {
+  const struct table *table = pool->table;
+  pk_prefetch((const void *)&table->slots[hash_of(text) & table->mask]);
 }
 
 struct pk_str pk_strpool_get(const struct pk_strpool *pool, uint32_t id) {

@@ -13,10 +13,11 @@ void pk_xray_functions_cleanup(struct pk_xray_functions *functions) {
   pk_buffer_cleanup(&functions->text);
 }
 
-static uint32_t add_unnamed(struct pk_xray_functions *functions, int32_t id) {
+static struct pk_str name_by_id(struct pk_xray_functions *functions, int32_t id) {
   functions->text.size = 0;
-  pk_put_format(&functions->text, "#%" PRId32, id);
-  return pk_functions_add_name(functions->functions, pk_buffer_str(&functions->text));
+  pk_put_char(&functions->text, '#');
+  pk_put_i128(&functions->text, id);
+  return pk_buffer_str(&functions->text);
 }
 
 // People publish their reports, so a folder is named only to tell two modules apart.
@@ -97,9 +98,14 @@ uint32_t pk_xray_functions_add(struct pk_xray_functions *functions, int32_t id) 
   if (!function && !*unknown)
     *unknown = id;
   if (!function || !function->name)
-    return add_unnamed(functions, id);
+    return pk_functions_add_name(functions->functions, name_by_id(functions, id));
   return function->symbol ? add_from_binary(functions, object, function->symbol)
                           : add_from_yaml(functions, object, function);
+}
+
+void pk_xray_functions_prefetch(struct pk_xray_functions *functions, int32_t id) {
+  if (!functions->recording->names->maps[0])
+    pk_strpool_prefetch(functions->functions->texts, name_by_id(functions, id));
 }
 
 struct pk_error *pk_xray_functions_check(const struct pk_xray_functions *functions) {

@@ -25,6 +25,8 @@ void pk_xray_functions_cleanup(struct pk_xray_functions *functions);
 
 // One without a name is called `#ID`.
 uint32_t pk_xray_functions_add(struct pk_xray_functions *functions, int32_t id);
+// For one that will be added soon.
+void pk_xray_functions_prefetch(struct pk_xray_functions *functions, int32_t id);
 
 // Fails if the program is not the one that wrote the logs, and says how to get the missing names.
 struct pk_error *pk_xray_functions_check(const struct pk_xray_functions *functions);

@@ -6,7 +6,7 @@
 #include "profkit/model/call_adder.h"
 #include "profkit/support/io/pipeline.h"
 
-enum { SERIAL_STAGES = 3 };
+enum { SERIAL_STAGES = 3, PREFETCH_DISTANCE = 8 };
 
 // A stack this deep may be the frames of many throws, each of which would add call paths.
 enum { SUSPICIOUS_DEPTH = 1 << 12 };
@@ -56,7 +56,11 @@ static struct pk_error *declare_new(struct pass *pass) {
                             (struct pk_labels){key >> 32, (uint32_t)key, .has_thread = keeps});
   }
   while (pass->locations.size < calls->names.keys.size) {
-    int32_t id = pk_xray_function_id(calls, (uint32_t)pass->locations.size);
+    uint32_t name = (uint32_t)pass->locations.size;
+    if (name + PREFETCH_DISTANCE < calls->names.keys.size)
+      pk_xray_functions_prefetch(pass->functions,
+                                 pk_xray_function_id(calls, name + PREFETCH_DISTANCE));
+    int32_t id = pk_xray_function_id(calls, name);
     uint32_t function = pk_xray_functions_add(pass->functions, id);
     PK_PUSH(pass->locations, pk_profile_add_entry(pass->adder.profile, function));
   }

@@ -14,6 +14,8 @@ void pk_strpool_free(struct pk_strpool *pool);
 static inline void pk_strpool_cleanup(struct pk_strpool **pool) { pk_strpool_free(*pool); }
 
 uint32_t pk_strpool_intern(struct pk_strpool *pool, struct pk_str text);
+// For a text that will be interned soon, into a pool that is too large for the cache.
+void pk_strpool_prefetch(const struct pk_strpool *pool, struct pk_str text);
 
 // Aligned to 8 bytes, followed by a NUL, and valid as long as the pool.
 struct pk_str pk_strpool_get(const struct pk_strpool *pool, uint32_t id);
