@@ -4,7 +4,8 @@
 
 struct pk_id_lists pk_group_ids(size_t count, uint32_t list_count, pk_list_of_id *list_of,
                                 const void *context) {
-  struct pk_id_lists lists = {PK_NEW(uint32_t, list_count + 2), PK_NEW(uint32_t, count)};
+  struct pk_id_lists lists = {PK_NEW(uint32_t, list_count + 2),
+                              pk_realloc(NULL, count, sizeof(uint32_t))};
   for (size_t id = 0; id < count; id++)
     lists.starts[list_of(id, context) + 2]++;
   for (uint32_t list = 0; list < list_count; list++)
@@ -19,6 +20,29 @@ void pk_id_lists_cleanup(struct pk_id_lists *lists) {
   free(lists->ids);
 }
 
+uint32_t *pk_number_pairs(size_t count, uint32_t limit, pk_list_of_id *first_of,
+                          pk_list_of_id *second_of, const void *context) {
+  PK_AUTO(pk_id_lists) by_first = pk_group_ids(count, limit, first_of, context);
+  struct latest {
+    uint32_t first_plus_one, earliest_id;
+  };
+  PK_AUTO_FREE struct latest *by_second = PK_NEW(struct latest, limit);
+  uint32_t *numbers = pk_realloc(NULL, count, sizeof *numbers);
+  for (uint32_t first = 0; first < limit; first++) {
+    struct pk_ids ids = pk_id_list(&by_first, first);
+    PK_FOR_EACH (id, ids) {
+      struct latest *latest = &by_second[second_of(*id, context)];
+      if (latest->first_plus_one != first + 1)
+        *latest = (struct latest){first + 1, *id};
+      numbers[*id] = latest->earliest_id;
+    }
+  }
+  uint32_t next = 0;
+  for (size_t id = 0; id < count; id++)
+    numbers[id] = numbers[id] == id ? next++ : numbers[numbers[id]];
+  return numbers;
+}
+
 static uint32_t caller_of(size_t arc, const void *arcs) {
   return ((const struct pk_arc *)arcs)[arc].caller;
 }
@@ -31,28 +55,17 @@ static struct pk_id_lists group_arcs(const struct pk_callgraph *graph, pk_list_o
   return pk_group_ids(graph->arcs.size, graph->node_count, end_of, graph->arcs.data);
 }
 
-static void merge_repeated_arcs(struct pk_callgraph *graph) {
+void pk_callgraph_merge_arcs(struct pk_callgraph *graph, uint32_t node_count) {
   struct pk_arc *arcs = graph->arcs.data;
-  struct pk_id_lists by_caller = group_arcs(graph, caller_of);
-  struct latest {
-    uint32_t caller_plus_one, arc;
-  };
-  PK_AUTO_FREE struct latest *by_callee = PK_NEW(struct latest, graph->node_count);
-  for (size_t i = 0; i < graph->arcs.size; i++) {
-    struct pk_arc *arc = &arcs[by_caller.ids[i]];
-    struct latest *latest = &by_callee[arc->callee];
-    if (latest->caller_plus_one == arc->caller + 1) {
-      arcs[latest->arc].count = pk_add_capped(arcs[latest->arc].count, arc->count);
-      arc->caller = PK_NO_ID;
-    } else {
-      *latest = (struct latest){arc->caller + 1, by_caller.ids[i]};
-    }
-  }
-  pk_id_lists_cleanup(&by_caller);
+  PK_AUTO_FREE uint32_t *numbers =
+      pk_number_pairs(graph->arcs.size, node_count, caller_of, callee_of, arcs);
   size_t kept = 0;
-  PK_FOR_EACH (arc, graph->arcs)
-    if (arc->caller != PK_NO_ID)
-      arcs[kept++] = *arc;
+  for (size_t i = 0; i < graph->arcs.size; i++) {
+    if (numbers[i] == kept)
+      arcs[kept++] = arcs[i];
+    else
+      arcs[numbers[i]].count = pk_add_capped(arcs[numbers[i]].count, arcs[i].count);
+  }
   graph->arcs.size = kept;
 }
 
@@ -112,7 +125,7 @@ static void walk_from(struct walk *walk, uint32_t root) {
 
 void pk_callgraph_link(struct pk_callgraph *graph, uint32_t node_count) {
   graph->node_count = node_count;
-  merge_repeated_arcs(graph);
+  pk_callgraph_merge_arcs(graph, node_count);
   graph->outgoing = group_arcs(graph, caller_of);
   graph->incoming = group_arcs(graph, callee_of);
   graph->components =

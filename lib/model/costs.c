@@ -1,5 +1,6 @@
 #include "profkit/model/costs.h"
 
+#include "profkit/model/callgraph.h"
 #include "profkit/support/base/sort.h"
 
 #include <ctype.h>
@@ -92,9 +93,10 @@ static void sort_siblings(const struct pk_costs *costs, uint32_t *nodes, size_t 
 static void find_preorder(struct pk_costs *costs, bool sorts) {
   const struct pk_calltree *tree = &costs->profile->tree;
   uint32_t count = (uint32_t)costs->nodes.size;
-  PK_AUTO_FREE uint32_t *sizes = PK_NEW(uint32_t, count);
-  PK_AUTO_FREE uint32_t *order = PK_NEW(uint32_t, count);
-  PK_AUTO_FREE uint32_t *next_places = PK_NEW(uint32_t, count + 1); // by parent_key
+  PK_AUTO_FREE uint32_t *sizes = pk_alloc_table(count, sizeof *sizes);
+  PK_AUTO_FREE uint32_t *order = pk_realloc(NULL, count, sizeof *order);
+  PK_AUTO_FREE uint32_t *next_places =
+      pk_alloc_table(count + 1, sizeof *next_places); // by parent_key
   for (uint32_t node = count; node--;) {
     uint32_t parent = pk_calltree_parent(tree, node);
     order[node] = node;
@@ -123,33 +125,59 @@ struct frame {
 struct walk {
   PK_VECTOR(struct frame) path;
   uint32_t *times_on_path; // by function
-  struct pk_id_vector arc_times_on_path;
-  struct pk_idmap arc_ids;
+  uint32_t *arc_times_on_path;
+  // The arc of each node in preorder, if arcs come from the tree, and then of each recorded arc.
+  uint32_t *arc_ids;
+  size_t arcs_met;
 };
 
 static void walk_cleanup(struct walk *walk) {
   free(walk->path.data);
   free(walk->times_on_path);
-  pk_id_vector_cleanup(&walk->arc_times_on_path);
-  pk_idmap_cleanup(&walk->arc_ids);
+  free(walk->arc_times_on_path);
+  free(walk->arc_ids);
 }
 
-static uint32_t find_arc(struct pk_costs *costs, struct walk *walk, uint32_t caller,
-                         uint32_t callee) {
-  uint32_t id = pk_idmap_intern(&walk->arc_ids, pk_pair(caller, callee));
-  if (id == costs->arcs.size) {
-    PK_PUSH(costs->arcs, (struct pk_arc_cost){caller, callee});
-    PK_PUSH(walk->arc_times_on_path, 0);
+static uint32_t caller_of(const struct pk_profile *profile, const struct pk_recorded_arc *arc) {
+  return arc->caller == PK_NO_ID ? PK_NO_ID : pk_profile_location(profile, arc->caller).function;
+}
+
+struct ends {
+  uint32_t caller, callee;
+};
+
+static uint32_t caller_plus_one(size_t id, const void *ends) {
+  return ((const struct ends *)ends)[id].caller + 1;
+}
+
+static uint32_t callee_of(size_t id, const void *ends) {
+  return ((const struct ends *)ends)[id].callee;
+}
+
+static void list_arcs(struct pk_costs *costs, struct walk *walk, bool takes_tree) {
+  const struct pk_profile *profile = costs->profile;
+  PK_AUTO_VECTOR(struct ends) ends = {0};
+  PK_RESERVE(ends, (takes_tree ? costs->preorder.size : 0) + profile->arcs.size);
+  for (size_t i = 0; takes_tree && i < costs->preorder.size; i++) {
+    uint32_t node = costs->preorder.data[i], parent = pk_calltree_parent(&profile->tree, node);
+    PK_PUSH(ends, (struct ends){parent == PK_NO_ID ? PK_NO_ID : pk_node_function(profile, parent),
+                                pk_node_function(profile, node)});
   }
-  return id;
+  PK_FOR_EACH (arc, profile->arcs)
+    PK_PUSH(ends, (struct ends){caller_of(profile, arc), arc->callee});
+  walk->arc_ids = pk_number_pairs(ends.size, (uint32_t)costs->functions.size + 1, caller_plus_one,
+                                  callee_of, ends.data);
+  for (size_t i = 0; i < ends.size; i++)
+    if (walk->arc_ids[i] == costs->arcs.size)
+      PK_PUSH(costs->arcs, (struct pk_arc_cost){ends.data[i].caller, ends.data[i].callee});
+  walk->arc_times_on_path = pk_alloc_table(costs->arcs.size, sizeof(uint32_t));
 }
 
-static uint32_t add_to_arc(struct pk_costs *costs, struct walk *walk, uint32_t callee,
-                           struct pk_cost cost, uint64_t outermost) {
-  uint32_t caller = walk->path.size ? PK_LAST(walk->path).function : PK_NO_ID;
-  uint32_t id = find_arc(costs, walk, caller, callee);
+static uint32_t add_to_arc(struct pk_costs *costs, struct walk *walk, struct pk_cost cost,
+                           uint64_t outermost) {
+  uint32_t id = walk->arc_ids[walk->arcs_met++];
   struct pk_arc_cost *arc = &costs->arcs.data[id];
-  if (walk->arc_times_on_path.data[id]++)
+  if (walk->arc_times_on_path[id]++)
     cost.total = 0;
   add_cost(&arc->cost, cost);
   arc->outermost = pk_add_capped(arc->outermost, outermost);
@@ -165,7 +193,7 @@ static void add_up_tree(struct pk_costs *costs, struct walk *walk, bool finds_ar
     for (; walk->path.size > node->depth; walk->path.size--) {
       walk->times_on_path[PK_LAST(walk->path).function]--;
       if (finds_arcs)
-        walk->arc_times_on_path.data[PK_LAST(walk->path).arc]--;
+        walk->arc_times_on_path[PK_LAST(walk->path).arc]--;
     }
     struct frame frame = {pk_node_function(costs->profile, *id)};
     struct pk_cost outermost = node->cost;
@@ -179,13 +207,9 @@ static void add_up_tree(struct pk_costs *costs, struct walk *walk, bool finds_ar
     if (run)
       add_to_function(&run->functions[frame.function], outermost);
     if (finds_arcs)
-      frame.arc = add_to_arc(costs, walk, frame.function, node->cost, outermost.total);
+      frame.arc = add_to_arc(costs, walk, node->cost, outermost.total);
     PK_PUSH(walk->path, frame);
   }
-}
-
-static uint32_t caller_of(const struct pk_profile *profile, const struct pk_recorded_arc *arc) {
-  return arc->caller == PK_NO_ID ? PK_NO_ID : pk_profile_location(profile, arc->caller).function;
 }
 
 // `step` is applied to the costs of all runs together, and to those of each.
@@ -225,8 +249,7 @@ static void add_recorded_arcs(struct pk_costs *costs, struct walk *walk) {
   const struct pk_profile *profile = costs->profile;
   for (uint32_t id = 0; id < profile->arcs.size; id++) {
     const struct pk_recorded_arc *recorded = &profile->arcs.data[id];
-    uint32_t place = find_arc(costs, walk, caller_of(profile, recorded), recorded->callee);
-    struct pk_arc_cost *arc = &costs->arcs.data[place];
+    struct pk_arc_cost *arc = &costs->arcs.data[walk->arc_ids[walk->arcs_met++]];
     uint64_t total = pk_value_at(&costs->column->arc_totals, id);
     add_cost(&arc->cost, (struct pk_cost){.total = total, .calls = recorded->calls});
     arc->outermost = pk_add_capped(arc->outermost, total);
@@ -252,7 +275,9 @@ void pk_costs_add_up_column(struct pk_costs *costs, const struct pk_profile *pro
   while (parts & PK_COSTS_RUNS && costs->runs.size < pk_profile_run_count(profile))
     PK_PUSH(costs->runs,
             (struct pk_run_costs){.functions = PK_NEW(struct pk_function_cost, function_count)});
-  PK_AUTO(walk) walk = {.times_on_path = PK_NEW(uint32_t, function_count)};
+  PK_AUTO(walk) walk = {.times_on_path = pk_alloc_table(function_count, sizeof(uint32_t))};
+  if (parts & PK_COSTS_ARCS)
+    list_arcs(costs, &walk, !profile->has_recorded_totals);
   add_up_tree(costs, &walk, parts & PK_COSTS_ARCS && !profile->has_recorded_totals);
   if (profile->has_recorded_totals)
     take_recorded_totals(costs);

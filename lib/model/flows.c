@@ -239,17 +239,17 @@ static void find_detours(struct router *router, uint32_t hub, uint32_t *order) {
 struct pk_flows pk_flows_find(const struct pk_site_index *index, struct pk_u64_vector values) {
   const struct pk_cost_graph *graph = index->graph;
   const struct pk_callgraph *calls = &index->calls;
-  struct pk_flows flows = {.sites = PK_NEW(uint64_t, graph->sites.size),
-                           .uncalled = PK_NEW(uint64_t, calls->node_count),
-                           .detours = PK_NEW(struct pk_detour, calls->node_count),
+  struct pk_flows flows = {.sites = pk_alloc_table(graph->sites.size, sizeof(uint64_t)),
+                           .uncalled = pk_alloc_table(calls->node_count, sizeof(uint64_t)),
+                           .detours = pk_alloc_table(calls->node_count, sizeof(struct pk_detour)),
                            .order = PK_NEW(uint32_t, calls->node_count),
                            .detour_order = PK_NEW(uint32_t, calls->node_count),
                            .counts_twice = PK_NEW(bool, calls->component_count)};
   PK_AUTO(router) router = {.index = index,
                             .values = values,
                             .flows = &flows,
-                            .vertices = PK_NEW(struct vertex, calls->node_count),
-                            .arcs = PK_NEW(struct arc, calls->arcs.size)};
+                            .vertices = pk_alloc_table(calls->node_count, sizeof(struct vertex)),
+                            .arcs = pk_alloc_table(calls->arcs.size, sizeof(struct arc))};
   weigh_sites(&router);
   for (uint32_t component = 0; component < calls->component_count; component++) {
     struct pk_ids members = pk_id_list(&calls->components, component);

@@ -31,6 +31,11 @@ struct pk_id_lists pk_group_ids(size_t count, uint32_t list_count, pk_list_of_id
                                 const void *context);
 void pk_id_lists_cleanup(struct pk_id_lists *lists);
 
+// Each id below `count` stands for a pair of numbers below `limit`. This numbers the distinct pairs
+// in order of first appearance, without hashing. The result is by id, for the caller to free.
+uint32_t *pk_number_pairs(size_t count, uint32_t limit, pk_list_of_id *first_of,
+                          pk_list_of_id *second_of, const void *context);
+
 // All zeros is empty. Add the arcs, then link.
 struct pk_callgraph {
   PK_VECTOR(struct pk_arc) arcs; // in order of first appearance
@@ -44,6 +49,8 @@ struct pk_callgraph {
 };
 
 // Arcs between the same two nodes become one, whose count stops at UINT64_MAX.
+void pk_callgraph_merge_arcs(struct pk_callgraph *graph, uint32_t node_count);
+// Merges the arcs too.
 void pk_callgraph_link(struct pk_callgraph *graph, uint32_t node_count);
 // The component of each node, for the caller to free.
 uint32_t *pk_callgraph_number_components(const struct pk_callgraph *graph);
