@@ -3,7 +3,7 @@
 
 #include "profkit/analysis/captions.h"
 
-enum { INDENT_LIMIT = 40, TAB_WIDTH = 8 };
+enum { INDENT_LIMIT = 40, TAB_WIDTH = 8, PREFETCH_DISTANCE = 4 };
 
 // Costs get their type from the profile.
 static const struct pk_column field_columns[PK_FIELDS] = {
@@ -37,7 +37,8 @@ struct layout {
   bool is_for_people;
   enum pk_field fields[PK_FIELDS];
   size_t field_count;
-  struct pk_buffer *text; // of the one cell in a row that has to be put together
+  const struct pk_str *labels; // by row, if it has a function
+  struct pk_buffer *text;      // of the one cell in a row that has to be put together
 };
 
 static struct pk_cell mark(const struct pk_row *row, enum pk_figure figure, struct pk_cell cell) {
@@ -81,7 +82,8 @@ static struct pk_cell make_cell(const struct layout *layout, const struct pk_row
   const struct pk_functions *functions = profile->functions;
   switch (field) {
   case PK_FIELD_NAME:
-    return function_cell(costs, row->function);
+    return pk_cell_if(row->function != PK_NO_ID,
+                      pk_name_cell(layout->labels[row - layout->rows->data]));
   case PK_FIELD_INDENTED_NAME:
     return indented_name_cell(layout, row);
   case PK_FIELD_CALLER:
@@ -133,6 +135,9 @@ static struct pk_cell make_cell(const struct layout *layout, const struct pk_row
 
 static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
   const struct layout *layout = context;
+  struct pk_str later = layout->labels[PK_MIN(row + PREFETCH_DISTANCE, layout->rows->size - 1)];
+  for (size_t at = 0; at < later.size; at += 64)
+    pk_prefetch(later.data + at);
   for (size_t i = 0; i < layout->field_count; i++)
     cells[i] = make_cell(layout, &layout->rows->data[row], layout->fields[i]);
 }
@@ -149,11 +154,23 @@ static bool is_shown(const struct layout *layout, enum pk_field field) {
   return false;
 }
 
+// Three dependent loads lead to a label. In a loop of their own, the cache misses overlap.
+static struct pk_str *find_labels(const struct pk_costs *costs, const struct pk_rows *rows) {
+  struct pk_str *labels = pk_alloc_table(rows->size, sizeof *labels);
+  for (size_t i = 0; i < rows->size; i++)
+    if (rows->data[i].function != PK_NO_ID)
+      labels[i] = pk_costs_label(costs, rows->data[i].function);
+  return labels;
+}
+
 struct pk_error *pk_write_rows(const struct pk_report *report, const struct pk_rows *rows,
                                const enum pk_field *fields, struct pk_output *output) {
   int format = report->options->format;
   PK_AUTO(pk_buffer) text = {0};
+  PK_AUTO_FREE struct pk_str *labels = find_labels(report->costs, rows);
+  bool needs_text = false;
   struct layout layout = {.costs = report->costs,
+                          .labels = labels,
                           .rows = rows,
                           .is_for_people = pk_is_for_people(format),
                           .text = &text};
@@ -165,11 +182,14 @@ struct pk_error *pk_write_rows(const struct pk_report *report, const struct pk_r
     if (*fields == PK_FIELD_SELF || *fields == PK_FIELD_TOTAL)
       columns[layout.field_count].type = pk_cost_column_type(report->costs);
     layout.fields[layout.field_count++] = *fields;
+    needs_text |= *fields == PK_FIELD_INDENTED_NAME || *fields == PK_FIELD_TEXT;
   }
   struct pk_table table = {.columns = columns,
                            .column_count = layout.field_count,
                            .row_count = rows->size,
                            .fill_row = fill_row,
-                           .context = &layout};
+                           .context = &layout,
+                           .is_parallel = !needs_text,
+                           .threads = report->import->common->threads};
   return pk_table_write(&table, format, output);
 }

@@ -1,10 +1,17 @@
 // The rows of functions, call paths, callers, threads and single calls.
 #include "lists.h"
 
+// This saves making the rows that --top would drop.
+static bool may_be_shown(const struct pk_report *report, uint32_t function) {
+  return pk_leading_figure(report, &report->costs->functions.data[function].cost) >=
+             report->least &&
+         pk_focus_picks(report->focus, function);
+}
+
 void pk_list_functions(struct pk_report *report) {
   const struct pk_costs *costs = report->costs;
   for (uint32_t function = 0; function < costs->functions.size; function++)
-    if (costs->functions.data[function].is_present && pk_focus_picks(report->focus, function))
+    if (costs->functions.data[function].is_present && may_be_shown(report, function))
       pk_report_offer(report, pk_function_row(costs, function));
   pk_report_sort(report);
 }
@@ -96,7 +103,7 @@ void pk_list_callers(struct pk_report *report) {
   unsigned estimated_splits =
       pk_costs_estimates(costs) & PK_ESTIMATED_TOTALS ? PK_SELF_FIGURE | PK_TOTAL_FIGURE : 0;
   PK_FOR_EACH (arc, costs->arcs) {
-    if (!pk_focus_picks(report->focus, arc->callee))
+    if (!may_be_shown(report, arc->callee))
       continue;
     struct pk_row row = partial_row(costs, arc->callee, arc->cost, estimated_splits);
     row.caller = arc->caller;

@@ -92,8 +92,32 @@ static int compare_places(uint32_t a, uint32_t b, const void *context) {
   return compare_in_report(report, &report->rows.data[a], &report->rows.data[b]);
 }
 
+static uint64_t figure_of_row(const struct pk_report *report, const struct pk_row *row) {
+  bool is_arc = report->options->view == PK_VIEW_CALLERS;
+  return pk_leading_figure(report, is_arc ? &report->costs->functions.data[row->function].cost
+                                          : &row->cost);
+}
+
+// Only rows that agree in the leading figure are compared.
+static uint32_t *order_rows(const struct pk_report *report) {
+  size_t count = report->rows.size;
+  PK_AUTO_FREE struct pk_keyed *keyed = pk_realloc(NULL, count, sizeof *keyed);
+  for (size_t i = 0; i < count; i++)
+    keyed[i] = (struct pk_keyed){~figure_of_row(report, &report->rows.data[i]), i};
+  pk_sort_keyed(keyed, count);
+  uint32_t *order = PK_NEW(uint32_t, count);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    for (; end < count && keyed[end].key == keyed[first].key; end++) {
+      order[end] = (uint32_t)keyed[end].value;
+      pk_prefetch(&report->rows.data[order[end]].cost);
+    }
+    pk_sort_ids(order + first, end - first, compare_places, report);
+  }
+  return order;
+}
+
 void pk_report_sort(struct pk_report *report) {
-  PK_AUTO_FREE uint32_t *order = pk_sorted_ids(report->rows.size, compare_places, report);
+  PK_AUTO_FREE uint32_t *order = order_rows(report);
   PK_AUTO(pk_rows) unsorted = report->rows;
   size_t count = PK_MIN(unsorted.size, report->limit);
   report->rows = (struct pk_rows){0};
@@ -101,6 +125,8 @@ void pk_report_sort(struct pk_report *report) {
   for (size_t i = 0; i < count; i++)
     PK_PUSH(report->rows, unsorted.data[order[i]]);
   report->is_cut |= count < unsorted.size;
+  if (report->is_cut)
+    report->least = figure_of_row(report, &PK_LAST(report->rows));
 }
 
 void pk_report_offer(struct pk_report *report, struct pk_row row) {

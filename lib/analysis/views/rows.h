@@ -64,7 +64,8 @@ struct pk_report {
   enum pk_sort_key sort;
   size_t limit;
   struct pk_rows rows;
-  bool is_cut; // the first `limit` rows are in order, and others have been dropped
+  bool is_cut;    // the first `limit` rows are in order, and others have been dropped
+  uint64_t least; // if it is cut, the leading figure of the last of those rows
 };
 
 static inline void pk_report_cleanup(struct pk_report *report) { pk_rows_cleanup(&report->rows); }
@@ -76,6 +77,21 @@ struct pk_row pk_function_row(const struct pk_costs *costs, uint32_t function);
 // Negative if `a` goes first. Rows of different functions or lines are never equal.
 int pk_compare_rows(const struct pk_costs *costs, enum pk_sort_key key, const struct pk_row *a,
                     const struct pk_row *b);
+
+// What a report goes by first, largest first; 0 unless that is a cost. In the view of callers it is
+// taken from the function's whole cost.
+static inline uint64_t pk_leading_figure(const struct pk_report *report,
+                                         const struct pk_cost *cost) {
+  switch (report->sort) {
+  case PK_SORT_SELF:
+    return cost->self;
+  case PK_SORT_TOTAL:
+  case PK_SORT_DURATION:
+    return cost->total;
+  default:
+    return report->sort == PK_SORT_CALLS ? cost->calls : 0;
+  }
+}
 
 // Rows may be offered in any order. Sorting then leaves the first `limit` of them.
 void pk_report_offer(struct pk_report *report, struct pk_row row);

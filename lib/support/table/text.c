@@ -4,11 +4,13 @@
 #include "profkit/support/base/cxx_name.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/escape.h"
+#include "profkit/support/io/pipeline.h"
 
 #include <math.h>
 #include <sys/ioctl.h>
 
 enum { COLUMN_GAP = 2, MIN_NAME_WIDTH = 16, WIDTH_WITHOUT_TERMINAL = 160 };
+enum { ROWS_PER_JOB = 1024, USEFUL_THREADS = 8 };
 
 static void put_scaled(struct pk_buffer *out, __int128 amount, double step,
                        const char *const units[4]) {
@@ -168,20 +170,90 @@ static size_t terminal_width(const struct pk_output *output) {
   return ioctl(output->fd, TIOCGWINSZ, &terminal) == 0 ? terminal.ws_col : 0;
 }
 
-static void measure_columns(struct layout *layout) {
-  struct pk_table_view *view = layout->view;
-  for (size_t column = 0; column < view->columns.size; column++) {
+// One of the two passes over the rows: the first measures them, and the second has an output.
+struct pass {
+  struct layout *layout;
+  struct pk_output *output;
+};
+
+// What a job has of its own.
+struct part {
+  struct pk_table_view view;
+  struct layout layout;
+  struct pk_buffer lines;
+};
+
+static void release_part(void *scratch) {
+  struct part *part = scratch;
+  free(part->view.cells);
+  layout_cleanup(&part->layout);
+  pk_buffer_cleanup(&part->lines);
+}
+
+static void start_part(struct part *part, const struct pass *pass) {
+  size_t shown = pass->layout->shown;
+  part->view = *pass->layout->view;
+  part->view.cells = PK_NEW(struct pk_cell, part->view.table->column_count);
+  part->layout = (struct layout){&part->view, PK_NEW(size_t, shown), shown};
+  if (pass->output)
+    memcpy(part->layout.widths, pass->layout->widths, shown * sizeof(size_t));
+}
+
+static struct pk_error *lay_out_part(void *context, struct pk_job *job) {
+  const struct pass *pass = context;
+  struct part *part = job->scratch;
+  struct layout *layout = &part->layout;
+  if (!layout->view)
+    start_part(part, pass);
+  part->lines.size = 0;
+  size_t end = PK_MIN((job->index + 1) * ROWS_PER_JOB, part->view.row_count);
+  for (size_t row = job->index * ROWS_PER_JOB; row < end; row++) {
+    pk_table_view_load(&part->view, row);
+    for (size_t column = 0; column < layout->shown; column++) {
+      set_cell_text(layout, column);
+      if (pass->output) {
+        put_cell(&part->lines, layout, column);
+      } else if (layout->text.size > layout->widths[column]) {
+        size_t width = text_width(pk_buffer_str(&layout->text));
+        layout->widths[column] = PK_MAX(layout->widths[column], width);
+      }
+    }
+  }
+  return NULL;
+}
+
+static struct pk_error *take_part(void *context, struct pk_job *job) {
+  const struct pass *pass = context;
+  const struct part *part = job->scratch;
+  if (pass->output) {
+    pk_put_str(&pass->output->pending, pk_buffer_str(&part->lines));
+    return pk_output_drain(pass->output);
+  }
+  for (size_t column = 0; column < pass->layout->shown; column++)
+    pass->layout->widths[column] =
+        PK_MAX(pass->layout->widths[column], part->layout.widths[column]);
+  return NULL;
+}
+
+static struct pk_error *run_pass(struct pass pass) {
+  const struct pk_table_view *view = pass.layout->view;
+  return pk_pipeline_run(&(struct pk_pipeline){
+      .stages = {{lay_out_part, PK_IN_PARALLEL}, {take_part, PK_IN_ORDER}},
+      .context = &pass,
+      .job_count = (view->row_count + ROWS_PER_JOB - 1) / ROWS_PER_JOB,
+      .scratch_size = sizeof(struct part),
+      .release_scratch = release_part,
+      .threads = view->table->threads,
+      .useful_threads = view->table->is_parallel ? USEFUL_THREADS : 1,
+  });
+}
+
+static struct pk_error *measure_columns(struct layout *layout) {
+  for (size_t column = 0; column < layout->shown; column++) {
     set_heading_text(layout, column);
     layout->widths[column] = text_width(pk_buffer_str(&layout->text));
   }
-  for (size_t row = 0; row < view->row_count; row++) {
-    pk_table_view_load(view, row);
-    for (size_t column = 0; column < view->columns.size; column++) {
-      set_cell_text(layout, column);
-      size_t width = text_width(pk_buffer_str(&layout->text));
-      layout->widths[column] = PK_MAX(layout->widths[column], width);
-    }
-  }
+  return run_pass((struct pass){layout});
 }
 
 static size_t measure_row(const struct layout *layout, size_t name_limit) {
@@ -210,20 +282,13 @@ static void fit_columns(struct layout *layout, size_t terminal) {
 struct pk_error *pk_table_write_text(struct pk_table_view *view, struct pk_output *output) {
   size_t count = view->columns.size;
   PK_AUTO(layout) layout = {view, PK_NEW(size_t, count), count};
-  measure_columns(&layout);
+  PK_TRY(measure_columns(&layout));
   fit_columns(&layout, terminal_width(output));
   for (size_t column = 0; column < layout.shown; column++) {
     set_heading_text(&layout, column);
     put_cell(&output->pending, &layout, column);
   }
-  for (size_t row = 0; row < view->row_count; row++) {
-    pk_table_view_load(view, row);
-    for (size_t column = 0; column < layout.shown; column++) {
-      set_cell_text(&layout, column);
-      put_cell(&output->pending, &layout, column);
-    }
-    PK_TRY(pk_output_drain(output));
-  }
+  PK_TRY(run_pass((struct pass){&layout, output}));
   if (layout.shown < count)
     pk_put_format(&output->pending, "(%zu more column%s in --format=csv)\n", count - layout.shown,
                   pk_plural(count - layout.shown));

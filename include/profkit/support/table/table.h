@@ -67,6 +67,8 @@ struct pk_table {
   void (*fill_row)(const void *context, size_t row, struct pk_cell *cells);
   const void *context;
   PK_VECTOR(struct pk_cell) cells;
+  bool is_parallel; // `fill_row` may run on several threads at once
+  unsigned threads; // at most so many, or 0 for one on each core
 };
 
 #define PK_TABLE(column_array) ((struct pk_table){(column_array), PK_COUNT(column_array)})
