@@ -49,7 +49,6 @@ static struct pk_error *read_gmon(struct pk_import *import, struct pk_profile *p
                       &gmon));
   struct pk_gmon_analysis_options options = {.symbols.demangling = PK_DEMANGLE_AS_PROFILES};
   PK_TRY(pk_gmon_analyze(&gmon, object, &options, &analysis));
-  pk_gmon_propagate(&analysis);
   if (!settings->forces)
     PK_TRY(pk_gmon_check_fit(&analysis));
   pk_gmon_explain_gaps(&analysis);
@@ -58,7 +57,7 @@ static struct pk_error *read_gmon(struct pk_import *import, struct pk_profile *p
                        "A bin of the histogram is full, so the hottest code has too little time.");
     profile->provenance.shortfalls |= PK_MISSED_WORK;
   }
-  PK_TRY(pk_gmon_add_to_profile(&analysis, profile));
+  PK_TRY(pk_gmon_add_to_profile(&analysis, common->threads, profile));
   return pk_input_check(executable);
 }
 

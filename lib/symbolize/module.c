@@ -130,10 +130,12 @@ static const struct pk_symbol *find_original(const struct pk_module *module,
   return found && strcmp(found->name, symbol->name) == 0 ? found : symbol;
 }
 
-uint32_t pk_module_add_function(struct pk_module *module, const struct pk_symbol *symbol) {
+uint32_t pk_module_add_demangled(struct pk_module *module, const struct pk_symbol *symbol,
+                                 struct pk_str name) {
   symbol = find_original(module, symbol);
   const struct pk_object *object = pk_symbolizer_object(module->symbolizer);
   struct pk_function_key key = {.symbol = pk_str_of(pk_object_source_name(object, symbol->name)),
+                                .name = name,
                                 .module = pk_text(module->functions, module->name)};
   uint32_t number = pk_namesake_number(module->namesakes, symbol);
   if (number && goes_by_symbols(module)) {
@@ -147,6 +149,10 @@ uint32_t pk_module_add_function(struct pk_module *module, const struct pk_symbol
       key.variant = number;
   }
   return pk_functions_add(module->functions, &key);
+}
+
+uint32_t pk_module_add_function(struct pk_module *module, const struct pk_symbol *symbol) {
+  return pk_module_add_demangled(module, symbol, PK_STR(""));
 }
 
 static uint32_t add_symbol_once(struct pk_module *module, const struct pk_symbol *symbol) {

@@ -22,6 +22,9 @@ void pk_module_prefer_symbols(struct pk_module *module);
 // Finds or adds the function that starts at the symbol, which need not be one of the symbolizer's.
 // It hashes and demangles, so a reader keeps the ids of what it has met.
 uint32_t pk_module_add_function(struct pk_module *module, const struct pk_symbol *symbol);
+// The same, where pk_put_demangled has made `name` of the symbol's source name already.
+uint32_t pk_module_add_demangled(struct pk_module *module, const struct pk_symbol *symbol,
+                                 struct pk_str name);
 
 // Ids of locations, outermost first. They are valid until the next call.
 struct pk_location_ids {

@@ -2,9 +2,9 @@
 // they are divided within a function, so no figure of a function depends on the lines.
 #include "profkit/gmon/analysis/costs.h"
 
+#include "functions.h"
 #include "profkit/model/stack_estimate.h"
 #include "profkit/object/source_path.h"
-#include "profkit/symbolize/module.h"
 
 #include <math.h>
 
@@ -24,6 +24,7 @@ struct converter {
   struct pk_cost_graph graph;
   uint32_t column;
   double scale;             // from samples to costs
+  uint32_t *functions;      // by symbol of the program
   struct pk_remap vertices; // by symbol
 
   PK_VECTOR(struct line) lines;
@@ -35,6 +36,7 @@ static void converter_cleanup(struct converter *converter) {
   pk_module_close(converter->module);
   pk_symbolizer_close(converter->symbolizer);
   pk_cost_graph_cleanup(&converter->graph);
+  free(converter->functions);
   pk_remap_cleanup(&converter->vertices);
   free(converter->lines.data);
   free(converter->line_ids.data);
@@ -52,9 +54,7 @@ static uint32_t add_function(struct converter *converter, uint32_t id) {
   const struct pk_gmon_symbol *row = &symbols->data[id];
   struct pk_profile *profile = converter->graph.profile;
   if (id < symbols->sorted_count)
-    return pk_module_add_function(
-        converter->module,
-        &(struct pk_symbol){.name = row->name, .address = row->address, .section = row->section});
+    return converter->functions[id];
   if (row->is_joint)
     pk_provenance_note(&profile->provenance,
                        "The histogram cannot tell apart the functions in a row such as <a | b>: "
@@ -162,7 +162,7 @@ static void add_graph(struct converter *converter) {
     add_sites(converter, arc->caller, arc->callee, arc->count);
 }
 
-struct pk_error *pk_gmon_add_to_profile(const struct pk_gmon_analysis *analysis,
+struct pk_error *pk_gmon_add_to_profile(struct pk_gmon_analysis *analysis, unsigned threads,
                                         struct pk_profile *profile) {
   const struct pk_object *object = analysis->symbols.object;
   bool is_time = analysis->clock.unit.abbreviation == 's';
@@ -187,6 +187,9 @@ struct pk_error *pk_gmon_add_to_profile(const struct pk_gmon_analysis *analysis,
     PK_TRY(pk_gmon_analyze(analysis->profile, object, &options, &by_line));
     list_lines(&converter, &by_line);
   }
+  pk_callgraph_merge_arcs(&analysis->graph, (uint32_t)analysis->symbols.size);
+  converter.functions =
+      pk_gmon_add_functions(analysis, converter.module, profile->functions, threads);
   add_graph(&converter);
   pk_estimate_stacks(&converter.graph);
   return NULL;

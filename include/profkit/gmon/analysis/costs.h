@@ -5,8 +5,8 @@
 #include "profkit/gmon/analysis/analysis.h"
 #include "profkit/model/profile.h"
 
-// For an analysis whose time has been propagated.
-struct pk_error *pk_gmon_add_to_profile(const struct pk_gmon_analysis *analysis,
+// For an analysis whose time has not been propagated. Its repeated arcs are merged.
+struct pk_error *pk_gmon_add_to_profile(struct pk_gmon_analysis *analysis, unsigned threads,
                                         struct pk_profile *profile);
 
 #endif
