@@ -1,6 +1,7 @@
 // Gathers yajl's tokens into the values that a query takes.
 #include "profkit/support/codec/json.h"
 
+#include "json_plain.h"
 #include "profkit/support/base/vectors.h"
 #include "profkit/support/io/reader.h"
 
@@ -17,6 +18,7 @@ struct parser {
 
   unsigned depth, entered; // open arrays and objects: all, and those that the query has entered
   bool has_array_root, has_new_token;
+  bool is_in_array;     // the innermost value that the query has entered is an array
   uint64_t taken_until; // the offset after the last value that was taken
 
   // The value that is being taken. Keys and texts lie in `texts` in turn, and get their pointers
@@ -79,7 +81,10 @@ static bool is_taken(struct parser *parser, enum pk_json_type type) {
   parser->has_array_root |= !parser->depth && type == PK_JSON_ARRAY;
   enum pk_json_choice choice = parser->query->choose(parser->query->context, parser->depth,
                                                      pk_buffer_str(&parser->texts), type);
-  parser->entered += choice == PK_JSON_ENTER && type >= PK_JSON_ARRAY;
+  if (choice == PK_JSON_ENTER && type >= PK_JSON_ARRAY) {
+    parser->entered++;
+    parser->is_in_array = type == PK_JSON_ARRAY;
+  }
   return choice == PK_JSON_TAKE;
 }
 
@@ -130,6 +135,8 @@ static int on_key(void *context, const unsigned char *text, size_t size) {
 static int on_end(void *context) {
   struct parser *parser = context;
   parser->depth--;
+  parser->has_new_token = true;
+  parser->is_in_array &= parser->entered <= parser->depth;
   parser->entered = PK_MIN(parser->entered, parser->depth);
   if (!parser->open.size)
     return true;
@@ -185,6 +192,32 @@ static struct pk_error *finish(struct parser *parser) {
                             locate(parser, pk_error_new("the JSON is cut short")));
 }
 
+// After an item of an array, yajl is in the same state however many more it does not get to see.
+static struct pk_error *take_plain_items(struct parser *parser) {
+  const struct pk_json_query *query = parser->query;
+  struct pk_reader *reader = &parser->reader;
+  if (!parser->is_in_array || parser->taken_until != pk_reader_offset(reader))
+    return NULL;
+  struct pk_json_plain item;
+  for (const char *end; (end = pk_json_parse_next_plain(reader->at, &item));) {
+    if (query->choose(query->context, parser->depth, PK_STR(""), PK_JSON_OBJECT) != PK_JSON_TAKE)
+      break;
+    reader->at = end;
+    parser->taken_until = pk_reader_offset(reader);
+    struct pk_error *error = query->take(query->context, item.values);
+    if (error)
+      return pk_json_locate(parser->input, parser->taken_until - 1, error);
+  }
+  return NULL;
+}
+
+// As far as the next object may end.
+static size_t measure_piece(const struct parser *parser) {
+  const struct pk_reader *reader = &parser->reader;
+  const char *brace = memchr(reader->at, '}', pk_reader_available(reader));
+  return brace ? (size_t)(brace + 1 - reader->at) : pk_reader_available(reader);
+}
+
 struct pk_error *pk_json_read(struct pk_input *input, const struct pk_json_query *query) {
   static const yajl_callbacks callbacks = {.yajl_null = on_null,
                                            .yajl_boolean = on_boolean,
@@ -202,15 +235,17 @@ struct pk_error *pk_json_read(struct pk_input *input, const struct pk_json_query
   struct pk_reader *reader = &parser.reader;
   pk_reader_start(reader, input, 0, input->size, WINDOW);
   // yajl scans an unfinished token again with each window, so windows double while one lasts.
-  for (size_t unfinished = 0; pk_reader_remaining(reader); reader->at = reader->end) {
+  for (size_t unfinished = 0; pk_reader_remaining(reader);) {
     if (unfinished >= SIZE_LIMIT)
       return locate(&parser, refuse_size());
     PK_TRY(pk_reader_need(reader, PK_MAX(unfinished, 1)));
-    size_t size = pk_reader_available(reader);
+    size_t size = unfinished ? pk_reader_available(reader) : measure_piece(&parser);
     parser.has_new_token = false;
     if (yajl_parse(parser.yajl, (const unsigned char *)reader->at, size) != yajl_status_ok)
       return !parser.error && is_at_last_comma(&parser) ? NULL : describe_failure(&parser);
     unfinished = parser.has_new_token ? 0 : unfinished + size;
+    reader->at += size;
+    PK_TRY(take_plain_items(&parser));
   }
   return finish(&parser);
 }

@@ -49,6 +49,7 @@ enum pk_json_choice { PK_JSON_SKIP, PK_JSON_ENTER, PK_JSON_TAKE };
 
 struct pk_json_query {
   // Asked about the root, whose depth is 0, and about each child of a value that it has entered.
+  // It may be asked twice about one.
   enum pk_json_choice (*choose)(void *context, unsigned depth, struct pk_str key,
                                 enum pk_json_type type);
   // The value lives only as long as the call. An error gains its place in the file.
