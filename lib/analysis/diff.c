@@ -27,6 +27,7 @@ struct diff {
   int metric;
   struct pk_costs old, new;
   struct pk_id_vector rows; // functions
+  long double *sort_values; // by function
   struct pk_buffer *change; // the text of that cell
 };
 
@@ -34,6 +35,7 @@ static void diff_cleanup(struct diff *diff) {
   pk_costs_cleanup(&diff->old);
   pk_costs_cleanup(&diff->new);
   pk_id_vector_cleanup(&diff->rows);
+  free(diff->sort_values);
 }
 
 static bool is_page(int format) { return format == HTML || format == SVG; }
@@ -171,8 +173,7 @@ static long double sort_value(const struct diff *diff, uint32_t function) {
 
 static int compare_rows(uint32_t a, uint32_t b, const void *context) {
   const struct diff *diff = context;
-  long double left = sort_value(diff, a), right = sort_value(diff, b);
-  int order = PK_COMPARE(right, left);
+  int order = PK_COMPARE(diff->sort_values[b], diff->sort_values[a]);
   return order ? order : pk_functions_compare(a, b, &diff->profiles->functions);
 }
 
@@ -184,11 +185,13 @@ static void keep_first_rows(struct diff *diff, size_t limit) {
 // Returns how many rows there would be without the limit.
 static size_t list_rows(struct diff *diff, size_t limit) {
   size_t count = 0;
+  diff->sort_values = PK_NEW(long double, diff->profiles->functions.size);
   for (uint32_t function = 0; function < diff->profiles->functions.size; function++) {
     bool is_present = pk_costs_function(&diff->old, function).is_present ||
                       pk_costs_function(&diff->new, function).is_present;
     if (!is_present || !pk_focus_picks(&diff->profiles->focus, function))
       continue;
+    diff->sort_values[function] = sort_value(diff, function);
     bool is_cut = count++ > diff->rows.size;
     if (!is_cut || compare_rows(function, diff->rows.data[limit - 1], diff) < 0)
       PK_PUSH(diff->rows, function);
@@ -262,8 +265,11 @@ static void fill_row(const void *context, size_t row, struct pk_cell *cells) {
   cells[MODULE] = pk_text_cell(functions, functions->data[function].module);
   cells[ESTIMATED] = pk_number_cell(is_estimate);
   diff->change->size = 0;
-  if (old.integer)
-    pk_put_format(diff->change, "%+.1f%%", (cells[RATIO].real - 1) * 100);
+  if (old.integer) {
+    pk_put_char(diff->change, cells[RATIO].real < 1 ? '-' : '+');
+    pk_put_fixed(diff->change, fabs(cells[RATIO].real - 1) * 100, 0, 1);
+    pk_put_char(diff->change, '%');
+  }
   cells[CHANGE] = pk_name_cell(pk_buffer_str(diff->change));
   cells[CHANGE].is_estimate = is_estimate && old.integer;
   if (!cells[STATUS].is_missing)

@@ -48,11 +48,16 @@ void pk_put_fixed(struct pk_buffer *out, double value, int width, unsigned decim
 }
 
 void pk_put_vformat(struct pk_buffer *out, const char *format, va_list arguments) {
-  PK_AUTO_FREE char *text = NULL;
-  int size = vasprintf(&text, format, arguments);
-  if (size < 0)
+  // An argument may lie in `out`, so the text is put together apart from it.
+  char short_text[256];
+  PK_AUTO_FREE char *long_text = NULL;
+  va_list copy;
+  va_copy(copy, arguments);
+  int size = vsnprintf(short_text, sizeof short_text, format, copy);
+  va_end(copy);
+  if (size < 0 || (size >= (int)sizeof short_text && vasprintf(&long_text, format, arguments) < 0))
     pk_out_of_memory();
-  pk_put_bytes(out, text, (size_t)size + 1);
+  pk_put_bytes(out, long_text ? long_text : short_text, (size_t)size + 1);
   out->size--;
 }
 
@@ -61,19 +66,4 @@ void pk_put_format(struct pk_buffer *out, const char *format, ...) {
   va_start(arguments, format);
   pk_put_vformat(out, format, arguments);
   va_end(arguments);
-}
-
-void pk_put_shortest(struct pk_buffer *out, double value) {
-  if (value >= 0 && value < 1e15 && !signbit(value) && value == (double)(uint64_t)value) {
-    pk_put_u64(out, (uint64_t)value);
-    *pk_buffer_reserve(out, 1) = 0;
-    return;
-  }
-  size_t start = out->size;
-  for (int digits = 15; digits <= 17; digits++) {
-    out->size = start;
-    pk_put_format(out, "%.*g", digits, value);
-    if (strtod(out->data + start, NULL) == value)
-      return;
-  }
 }

@@ -16,6 +16,7 @@ static struct pk_str take_character(struct pk_str *rest, bool *valid) {
 
 bool pk_is_utf8(struct pk_str text) {
   bool valid = true;
+  text = pk_str_skip(text, pk_count_printable_ascii(text));
   while (text.size && valid)
     take_character(&text, &valid);
   return valid;

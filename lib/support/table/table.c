@@ -23,14 +23,20 @@ static void put_value(struct pk_buffer *out, enum pk_column_type type, struct pk
 
 static struct pk_error *write_json(struct pk_table_view *view, struct pk_output *output) {
   struct pk_buffer *out = &output->pending;
+  PK_AUTO(pk_buffer) keys = {0}; // each with what stands around it
+  PK_AUTO_FREE size_t *starts = PK_NEW(size_t, view->columns.size + 1);
+  for (size_t column = 0; column < view->columns.size; column++) {
+    pk_put(&keys, column ? ", " : "");
+    pk_put_json_string(&keys, pk_str_of(view->columns.data[column].key));
+    pk_put(&keys, ": ");
+    starts[column + 1] = keys.size;
+  }
   pk_put_char(out, '[');
   for (size_t row = 0; row < view->row_count; row++) {
     pk_table_view_load(view, row);
     pk_put(out, row ? ",\n  {" : "\n  {");
     for (size_t column = 0; column < view->columns.size; column++) {
-      pk_put(out, column ? ", " : "");
-      pk_put_json_string(out, pk_str_of(view->columns.data[column].key));
-      pk_put(out, ": ");
+      pk_put_bytes(out, keys.data + starts[column], starts[column + 1] - starts[column]);
       put_value(out, view->columns.data[column].type, view->cells[column], true);
     }
     pk_put_char(out, '}');
