@@ -19,13 +19,15 @@ COLUMNS = [
     *"Input|Job|CPU over read|CPU s|Input MB|Output MB|Peak MB|Small input, CPU ms".split("|"),
     *"Work grows by|Time grows by|Memory grows by|Finding".split("|"),
 ]
-# Sizes, as multiples of the large input. The longer ones are only made while memory still grows.
-SMALL, LARGE, TENFOLD, LONGER = 0.01, 1, 10, [40, 160]
+# Sizes, as multiples of the large input. The last is only made to confirm that memory grows.
+SMALL, LARGE, TENFOLD, HUNDREDFOLD = 0.01, 1, 10, 100
 CPU_LIMIT_SECONDS = 20
 # Time may grow this much faster than work, as the data outgrows the caches.
 CACHE_ALLOWANCE = 2
 # Less time or memory than this is not judged.
-NOISE_SECONDS, NOISE_MEGABYTES = 0.1, 4
+NOISE_SECONDS, NOISE_MEGABYTES = 0.15, 4
+# Spools and sorters take up to this much before they spill.
+BUFFER_MEGABYTES = 64
 
 
 @dataclass
@@ -75,16 +77,13 @@ class Trial:
         return min(run(self.workshop, command, NOWHERE).cpu for _ in range(2))
 
     def memory_follows_length(self, large: Reading, tenfold: Reading) -> bool:
-        """Buffers fill up too, but then they stop growing."""
-        megabytes, step = tenfold.megabytes, tenfold.megabytes - large.megabytes
-        if not self.source.is_trace or step < NOISE_MEGABYTES:
+        """Comparisons and the C API read as the other jobs do, and are spared the longest input."""
+        step = tenfold.megabytes - large.megabytes
+        is_spared = self.copies() > 1 or self.job.startswith("api-client")
+        if not self.source.is_trace or is_spared or step < NOISE_MEGABYTES:
             return False
-        for size in LONGER:
-            next_step = self.measure(size).megabytes - megabytes
-            if next_step < 2 * step:
-                return False
-            megabytes, step = megabytes + next_step, next_step
-        return True
+        limit = max(BUFFER_MEGABYTES, tenfold.megabytes + 5 * step)
+        return self.measure(HUNDREDFOLD).megabytes > limit
 
     def judge(self, small: Reading) -> tuple[float, list[str]]:
         """The distance from the time to read the input, and the cells that follow it."""
@@ -126,7 +125,7 @@ class Trial:
 
 def family_rows(workshop: Workshop, family: str, only: str) -> Iterator[tuple[float, list[str]]]:
     for number, source in enumerate(item for item in INPUTS if item.family == family):
-        for job in sweep_jobs.jobs(workshop, family, number == 0):
+        for job in sweep_jobs.jobs(workshop, source, number == 0):
             names = [f"{family}, {source.shape}", sweep_jobs.title(job)]
             if only in " ".join(names) and (outcome := Trial(workshop, source, job).outcome()):
                 yield outcome[0], names + outcome[1]

@@ -30,6 +30,8 @@ class Input:
     count: int
     # Whether a greater count only makes it longer, with no new names or stacks.
     is_trace: bool = False
+    # Whether it only has another encoding than the family's first input, so that few jobs differ.
+    is_recoded: bool = False
 
 
 def write(path: Path, parts: Iterable[str]) -> None:
@@ -160,16 +162,25 @@ def exported(form: str, source: Callable[[Shape], Maker] = folded) -> Callable[[
 
 INPUTS = [
     *by_shape("xray", xray_log, long=4000, server=2000, wide=10_000, deep=2000, threads=20_000),
-    Input("xray", "FDR", fdr_log, 100_000, True),
-    Input("xray", "YAML", converted(xray_log(shapes.long), "xray-convert", "-f=yaml"), 1000, True),
+    Input("xray", "FDR", fdr_log, 100_000, True, is_recoded=True),
+    Input(
+        "xray",
+        "YAML",
+        converted(xray_log(shapes.long), "xray-convert", "-f=yaml"),
+        1000,
+        True,
+        True,
+    ),
     Input("sprof", "nested", nested_profile, 2000),
-    Input("sprof", "binary", converted(nested_profile, "sprof-merge"), 2000),
+    Input("sprof", "binary", converted(nested_profile, "sprof-merge"), 2000, is_recoded=True),
     *by_shape(
         "sprof", partial(as_text, shapes.sample_profile), server=3000, wide=10_000, deep=1000
     ),
     Input("iprof", "raw", raw_profile, 10_000),
-    Input("iprof", "indexed", converted(raw_profile, "iprof-merge"), 10_000),
-    Input("iprof", "text", converted(raw_profile, "iprof-merge", "--text"), 10_000),
+    Input("iprof", "indexed", converted(raw_profile, "iprof-merge"), 10_000, is_recoded=True),
+    Input(
+        "iprof", "text", converted(raw_profile, "iprof-merge", "--text"), 10_000, is_recoded=True
+    ),
     Input("profgen", "branches", branches, 2000, True),
     *by_shape("gprof", gmon, server=20_000, wide=10_000),
     *by_shape("perf", perf_data, long=10_000, server=5000, wide=10_000, threads=10_000),
@@ -184,7 +195,7 @@ INPUTS = [
     Input("rocm", "training", csv_files(training_lines), 4000, True),
     Input("rocm", "unique ranges", csv_files(rocm.overlapping_ranges), 4000),
     Input("rocm", "counters", csv_files(rocm.counters_and_samples), 4000, True),
-    Input("rocpd", "counters", in_folder(database), 8000, True),
-    Input("gpu-json", "PyTorch", in_folder(make_trace), 2, True),
-    Input("gpu-json", "rocprofv3", in_folder(make_rocprofv3), 2, True),
+    Input("rocpd", "counters", in_folder(database), 3000, True),
+    Input("gpu-json", "PyTorch", in_folder(make_trace), 1, True),
+    Input("gpu-json", "rocprofv3", in_folder(make_rocprofv3), 1, True),
 ]

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from .job import Command, Workshop
-from .sweep_inputs import SIDE_FILES
+from .sweep_inputs import SIDE_FILES, Input
 
 # `*` stands for each value that the option takes, and REPORT for each report of roc-csv. IN is the
 # input, SIDE the flags for its side files, and PROGRAM its program.
@@ -105,8 +105,10 @@ def expand(workshop: Workshop, line: str) -> list[str]:
     return [line]
 
 
-def jobs(workshop: Workshop, family: str, is_first_input: bool) -> Iterator[str]:
-    text = OWN_TOOLS.get(family, "") + ANY_PROFILE + ONCE_FOR_A_FAMILY * is_first_input
+def jobs(workshop: Workshop, source: Input, is_first_input: bool) -> Iterator[str]:
+    text = OWN_TOOLS.get(source.family, "")
+    text += "prof-report SIDE IN" if source.is_recoded else ANY_PROFILE
+    text += ONCE_FOR_A_FAMILY * is_first_input
     lines = filter(None, map(str.strip, text.splitlines()))
     yield from dict.fromkeys(job for line in lines for job in expand(workshop, line))
 
