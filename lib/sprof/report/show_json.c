@@ -18,46 +18,59 @@ static void printer_cleanup(struct printer *printer) {
   pk_sprof_frames_cleanup(&printer->callees);
 }
 
-// Without a key, starts an item of an array.
-static void start_member(struct printer *printer, const char *key) {
-  pk_put(printer->out, printer->is_first ? "\n" : ",\n");
-  pk_sprof_view_indent(printer->out, 2 * printer->depth);
+// Each key is then copied as a constant.
+#define INLINED __attribute__((always_inline)) static inline
+
+// Without a key, starts an item of an array. Returns the end, after which a number has room.
+INLINED char *start_member(struct printer *printer, const char *key) {
+  enum { BLOCK = 32, KEY_ROOM = 32 };
+  size_t indent = PK_MIN(2 * printer->depth, PK_SPROF_INDENT_LIMIT);
+  char *at = pk_buffer_reserve(printer->out, indent + BLOCK + KEY_ROOM + PK_NUMBER_ROOM);
+  *at = ',';
+  at += !printer->is_first;
+  *at++ = '\n';
+  memset(at, ' ', BLOCK);
+  if (indent > BLOCK)
+    memset(at, ' ', indent);
+  at += indent;
   printer->is_first = false;
   if (!key)
-    return;
-  pk_put_char(printer->out, '"');
-  pk_put(printer->out, key);
-  pk_put(printer->out, "\": ");
+    return at;
+  *at++ = '"';
+  return pk_copy(pk_copy(at, pk_str_of(key)), PK_STR("\": "));
 }
 
-static void open_group(struct printer *printer, const char *key, char bracket) {
-  start_member(printer, key);
-  pk_put_char(printer->out, bracket);
+INLINED void put_bracket(struct printer *printer, const char *key, char bracket) {
+  char *at = start_member(printer, key);
+  *at = bracket;
+  pk_buffer_commit(printer->out, at + 1);
+}
+
+INLINED void open_group(struct printer *printer, const char *key, char bracket) {
+  put_bracket(printer, key, bracket);
   printer->depth++;
   printer->is_first = true;
 }
 
-static void close_group(struct printer *printer, char bracket) {
+INLINED void close_group(struct printer *printer, char bracket) {
   printer->depth--;
   printer->is_first = true;
-  start_member(printer, NULL);
-  pk_put_char(printer->out, bracket);
+  put_bracket(printer, NULL, bracket);
 }
 
-static void put_number(struct printer *printer, const char *key, uint64_t value) {
-  start_member(printer, key);
-  pk_put_u64(printer->out, value);
+INLINED void put_number(struct printer *printer, const char *key, uint64_t value) {
+  pk_buffer_commit(printer->out, pk_format_u64(start_member(printer, key), value));
 }
 
-static void put_name(struct printer *printer, const char *key, uint32_t name) {
-  start_member(printer, key);
+INLINED void put_name(struct printer *printer, const char *key, uint32_t name) {
+  pk_buffer_commit(printer->out, start_member(printer, key));
   printer->name.size = 0;
   pk_sprof_view_put_name(&printer->name, printer->view, name);
   pk_put_json_string(printer->out, pk_buffer_str(&printer->name));
 }
 
-static void put_target(struct printer *printer, const char *key,
-                       const struct pk_sprof_entry *target) {
+INLINED void put_target(struct printer *printer, const char *key,
+                        const struct pk_sprof_entry *target) {
   open_group(printer, NULL, '{');
   put_name(printer, key, target->name);
   put_number(printer, "samples", target->count);
@@ -110,7 +123,7 @@ static void put_frame(struct printer *printer, const struct pk_sprof_entry *fram
   open_group(printer, NULL, '{');
   put_name(printer, "name", frame->name);
   if (is_top && traits.is_context_sensitive) {
-    start_member(printer, "context");
+    pk_buffer_commit(printer->out, start_member(printer, "context"));
     printer->name.size = 0;
     pk_sprof_view_put_key(&printer->name, printer->view, frame);
     pk_put_json_string(printer->out, pk_buffer_str(&printer->name));

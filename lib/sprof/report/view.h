@@ -9,9 +9,10 @@ void pk_sprof_view_put_key(struct pk_buffer *out, const struct pk_sprof_view *vi
                            const struct pk_sprof_entry *frame);
 
 // Brackets show the nesting too, so the size of a dump need not grow with the square of its depth.
+enum { PK_SPROF_INDENT_LIMIT = 1024 };
+
 static inline void pk_sprof_view_indent(struct pk_buffer *out, size_t columns) {
-  enum { INDENT_LIMIT = 1024 };
-  pk_put_repeated(out, ' ', PK_MIN(columns, INDENT_LIMIT));
+  pk_put_repeated(out, ' ', PK_MIN(columns, PK_SPROF_INDENT_LIMIT));
 }
 
 // Adds at least one space, to reach a column of the line that starts at `line_start`.

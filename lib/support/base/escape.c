@@ -43,8 +43,22 @@ void pk_put_dot_text(struct pk_buffer *out, struct pk_str text, unsigned style) 
   }
 }
 
+// Copies the start of the text, as far as it needs no escapes, and returns the rest.
+static struct pk_str put_plain_json(struct pk_buffer *out, struct pk_str text) {
+  size_t size = pk_count_printable_ascii(text);
+  for (const char *special = "\"\\"; *special && size; special++) {
+    const char *found = memchr(text.data, *special, size);
+    size = found ? (size_t)(found - text.data) : size;
+  }
+  if (!size)
+    return text;
+  pk_put_bytes(out, text.data, size);
+  return pk_str_skip(text, size);
+}
+
 void pk_put_json_string(struct pk_buffer *out, struct pk_str text) {
   pk_put_char(out, '"');
+  text = put_plain_json(out, text);
   while (text.size) {
     bool valid;
     struct pk_str character = take_character(&text, &valid);
