@@ -27,6 +27,12 @@ static uint32_t *invert(const uint32_t *ids, size_t count, size_t id_limit) {
   return indexes;
 }
 
+static uint64_t hash_of(uint32_t name, const void *names) { return pk_sprof_hash(names, name); }
+
+static const char *text_of(uint32_t name, const void *names) {
+  return pk_sprof_name(names, name).data;
+}
+
 struct pk_sprof_encoder pk_sprof_encoder_start(const struct pk_sprof_content *content) {
   const struct pk_sprof *profile = content->profile;
   struct pk_sprof_encoder encoder = {content, .offsets = PK_NEW(uint64_t, profile->by_key.size)};
@@ -35,7 +41,12 @@ struct pk_sprof_encoder pk_sprof_encoder_start(const struct pk_sprof_content *co
   for (uint32_t name = 0; name < content->name_count; name++)
     if (content->roles[name])
       PK_PUSH(encoder.names, name);
-  pk_sort_ids(encoder.names.data, encoder.names.size, pk_sprof_compare_names, profile->names);
+  if (profile->traits.is_md5)
+    pk_sort_ids_by_key(encoder.names.data, encoder.names.size, hash_of, profile->names);
+  else if (profile->traits.has_source_files)
+    pk_sort_ids(encoder.names.data, encoder.names.size, pk_sprof_compare_names, profile->names);
+  else
+    pk_sort_ids_by_text(encoder.names.data, encoder.names.size, text_of, profile->names);
   encoder.name_indexes = invert(encoder.names.data, encoder.names.size, content->name_count);
   if (profile->traits.is_context_sensitive) {
     PK_FOR_EACH (frame, content->frames)
@@ -240,8 +251,8 @@ static void put_symbol_list(const struct pk_strpool *list, struct pk_buffer *out
   }
 }
 
-uint64_t pk_sprof_encode_section(struct pk_sprof_encoder *encoder, enum pk_sprof_section type,
-                                 struct pk_buffer *out) {
+static uint64_t put_section(struct pk_sprof_encoder *encoder, enum pk_sprof_section type,
+                            struct pk_buffer *out) {
   switch (type) {
   case PK_SPROF_SUMMARY:
     return put_summary(encoder, out);
@@ -262,4 +273,14 @@ uint64_t pk_sprof_encode_section(struct pk_sprof_encoder *encoder, enum pk_sprof
     break;
   }
   return 0;
+}
+
+uint64_t pk_sprof_encode_section(const struct pk_sprof_encoder *shared, enum pk_sprof_section type,
+                                 enum pk_sprof_selection selection, struct pk_buffer *out) {
+  struct pk_sprof_encoder own = *shared;
+  own.selection = selection;
+  own.callees = (struct pk_sprof_frames){0};
+  uint64_t flags = put_section(&own, type, out);
+  pk_sprof_frames_cleanup(&own.callees);
+  return flags;
 }

@@ -14,14 +14,15 @@ struct pk_sprof_encoder {
   uint64_t *offsets;                        // of the frames last encoded, by key
   struct pk_sprof_frames callees;
   bool has_vtables;
-  enum pk_sprof_selection selection; // for the frames and offsets to come
+  enum pk_sprof_selection selection; // for the section at hand
 };
 
 struct pk_sprof_encoder pk_sprof_encoder_start(const struct pk_sprof_content *content);
 void pk_sprof_encoder_cleanup(struct pk_sprof_encoder *encoder);
 
-// Appends a section and returns its flags. The offsets must come after the frames.
-uint64_t pk_sprof_encode_section(struct pk_sprof_encoder *encoder, enum pk_sprof_section type,
-                                 struct pk_buffer *out);
+// Appends a section and returns its flags. Threads may encode different sections at once, but
+// offsets must come after their frames.
+uint64_t pk_sprof_encode_section(const struct pk_sprof_encoder *shared, enum pk_sprof_section type,
+                                 enum pk_sprof_selection selection, struct pk_buffer *out);
 
 #endif

@@ -3,62 +3,15 @@
 #include "gcc.h"
 #include "profkit/support/base/diagnostics.h"
 
-#include <inttypes.h>
-
 static const struct {
   const char *name;
-  struct pk_error *(*write)(const struct pk_sprof_content *content, struct pk_output *output);
+  pk_sprof_writer *write;
 } formats[] = {
     [PK_SPROF_EXTBINARY] = {"extbinary", pk_sprof_write_extbinary},
     [PK_SPROF_TEXT] = {"text", pk_sprof_write_text},
     [PK_SPROF_BINARY] = {"binary", pk_sprof_write_binary},
     [PK_SPROF_GCC] = {"GCC's format", pk_sprof_write_gcc},
 };
-
-static void pk_sprof_content_cleanup(struct pk_sprof_content *content) { free(content->roles); }
-
-static void survey_function(struct pk_sprof_content *content, const struct pk_sprof_entry *frame) {
-  uint8_t *roles = content->roles;
-  if (content->profile->traits.is_context_sensitive) {
-    struct pk_sprof_context context =
-        pk_sprof_context(content->profile->names, (uint32_t)frame->key);
-    PK_FOR_EACH (call, context)
-      roles[call->name] |= call == &PK_LAST(context) ? PK_SPROF_AS_LEAF : PK_SPROF_AS_CALLER;
-  } else {
-    roles[frame->name] |= PK_SPROF_AS_FUNCTION;
-  }
-  content->has_attributes |= PK_SPROF_DETAILS(frame).attributes != 0;
-  int format = content->options->format;
-  PK_SPROF_FOR_ALL (entry, frame) {
-    if (pk_sprof_kind(entry) == PK_SPROF_CALLEE) {
-      roles[entry->name] |= PK_SPROF_AS_CALLEE;
-    } else if (pk_sprof_kind(entry) == PK_SPROF_VTABLE) {
-      if (format == PK_SPROF_EXTBINARY || format == PK_SPROF_TEXT)
-        roles[entry->name] |= PK_SPROF_AS_VTABLE;
-      content->has_vtables = true;
-    } else if (pk_sprof_kind(entry) == PK_SPROF_INLINEE) {
-      struct pk_sprof_details details = PK_SPROF_DETAILS(entry);
-      roles[entry->name] |= PK_SPROF_AS_INLINEE;
-      content->has_attributes |= details.attributes != 0;
-      content->has_inlinee_metadata |= details.attributes || details.checksum;
-    }
-  }
-}
-
-static struct pk_sprof_content survey(const struct pk_sprof *profile,
-                                      const struct pk_sprof_write_options *options,
-                                      struct pk_sprof_frames frames, size_t count) {
-  uint32_t name_count = pk_strpool_size(profile->names->symbols);
-  frames.size = count;
-  struct pk_sprof_content content = {.profile = profile,
-                                     .options = options,
-                                     .frames = frames,
-                                     .roles = PK_NEW(uint8_t, name_count),
-                                     .name_count = name_count};
-  PK_FOR_EACH (frame, frames)
-    survey_function(&content, *frame);
-  return content;
-}
 
 static bool has_derived_totals(const struct pk_sprof_entry *frame) {
   uint64_t sum = 0;
@@ -139,30 +92,6 @@ static struct pk_error *check_format(const struct pk_sprof *profile,
   return NULL;
 }
 
-// Finds the most functions that fit.
-static struct pk_error *meet_size_limit(const struct pk_sprof *profile,
-                                        const struct pk_sprof_write_options *options,
-                                        struct pk_sprof_frames frames, size_t *fitting) {
-  size_t too_many = frames.size + 1;
-  *fitting = 0;
-  for (size_t count = frames.size; count > *fitting; count = (*fitting + too_many) / 2) {
-    PK_AUTO(pk_sprof_content) content = survey(profile, options, frames, count);
-    PK_AUTO(pk_output) *counter = pk_output_new_counter();
-    PK_TRY(formats[options->format].write(&content, counter));
-    if (counter->written <= options->size_limit)
-      *fitting = count;
-    else
-      too_many = count;
-  }
-  if (!*fitting && frames.size)
-    return pk_error_new("Too much profile data: not one function fits in %" PRIu64 " bytes",
-                        options->size_limit);
-  if (*fitting < frames.size)
-    pk_warn("only the hottest %zu of %zu functions fit in %" PRIu64 " bytes", *fitting, frames.size,
-            options->size_limit);
-  return NULL;
-}
-
 static bool cut_discriminators(struct pk_sprof *profile) {
   PK_AUTO(pk_sprof_batch) batch = {0};
   pk_sprof_unfold(profile, &batch);
@@ -179,11 +108,10 @@ struct pk_error *pk_sprof_write(struct pk_sprof *profile,
     pk_sprof_settle_source_files(profile, PK_SPROF_DROP_FILES);
   bool has_cut_discriminators = options->format == PK_SPROF_GCC && cut_discriminators(profile);
   PK_AUTO(pk_sprof_frames) frames = pk_sprof_rank(profile);
-  size_t count = frames.size;
-  if (options->size_limit)
-    PK_TRY(meet_size_limit(profile, options, frames, &count));
-  PK_AUTO(pk_sprof_content) content = survey(profile, options, frames, count);
-  PK_TRY(formats[options->format].write(&content, output));
+  PK_AUTO(pk_sprof_content) content = pk_sprof_survey(profile, options, frames, frames.size);
+  pk_sprof_writer *write = formats[options->format].write;
+  PK_TRY(options->size_limit ? pk_sprof_write_within_limit(&content, write, output)
+                             : write(&content, output));
   *is_lossy = report_losses(&content, has_cut_discriminators);
   return NULL;
 }

@@ -20,7 +20,24 @@ struct pk_sprof_content {
   uint8_t *roles;                // by name; 0 for one that is not used
   uint32_t name_count;
   bool has_vtables, has_attributes, has_inlinee_metadata;
+  bool is_trial; // a writer whose work is costly then leaves all of the file pending
 };
+
+// Of the first `count` frames.
+struct pk_sprof_content pk_sprof_survey(const struct pk_sprof *profile,
+                                        const struct pk_sprof_write_options *options,
+                                        struct pk_sprof_frames frames, size_t count);
+
+static inline void pk_sprof_content_cleanup(struct pk_sprof_content *content) {
+  free(content->roles);
+}
+
+typedef struct pk_error *pk_sprof_writer(const struct pk_sprof_content *content,
+                                         struct pk_output *output);
+
+// Cuts the content down to the hottest functions that fit in the size limit, and writes those.
+struct pk_error *pk_sprof_write_within_limit(struct pk_sprof_content *content,
+                                             pk_sprof_writer *write, struct pk_output *output);
 
 struct pk_error *pk_sprof_write_text(const struct pk_sprof_content *content,
                                      struct pk_output *output);
