@@ -3,8 +3,8 @@
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/sort.h"
 
-static void drop_frame(struct pk_sprof_entry **frame) {
-  free(*frame);
+static void drop_frame(const struct pk_sprof *profile, struct pk_sprof_entry **frame) {
+  pk_sprof_free_frame(profile, *frame);
   *frame = NULL;
 }
 
@@ -16,7 +16,7 @@ struct pk_error *pk_trim_cold_functions(struct pk_sprof *profile,
   PK_TRY(pk_find_threshold(&summary, options->cold, &threshold));
   PK_FOR_EACH (frame, profile->by_key)
     if (*frame && (*frame)->count < threshold)
-      drop_frame(frame);
+      drop_frame(profile, frame);
   return NULL;
 }
 
@@ -48,7 +48,7 @@ static void drop_ambiguous_inlinees(const struct pk_sprof_names *names,
 void pk_drop_ambiguous_frames(struct pk_sprof *profile) {
   PK_FOR_EACH (frame, profile->by_key) {
     if (*frame && is_ambiguous(profile->names, *frame))
-      drop_frame(frame);
+      drop_frame(profile, frame);
     else if (*frame)
       drop_ambiguous_inlinees(profile->names, *frame);
   }

@@ -71,10 +71,17 @@ static size_t fold_frame(struct fold_state *state, struct pk_sprof_entry *sum,
   return gained;
 }
 
-static struct pk_sprof_entry *apply_insertions(const struct fold_state *state,
+// Has room for the frame's span, of which `used` entries are copied.
+static struct pk_sprof_entry *copy_frame(const struct pk_sprof_entry *frame, size_t used) {
+  return memcpy(pk_realloc(NULL, frame->span, sizeof *frame), frame, used * sizeof *frame);
+}
+
+static struct pk_sprof_entry *apply_insertions(const struct pk_sprof *profile,
+                                               const struct fold_state *state,
                                                struct pk_sprof_entry *frame, size_t gained) {
   size_t unmoved = frame->span - gained;
-  frame = pk_realloc(frame, frame->span, sizeof *frame);
+  frame = pk_sprof_is_in_block(profile, frame) ? copy_frame(frame, unmoved)
+                                               : pk_realloc(frame, frame->span, sizeof *frame);
   for (size_t i = state->insertions.size; i--;) {
     struct insertion insertion = state->insertions.data[i];
     struct pk_sprof_entry *at = frame + insertion.position;
@@ -115,6 +122,17 @@ static void fetch_ahead(const struct pk_sprof *profile, const struct pk_sprof_ba
     pk_prefetch(sum + at);
 }
 
+static void fold_all_but_frames(struct pk_sprof *profile, const struct pk_sprof_batch *batch) {
+  pk_sprof_add_mismatches(&profile->mismatches, batch->mismatches);
+  PK_FOR_EACH (timestamp, batch->timestamps) {
+    PK_GROW_TO(profile->timestamps, timestamp->name);
+    uint64_t *earliest = &profile->timestamps.data[timestamp->name];
+    *earliest = *earliest ? PK_MIN(*earliest, timestamp->time) : timestamp->time;
+  }
+  for (struct pk_str list = pk_buffer_str(&batch->symbol_list); list.size;)
+    pk_sprof_add_symbol(profile, pk_str_take_until(&list, '\0'));
+}
+
 void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
   PK_AUTO(fold_state) state = {.names = profile->names,
                                .keeps_checksum_variants = profile->keeps_checksum_variants,
@@ -125,8 +143,7 @@ void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
     const struct pk_sprof_entry *frame = pk_sprof_batch_frame(batch, function);
     struct pk_sprof_entry **sum = find_sum(profile, function, frame);
     if (!*sum) {
-      *sum =
-          memcpy(pk_realloc(NULL, frame->span, sizeof *frame), frame, frame->span * sizeof *frame);
+      *sum = copy_frame(frame, frame->span);
       continue;
     }
     state.base = *sum;
@@ -135,16 +152,20 @@ void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
     state.merge_status = function->merge_status;
     size_t gained = fold_frame(&state, *sum, frame);
     if (gained)
-      *sum = apply_insertions(&state, *sum, gained);
+      *sum = apply_insertions(profile, &state, *sum, gained);
     function->merge_status =
         !state.merge_status && state.overflow ? PK_SPROF_OVERFLOW : state.merge_status;
   }
-  pk_sprof_add_mismatches(&profile->mismatches, batch->mismatches);
-  PK_FOR_EACH (timestamp, batch->timestamps) {
-    PK_GROW_TO(profile->timestamps, timestamp->name);
-    uint64_t *earliest = &profile->timestamps.data[timestamp->name];
-    *earliest = *earliest ? PK_MIN(*earliest, timestamp->time) : timestamp->time;
+  fold_all_but_frames(profile, batch);
+}
+
+void pk_sprof_adopt(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
+  PK_FOR_EACH (function, batch->functions) {
+    struct pk_sprof_entry *frame = pk_sprof_batch_frame(batch, function);
+    *find_sum(profile, function, frame) = frame;
   }
-  for (struct pk_str list = pk_buffer_str(&batch->symbol_list); list.size;)
-    pk_sprof_add_symbol(profile, pk_str_take_until(&list, '\0'));
+  fold_all_but_frames(profile, batch);
+  profile->block = batch->entries;
+  batch->entries = (struct pk_sprof_entries){0};
+  batch->functions.size = 0;
 }

@@ -12,9 +12,16 @@ static void release_variants(struct pk_sprof *profile) {
   profile->checksums = profile->variant_ids = (struct pk_idmap){0};
 }
 
-void pk_sprof_cleanup(struct pk_sprof *profile) {
+void pk_sprof_clear_frames(struct pk_sprof *profile) {
   PK_FOR_EACH (frame, profile->by_key)
-    free(*frame);
+    pk_sprof_free_frame(profile, *frame);
+  profile->by_key.size = 0;
+  free(profile->block.data);
+  profile->block = (struct pk_sprof_entries){0};
+}
+
+void pk_sprof_cleanup(struct pk_sprof *profile) {
+  pk_sprof_clear_frames(profile);
   free((void *)profile->by_key.data);
   pk_strpool_free(profile->symbol_list);
   free(profile->timestamps.data);
@@ -31,12 +38,9 @@ void pk_sprof_unfold(struct pk_sprof *profile, struct pk_sprof_batch *batch) {
   pk_sprof_batch_clear(batch, profile->names);
   batch->traits = profile->traits;
   PK_AUTO(pk_sprof_frames) frames = pk_sprof_rank(profile);
-  PK_FOR_EACH (frame, frames) {
-    uint32_t key = (uint32_t)(*frame)->key;
-    pk_sprof_batch_add(batch, *frame, key);
-    free(profile->by_key.data[key]);
-  }
-  profile->by_key.size = 0;
+  PK_FOR_EACH (frame, frames)
+    pk_sprof_batch_add(batch, *frame, (uint32_t)(*frame)->key);
+  pk_sprof_clear_frames(profile);
   for (uint32_t name = 0; name < profile->timestamps.size; name++)
     if (profile->timestamps.data[name])
       PK_PUSH(batch->timestamps, (struct pk_sprof_timestamp){name, profile->timestamps.data[name]});

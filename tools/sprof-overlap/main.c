@@ -14,7 +14,8 @@ static void pair_cleanup(struct pair *pair) {
 
 static struct pk_error *run(int argc, char **argv) {
   struct pk_sprof_summary_options summary = PK_SPROF_DEFAULT_SUMMARY;
-  struct pk_sprof_read_options read = {.discriminator_pass = PK_SPROF_LAST_PASS};
+  struct pk_sprof_read_options read = {.discriminator_pass = PK_SPROF_LAST_PASS,
+                                       .skips_callees = true};
   struct pk_sprof_overlap_options overlap = {UINT64_MAX, 0, "", &summary, .format = -1};
   bool ignored;
   const struct pk_option options[] = {

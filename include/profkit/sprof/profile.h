@@ -11,9 +11,10 @@ struct pk_sprof {
   const struct pk_sprof_names *names;
   struct pk_sprof_traits traits;
   PK_VECTOR(struct pk_sprof_entry *) by_key; // null where a key has no frame
-  struct pk_strpool *symbol_list;            // null if there is none
-  struct pk_summary stored_summary;          // if it was loaded from one file that had one
-  struct pk_u64_vector timestamps;           // by name: the earliest, or 0
+  struct pk_sprof_entries block;  // an adopted batch's; frames outside it are allocated one by one
+  struct pk_strpool *symbol_list; // null if there is none
+  struct pk_summary stored_summary; // if it was loaded from one file that had one
+  struct pk_u64_vector timestamps;  // by name: the earliest, or 0
   struct pk_sprof_mismatches mismatches;
 
   // While this is set, frames with different checksums are added up apart: inlinees side by side,
@@ -28,6 +29,21 @@ static inline const struct pk_sprof_entry *pk_sprof_find(const struct pk_sprof *
   return key < profile->by_key.size ? profile->by_key.data[key] : NULL;
 }
 
+static inline bool pk_sprof_is_in_block(const struct pk_sprof *profile,
+                                        const struct pk_sprof_entry *frame) {
+  return (uintptr_t)frame - (uintptr_t)profile->block.data < profile->block.size * sizeof *frame;
+}
+
+// For a frame that leaves `by_key`.
+static inline void pk_sprof_free_frame(const struct pk_sprof *profile,
+                                       const struct pk_sprof_entry *frame) {
+  if (!pk_sprof_is_in_block(profile, frame))
+    free((void *)frame);
+}
+
+// Frees all top-level frames.
+void pk_sprof_clear_frames(struct pk_sprof *profile);
+
 void pk_sprof_add_symbol(struct pk_sprof *profile, struct pk_str name);
 
 void pk_sprof_cleanup(struct pk_sprof *profile);
@@ -35,6 +51,10 @@ void pk_sprof_cleanup(struct pk_sprof *profile);
 // Adds the frames and symbol list of a normalized batch, and sets its functions' merge status. A
 // frame keeps its first checksum and attributes; one with another checksum is left out.
 void pk_sprof_fold(struct pk_sprof *profile, struct pk_sprof_batch *batch);
+
+// The same for a profile that has no frames yet, without copying any. The batch loses its entries,
+// so report on it first.
+void pk_sprof_adopt(struct pk_sprof *profile, struct pk_sprof_batch *batch);
 
 // Empties the profile of its frames, into a cleared batch, in the order of pk_sprof_rank.
 void pk_sprof_unfold(struct pk_sprof *profile, struct pk_sprof_batch *batch);

@@ -245,9 +245,10 @@ void pk_context_tree_take(struct pk_context_tree *tree, struct pk_sprof *profile
     }
     pk_context_add_frame(tree, node, *frame);
     PK_SPROF_DETAILS(pk_context_frame(tree, node)).attributes = PK_SPROF_DETAILS(*frame).attributes;
-    free((void *)*frame);
+    pk_sprof_free_frame(profile, *frame);
   }
   profile->by_key.size = 0;
+  pk_sprof_clear_frames(profile);
 }
 
 PK_DEFINE_VECTOR(call_path, struct pk_sprof_call)

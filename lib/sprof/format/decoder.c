@@ -137,6 +137,7 @@ static uint32_t find_context(struct pk_sprof_decoder *decoder, uint32_t index) {
 // The tables of all files are sorted alike, so in this order the pools are walked from front to
 // back.
 static void find_all(struct pk_sprof_decoder *decoder) {
+  decoder->resolves_all = false;
   for (uint32_t index = 0; index < decoder->names.size; index++)
     find_name(decoder, index);
   for (uint32_t index = 0; index < decoder->contexts.size; index++)
@@ -151,6 +152,13 @@ static inline void read_targets(struct pk_sprof_decoder *decoder, struct pk_curs
   }
 }
 
+static inline void skip_targets(const struct pk_sprof_decoder *decoder, struct pk_cursor *in) {
+  FOR_EACH_ITEM (in) {
+    pk_cursor_uleb_below(in, decoder->names.size);
+    pk_cursor_uleb(in);
+  }
+}
+
 // Each of these three returns whether what it read was in order.
 static bool read_body(struct pk_sprof_decoder *decoder) {
   struct pk_sprof_entries *entries = &decoder->batch->entries;
@@ -162,6 +170,10 @@ static bool read_body(struct pk_sprof_decoder *decoder) {
     is_sorted &= location >= lowest;
     lowest = location + 1;
     pk_sprof_add_leaf(entries, location, 0, pk_cursor_uleb(&in));
+    if (decoder->skips_callees) {
+      skip_targets(decoder, &in);
+      continue;
+    }
     size_t callees = entries->size;
     read_targets(decoder, &in, location | PK_SPROF_CALLEE);
     is_sorted &= pk_sprof_sort_callees(entries, callees);
@@ -208,6 +220,7 @@ static uint32_t read_key_index(struct pk_sprof_decoder *decoder) {
 
 static void read_function(struct pk_sprof_decoder *decoder) {
   struct pk_sprof_batch *batch = decoder->batch;
+  decoder->function_start = decoder->in.at;
   uint64_t head = pk_cursor_uleb(&decoder->in);
   uint32_t index = read_key_index(decoder);
   if (decoder->in.fault)
@@ -217,8 +230,10 @@ static void read_function(struct pk_sprof_decoder *decoder) {
   uint32_t name = is_context ? find_name(decoder, decoder->contexts.data[index].leaf) : key;
   size_t frame = batch->entries.size;
   bool is_sorted = read_frame(decoder, key, name, 0);
-  if (decoder->in.fault)
+  if (decoder->in.fault) {
+    batch->entries.size = frame;
     return;
+  }
   PK_SPROF_DETAILS(&batch->entries.data[frame]).head = head;
   PK_PUSH(batch->functions, (struct pk_sprof_function){frame, !is_sorted});
   PK_GROW_TO(decoder->frame_plus_one_by_key, index);
@@ -311,7 +326,7 @@ void pk_sprof_decode_section(struct pk_sprof_decoder *decoder, uint64_t type, ui
       read_context(decoder);
     break;
   case PK_SPROF_FRAMES:
-    if (decoder->reads_all)
+    if (decoder->resolves_all)
       find_all(decoder);
     while (decoder->has_next_function ? decoder->has_next_function(decoder) : pk_cursor_left(in))
       read_function(decoder);

@@ -17,7 +17,9 @@ struct pk_sprof_stored_context {
 struct pk_sprof_decoder {
   struct pk_sprof_batch *batch;
   struct pk_cursor in;
-  bool reads_all; // no function is skipped
+  bool resolves_all; // no function is skipped, so the next frames first resolve the whole tables
+  bool skips_callees;
+  const char *function_start; // of the last that was begun; one with a fault adds nothing
   // For a list of functions that may end before the cursor does; else null.
   bool (*has_next_function)(const struct pk_sprof_decoder *decoder);
   bool has_vtables;

@@ -44,7 +44,8 @@ static inline struct pk_error *pk_sprof_too_deep(const char *what) {
 }
 
 bool pk_sprof_is_binary(struct pk_str head);
-struct pk_error *pk_sprof_read_binary(struct pk_sprof_source *source, const char *only_function,
+struct pk_error *pk_sprof_read_binary(struct pk_sprof_source *source,
+                                      const struct pk_sprof_read_options *options,
                                       struct pk_sprof_batch *batch);
 
 bool pk_sprof_is_gcc(struct pk_str head);

@@ -21,7 +21,7 @@ static void release_job(void *scratch) {
   pk_sprof_batch_cleanup(&job->batch);
 }
 
-static struct pk_error *load_file(void *context, struct pk_job *pipeline_job) {
+static struct pk_error *read_file(void *context, struct pk_job *pipeline_job) {
   const struct loader *loader = context;
   struct pk_sprof *profile = &loader->profiles[pipeline_job->index];
   struct job *job = pipeline_job->scratch;
@@ -30,19 +30,19 @@ static struct pk_error *load_file(void *context, struct pk_job *pipeline_job) {
   PK_TRY(pk_input_take(pipeline_job->index ? NULL : loader->options->first,
                        loader->paths[pipeline_job->index], loader->options->recover, &job->input));
   PK_TRY(pk_sprof_read(job->input, loader->options, &job->batch));
-  pk_sprof_fold(profile, &job->batch);
   profile->traits = job->batch.traits;
   if (!job->input->loss)
     profile->stored_summary = job->batch.stored_summary;
   return NULL;
 }
 
-static struct pk_error *report_on_file(void *context, struct pk_job *pipeline_job) {
+static struct pk_error *adopt_file(void *context, struct pk_job *pipeline_job) {
   const struct loader *loader = context;
-  const struct pk_sprof *profile = &loader->profiles[pipeline_job->index];
-  const struct job *job = pipeline_job->scratch;
+  struct pk_sprof *profile = &loader->profiles[pipeline_job->index];
+  struct job *job = pipeline_job->scratch;
   pk_sprof_report_reading(job->input, &job->batch, loader->options);
   pk_sprof_batch_report_merge_status(&job->batch, job->input->name);
+  pk_sprof_adopt(profile, &job->batch);
   if (pk_sprof_count_mismatched(profile)) {
     PK_AUTO(pk_buffer) message = {0};
     pk_sprof_describe_mismatches(profile, pk_sprof_count_samples(profile), &message);
@@ -55,7 +55,7 @@ struct pk_error *pk_sprof_load(const char *const *paths, size_t count,
                                const struct pk_sprof_read_options *options, unsigned threads,
                                struct pk_sprof *profiles) {
   PK_TRY(pk_pipeline_run(&(struct pk_pipeline){
-      .stages = {{load_file, PK_IN_PARALLEL}, {report_on_file, PK_IN_ORDER}},
+      .stages = {{read_file, PK_IN_PARALLEL}, {adopt_file, PK_IN_ORDER}},
       .context = &(struct loader){paths, options, profiles},
       .job_count = count,
       .scratch_size = sizeof(struct job),

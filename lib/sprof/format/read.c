@@ -19,7 +19,7 @@ static struct pk_error *read_profile(struct pk_sprof_source *source, struct pk_s
                                      const struct pk_sprof_read_options *options,
                                      struct pk_sprof_batch *batch) {
   if (pk_sprof_is_binary(head)) {
-    PK_TRY(pk_sprof_read_binary(source, options->only_function, batch));
+    PK_TRY(pk_sprof_read_binary(source, options, batch));
   } else if (pk_sprof_is_gcc(head)) {
     PK_TRY(pk_sprof_read_gcc(source, batch));
   } else {

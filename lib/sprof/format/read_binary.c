@@ -3,20 +3,22 @@
 
 #include "decoder.h"
 #include "profkit/support/io/expansion.h"
+#include "profkit/support/io/reader.h"
 #include "sections.h"
 
 #include <inttypes.h>
 #include <zlib.h>
 
-enum { SECTION_LIMIT = 64 };
+enum { SECTION_LIMIT = 64, WINDOW_SIZE = 1 << 17 };
 // No zlib stream expands further.
 enum { MAX_EXPANSION = 1032 };
 
 struct file {
   struct pk_input *input;
   struct pk_sprof_source *source;
-  struct pk_str bytes; // from this profile's start to the input's end
-  uint64_t size;       // of this profile, as far as is known
+  struct pk_str bytes;   // from this profile's start to the input's end
+  uint64_t size;         // of this profile, as far as is known
+  const char *table_end; // of the section table, in `bytes`
   PK_VECTOR(char *) unpacked;
   uint64_t unpacked_size;
   struct pk_sprof_decoder decoder;
@@ -124,6 +126,29 @@ static struct pk_error *read_ranges(struct file *file, bool is_loaded) {
   return NULL;
 }
 
+// Decodes a section of frames without loading it. A function that the window cuts is begun again.
+// Once the names and contexts are resolved, the sections before it are given up.
+static struct pk_error *stream_functions(struct file *file, struct pk_str section) {
+  struct pk_cursor *in = &file->decoder.in;
+  uint64_t begin = offset_in_input(file, section.data), end = begin + section.size;
+  PK_AUTO(pk_reader) reader = {0};
+  pk_reader_start(&reader, file->input, begin, end, WINDOW_SIZE);
+  while (pk_reader_remaining(&reader)) {
+    bool resolves_tables = file->decoder.resolves_all;
+    PK_TRY(pk_reader_need(&reader, 4 * pk_reader_available(&reader) + 1));
+    *in = pk_cursor_start(pk_str_between(reader.at, reader.end));
+    pk_sprof_decode_section(&file->decoder, PK_SPROF_FRAMES, 0);
+    if (resolves_tables && file->table_end < section.data)
+      pk_discard((char *)file->table_end, (size_t)(section.data - file->table_end));
+    bool needs_more = in->fault == PK_CURSOR_OVERRUN && reader.end_offset < end;
+    reader.at = needs_more ? file->decoder.function_start : in->at;
+    if (in->fault && !needs_more)
+      break;
+  }
+  in->at = in->end = section.data + (pk_reader_offset(&reader) - begin);
+  return NULL;
+}
+
 // Sets `*cut_type` for the first section in the table that the file's end cuts.
 static struct pk_error *read_section(struct file *file, struct pk_cursor *table,
                                      uint64_t *cut_type) {
@@ -144,12 +169,14 @@ static struct pk_error *read_section(struct file *file, struct pk_cursor *table,
 
   struct pk_cursor *in = &file->decoder.in;
   *in = pk_cursor_start(bytes);
-  if (is_packed || !is_selective)
+  if (is_packed || type != PK_SPROF_FRAMES)
     PK_TRY(pk_sprof_source_load(file->source, bytes));
   if (is_packed)
     PK_TRY(pk_input_at_offset(file->input, offset, unpack(file, type, is_cut)));
   if (is_selective)
     PK_TRY(read_ranges(file, is_packed));
+  else if (type == PK_SPROF_FRAMES && !is_packed && !file->source->is_loaded)
+    PK_TRY(stream_functions(file, bytes));
   else if (file->has_ranges)
     pk_sprof_decode_offsets(&file->decoder, file->only_function, &file->ranges);
   else
@@ -169,20 +196,23 @@ static struct pk_error *read_sections(struct file *file) {
   if (count > SECTION_LIMIT)
     return pk_error_new("%s: more than %d sections", file->input->name, SECTION_LIMIT);
   file->decoder.batch->has_stored_traits = true;
+  file->table_end = table.at + count * PK_SPROF_SECTION_HEADER_SIZE;
   for (uint64_t i = 0; i < count; i++)
     PK_TRY(read_section(file, &table, &cut_type));
-  file->size = PK_MAX(file->size, (uint64_t)(table.at - file->bytes.data));
+  file->size = PK_MAX(file->size, (uint64_t)(file->table_end - file->bytes.data));
   return cut_type ? report_cut(file, cut_type) : NULL;
 }
 
-struct pk_error *pk_sprof_read_binary(struct pk_sprof_source *source, const char *only_function,
+struct pk_error *pk_sprof_read_binary(struct pk_sprof_source *source,
+                                      const struct pk_sprof_read_options *options,
                                       struct pk_sprof_batch *batch) {
   struct pk_input *input = source->input;
   PK_AUTO(file) file = {.input = input,
                         .source = source,
                         .bytes = pk_str_skip(pk_sprof_source_bytes(source), source->offset),
-                        .decoder = {batch, .reads_all = !only_function},
-                        .only_function = only_function};
+                        .decoder = {batch, .resolves_all = !options->only_function,
+                                    .skips_callees = options->skips_callees},
+                        .only_function = options->only_function};
   struct pk_cursor *in = &file.decoder.in;
   *in = pk_cursor_start(file.bytes);
   uint64_t tag = pk_cursor_uleb(in) & 0xff, version = pk_cursor_uleb(in);

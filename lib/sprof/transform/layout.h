@@ -6,6 +6,6 @@
 
 // For a context-sensitive profile.
 struct pk_error *pk_sprof_nest(struct pk_sprof *profile, bool keeps_base_profiles);
-void pk_sprof_flatten(struct pk_sprof *profile);
+struct pk_error *pk_sprof_flatten(struct pk_sprof *profile, unsigned threads);
 
 #endif

@@ -212,10 +212,15 @@ static struct pk_error *fold_input(void *context, struct pk_job *pipeline_job) {
     PK_TRY(unite_traits(merger, &batch->traits, input->path));
     merger->folded++;
   }
-  pk_sprof_fold(profile, batch);
+  // Frames that grow leave their old room in an adopted batch unused.
+  bool adopts = merger->inputs->list.size == 1;
+  if (!adopts)
+    pk_sprof_fold(profile, batch);
   if (merger->options->mismatch_rule == PK_SPROF_REFUSE_MISMATCH)
     PK_TRY(refuse_mismatch(batch, job->input->name));
   pk_sprof_batch_report_merge_status(batch, job->input->name);
+  if (adopts)
+    pk_sprof_adopt(profile, batch);
   return NULL;
 }
 

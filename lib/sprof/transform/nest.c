@@ -55,7 +55,7 @@ static void find_parent(struct nester *nester, uint32_t key) {
   if (!has_parent || nester->keeps_base_profiles)
     pk_sprof_batch_add(&nester->bases, child.frame, child.frame->name);
   if (!has_parent) {
-    free(child.frame);
+    pk_sprof_free_frame(profile, child.frame);
     return;
   }
   uint32_t *height = &nester->heights.data[child.parent];
@@ -118,12 +118,12 @@ static void adopt(struct nester *nester, const struct child *first, const struct
       PK_SPROF_DETAILS(child->frame).attributes |= PK_SPROF_ALSO_IN_BASE;
     PK_APPEND(*entries, child->frame, child->frame->span);
     total = pk_add_capped(total, child->frame->count);
-    free(child->frame);
+    pk_sprof_free_frame(nester->profile, child->frame);
   }
   entries->data[frame].count = total - PK_MIN(total, removed);
   pk_sprof_close_frame(entries, frame);
   PK_PUSH(nester->parents.functions, (struct pk_sprof_function){frame, .is_disordered = true});
-  free(*slot);
+  pk_sprof_free_frame(nester->profile, *slot);
   *slot = NULL;
 }
 
@@ -159,7 +159,7 @@ struct pk_error *pk_sprof_nest(struct pk_sprof *profile, bool keeps_base_profile
   for (size_t i = by_depth.size; i--;) {
     if (nester.heights.data[by_depth.data[i].value] >= PK_SPROF_MAX_DEPTH) {
       PK_FOR_EACH (child, nester.children)
-        free(child->frame);
+        pk_sprof_free_frame(profile, child->frame);
       return pk_error_new("nesting would go more than %d levels deep", PK_SPROF_MAX_DEPTH);
     }
     find_parent(&nester, (uint32_t)by_depth.data[i].value);
@@ -174,6 +174,7 @@ struct pk_error *pk_sprof_nest(struct pk_sprof *profile, bool keeps_base_profile
     bases[low] = bases[--high];
     bases[high] = function;
   }
+  pk_sprof_clear_frames(profile);
   profile->traits.is_context_sensitive = false;
   pk_sprof_refold(profile, &nester.bases);
   return NULL;

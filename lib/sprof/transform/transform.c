@@ -1,7 +1,7 @@
 #include "layout.h"
 
 static void remove_frame(struct pk_sprof *profile, uint64_t key) {
-  free(profile->by_key.data[key]);
+  pk_sprof_free_frame(profile, profile->by_key.data[key]);
   profile->by_key.data[key] = NULL;
 }
 
@@ -106,7 +106,7 @@ struct pk_error *pk_sprof_transform(struct pk_sprof *profile,
   if (has_contexts && transforms->layout == PK_SPROF_NEST)
     PK_TRY(pk_sprof_nest(profile, transforms->keeps_base_profiles));
   if (transforms->layout == PK_SPROF_FLATTEN)
-    pk_sprof_flatten(profile);
+    PK_TRY(pk_sprof_flatten(profile, transforms->threads));
   PK_TRY(filter_names(profile, transforms));
   if (transforms->top)
     keep_top(profile, transforms->top);

@@ -35,6 +35,12 @@ void *pk_realloc(void *memory, size_t count, size_t size) {
   return memory;
 }
 
+void pk_discard(void *memory, size_t size) {
+  size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)memory % page;
+  if (size >= skipped + page)
+    madvise((char *)memory + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+}
+
 char *pk_strdup(const char *text) { return checked(strdup(text)); }
 
 void *pk_vector_grow(void *data, size_t *capacity, size_t needed, size_t item_size) {

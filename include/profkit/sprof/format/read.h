@@ -1,5 +1,6 @@
 // Reads a sample profile in any format. The format is recognised by content, and profiles that were
-// joined with `cat` add up. Memory: the frames, and for a binary format the file too.
+// joined with `cat` add up. Memory: the frames, and of a binary format the tables
+// and what is compressed.
 #ifndef PROFKIT_SPROF_FORMAT_READ_H
 #define PROFKIT_SPROF_FORMAT_READ_H
 
@@ -16,6 +17,7 @@ struct pk_sprof_read_options {
   int discriminator_pass;      // a flow-sensitive profile keeps the bits up to this pass
   // If set, functions that pk_sprof_key_matches rejects may be left unread.
   const char *only_function;
+  bool skips_callees; // those of body lines may be left out
   bool recover;
   struct pk_input **first; // pk_sprof_load's first input if that is open already, or null
 };

@@ -21,6 +21,7 @@ struct pk_sprof_transforms {
   bool drop_call_targets;
 
   bool is_strict; // a transform that cannot apply to the profile is an error
+  unsigned threads;
 };
 
 // Refuses options that make no sense, before any work is done.

@@ -29,6 +29,8 @@ void *pk_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull
 // The same for a table whose every page will be used: it asks for huge pages.
 void *pk_alloc_table(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 void *pk_realloc(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+// Gives the system the whole pages within a part of an allocation that will not be read again.
+void pk_discard(void *memory, size_t size);
 char *pk_strdup(const char *text) __attribute__((returns_nonnull));
 
 #define PK_NEW(type, count) ((type *)pk_alloc(count, sizeof(type)))
