@@ -41,8 +41,7 @@ int pk_sprof_compare_names(uint32_t a, uint32_t b, const void *names) {
 
 uint32_t pk_sprof_intern_context(const struct pk_sprof_names *names,
                                  const struct pk_sprof_call *calls, size_t count) {
-  return pk_strpool_intern(names->contexts,
-                           (struct pk_str){(const char *)calls, count * sizeof *calls});
+  return pk_strpool_intern(names->contexts, pk_sprof_context_bytes(calls, count));
 }
 
 struct pk_sprof_context pk_sprof_context(const struct pk_sprof_names *names, uint32_t context) {

@@ -123,9 +123,28 @@ static void rebuild(struct pk_sprof_batch *batch, struct combiner *combiner,
   }
 }
 
+// Most files are. Keys are dense, so a bitmap finds repeats, unless the batch has too few of them.
+static bool is_surely_normalized(const struct pk_sprof_batch *batch) {
+  size_t words = 1 + pk_strpool_size(batch->traits.is_context_sensitive ? batch->names->contexts
+                                                                        : batch->names->symbols) /
+                         64;
+  if (words > 16 * batch->functions.size)
+    return false;
+  PK_AUTO_FREE uint64_t *seen = PK_NEW(uint64_t, words);
+  PK_FOR_EACH (function, batch->functions) {
+    uint64_t key = pk_sprof_batch_frame(batch, function)->key, bit = UINT64_C(1) << key % 64;
+    if (function->is_disordered || key / 64 >= words || seen[key / 64] & bit)
+      return false;
+    seen[key / 64] |= bit;
+  }
+  return true;
+}
+
 void pk_sprof_batch_normalize(struct pk_sprof_batch *batch, enum pk_sprof_attribute_rule rule) {
   if (batch->entries.size > INT32_MAX)
     pk_out_of_memory();
+  if (is_surely_normalized(batch))
+    return;
   size_t count = batch->functions.size;
   PK_AUTO(pk_idmap) keys = {0};
   PK_AUTO_FREE struct pk_keyed *groups = PK_NEW(struct pk_keyed, count);

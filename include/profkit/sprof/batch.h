@@ -120,10 +120,8 @@ void pk_sprof_batch_hash_names(struct pk_sprof_batch *batch, struct pk_sprof_has
 // null.
 void pk_sprof_batch_report_merge_status(const struct pk_sprof_batch *batch, const char *file);
 
-// Sorts the callees at the end of `entries`, from `first` on. Fails if they are many or repeated.
-static inline bool pk_sprof_sort_callees(struct pk_sprof_entries *entries, size_t first) {
-  struct pk_sprof_entry *callees = entries->data + first;
-  size_t count = entries->size - first;
+// Sorts the callees of a line. Fails if they are many or repeated.
+static inline bool pk_sprof_sort_callees(struct pk_sprof_entry *callees, size_t count) {
   bool is_sorted = count <= 16;
   for (size_t next = 1; next < count && is_sorted; next++) {
     struct pk_sprof_entry callee = callees[next];

@@ -59,6 +59,12 @@ struct pk_sprof_context {
   size_t size;
 };
 
+// As the pool of contexts holds them.
+static inline struct pk_str pk_sprof_context_bytes(const struct pk_sprof_call *calls,
+                                                   size_t count) {
+  return (struct pk_str){(const char *)calls, count * sizeof *calls};
+}
+
 uint32_t pk_sprof_intern_context(const struct pk_sprof_names *names,
                                  const struct pk_sprof_call *calls, size_t count);
 struct pk_sprof_context pk_sprof_context(const struct pk_sprof_names *names, uint32_t context);

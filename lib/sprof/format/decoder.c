@@ -117,12 +117,8 @@ static void read_context(struct pk_sprof_decoder *decoder) {
             (struct pk_sprof_stored_context){pk_str_between(start, in->at), leaf, PK_NO_ID});
 }
 
-static uint32_t find_context(struct pk_sprof_decoder *decoder, uint32_t index) {
-  struct pk_sprof_stored_context *context = &decoder->contexts.data[index];
-  if (context->id != PK_NO_ID)
-    return context->id;
-  struct pk_cursor in = pk_cursor_start(context->bytes);
-  decoder->calls.size = 0;
+static void add_calls(struct pk_sprof_decoder *decoder, size_t context) {
+  struct pk_cursor in = pk_cursor_start(decoder->contexts.data[context].bytes);
   FOR_EACH_ITEM (&in) {
     uint32_t name = read_name(decoder, &in);
     uint64_t location = read_location(&in);
@@ -130,18 +126,44 @@ static uint32_t find_context(struct pk_sprof_decoder *decoder, uint32_t index) {
                                                    pk_sprof_discriminator(location)});
   }
   PK_LAST(decoder->calls) = (struct pk_sprof_call){.name = PK_LAST(decoder->calls).name};
-  return context->id = pk_sprof_intern_context(decoder->batch->names, decoder->calls.data,
-                                               decoder->calls.size);
+}
+
+enum { CONTEXTS_AT_ONCE = 128 };
+
+static void intern_contexts(struct pk_sprof_decoder *decoder, size_t first, size_t count) {
+  size_t starts[CONTEXTS_AT_ONCE + 1] = {0};
+  decoder->calls.size = 0;
+  for (size_t i = 0; i < count; i++) {
+    add_calls(decoder, first + i);
+    starts[i + 1] = decoder->calls.size;
+  }
+  struct pk_str texts[CONTEXTS_AT_ONCE];
+  uint32_t ids[CONTEXTS_AT_ONCE];
+  for (size_t i = 0; i < count; i++)
+    texts[i] = pk_sprof_context_bytes(decoder->calls.data + starts[i], starts[i + 1] - starts[i]);
+  pk_strpool_intern_all(decoder->batch->names->contexts, texts, count, ids);
+  for (size_t i = 0; i < count; i++)
+    decoder->contexts.data[first + i].id = ids[i];
+}
+
+static uint32_t find_context(struct pk_sprof_decoder *decoder, uint32_t index) {
+  if (decoder->contexts.data[index].id == PK_NO_ID)
+    intern_contexts(decoder, index, 1);
+  return decoder->contexts.data[index].id;
 }
 
 // The tables of all files are sorted alike, so in this order the pools are walked from front to
 // back.
 static void find_all(struct pk_sprof_decoder *decoder) {
   decoder->resolves_all = false;
-  for (uint32_t index = 0; index < decoder->names.size; index++)
-    find_name(decoder, index);
-  for (uint32_t index = 0; index < decoder->contexts.size; index++)
-    find_context(decoder, index);
+  if (decoder->batch->traits.is_md5)
+    for (uint32_t index = 0; index < decoder->names.size; index++)
+      find_name(decoder, index);
+  else
+    pk_strpool_intern_all(decoder->batch->names->symbols, decoder->names.data, decoder->names.size,
+                          decoder->name_ids.data);
+  for (size_t done = 0; done < decoder->contexts.size; done += CONTEXTS_AT_ONCE)
+    intern_contexts(decoder, done, PK_MIN(decoder->contexts.size - done, CONTEXTS_AT_ONCE));
 }
 
 static inline void read_targets(struct pk_sprof_decoder *decoder, struct pk_cursor *in,
@@ -176,7 +198,7 @@ static bool read_body(struct pk_sprof_decoder *decoder) {
     }
     size_t callees = entries->size;
     read_targets(decoder, &in, location | PK_SPROF_CALLEE);
-    is_sorted &= pk_sprof_sort_callees(entries, callees);
+    is_sorted &= pk_sprof_sort_callees(entries->data + callees, entries->size - callees);
   }
   decoder->in = in;
   return is_sorted;

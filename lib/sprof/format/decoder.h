@@ -28,7 +28,7 @@ struct pk_sprof_decoder {
   struct pk_str_vector names; // as they are stored
   PK_VECTOR(struct pk_sprof_stored_context) contexts;
   struct pk_id_vector name_ids;            // by index in the file; PK_NO_ID until first used
-  PK_VECTOR(struct pk_sprof_call) calls;   // of the context at hand
+  PK_VECTOR(struct pk_sprof_call) calls;   // of the contexts at hand
   PK_VECTOR(size_t) frame_plus_one_by_key; // by index in the file
 
   // Only metadata that is out of order needs these.

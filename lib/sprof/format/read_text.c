@@ -5,22 +5,24 @@
 //  !CFGChecksum: N                 and !Attributes: N, !Flat
 #include "formats.h"
 
-#include "profkit/sprof/format/text_syntax.h"
+#include "name_queue.h"
 #include "profkit/support/io/reader.h"
+#include "text_scan.h"
 
-enum { WINDOW_SIZE = 1 << 17 };
+enum { WINDOW_SIZE = 1 << 17, QUEUED_NAMES = 128 };
 
 struct open_frame {
   size_t index;
   size_t indent, child_indent;
-  size_t last_child; // 0 before the first
+  size_t last_child;
+  uint64_t lowest_key; // of a next child that is surely in order
   bool has_metadata;
 };
 
 struct parser {
   struct pk_sprof_batch *batch;
   PK_VECTOR(struct open_frame) stack;
-  PK_VECTOR(struct pk_sprof_call) calls;
+  struct pk_sprof_name_queue queue;
   struct pk_reader reader;
   struct pk_buffer line_copy;
   char indent_character; // of the function at hand, or 0
@@ -29,7 +31,7 @@ struct parser {
 
 static void parser_cleanup(struct parser *parser) {
   free(parser->stack.data);
-  free(parser->calls.data);
+  pk_sprof_name_queue_cleanup(&parser->queue);
   pk_reader_cleanup(&parser->reader);
   pk_buffer_cleanup(&parser->line_copy);
 }
@@ -53,13 +55,25 @@ static bool parse_hash(struct pk_str name, uint64_t *hash) {
   return pk_parse_u64(name, hash);
 }
 
-static uint32_t intern(struct parser *parser, struct pk_str name) {
+static inline void queue_name(struct parser *parser, struct pk_str name, uint64_t target) {
   if (PK_UNLIKELY(!parser->has_plain_name)) {
     uint64_t hash = 0;
     parser->has_plain_name = !parse_hash(name, &hash);
     parser->has_wide_hash |= hash > UINT32_MAX;
   }
-  return pk_strpool_intern(parser->batch->names->symbols, name);
+  PK_PUSH(parser->queue.texts, name);
+  PK_PUSH(parser->queue.targets, target);
+}
+
+static void queue_call(struct parser *parser, struct pk_str name, uint64_t location) {
+  queue_name(parser, name, parser->queue.calls.size | PK_SPROF_TO_CALL);
+  PK_PUSH(parser->queue.calls,
+          (struct pk_sprof_call){0, pk_sprof_line(location), pk_sprof_discriminator(location)});
+}
+
+static void queue_order(struct parser *parser, size_t first, size_t second) {
+  PK_PUSH(parser->queue.orders,
+          (struct pk_sprof_queued_order){parser->batch->functions.size - 1, first, second});
 }
 
 static void close_frames(struct parser *parser, size_t remaining) {
@@ -67,56 +81,51 @@ static void close_frames(struct parser *parser, size_t remaining) {
     pk_sprof_close_frame(&parser->batch->entries, parser->stack.data[--parser->stack.size].index);
 }
 
-static bool split_header(struct pk_str line, struct pk_str *key, uint64_t *total, uint64_t *head) {
-  *key = line;
-  return pk_sprof_take_last_count(key, head) && pk_sprof_take_last_count(key, total);
-}
-
 static bool parse_context(struct parser *parser, struct pk_str text) {
   if (text.data[text.size - 1] != ']')
     return false;
   text = (struct pk_str){text.data + 1, text.size - 2};
-  parser->calls.size = 0;
   uint64_t location = 0;
   for (const char *separator; (separator = pk_sprof_find_call_separator(text));) {
     struct pk_str caller = pk_str_trim(pk_str_between(text.data, separator));
-    if (!pk_sprof_take_call_location(&caller, &location))
+    if (!pk_sprof_take_short_call_location(&caller, &location))
       return false;
-    uint32_t name = intern(parser, caller);
-    PK_PUSH(parser->calls, (struct pk_sprof_call){name, pk_sprof_line(location),
-                                                  pk_sprof_discriminator(location)});
+    queue_call(parser, caller, location);
     text = pk_str_between(separator + 3, pk_str_end(text));
   }
   text = pk_str_trim(text);
   if (!pk_sprof_take_call_location(&text, &location) || !text.size)
     return false;
-  uint32_t leaf = intern(parser, text);
-  PK_PUSH(parser->calls, (struct pk_sprof_call){.name = leaf});
+  queue_call(parser, text, 0);
   return true;
 }
 
 static struct pk_error *parse_header(struct parser *parser, struct pk_str line) {
   struct pk_sprof_batch *batch = parser->batch;
-  struct pk_str key;
+  struct pk_sprof_name_queue *queue = &parser->queue;
+  close_frames(parser, 0);
+  if (queue->texts.size >= QUEUED_NAMES) {
+    pk_sprof_name_queue_flush(queue, batch);
+    pk_sprof_batch_condense(batch, PK_SPROF_LAST_GIVEN_ATTRIBUTES);
+  }
+  size_t first_call = queue->calls.size;
+  struct pk_str key = line;
   uint64_t total, head;
   bool is_context = line.data[0] == '[';
-  if (!split_header(line, &key, &total, &head))
+  if (!pk_sprof_take_short_last_count(&key, &head) || !pk_sprof_take_short_last_count(&key, &total))
     return bad_line("Expected 'mangled_name:NUM:NUM', found ", line.data);
   if (is_context && !parse_context(parser, key))
     return bad_line("Expected '[name:NUM[.NUM] @ name]:NUM:NUM', found ", line.data);
-  if (is_context && parser->calls.size > PK_SPROF_MAX_DEPTH)
+  if (is_context && queue->calls.size - first_call > PK_SPROF_MAX_DEPTH)
     return pk_sprof_too_deep("a context");
   if (batch->functions.size && is_context != batch->traits.is_context_sensitive)
     return pk_error_new("cannot merge CS profile with non-CS profile");
   batch->traits.is_context_sensitive = is_context;
 
-  uint32_t name = is_context ? PK_LAST(parser->calls).name : intern(parser, key);
-  uint32_t id = is_context
-                    ? pk_sprof_intern_context(batch->names, parser->calls.data, parser->calls.size)
-                    : name;
-  close_frames(parser, 0);
-  pk_sprof_batch_condense(batch, PK_SPROF_LAST_GIVEN_ATTRIBUTES);
-  size_t frame = pk_sprof_open_frame(&batch->entries, id, name, total);
+  size_t frame = pk_sprof_open_frame(&batch->entries, 0, 0, total);
+  if (!is_context)
+    queue_name(parser, key, frame);
+  PK_PUSH(queue->keys, (struct pk_sprof_queued_key){frame, queue->calls.size});
   PK_SPROF_DETAILS(&batch->entries.data[frame]).head = head;
   PK_PUSH(batch->functions, (struct pk_sprof_function){.frame = frame});
   PK_PUSH(parser->stack, (struct open_frame){.index = frame});
@@ -148,20 +157,25 @@ static inline struct pk_error *find_owner(struct parser *parser, const char *lin
 static inline void note_child(struct parser *parser, size_t child) {
   struct pk_sprof_batch *batch = parser->batch;
   struct open_frame *owner = &PK_LAST(parser->stack);
-  if (PK_UNLIKELY(owner->last_child &&
-                  pk_sprof_compare_entries(batch->names, &batch->entries.data[owner->last_child],
-                                           &batch->entries.data[child]) >= 0))
-    PK_LAST(batch->functions).is_disordered = true;
+  uint64_t key = batch->entries.data[child].key;
+  if (PK_UNLIKELY(key < owner->lowest_key)) {
+    if (key & PK_SPROF_INLINEE && key + 1 == owner->lowest_key)
+      queue_order(parser, owner->last_child, child);
+    else
+      PK_LAST(batch->functions).is_disordered = true;
+  }
+  owner->lowest_key = key + 1;
   owner->last_child = child;
 }
 
 static bool parse_targets(struct parser *parser, struct pk_str text, uint64_t key) {
   while (text.size) {
     struct pk_str name;
-    uint64_t count;
+    uint64_t count = 0;
     if (!pk_sprof_take_target(&text, &name, &count))
       return false;
-    pk_sprof_add_leaf(&parser->batch->entries, key, intern(parser, name), count);
+    queue_name(parser, name, parser->batch->entries.size);
+    pk_sprof_add_leaf(&parser->batch->entries, key, 0, count);
   }
   return true;
 }
@@ -173,7 +187,7 @@ static struct pk_error *parse_metadata(struct parser *parser, const char *line,
   struct pk_sprof_details *details = &PK_SPROF_DETAILS(&batch->entries.data[owner->index]);
   struct pk_str word = pk_str_take_until(&text, ':');
   uint64_t value;
-  bool has_value = pk_parse_u64(pk_str_trim(text), &value);
+  bool has_value = pk_sprof_scan_count(pk_str_trim(text).data, &value) == pk_str_end(text);
   if (has_value && pk_str_equal(word, PK_STR("!CFGChecksum"))) {
     details->checksum = value;
     batch->traits.is_probe_based = true;
@@ -193,7 +207,7 @@ static struct pk_error *parse_body(struct parser *parser, const char *line, stru
   struct pk_sprof_entries *entries = &parser->batch->entries;
   size_t body = entries->size;
   uint64_t count;
-  const char *at = pk_scan_u64(text.data, &count);
+  const char *at = pk_sprof_scan_count(text.data, &count);
   if (!at || (at < pk_str_end(text) && !pk_is_blank(*at)))
     return bad_body_line(line);
   pk_sprof_add_leaf(entries, location, 0, count);
@@ -203,8 +217,8 @@ static struct pk_error *parse_body(struct parser *parser, const char *line, stru
     return bad_body_line(line);
   }
   note_child(parser, body);
-  if (!pk_sprof_sort_callees(entries, body + 1))
-    PK_LAST(parser->batch->functions).is_disordered = true;
+  if (entries->size > body + 2)
+    queue_order(parser, body + 1, entries->size);
   return NULL;
 }
 
@@ -222,25 +236,61 @@ static struct pk_error *parse_vtables(struct parser *parser, const char *line, s
 static struct pk_error *parse_inlinee(struct parser *parser, const char *line, size_t indent,
                                       struct pk_str text, uint64_t location) {
   uint64_t total;
-  if (!pk_sprof_take_last_count(&text, &total))
+  if (!pk_sprof_take_short_last_count(&text, &total))
     return bad_body_line(line);
   if (indent != PK_LAST(parser->stack).child_indent)
     return ambiguous_indentation(line);
   if (parser->stack.size > PK_SPROF_MAX_DEPTH)
     return pk_sprof_too_deep("inlining");
-  size_t frame = pk_sprof_open_frame(&parser->batch->entries, location | PK_SPROF_INLINEE,
-                                     intern(parser, text), total);
+  size_t frame =
+      pk_sprof_open_frame(&parser->batch->entries, location | PK_SPROF_INLINEE, 0, total);
+  queue_name(parser, text, frame);
   note_child(parser, frame);
   PK_PUSH(parser->stack, (struct open_frame){.index = frame, .indent = indent});
   return NULL;
 }
 
-static struct pk_error *parse_any_line(struct parser *parser, const char *line, const char **next) {
-  const char *end = rawmemchr(line, '\n');
+// A line that starts with a location, at `start`.
+static inline struct pk_error *parse_child(struct parser *parser, const char *line,
+                                           const char *start, const char **next) {
+  uint64_t location, count;
+  unsigned stops;
+  const char *at = pk_sprof_scan_short_location(start, &location, &stops);
+  if (PK_UNLIKELY(!at || *at != ':'))
+    return bad_body_line(line);
+  if (PK_UNLIKELY(PK_LAST(parser->stack).has_metadata))
+    return bad_line("Found non-metadata after metadata: ", line);
+  // Most lines hold only a count.
+  const char *end = pk_sprof_scan_short_count(start, stops, &count);
+  if (end && *end == '\n') {
+    pk_sprof_add_leaf(&parser->batch->entries, location, 0, count);
+    note_child(parser, parser->batch->entries.size - 1);
+    *next = end + 1;
+    return NULL;
+  }
+
+  end = rawmemchr(at, '\n');
+  *next = end + 1;
+  struct pk_str text = pk_str_trim(pk_str_between(at + 1, end));
+  // llvm-profdata writes an inlinee's hash without a prefix.
+  bool is_hashed_inlinee =
+      !parser->has_plain_name && text.data[strspn(text.data, "0123456789")] == ':';
+  if (pk_is_digit(text.data[0]) && !is_hashed_inlinee)
+    return parse_body(parser, line, text, location);
+  if (pk_str_starts_with(text, PK_STR("vtables ")))
+    return parse_vtables(parser, line, pk_str_skip(text, strlen("vtables ")), location);
+  return parse_inlinee(parser, line, (size_t)(start - line), text, location);
+}
+
+// Parses a line, unless it is a child's. Then `*start` is where its location starts, and else null.
+static struct pk_error *parse_other_line(struct parser *parser, const char **line_start,
+                                         const char **start, const char **next) {
+  const char *line = *line_start, *end = rawmemchr(line, '\n');
+  *start = NULL;
   *next = end + 1;
   // Files that were joined with `cat` keep their byte-order marks.
   if (PK_UNLIKELY(pk_str_starts_with(pk_str_between(line, end), PK_STR("\xef\xbb\xbf"))))
-    line += 3;
+    *line_start = line += 3;
   struct pk_str text = pk_str_trim(pk_str_between(line, end));
   size_t indent = (size_t)(text.data - line);
   if (!text.size || text.data[0] == '#')
@@ -256,56 +306,45 @@ static struct pk_error *parse_any_line(struct parser *parser, const char *line, 
   PK_TRY(find_owner(parser, line, indent));
   if (text.data[0] == '!')
     return parse_metadata(parser, line, text);
-
-  uint64_t location;
-  const char *at = pk_sprof_scan_location(text.data, &location);
-  if (!at || *at != ':')
-    return bad_body_line(line);
-  if (PK_LAST(parser->stack).has_metadata)
-    return bad_line("Found non-metadata after metadata: ", line);
-  text = pk_str_trim(pk_str_between(at + 1, pk_str_end(text)));
-  // llvm-profdata writes an inlinee's hash without a prefix.
-  bool is_hashed_inlinee =
-      !parser->has_plain_name && text.data[strspn(text.data, "0123456789")] == ':';
-  if (pk_is_digit(text.data[0]) && !is_hashed_inlinee)
-    return parse_body(parser, line, text, location);
-  if (pk_str_starts_with(text, PK_STR("vtables ")))
-    return parse_vtables(parser, line, pk_str_skip(text, strlen("vtables ")), location);
-  return parse_inlinee(parser, line, indent, text, location);
+  *start = text.data;
+  return NULL;
 }
 
-// Most lines are `LOCATION: COUNT`, under a frame that already has a line. Returns the first other.
-static const char *parse_plain_lines(struct parser *parser, const char *line, const char *end) {
-  if (parser->indent_character != ' ')
-    return line;
-  struct open_frame *owner = &PK_LAST(parser->stack);
-  while (line < end && !owner->has_metadata) {
-    const char *at = line;
-    while (*at == ' ')
-      at++;
-    uint64_t location, count;
-    size_t indent = (size_t)(at - line);
-    if (indent != (owner->child_indent ? owner->child_indent : owner->indent + 1) ||
-        !(at = pk_sprof_scan_location(at, &location)) || at[0] != ':' || at[1] != ' ' ||
-        !(at = pk_scan_u64(at + 2, &count)) || *at != '\n')
-      break;
-    owner->child_indent = indent;
-    pk_sprof_add_leaf(&parser->batch->entries, location, 0, count);
-    note_child(parser, parser->batch->entries.size - 1);
-    line = at + 1;
+static inline struct pk_error *parse_line(struct parser *parser, const char *line,
+                                          const char **next) {
+  const char *start = pk_sprof_skip_spaces(line);
+  size_t indent = (size_t)(start - line);
+  if (!indent || !pk_is_digit(*start) ||
+      (parser->indent_character && parser->indent_character != ' ')) {
+    const char *own_line = line, *own_start;
+    PK_TRY(parse_other_line(parser, &own_line, &own_start, next));
+    if (!own_start)
+      return NULL;
+    line = own_line;
+    start = own_start;
+  } else if (!parser->indent_character || indent != PK_LAST(parser->stack).child_indent) {
+    parser->indent_character = ' ';
+    PK_TRY(find_owner(parser, line, indent));
   }
-  return line;
+  return parse_child(parser, line, start, next);
 }
 
 // On an error, `*line` is the line at fault.
 static struct pk_error *parse_lines(struct parser *parser, const char **line, const char *end) {
-  const char *nul = memchr(*line, '\0', (size_t)(end - *line));
-  for (const char *next; (*line = parse_plain_lines(parser, *line, end)) < end; *line = next) {
-    if (PK_UNLIKELY(nul && nul < (const char *)rawmemchr(*line, '\n')))
-      return pk_error_new("a NUL byte cannot stand in a text profile");
-    PK_TRY(parse_any_line(parser, *line, &next));
+  const char *at = *line, *nul = memchr(at, '\0', (size_t)(end - at));
+  if (nul) {
+    const char *newline = memrchr(at, '\n', (size_t)(nul - at));
+    end = newline ? newline + 1 : at;
   }
-  return NULL;
+  struct pk_error *error = NULL;
+  for (const char *next = at; at < end; at = next) {
+    error = parse_line(parser, at, &next);
+    if (PK_UNLIKELY(error))
+      break;
+  }
+  *line = at;
+  pk_sprof_name_queue_flush(&parser->queue, parser->batch);
+  return nul && !error ? pk_error_new("a NUL byte cannot stand in a text profile") : error;
 }
 
 // For a line that does not end in '\n'.
@@ -316,6 +355,7 @@ static struct pk_error *parse_copied_line(struct parser *parser) {
   copy->size = 0;
   pk_put_str(copy, text);
   pk_put_char(copy, '\n');
+  memset(pk_buffer_reserve(copy, PK_READER_SLACK), 0, PK_READER_SLACK);
   const char *line = copy->data;
   return parse_lines(parser, &line, copy->data + copy->size);
 }
@@ -357,10 +397,11 @@ static struct pk_error *parse_file(struct parser *parser, struct pk_sprof_source
 
 bool pk_sprof_is_text(struct pk_str head, char newline) {
   while (head.size) {
-    struct pk_str line = pk_str_trim(pk_str_take_until(&head, newline)), key;
-    uint64_t total, head_count;
+    struct pk_str line = pk_str_trim(pk_str_take_until(&head, newline));
+    uint64_t count;
     if (line.size && line.data[0] != '#')
-      return split_header(line, &key, &total, &head_count) && !pk_str_contains(key, PK_STR("\0"));
+      return pk_sprof_take_last_count(&line, &count) && pk_sprof_take_last_count(&line, &count) &&
+             !pk_str_contains(line, PK_STR("\0"));
   }
   return false;
 }

@@ -109,8 +109,7 @@ static inline uint32_t hash_of(struct pk_str text) {
   return (uint32_t)XXH3_64bits(text.data, text.size);
 }
 
-uint32_t pk_strpool_intern(struct pk_strpool *pool, struct pk_str text) {
-  uint32_t hash = hash_of(text);
+static inline uint32_t intern(struct pk_strpool *pool, struct pk_str text, uint32_t hash) {
   const struct string *string = find(pool->table, text, hash);
   if (PK_UNLIKELY(!string)) {
     pthread_mutex_lock(&pool->insertion);
@@ -125,6 +124,50 @@ uint32_t pk_strpool_intern(struct pk_strpool *pool, struct pk_str text) {
 void pk_strpool_prefetch(const struct pk_strpool *pool, struct pk_str text) {
   const struct table *table = pool->table;
   pk_prefetch((const void *)&table->slots[hash_of(text) & table->mask]);
+}
+
+uint32_t pk_strpool_intern(struct pk_strpool *pool, struct pk_str text) {
+  return intern(pool, text, hash_of(text));
+}
+
+enum { GROUP_SIZE = 64 };
+
+// A lookup follows three pointers. Each is followed for the whole group, and the next prefetched.
+static void intern_group(struct pk_strpool *pool, const struct pk_str *texts, size_t count,
+                         uint32_t *ids) {
+  struct table *table = pool->table;
+  uint32_t hashes[GROUP_SIZE];
+  for (size_t i = 0; i < count; i++) {
+    hashes[i] = hash_of(texts[i]);
+    pk_prefetch((const void *)&table->slots[hashes[i] & table->mask]);
+  }
+  for (size_t i = 0; i < count; i++) {
+    uint64_t slot;
+    size_t at = hashes[i];
+    do
+      slot = atomic_load_explicit(&table->slots[at++ & table->mask], memory_order_acquire);
+    while (slot && slot >> 32 != hashes[i]);
+    ids[i] = (uint32_t)slot;
+    pk_prefetch((const void *)&table->by_id[ids[i] - (slot != 0)]);
+  }
+  for (size_t i = 0; i < count; i++) {
+    if (!ids[i])
+      continue;
+    const char *string = (const char *)table->by_id[ids[i] - 1];
+    pk_prefetch(string);
+    pk_prefetch(string + PK_MIN(sizeof(struct string) + texts[i].size, PK_ARENA_SLACK));
+  }
+  for (size_t i = 0; i < count; i++) {
+    const struct string *string = ids[i] ? table->by_id[ids[i] - 1] : NULL;
+    bool is_known = string && pk_str_equal((struct pk_str){string->text, string->size}, texts[i]);
+    ids[i] = is_known ? string->id : intern(pool, texts[i], hashes[i]);
+  }
+}
+
+void pk_strpool_intern_all(struct pk_strpool *pool, const struct pk_str *texts, size_t count,
+                           uint32_t *ids) {
+  for (size_t done = 0; done < count; done += GROUP_SIZE)
+    intern_group(pool, texts + done, PK_MIN(count - done, GROUP_SIZE), ids + done);
 }
 
 struct pk_str pk_strpool_get(const struct pk_strpool *pool, uint32_t id) {

@@ -50,21 +50,4 @@ static inline bool pk_sprof_take_last_count(struct pk_str *text, uint64_t *count
   return pk_parse_u64(pk_str_between(digits, end), count);
 }
 
-// Removes `NAME:COUNT` and the blanks after it from the start of the text, which a blank or a line
-// end must follow. The name ends at the first colon that a whole number follows.
-static inline bool pk_sprof_take_target(struct pk_str *text, struct pk_str *name, uint64_t *count) {
-  const char *end = pk_str_end(*text);
-  for (const char *at = text->data; (at = memchr(at, ':', (size_t)(end - at)));) {
-    *name = pk_str_between(text->data, at++);
-    const char *digits_end = at;
-    while (pk_is_digit(*digits_end))
-      digits_end++;
-    if (digits_end > at && (digits_end == end || pk_is_blank(*digits_end))) {
-      *text = pk_str_trim(pk_str_between(digits_end, end));
-      return name->size && pk_scan_u64(at, count);
-    }
-  }
-  return false;
-}
-
 #endif

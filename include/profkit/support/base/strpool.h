@@ -17,6 +17,10 @@ uint32_t pk_strpool_intern(struct pk_strpool *pool, struct pk_str text);
 // For a text that will be interned soon, into a pool that is too large for the cache.
 void pk_strpool_prefetch(const struct pk_strpool *pool, struct pk_str text);
 
+// Faster for many texts in a large pool, since their cache misses overlap.
+void pk_strpool_intern_all(struct pk_strpool *pool, const struct pk_str *texts, size_t count,
+                           uint32_t *ids);
+
 // Aligned to 8 bytes, followed by a NUL, and valid as long as the pool.
 struct pk_str pk_strpool_get(const struct pk_strpool *pool, uint32_t id);
 
