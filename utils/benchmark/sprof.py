@@ -1,6 +1,6 @@
 import random
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -53,17 +53,56 @@ def large_jobs(workshop: Workshop, peer: str) -> Iterator[Job]:
     folder = workshop.cached("sprof-large", partial(make_large, peer, workshop.scale))
     base, test, context = folder / "base", folder / "test", folder / "context"
     function = (folder / "base.function").read_text()
-    table: list[tuple[str, str, list[str], list[Path], int]] = [
-        ("show one function", "show", [f"--function={function}"], [base], 30),
-        ("overlap", "overlap", [], [base, test], 5),
-        ("flatten", "merge", ["--convert-sample-profile-layout=flat"], [base], 5),
-        ("nest", "merge", ["--convert-sample-profile-layout=nest"], [context], 5),
+    table: list[tuple[str, str, list[str], list[Path], int, int | None]] = [
+        ("show one function", "show", [f"--function={function}"], [base], 30, None),
+        ("overlap", "overlap", [], [base, test], 10, 200),
+        ("flatten", "merge", ["--convert-sample-profile-layout=flat"], [base], 10, 160),
+        ("nest", "merge", ["--convert-sample-profile-layout=nest"], [context], 8, None),
     ]
-    for name, tool, flags, inputs, target in table:
+    for name, tool, flags, inputs, target, megabytes in table:
         ours: Command = [workshop.tools / f"sprof-{tool}", *flags, *inputs]
         theirs: Command = [peer, tool, "--sample", *flags, *inputs]
         agree = partial(same_profile, peer) if tool == "merge" else partial(same_bytes)
-        yield Job(f"sprof {name}", ours, theirs, inputs, target, None, agree)
+        yield Job(f"sprof {name}", ours, theirs, inputs, target, megabytes, agree)
+
+
+def make_medium(profdata: str, scale: int, folder: Path) -> None:
+    """A nested profile of 11 MB as extbinary."""
+    text = multiplied(Program(random.Random(4), 37_000).profile(0.95, 0.95), scale)
+    command: Command = [profdata, "merge", "--sample", "-", "-o", folder / "profile"]
+    subprocess.run(command, input=text.encode(), check=True)
+
+
+def fills_limit(profdata: str, limit: int, ours: Path, theirs: Path) -> bool:
+    """llvm-profdata cuts more than it must, so its functions are only the first of ours."""
+    kept, fewer = (
+        subprocess.check_output([profdata, "merge", "--sample", "--text", path])
+        for path in (ours, theirs)
+    )
+    return 0.999 * limit < ours.stat().st_size <= limit and kept.startswith(fewer)
+
+
+def medium_jobs(workshop: Workshop, peer: str) -> Iterator[Job]:
+    profile = (
+        workshop.cached("sprof-medium", partial(make_medium, peer, workshop.scale)) / "profile"
+    )
+    limit = 3_000_000 * workshop.scale  # About half of the compressed size.
+    compress, cut = "--compress-all-sections", f"--output-size-limit={limit}"
+    table: list[tuple[str, str, list[str], int, Callable[[Path, Path], bool]]] = [
+        ("show as JSON", "show", ["--json"], 5, same_bytes),
+        ("compress", "merge", [compress], 3, same_bytes),
+        (
+            "compress to a size limit",
+            "merge",
+            [compress, cut],
+            2,
+            partial(fills_limit, peer, limit),
+        ),
+    ]
+    for name, tool, flags, target, agree in table:
+        ours: Command = [workshop.tools / f"sprof-{tool}", *flags, profile]
+        theirs: Command = [peer, tool, "--sample", *flags, profile]
+        yield Job(f"sprof {name}", ours, theirs, [profile], target, None, agree)
 
 
 def fleet_job(workshop: Workshop, folder: Path) -> Job:
@@ -88,9 +127,10 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
                 [workshop.tools / "sprof-merge", f"--{form}", *inputs],
                 [peer, "merge", "--sample", f"--{form}", *inputs],
                 inputs,
-                20,
+                30 if form == "text" else 20,
                 100,
                 partial(same_profile, peer),
             )
     yield fleet_job(workshop, workshop.data / "sprof-nested")
     yield from large_jobs(workshop, peer)
+    yield from medium_jobs(workshop, peer)
