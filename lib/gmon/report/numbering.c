@@ -10,16 +10,12 @@ static uint64_t by_most_calls(uint32_t id, const void *nodes) {
   return ~((const struct pk_gmon_node *)nodes)[id].calls;
 }
 
-void pk_gmon_sort_by_name(struct pk_gmon_report *report) {
+void pk_gmon_sort_symbols(struct pk_gmon_report *report) {
   const struct pk_gmon_symbols *symbols = &report->analysis->symbols;
   report->by_name = PK_NEW(uint32_t, symbols->size);
   for (uint32_t id = 0; id < symbols->size; id++)
     report->by_name[id] = id;
   pk_sort_ids_by_text(report->by_name, symbols->size, raw_name, symbols->data);
-}
-
-void pk_gmon_sort_by_calls(struct pk_gmon_report *report) {
-  const struct pk_gmon_symbols *symbols = &report->analysis->symbols;
   report->by_calls = PK_NEW(uint32_t, symbols->size);
   memcpy(report->by_calls, report->by_name, symbols->size * sizeof *report->by_calls);
   pk_sort_ids_by_key(report->by_calls, symbols->size, by_most_calls, report->analysis->nodes.data);
@@ -51,7 +47,10 @@ void pk_gmon_number_entries(struct pk_gmon_report *report) {
   report->graph_numbers = PK_NEW(uint32_t, analysis->nodes.size);
   for (uint32_t place = 0; place < analysis->nodes.size; place++)
     report->graph_numbers[report->by_graph_time[place]] = place + 1;
+}
 
+void pk_gmon_make_references(struct pk_gmon_report *report) {
+  const struct pk_gmon_analysis *analysis = report->analysis;
   report->references = PK_NEW(const struct pk_gmon_reference *, analysis->symbols.size);
   for (uint32_t symbol = 0; symbol < analysis->symbols.size; symbol++) {
     char tail[3 * PK_NUMBER_ROOM], *end = tail;

@@ -1,10 +1,10 @@
-// One thread works out the figures, while the others sort and demangle the names.
+// One thread works out the figures and their order, while the others demangle the names.
 #include "reports.h"
 
 #include "profkit/support/io/pipeline.h"
 
 enum { SYMBOLS_PER_JOB = 512 };
-enum { FIGURES_JOB, SORTING_JOB, FIRST_NAMES_JOB };
+enum { FIGURES_JOB, FIRST_NAMES_JOB };
 
 struct preparation {
   struct pk_gmon_report *report;
@@ -37,12 +37,22 @@ static void format_names(const struct preparation *preparation, size_t block) {
     report->names[symbol].data = next;
 }
 
+static bool numbers_entries(const struct pk_gmon_report *report) {
+  return report->options->reports & PK_GMON_GRAPH_REPORT ||
+         (report->options->traditional && report->analysis->graph.arcs.size);
+}
+
+static void find_figures(struct pk_gmon_report *report) {
+  pk_gmon_propagate(report->analysis);
+  pk_gmon_sort_symbols(report);
+  if (numbers_entries(report))
+    pk_gmon_number_entries(report);
+}
+
 static struct pk_error *run_job(void *context, struct pk_job *job) {
   const struct preparation *preparation = context;
   if (job->index == FIGURES_JOB)
-    pk_gmon_propagate(preparation->report->analysis);
-  else if (job->index == SORTING_JOB)
-    pk_gmon_sort_by_name(preparation->report);
+    find_figures(preparation->report);
   else
     format_names(preparation, job->index - FIRST_NAMES_JOB);
   return NULL;
@@ -78,8 +88,6 @@ void pk_gmon_prepare(struct pk_gmon_report *report) {
       .threads = options->threads,
       .useful_threads = (unsigned)report->name_blocks.size,
   });
-  pk_gmon_sort_by_calls(report);
-  if (options->reports & PK_GMON_GRAPH_REPORT ||
-      (options->traditional && analysis->graph.arcs.size))
-    pk_gmon_number_entries(report);
+  if (numbers_entries(report))
+    pk_gmon_make_references(report);
 }

@@ -37,9 +37,9 @@ struct pk_gmon_report {
 // Completes the analysis, and sets those of the fields above that the chosen reports need.
 void pk_gmon_prepare(struct pk_gmon_report *report);
 // The steps of pk_gmon_prepare, in order.
-void pk_gmon_sort_by_name(struct pk_gmon_report *report);
-void pk_gmon_sort_by_calls(struct pk_gmon_report *report);
+void pk_gmon_sort_symbols(struct pk_gmon_report *report);
 void pk_gmon_number_entries(struct pk_gmon_report *report);
+void pk_gmon_make_references(struct pk_gmon_report *report);
 
 // Puts a form feed between reports.
 static inline void pk_gmon_start_page(struct pk_gmon_report *report) {
