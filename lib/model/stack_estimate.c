@@ -31,6 +31,13 @@ struct outlet {
   struct pk_shares calls;
 };
 
+// What goes from a path to an outlet.
+struct part {
+  uint32_t parent;
+  struct outlet *outlet;
+  uint64_t amount;
+};
+
 // The work on one column.
 struct estimator {
   const struct pk_cost_graph *graph;
@@ -50,6 +57,7 @@ struct estimator {
   uint64_t amount;
   PK_VECTOR(struct path) arrivals;
   PK_VECTOR(struct outlet) outlets;
+  PK_VECTOR(struct part) parts;
 };
 
 static void estimator_cleanup(struct estimator *estimator) {
@@ -59,6 +67,7 @@ static void estimator_cleanup(struct estimator *estimator) {
   pk_loops_cleanup(&estimator->loops);
   free(estimator->arrivals.data);
   free(estimator->outlets.data);
+  free(estimator->parts.data);
 }
 
 static uint32_t add_path(struct estimator *estimator, uint32_t vertex, uint32_t parent,
@@ -119,6 +128,25 @@ static void send(struct estimator *estimator, uint32_t parent, struct outlet *ou
   }
 }
 
+// Starts to fetch what sending the part will look up, so that the cache misses of a vertex overlap.
+static void plan_part(struct estimator *estimator, uint32_t parent, struct outlet *outlet,
+                      uint64_t amount) {
+  const struct pk_cost_graph *graph = estimator->graph;
+  const struct pk_profile *profile = graph->profile;
+  PK_PUSH(estimator->parts, (struct part){parent, outlet, amount});
+  if (outlet->site == PK_NO_ID || parent >= profile->path_hashes.size)
+    return;
+  const struct pk_site *site = &graph->sites.data[outlet->site];
+  uint64_t hash = profile->path_hashes.data[parent];
+  for (uint32_t i = 0; i < site->frame_count; i++) {
+    hash = pk_path_hash_push(hash, graph->frames.data[site->first_frame + i]);
+    pk_calltree_prefetch(&profile->tree, hash);
+  }
+  if (site->callee != PK_NO_ID)
+    pk_calltree_prefetch(&profile->tree,
+                         pk_path_hash_push(hash, graph->vertices.data[site->callee].function));
+}
+
 static int compare_paths(const void *left, const void *right) {
   const struct path *a = left, *b = right;
   return a->amount != b->amount ? PK_COMPARE(b->amount, a->amount)
@@ -137,10 +165,13 @@ static void sort_arrivals(struct estimator *estimator) {
 
 // Takes the vertex's paths, heaviest first.
 static void turn_to(struct estimator *estimator, uint32_t vertex) {
+  const struct pk_u64_vector *hashes = &estimator->graph->profile->path_hashes;
   estimator->vertex = vertex;
   estimator->amount = estimator->arrivals.size = estimator->outlets.size = 0;
   for (uint32_t id = estimator->first_paths[vertex]; id; id = estimator->paths.data[id].next) {
     PK_PUSH(estimator->arrivals, estimator->paths.data[id]);
+    if (PK_LAST(estimator->arrivals).parent < hashes->size)
+      pk_prefetch(&hashes->data[PK_LAST(estimator->arrivals).parent]);
     estimator->amount = pk_add_capped(estimator->amount, estimator->paths.data[id].amount);
   }
   estimator->first_paths[vertex] = 0;
@@ -188,12 +219,15 @@ static void deal_out(struct estimator *estimator) {
       if (corner < heavy)
         outlets[corner].pending += part;
       else if (part)
-        send(estimator, path->parent, &outlets[corner], part);
+        plan_part(estimator, path->parent, &outlets[corner], part);
       corner += !outlets[corner].remainder;
     }
     for (size_t i = 0; i < heavy; i++)
-      send(estimator, path->parent, &outlets[i], outlets[i].pending);
+      plan_part(estimator, path->parent, &outlets[i], outlets[i].pending);
   }
+  PK_FOR_EACH (part, estimator->parts)
+    send(estimator, part->parent, part->outlet, part->amount);
+  estimator->parts.size = 0;
 }
 
 static void take_detour(struct estimator *estimator, uint32_t vertex, struct pk_detour detour) {

@@ -75,8 +75,9 @@ static struct pk_cell source_cell(const struct layout *layout, const struct pk_r
   return pk_name_cell(pk_buffer_str(text));
 }
 
-static struct pk_cell make_cell(const struct layout *layout, const struct pk_row *row,
-                                enum pk_field field) {
+// Inlined, so that a cell is put together in its place and not copied there.
+static inline __attribute__((always_inline)) struct pk_cell
+make_cell(const struct layout *layout, const struct pk_row *row, enum pk_field field) {
   const struct pk_costs *costs = layout->costs;
   const struct pk_profile *profile = costs->profile;
   const struct pk_functions *functions = profile->functions;
