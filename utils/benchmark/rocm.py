@@ -2,6 +2,7 @@ import csv
 import math
 import random
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -38,6 +39,18 @@ FROM (SELECT Kernel_Name AS name, k.Start_Timestamp - a.End_Timestamp AS d
 GROUP BY name ORDER BY kernels DESC, name
 """
 
+MEMORY = """
+SET threads = 2;
+CREATE TABLE event AS FROM read_csv('{path}', types = {{'Address': 'VARCHAR'}});
+SELECT device, count(*) FILTER (bytes > 0), sum(bytes) FILTER (bytes > 0), max(used),
+       sum(sign(bytes)), sum(bytes), ''
+FROM (SELECT a.Agent_Id AS device,
+             a.Allocation_Size * if(e.Operation = a.Operation, 1, -1) AS bytes,
+             sum(bytes) OVER (PARTITION BY device ORDER BY e.Start_Timestamp) AS used
+      FROM event e JOIN event a ON a.Address = e.Address AND a.Operation LIKE '%_ALLOCATE')
+GROUP BY device ORDER BY device
+"""
+
 
 def make_inputs(scale: int, folder: Path) -> None:
     with (folder / "1_hip_api_trace.csv").open("w") as calls:
@@ -45,6 +58,21 @@ def make_inputs(scale: int, folder: Path) -> None:
             for call, launched in rocm.run(random.Random(1), 3_800_000 * scale):
                 calls.write(call)
                 kernels.write(launched)
+
+
+def make_allocations(scale: int, folder: Path) -> None:
+    with (folder / "1_memory_allocation_trace.csv").open("w") as file:
+        file.writelines(rocm.allocations(random.Random(1), 750_000 * scale))
+
+
+def make_ranges(scale: int, open_ranges: int, folder: Path) -> None:
+    with ExitStack() as stack:
+        files = {
+            kind: stack.enter_context((folder / f"1_{kind}_trace.csv").open("w"))
+            for kind in ("kernel", "hip_api", "marker_api")
+        }
+        for kind, line in rocm.overlapping_ranges(50_000 * scale, open_ranges):
+            files[kind].write(line)
 
 
 def same_rows(ours: Path, theirs: Path) -> bool:
@@ -62,12 +90,26 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
     kernels, calls = folder / "1_kernel_trace.csv", folder / "1_hip_api_trace.csv"
     paths = {"kernels": str(kernels).replace("'", "''"), "calls": str(calls).replace("'", "''")}
     table = [
-        ("stats kernel", STATS.format(name="Kernel_Name", path=paths["kernels"]), [kernels], 5, 32),
-        ("stats api", STATS.format(name="Function", path=paths["calls"]), [calls], 5, 32),
-        ("busy", BUSY.format(**paths), [kernels], 2, 200),
-        ("launches", LAUNCHES.format(**paths), [kernels, calls], 2, 200),
+        ("stats kernel", STATS.format(name="Kernel_Name", path=paths["kernels"]), [kernels], 8, 32),
+        ("stats api", STATS.format(name="Function", path=paths["calls"]), [calls], 8, 32),
+        ("busy", BUSY.format(**paths), [kernels], 5, 200),
+        ("launches", LAUNCHES.format(**paths), [kernels, calls], 5, 200),
     ]
     for name, query, inputs, ratio, megabytes in table:
         ours: Command = [workshop.tools / "roc-csv", name.split()[0], "--format=csv", *inputs]
         theirs = [peer, "-csv", "-c", query]
         yield Job(f"rocm {name}", ours, theirs, inputs, ratio, megabytes, same_rows)
+
+    [path] = workshop.cached("rocm-memory", partial(make_allocations, workshop.scale)).iterdir()
+    ours = [workshop.tools / "roc-csv", "memory", "--format=csv", path]
+    theirs = [peer, "-csv", "-c", MEMORY.format(path=str(path).replace("'", "''"))]
+    yield Job("rocm memory", ours, theirs, [path], 2, 48, same_rows)
+
+    # The peer is the same report on as many ranges that do not overlap.
+    apart, overlapping = (
+        workshop.cached(f"rocm-{count}-open-ranges", partial(make_ranges, workshop.scale, count))
+        for count in (1, 250)
+    )
+    report, inputs = workshop.tools / "prof-report", sorted(overlapping.iterdir())
+    ours, theirs = [report, overlapping], [report, apart]
+    yield Job("rocm overlapping ranges", ours, theirs, inputs, None, 200, None)

@@ -81,14 +81,14 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
 
     path = folder / "shared.db"
     theirs = [*sqlite, path, "SELECT * FROM top"]
-    yield Job("rocpd shared tables", [*stats, path], theirs, [path], None, 200, same_totals)
+    yield Job("rocpd shared tables", [*stats, path], theirs, [path], 2, 200, same_totals)
 
     path = folder / "counters.db"
     theirs = [*sqlite, path, stored_counters_query()]
-    yield Job("rocpd counters", [*counters, path], theirs, [path], 3, 200, same_rows)
+    yield Job("rocpd counters", [*counters, path], theirs, [path], 3, 48, same_rows)
 
     path = folder / "1_counter_collection.csv"
     sums = ", ".join(f"sum(Counter_Value) FILTER (Counter_Name = '{c}')" for c in CSV_COUNTERS)
     query = LISTED_COUNTERS.format(sums=sums, path=str(path).replace("'", "''"))
     theirs = [workshop.find("duckdb"), "-csv", "-c", query]
-    yield Job("rocm counters", [*counters, path], theirs, [path], 2, 200, same_rows)
+    yield Job("rocm counters", [*counters, path], theirs, [path], 2, 48, same_rows)

@@ -59,13 +59,13 @@ def run(rng: random.Random, calls: int) -> Iterator[tuple[str, str]]:
         yield call, "".join(kernels)
 
 
-def overlapping_ranges(count: int) -> Iterator[tuple[str, str]]:
-    """Lines with the kinds of their files. No name repeats, and 50 ranges are open at a time."""
+def overlapping_ranges(count: int, open_ranges: int = 50) -> Iterator[tuple[str, str]]:
+    """Lines with the kinds of their files. No name repeats."""
     yield from [("marker_api", header(API_COLUMNS)), ("hip_api", header(API_COLUMNS))]
     yield "kernel", header(KERNEL_COLUMNS)
     for row in range(1, count + 1):
         time = BOOT_TIME + 10_000 * row
-        span = f"7,7,{2 * row},{time},{time + 500_000}"
+        span = f"7,7,{2 * row},{time},{time + 10_000 * open_ranges}"
         yield "marker_api", f'"MARKER_CORE_RANGE_API","request {row}",{span}\n'
         span = f"7,7,{2 * row + 1},{time + 100},{time + 900}"
         yield "hip_api", f'"HIP_RUNTIME_API","hipLaunchKernel",{span}\n'
@@ -92,3 +92,17 @@ def counters_and_samples(dispatches: int) -> Iterator[tuple[str, str]]:
             block = f'"MEMORY_ALLOCATION_{operation}","Agent 2",4096,"{4096 * row:#x}"'
             yield "allocation", f'"MEMORY_ALLOCATION",{block},{row},{time},{time}\n'
         yield "sample", f'{start},{row},"v_add_f32 v{end % 97}","k.hip:{end % 97}",{row}\n'
+
+
+def allocations(rng: random.Random, count: int) -> Iterator[str]:
+    """Lines of an allocation trace. No address comes twice, and about a thousand are in use."""
+    yield header("Kind Operation Agent_Id Allocation_Size Address Start_Timestamp End_Timestamp")
+    before = '"MEMORY_ALLOCATION","MEMORY_ALLOCATION_'
+    live: list[int] = []
+    for n in range(count):
+        time, size = BOOT_TIME + n * 1000, rng.randrange(256, 1 << 20)
+        live.append(0x7F00_0000_0000 + (n << 20))
+        yield f'{before}ALLOCATE","Agent {2 + n % 4}",{size},{live[-1]:#x},{time},{time + 300}\n'
+        if len(live) > 1000:
+            address = live.pop(rng.randrange(len(live)))
+            yield f'{before}FREE","",0,{address:#x},{time + 500},{time + 800}\n'
