@@ -1,6 +1,7 @@
 #include "profkit/support/io/sorter.h"
 
 #include "profkit/support/base/sort.h"
+#include "profkit/support/io/pipeline.h"
 #include "profkit/support/io/reader.h"
 
 enum {
@@ -8,6 +9,7 @@ enum {
   MERGE_BYTES = 16 << 20, // shared by the windows of all runs
   MIN_WINDOW = 1 << 10,
   MAX_WINDOW = 1 << 16,
+  BATCH_BYTES = 1 << 17,
   HEADER_SIZE = 16, // before each item: u64 key, u64 size
 };
 
@@ -105,9 +107,11 @@ static struct pk_error *write_runs(struct pk_sorter *sorter) {
 
 struct pk_error *pk_sorter_add(struct pk_sorter *sorter, uint64_t key, struct pk_str item) {
   PK_PUSH(sorter->order, (struct pk_keyed){key, sorter->items.size});
-  pk_put_le64(&sorter->items, key);
-  pk_put_le64(&sorter->items, item.size);
-  pk_put_str(&sorter->items, item);
+  char *room = pk_buffer_reserve(&sorter->items, HEADER_SIZE + item.size);
+  sorter->items.size += HEADER_SIZE + item.size;
+  pk_store_le64(room, key);
+  pk_store_le64(room + 8, item.size);
+  pk_copy(room + HEADER_SIZE, item);
   return sorter->items.size >= RUN_BYTES ? write_runs(sorter) : NULL;
 }
 
@@ -131,7 +135,7 @@ static struct pk_error *start_merging(struct pk_sorter *sorter) {
   return NULL;
 }
 
-static struct pk_error *advance_top_run(struct pk_sorter *sorter) {
+static inline struct pk_error *advance_top_run(struct pk_sorter *sorter) {
   size_t run = sorter->heap[0].value;
   struct pk_reader *reader = &sorter->readers[run];
   PK_TRY(pk_reader_need(reader, HEADER_SIZE));
@@ -159,4 +163,52 @@ struct pk_error *pk_sorter_next(struct pk_sorter *sorter, uint64_t *key, struct 
   *item = (struct pk_str){reader->at + HEADER_SIZE, size};
   reader->at += HEADER_SIZE + size;
   return NULL;
+}
+
+struct draining {
+  struct pk_sorter *sorter;
+  pk_sorter_visitor *visit;
+  void *context;
+};
+
+// A batch has its items as a run has them, each after its header.
+static struct pk_error *merge_batch(void *context, struct pk_job *job) {
+  const struct draining *draining = context;
+  struct pk_buffer *batch = job->scratch;
+  for (batch->size = 0; batch->size < BATCH_BYTES;) {
+    uint64_t key;
+    struct pk_str item;
+    PK_TRY(pk_sorter_next(draining->sorter, &key, &item));
+    job->last = !item.data;
+    if (job->last)
+      break;
+    pk_put_bytes(batch, item.data - HEADER_SIZE, HEADER_SIZE + item.size);
+  }
+  return NULL;
+}
+
+static struct pk_error *visit_batch(void *context, struct pk_job *job) {
+  const struct draining draining = *(const struct draining *)context;
+  const struct pk_buffer batch = *(const struct pk_buffer *)job->scratch;
+  for (size_t at = 0; at < batch.size;) {
+    struct pk_str item = {batch.data + at + HEADER_SIZE, pk_le64(batch.data + at + 8)};
+    PK_TRY(draining.visit(draining.context, pk_le64(batch.data + at), item));
+    at += HEADER_SIZE + item.size;
+  }
+  return NULL;
+}
+
+static void release_batch(void *batch) { pk_buffer_cleanup(batch); }
+
+struct pk_error *pk_sorter_drain(struct pk_sorter *sorter, unsigned threads, pk_sorter_visitor *visit, void *context) {
+  PK_TRY(start_merging(sorter));
+  return pk_pipeline_run(&(struct pk_pipeline){
+      .stages = {{merge_batch, PK_IN_ORDER}, {visit_batch, PK_IN_ORDER}},
+      .context = &(struct draining){sorter, visit, context},
+      .job_count = sorter->runs->size / BATCH_BYTES + 1,
+      .scratch_size = sizeof(struct pk_buffer),
+      .release_scratch = release_batch,
+      .threads = threads,
+      .useful_threads = 2,
+  });
 }

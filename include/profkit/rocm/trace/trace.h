@@ -52,6 +52,7 @@ struct pk_roc_query {
   // Called by one thread at a time: file by file, API calls first, and in each file's order.
   struct pk_error *(*take)(void *context, const struct pk_roc_event *event);
   void *context;
+  bool skips_call_names; // API calls may then come with an empty name
 };
 
 // May be repeated. Memory: the distinct names, and about a megabyte per thread.

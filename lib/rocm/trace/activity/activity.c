@@ -235,20 +235,23 @@ static struct pk_error *add_interval(struct pk_roc_trace *trace, struct pk_roc_a
   return NULL;
 }
 
+static struct pk_error *visit_interval(void *context, uint64_t start, struct pk_str item) {
+  const struct reading *reading = context;
+  struct interval interval = {0};
+  if (item.size == sizeof interval)
+    memcpy(&interval, item.data, sizeof interval);
+  else
+    memcpy(&interval, item.data, offsetof(struct interval, launch));
+  return add_interval(reading->trace, reading->activity, start, &interval);
+}
+
 static struct pk_error *sweep(struct pk_roc_trace *trace, struct pk_roc_activity *activity) {
   PK_AUTO(pk_sorter) *sorter = pk_sorter_new();
   unsigned choosers = activity->gap_limit || activity->idle ? PK_ROC_BY_NAME | PK_ROC_BY_RANGE : 0;
   PK_AUTO(reading) reading = {trace, activity, sorter, trace->selection.filters & choosers};
   PK_TRY(read_intervals(&reading));
   PK_GROW_TO(activity->devices, trace->topology.devices.size);
-  for (struct interval interval = {0};;) {
-    uint64_t start;
-    bool has_interval;
-    PK_TRY(pk_sorter_next_struct(sorter, &start, &interval, &has_interval));
-    if (!has_interval)
-      return NULL;
-    PK_TRY(add_interval(trace, activity, start, &interval));
-  }
+  return pk_sorter_drain(sorter, trace->sources.threads, visit_interval, &reading);
 }
 
 struct pk_error *pk_roc_activity_read(struct pk_roc_trace *trace,

@@ -204,6 +204,7 @@ struct pk_error *pk_roc_attribute(struct pk_roc_trace *trace,
                                    .identify = attribution->identify ? identify : NULL,
                                    .counter = attribution->counter,
                                    .handle = add_launch,
+                                   .needs_call_names = true,
                                    .context = &sweep}));
   if (attribution->needs_ranges)
     PK_TRY(require_ranges(&sweep));

@@ -18,7 +18,8 @@ struct join {
   struct pk_roc_join request;
   struct pk_sorter *sorter;
   struct pk_id_set wanted;
-  PK_VECTOR(struct pk_roc_launch_endpoint) calls; // that have the current key
+  uint64_t id;
+  PK_VECTOR(struct pk_roc_launch_endpoint) calls; // that have that id
 };
 
 static void join_cleanup(struct join *join) {
@@ -124,25 +125,20 @@ choose_call(const struct join *join, const struct pk_roc_launch_endpoint *kernel
   return best;
 }
 
-static struct pk_error *pair_up(struct join *join) {
+static struct pk_error *pair_up(void *context, uint64_t key, struct pk_str item) {
   enum { CALL_LIMIT = 4096 };
-  for (uint64_t id = 0;;) {
-    uint64_t key;
-    struct pk_str item;
-    PK_TRY(pk_sorter_next(join->sorter, &key, &item));
-    if (!item.data)
-      return NULL;
-    if (key >> 1 != id)
-      join->calls.size = 0;
-    id = key >> 1;
-    PK_RESERVE(join->calls, 1);
-    struct pk_roc_launch_endpoint *endpoint = &join->calls.data[join->calls.size];
-    load(join, key, item, endpoint);
-    if (key & 1)
-      PK_TRY(join->request.handle(join->request.context, endpoint, choose_call(join, endpoint)));
-    else if (++join->calls.size > CALL_LIMIT)
-      return pk_error_new("more than %d API calls have the same Correlation_Id", CALL_LIMIT);
-  }
+  struct join *join = context;
+  if (key >> 1 != join->id)
+    join->calls.size = 0;
+  join->id = key >> 1;
+  PK_RESERVE(join->calls, 1);
+  struct pk_roc_launch_endpoint *endpoint = &join->calls.data[join->calls.size];
+  load(join, key, item, endpoint);
+  if (key & 1)
+    return join->request.handle(join->request.context, endpoint, choose_call(join, endpoint));
+  if (++join->calls.size > CALL_LIMIT)
+    return pk_error_new("more than %d API calls have the same Correlation_Id", CALL_LIMIT);
+  return NULL;
 }
 
 struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace,
@@ -159,8 +155,9 @@ struct pk_error *pk_roc_join_launches(struct pk_roc_trace *trace,
   }
   query.kinds = PK_ROC_API_CALLS;
   query.take = add_call;
+  query.skips_call_names = !request->needs_call_names;
   query.detail = PK_ROC_LINKS;
   query.ignored_filters = PK_ROC_ALL_FILTERS;
   PK_TRY(pk_roc_scan(trace, &query));
-  return pair_up(&join);
+  return pk_sorter_drain(join.sorter, trace->sources.threads, pair_up, &join);
 }

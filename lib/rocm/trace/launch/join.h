@@ -27,6 +27,7 @@ struct pk_roc_join {
   const char *counter; // if set, the kernels are those of counted_kernels.h
   pk_roc_launch_handler *handle;
   void *context;
+  bool needs_call_names;
 };
 
 // It is an error if the input has no kernels.
