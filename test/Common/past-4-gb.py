@@ -4,6 +4,7 @@ import os
 import struct
 from pathlib import Path
 
+import perf_files
 import xray_logs
 from tools import assert_same, attempt, run
 
@@ -40,3 +41,12 @@ try:
     assert b"offset %d: record is cut short" % last_record in message, message
 finally:
     os.remove("large.xray")
+
+# A hardware trace lies between two samples of perf.
+perf_files.write("sample 3 0x10\nauxtrace 8\nsample 4 0x10", "small.data", "pipe")
+before, _, after = Path("small.data").read_bytes().partition(bytes(32) + b"\xff" * 8)
+write_with_gap("large.data", before[:-8] + struct.pack("<Q32x", GAP), after)
+try:
+    assert run("prof-convert", "-f=folded", "large.data") == b"[unknown] 7\n"
+finally:
+    os.remove("large.data")

@@ -2,12 +2,13 @@
 # taken without a word only where the rest is a valid file, and a loss is always reported.
 # REQUIRES: clang, lld
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %S/Inputs/seeds.py %clang && %python %s %fuzz-cut
+import csv
 import gzip
 import io
 import re
 import struct
 import sys
-from collections import namedtuple
+from collections import Counter, namedtuple
 from pathlib import Path
 
 from tools import run
@@ -56,6 +57,21 @@ def counters(output):
 
 def arcs(output):
     return set(re.findall(rb'^"arc",(?:"[^"]*",){2}\d+', output, re.M))
+
+
+def self_costs(output):
+    """One Counter is `<=` another if each of its counts is."""
+    rows = csv.DictReader(output.decode().splitlines())
+    return Counter({row["name"]: int(row["self"]) for row in rows})
+
+
+def function_totals(output):
+    return Counter({name: int(total) for name, total in re.findall(rb"(?m)^(\w+):(\d+)", output)})
+
+
+def names(output):
+    """For a trace, where a call whose callee is lost has more time of its own."""
+    return set(self_costs(output))
 
 
 # The lengths at which a format that has no length of its own is a valid shorter file.
@@ -107,6 +123,32 @@ def before_value_blocks(data):
     return [Path("iprof-raw/7-continuous").stat().st_size]
 
 
+def perf_record_ends(data):
+    ends = [16]
+    while ends[-1] < len(data):
+        kind, size, payload = struct.unpack_from("<I2xHI", data + bytes(4), ends[-1])
+        ends.append(ends[-1] + size + (payload if kind in (66, 71) else 0))
+    return ends
+
+
+def protobuf_field_ends(data):
+    stream, ends = io.BytesIO(data), []
+
+    def varint():
+        byte = stream.read(1)[0]
+        return byte if byte < 128 else byte - 128 + (varint() << 7)
+
+    while stream.tell() < len(data):
+        key, value = varint(), varint()
+        ends.append(stream.seek(value * (key % 8 == 2), io.SEEK_CUR))
+    return ends
+
+
+def near(pattern):
+    """The end of each match, and the two lengths after it."""
+    return lambda data: [m.end() + more for m in re.finditer(pattern, data) for more in range(3)]
+
+
 def check(name, command, facts, valid_ends, data):
     valid_ends = {*valid_ends, len(data)}
     for flag in "", " --recover":
@@ -151,6 +193,8 @@ def check_text(name, command, facts):
 XRAY, SPROF = "xray-convert -f=yaml {file}", "sprof-merge --text {file}"
 IPROF = "iprof-show --text --all-functions {file}"
 GPROF = "gprof-report --force --format=csv chain.elf {file}"
+REPORT = "prof-report -f=csv {file}"
+GENERATE = "sprof-gen --binary=sampled --format=text "
 BINARY = [
     ("xray-basic/v3", XRAY, xray_records, steps(32, 32)),
     ("xray-basic/big-endian", XRAY, xray_records, steps(32, 32)),
@@ -178,7 +222,20 @@ BINARY = [
     ("gmon/chain.gmon", GPROF, arcs, gmon_record_ends),
     ("gmon/bsd", GPROF, arcs, steps(20 + 64, 24)),
     ("gmon/4.4bsd", GPROF, arcs, steps(40 + 64, 24)),
-    ("rocpd/v1", "roc-csv export -", lines, nowhere),
+    *[(f"rocpd/{form}", "roc-csv export -", lines, nowhere) for form in ("v1", "3.rpd")],
+    *[
+        (name, REPORT, self_costs, nowhere)
+        for name in ("perf/file", "perf/big-endian-32-bit-attr=80", "perf/zstd", "perf-unwind/file")
+    ],
+    ("perf/pipe", REPORT, self_costs, perf_record_ends),
+    ("profgen-perf/timer", GENERATE + "{file}", function_totals, nowhere),
+    *[
+        (f"pprof/{name}", REPORT, self_costs, protobuf_field_ends)
+        for name in ("go-cpu.pprof", "demo.xray", "traced.pprof")
+    ],
+    ("chrome/object.json", REPORT + " --clock=cpu", names, near(rb"\]}")),
+    # Chrome's own tracer leaves the array open.
+    ("chrome/array.json", REPORT, names, near(rb"(?m)}(?=,$)")),
     ("chain.elf", "gprof-report --format=csv {file} chain.gmon", lines, nowhere),
     ("object/armv7a-linux-gnu.o", "xray-extract -s {file}", lines, nowhere),
     ("object/arm64-apple-macos11.o", "xray-extract -s {file}", lines, nowhere),
@@ -196,6 +253,13 @@ check_text(
 check_text("iprof-text/7", IPROF, counters)
 check_text("monday.prof", SPROF, samples)
 check_text("contexts.prof", SPROF, samples)
+for name in "callgrind/parts", "callgrind/export", "folded/plain":
+    check_text(name, REPORT, self_costs)
+# A sample that has lost all its frames is still counted.
+check_text(
+    "perf-script/chains", REPORT, lambda text: self_costs(re.sub(rb'"\[unknown.*', b"", text))
+)
+check_text("profgen-script/timer", GENERATE + "--ps={file}", function_totals)
 for name in "api", "kernels", "copies", "allocations":
     check_text(f"rocm-csv/{name}.csv", "roc-csv export {file}", lines)
 
