@@ -3,8 +3,11 @@
 from .job import Job
 from .measure import Cost, Result
 
-COMPARISON = "Job|Input|Faster by|Target|Wall s|CPU s|Peak MB|Limit|Read s|Result".split("|")
-GROWTH = "Job|Input|Wall s|Time grows by|Peak MB".split("|")
+COMPARISON = [
+    *"Job|Input|Faster by|Target|Seconds|Peer's seconds|CPU seconds|Peer's CPU seconds".split("|"),
+    *"Peak MB|Peer's peak MB|Target MB|Seconds to read|Result".split("|"),
+]
+GROWTH = "Job|Tenfold input|Tenfold seconds|Time grows by|Usual peak MB|Tenfold peak MB".split("|")
 VERDICTS = {True: "agrees", False: "DIFFERS", None: "not compared"}
 
 
@@ -36,9 +39,9 @@ def comparison_row(result: Result) -> str:
         job.name,
         input_size(job),
         *speeds,
-        f"{ours.wall:.3g} / {peer.wall:.3g}",
-        f"{ours.cpu:.3g} / {peer.cpu:.3g}",
-        f"{ours.megabytes:.0f} / {peer.megabytes:.0f}",
+        *(f"{seconds:.3g}" for seconds in (ours.wall, peer.wall, ours.cpu, peer.cpu)),
+        f"{ours.megabytes:.0f}",
+        f"{peer.megabytes:.0f}",
         str(job.target_megabytes or ""),
         f"{result.floor:.3f}",
         VERDICTS[result.agrees] + ("" if meets_targets else ", BELOW TARGET"),
@@ -50,8 +53,9 @@ def growth_row(large_job: Job, usual: Cost, large: Cost) -> str:
     cells = [
         large_job.name,
         input_size(large_job),
-        f"{usual.wall:.3g} / {large.wall:.3g}",
+        f"{large.wall:.3g}",
         f"{large.wall / usual.wall:.1f}x",
-        f"{usual.megabytes:.0f} / {large.megabytes:.0f}",
+        f"{usual.megabytes:.0f}",
+        f"{large.megabytes:.0f}",
     ]
     return row(cells)
