@@ -3,6 +3,7 @@
 #include "profkit/llvm/bridge.h"
 #include "profkit/support/cli/dispatch.h"
 #include "profkit/support/cli/process.h"
+#include "profkit/support/cli/status_line.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -138,6 +139,7 @@ static struct pk_error *hand_on(char **argv, struct command_line *line) {
   if (names_pipe_of_arguments(argv))
     argv = (char **)line->words.data;
   argv[0] = program.data;
+  pk_status_line_stop();
   execv(program.data, argv);
   return pk_error_from_errno("%s", program.data);
 }

@@ -3,10 +3,9 @@
 #include "profkit/analysis/exports.h"
 #include "profkit/model/metric.h"
 #include "profkit/support/base/diagnostics.h"
+#include "profkit/support/cli/console.h"
 #include "profkit/support/cli/quantity.h"
 #include "profkit/support/cli/standard_input.h"
-
-#include <time.h>
 
 // Timings are first judged after this many runs, and then each time that there are 40% more.
 enum { FIRST_LOOK = 5, RUNS_OF_TIMED_BASELINE = 10 };
@@ -31,15 +30,9 @@ static void runner_cleanup(struct runner *runner) {
   free((void *)runner->old_command.data);
 }
 
-static uint64_t now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 // Whether another round, as long as the average one, would end in time.
 static bool has_time(const struct runner *runner, unsigned rounds) {
-  uint64_t spent = now() - runner->start;
+  uint64_t spent = pk_now_ns() - runner->start;
   return spent + spent / rounds <= runner->max_time && rounds < PK_RUN_LIMIT;
 }
 
@@ -87,7 +80,7 @@ static struct pk_error *start(struct runner *runner, const char *saved_path) {
     PK_TRY(pk_recording_check_spares(runner->new, saved_path));
     PK_TRY(pk_output_open(saved_path, PK_OUTPUT_BINARY, &runner->output));
   }
-  runner->start = now();
+  runner->start = pk_now_ns();
   return NULL;
 }
 

@@ -374,7 +374,8 @@ struct pk_error *pk_roc_read_events(struct pk_roc_trace *trace, struct pk_roc_su
     conversion.domains[kind] =
         pk_strpool_intern(trace->names, pk_str_of(pk_roc_kinds[kind].domain));
   uint64_t roles = (PK_ROLE_BIT(limits[query.detail]) - 1) | PK_ROLE_BIT(conversion.owner_slot);
-  if (query.skips_call_names && source->content == PK_HOLDS_CALLS && !(query.kinds & ~PK_ROC_API_CALLS))
+  if (query.skips_call_names && source->content == PK_HOLDS_CALLS &&
+      !(query.kinds & ~PK_ROC_API_CALLS))
     roles &= ~PK_ROLE_BIT(PK_ROLE_NAME);
   PK_TRY(pk_roc_source_read(
       &trace->sources, source,

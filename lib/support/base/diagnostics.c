@@ -1,7 +1,5 @@
 #include "profkit/support/base/diagnostics.h"
 
-#include "profkit/support/base/caller.h"
-
 static void show(enum pk_severity severity, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
@@ -46,4 +44,9 @@ void pk_progress_advance(struct pk_progress *progress, uint64_t amount) {
 void pk_progress_cleanup(struct pk_progress *progress) {
   if (progress->show)
     progress->show(progress, true);
+}
+
+void pk_yield_screen(enum pk_screen_use use) {
+  if (pk_current_caller()->yield_screen)
+    pk_current_caller()->yield_screen(use);
 }

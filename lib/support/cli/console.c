@@ -7,20 +7,16 @@
 #include <time.h>
 #include <unistd.h>
 
-#define ERASE_LINE "\r\033[K"
-
-enum { PROGRESS_DELAY_NS = 1000000000, PROGRESS_INTERVAL_NS = 100000000 };
-
 const char *pk_tool_name(void) { return program_invocation_short_name; }
 
-bool pk_can_print_progress(void) {
+bool pk_has_terminal(void) {
   const char *terminal = getenv("TERM");
   return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 static bool wants_color(void) {
   const char *no_color = getenv("NO_COLOR");
-  return pk_can_print_progress() && !(no_color && *no_color);
+  return pk_has_terminal() && !(no_color && *no_color);
 }
 
 void pk_print_message(void *context, enum pk_severity severity, struct pk_str message) {
@@ -47,20 +43,4 @@ uint64_t pk_now_ns(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-void pk_print_progress(struct pk_progress *progress, bool is_over) {
-  if (is_over && progress->is_visible)
-    fputs(ERASE_LINE, stderr);
-  if (!progress->next_update_ns)
-    progress->next_update_ns = pk_now_ns() + PROGRESS_DELAY_NS;
-  if (is_over || pk_now_ns() < progress->next_update_ns)
-    return;
-  progress->next_update_ns = pk_now_ns() + PROGRESS_INTERVAL_NS;
-  progress->is_visible = true;
-  double done = (double)progress->done;
-  // The cursor returns to the margin, so that a warning overwrites the line.
-  fprintf(stderr, ERASE_LINE "%s: %s %.0f%s\r", pk_tool_name(), progress->activity,
-          progress->total ? 100 * done / (double)progress->total : done / 1e6,
-          progress->total ? "%" : " MB");
 }

@@ -2,6 +2,7 @@
 
 #include "bus_errors.h"
 #include "profkit/llvm/bridge.h"
+#include "profkit/support/cli/status_line.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -25,29 +26,32 @@ static void end_for_memory(void) {
 }
 
 void pk_process_prepare(void) {
-  static struct pk_caller tool = {
-      .show_message = pk_print_message,
+  static const struct pk_caller tool = {
+      .show_message = pk_status_line_show_message,
+      .show_progress = pk_status_line_show_progress,
+      .yield_screen = pk_status_line_yield_screen,
       .watch_temporary = pk_llvm_remove_on_signal,
       .watch_mapping = pk_mapping_watch,
       .forget_mapping = pk_mapping_forget,
       .end_for_memory = end_for_memory,
   };
   occupy_closed_streams();
-  tool.show_progress = pk_can_print_progress() ? pk_print_progress : NULL;
+  pk_status_line_start();
   pk_set_caller(&tool);
   signal(SIGXFSZ, SIG_IGN);
   pk_llvm_on_out_of_memory(end_for_memory);
 }
 
 int pk_exit_status(struct pk_error *error) {
-  static const struct pk_caller console = {pk_print_message, .end_for_memory = end_for_memory};
+  static const struct pk_caller console = {pk_status_line_show_message,
+                                           .end_for_memory = end_for_memory};
   if (!error)
     return 0;
   PK_AUTO(pk_caller_scope) scope = {pk_set_caller(&console)};
   if (error->is_verbatim)
     pk_notify("%s: %s", pk_tool_name(), error->message.data);
   else
-    pk_print_message(NULL, PK_SEVERITY_ERROR, pk_buffer_str(&error->message));
+    pk_status_line_show_message(NULL, PK_SEVERITY_ERROR, pk_buffer_str(&error->message));
   if (error->cause.size)
     pk_notify("%s", error->cause.data);
   if (error->hint)

@@ -1,5 +1,6 @@
 #include "profkit/support/cli/scratch.h"
 
+#include "profkit/support/cli/status_line.h"
 #include "profkit/support/io/folder.h"
 
 #include <signal.h>
@@ -76,12 +77,14 @@ static struct pk_error *start_supervisor(char *folder, const sigset_t *awaited) 
     return pk_error_from_errno("%s (set TMPDIR to use another folder)", folder);
   signal(SIGCHLD, SIG_DFL);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
+  pk_status_line_stop();
   pid_t tool = fork();
   if (tool > 0)
     supervise(tool, folder, awaited);
   if (tool == 0) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    pk_status_line_start();
     return NULL;
   }
   struct pk_error *error = pk_error_from_errno("cannot start a process");

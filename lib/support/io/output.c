@@ -1,9 +1,9 @@
 #include "profkit/support/io/output.h"
 
-#include "profkit/support/base/caller.h"
+#include "profkit/support/base/diagnostics.h"
 #include "profkit/support/base/escape.h"
 #include "profkit/support/io/file.h"
-#include "signal_block.h"
+#include "profkit/support/io/signal_block.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -97,6 +97,13 @@ static struct pk_error *open_destination(struct pk_output *output, const char *p
   return output->fd < 0 ? pk_error_from_errno("%s", output->name) : NULL;
 }
 
+static enum pk_screen_use find_screen_use(int fd) {
+  if (isatty(fd))
+    return PK_SCREEN_IN_USE;
+  bool is_pipe = lseek(fd, 0, SEEK_CUR) < 0;
+  return is_pipe ? PK_SCREEN_PERHAPS_IN_USE : PK_SCREEN_UNUSED;
+}
+
 struct pk_output *pk_output_new_counter(void) {
   struct pk_output *output = PK_NEW(struct pk_output, 1);
   output->fd = -1;
@@ -107,8 +114,8 @@ struct pk_error *pk_output_open(const char *path, enum pk_output_kind kind,
                                 struct pk_output **result) {
   struct pk_output *output = *result = pk_output_new_counter();
   PK_TRY(open_destination(output, path));
-  output->is_terminal = isatty(output->fd);
-  if (output->is_terminal && kind == PK_OUTPUT_BINARY)
+  output->screen_use = find_screen_use(output->fd);
+  if (output->screen_use == PK_SCREEN_IN_USE && kind == PK_OUTPUT_BINARY)
     return pk_error_new("binary output is not written to a terminal; name a file with -o, or "
                         "choose a text format");
   return NULL;
@@ -191,10 +198,12 @@ static struct pk_error *write_bytes(struct pk_output *output, struct pk_str byte
   output->written += bytes.size;
   if (output->fd < 0)
     return NULL;
+  if (output->screen_use != PK_SCREEN_UNUSED)
+    pk_yield_screen(output->screen_use);
   if (output->deflater)
     return write_compressed(output, bytes, Z_NO_FLUSH);
   PK_AUTO(pk_buffer) printable = {0};
-  if (output->is_terminal) {
+  if (output->screen_use == PK_SCREEN_IN_USE) {
     pk_put_printable(&printable, bytes, "\n\t\f");
     bytes = pk_buffer_str(&printable);
   }

@@ -200,7 +200,8 @@ static struct pk_error *visit_batch(void *context, struct pk_job *job) {
 
 static void release_batch(void *batch) { pk_buffer_cleanup(batch); }
 
-struct pk_error *pk_sorter_drain(struct pk_sorter *sorter, unsigned threads, pk_sorter_visitor *visit, void *context) {
+struct pk_error *pk_sorter_drain(struct pk_sorter *sorter, unsigned threads,
+                                 pk_sorter_visitor *visit, void *context) {
   PK_TRY(start_merging(sorter));
   return pk_pipeline_run(&(struct pk_pipeline){
       .stages = {{merge_batch, PK_IN_ORDER}, {visit_batch, PK_IN_ORDER}},

@@ -2,7 +2,7 @@
 
 #include "profkit/support/io/file.h"
 #include "profkit/support/io/folder.h"
-#include "signal_block.h"
+#include "profkit/support/io/signal_block.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -13,12 +13,20 @@ enum pk_severity {
   PK_SEVERITY_ERROR,
 };
 
+// Whether something other than messages and progress is on the user's screen.
+enum pk_screen_use {
+  PK_SCREEN_UNUSED,
+  PK_SCREEN_PERHAPS_IN_USE, // results go into a pipe, whose reader may show them
+  PK_SCREEN_IN_USE,
+};
+
 struct pk_progress;
 
 // Any member may be null. Several threads may call them at once.
 struct pk_caller {
   void (*show_message)(void *context, enum pk_severity severity, struct pk_str message);
-  void (*show_progress)(struct pk_progress *progress, bool is_over);
+  void (*show_progress)(const struct pk_progress *progress, bool is_over);
+  void (*yield_screen)(enum pk_screen_use use);
   // A file is about to be made that should not outlive the program.
   void (*watch_temporary)(const char *path);
   // Reading a mapped file that has shrunk raises SIGBUS. The first gives a handle for the second.

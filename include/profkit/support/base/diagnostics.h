@@ -2,6 +2,7 @@
 #ifndef PROFKIT_SUPPORT_BASE_DIAGNOSTICS_H
 #define PROFKIT_SUPPORT_BASE_DIAGNOSTICS_H
 
+#include "profkit/support/base/caller.h"
 #include "profkit/support/base/error.h"
 
 void pk_warn(const char *format, ...) PK_PRINTF(1);
@@ -19,14 +20,15 @@ static inline const char *pk_plural(uint64_t count) { return count == 1 ? "" : "
 struct pk_progress {
   const char *activity;
   uint64_t total, done;
-  void (*show)(struct pk_progress *progress, bool is_over);
-  uint64_t next_update_ns; // for `show`
-  bool is_visible;         // likewise
+  void (*show)(const struct pk_progress *progress, bool is_over);
 };
 
 // A total of 0 means an unknown number of bytes.
 struct pk_progress pk_progress_start(const char *activity, uint64_t total);
 void pk_progress_advance(struct pk_progress *progress, uint64_t amount);
 void pk_progress_cleanup(struct pk_progress *progress);
+
+// Keeps progress out of the way of what else is shown, from now on.
+void pk_yield_screen(enum pk_screen_use use);
 
 #endif

@@ -1,4 +1,4 @@
-// Messages and progress on standard error.
+// Messages on standard error.
 #ifndef PROFKIT_SUPPORT_CLI_CONSOLE_H
 #define PROFKIT_SUPPORT_CLI_CONSOLE_H
 
@@ -14,9 +14,7 @@ void pk_print_message(void *context, enum pk_severity severity, struct pk_str me
 // A clock for how long something takes.
 uint64_t pk_now_ns(void);
 
-// Whether standard error is a terminal that can show a status line.
-bool pk_can_print_progress(void);
-// For a caller's `show_progress`. The line appears once the work has taken a second.
-void pk_print_progress(struct pk_progress *progress, bool is_over);
+// Whether standard error is a terminal that understands escape sequences.
+bool pk_has_terminal(void);
 
 #endif

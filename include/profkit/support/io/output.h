@@ -3,6 +3,7 @@
 #ifndef PROFKIT_SUPPORT_IO_OUTPUT_H
 #define PROFKIT_SUPPORT_IO_OUTPUT_H
 
+#include "profkit/support/base/caller.h"
 #include "profkit/support/base/error.h"
 
 enum pk_output_kind { PK_OUTPUT_TEXT, PK_OUTPUT_BINARY };
@@ -12,7 +13,7 @@ struct pk_output {
   int fd;                      // -1 in a counter
   uint64_t written;            // before compression
   struct z_stream_s *deflater; // null unless the output is compressed
-  bool is_terminal;
+  enum pk_screen_use screen_use;
   char *name;
   char *temporary_path, *final_path; // null unless a file is being replaced
   struct pk_output *joined;          // a list of finished files that share this one's fate

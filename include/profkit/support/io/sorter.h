@@ -19,7 +19,8 @@ struct pk_error *pk_sorter_next(struct pk_sorter *sorter, uint64_t *key, struct 
 
 // Takes all items. They are merged on one thread while `visit` sees them, in order, on another.
 typedef struct pk_error *pk_sorter_visitor(void *context, uint64_t key, struct pk_str item);
-struct pk_error *pk_sorter_drain(struct pk_sorter *sorter, unsigned threads, pk_sorter_visitor *visit, void *context);
+struct pk_error *pk_sorter_drain(struct pk_sorter *sorter, unsigned threads,
+                                 pk_sorter_visitor *visit, void *context);
 
 // For a sorter of structs of one size. `has_item` is false after the last.
 #define PK_SORTER_ADD(sorter, key, item)                                                           \

@@ -1,6 +1,6 @@
 // `PK_AUTO(pk_signal_block) block = pk_block_signals()` makes signals wait until the scope ends.
-#ifndef PROFKIT_LIB_SUPPORT_IO_SIGNAL_BLOCK_H
-#define PROFKIT_LIB_SUPPORT_IO_SIGNAL_BLOCK_H
+#ifndef PROFKIT_SUPPORT_IO_SIGNAL_BLOCK_H
+#define PROFKIT_SUPPORT_IO_SIGNAL_BLOCK_H
 
 #include <signal.h>
 

@@ -1,0 +1,74 @@
+# Every tool shows on a terminal that it is at work, and leaves nothing of that behind. Each is held
+# up by an output that nobody reads until the line has appeared.
+# REQUIRES: gcc
+# RUN: rm -rf %t && mkdir %t && cd %t && %python %s %gcc %drop-ins
+import os
+import pty
+import select
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from every_tool import prepare
+from tools import run
+
+ERASE = b"\r\x1b[K"
+
+
+class Terminal:
+    def __init__(self, words, shows_output=False):
+        self.screen, device = pty.openpty()
+        self.text = b""
+        output = device if shows_output else subprocess.DEVNULL
+        environment = os.environ | {"TERM": "xterm"}
+        self.process = subprocess.Popen(words, stdout=output, stderr=device, env=environment)
+        os.close(device)
+
+    def read(self):
+        if not select.select([self.screen], [], [], 120)[0]:
+            self.process.kill()
+            sys.exit(f"nothing more came from {self.process.args}: {self.text}")
+        self.text += os.read(self.screen, 4096)
+
+    def wait_for(self, text):
+        while text not in self.text:
+            self.read()
+
+    def finish(self):
+        with suppress(OSError):
+            while True:
+                self.read()
+        assert self.process.wait() == 0, (self.process.args, self.text)
+        return self.text
+
+
+uses = {use.tool: use for use in prepare(*sys.argv[1:])}
+terminals = {}
+for tool, use in uses.items():
+    os.mkfifo(f"{tool}.pipe")
+    terminals[tool] = Terminal([*use.words, "-o", f"{tool}.pipe"])
+for tool, terminal in terminals.items():
+    terminal.wait_for(b" s\r")
+    assert Path(f"{tool}.pipe").read_bytes(), tool
+    text = terminal.finish()
+    assert ERASE + tool.encode() + b": " in text, text
+    assert text.rpartition(b" s\r")[2].startswith(ERASE), text
+
+# The line goes before results appear on the same terminal, and does not come back.
+os.mkfifo("input.pipe")
+terminal = Terminal(["prof-report", "input.pipe"], shows_output=True)
+terminal.wait_for(b"prof-report: working, ")
+Path("input.pipe").write_text("main;leaf 7\n")
+report = terminal.finish().rpartition(ERASE)[2]
+assert b"Self" in report and b"leaf" in report and b" s\r" not in report, report
+
+# A recorded program has the terminal to itself.
+Path("slow.c").write_text(
+    """#include <unistd.h>
+    void show(const char *text) { write(1, text, 5); }
+    int main(void) { show("begun"), sleep(2), show("ended"); }"""
+)
+run(sys.argv[1], "-pg", "slow.c", "-o", "slow")
+terminal = Terminal(["prof-record", "-o", "slow.pprof", "--", "./slow"], shows_output=True)
+assert b"begunended" in terminal.finish(), terminal.text
