@@ -270,6 +270,7 @@ static void add_trace(struct file *file) {
 
 struct pk_error *pk_iprof_read_raw(struct pk_input *input, struct pk_iprof_cache *cache,
                                    struct pk_iprof *profile) {
+  PK_AUTO(pk_iprof_cache) *own_cache = NULL;
   PK_AUTO(file) file = {input, cache, profile};
   profile->format = PK_IPROF_RAW;
   for (uint64_t offset = 0; offset < input->size; offset = pk_reader_offset(&file.reader)) {
@@ -279,6 +280,9 @@ struct pk_error *pk_iprof_read_raw(struct pk_input *input, struct pk_iprof_cache
       PK_TRY(report_cut(&file, offset, cut_part));
       break;
     }
+    // Several modules may be runs of one program, which `cat` or a fork has joined.
+    if (offset && !file.cache)
+      file.cache = own_cache = pk_iprof_cache_new();
     PK_TRY(read_module(&file));
     PK_TRY(skip_zeros(&file.reader));
   }
