@@ -29,8 +29,8 @@ char *pk_format_distant_microseconds(char *out, struct pk_microseconds *clock, u
     set_prefix(clock, units / UNITS_PER_PREFIX);
     return pk_format_after_prefix(out, clock, (uint32_t)(units % UNITS_PER_PREFIX));
   }
-  uint32_t per_microsecond = 1;
-  for (unsigned i = 0; i < clock->decimals; i++)
+  uint32_t per_microsecond = 10;
+  for (unsigned i = 1; i < clock->decimals; i++)
     per_microsecond *= 10;
   out = pk_format_u64(out, (uint32_t)units / per_microsecond);
   *out++ = '.';
