@@ -39,14 +39,16 @@ def check_self_weights(recording):
         ours[row["module"] or "[unknown]", row["name"].partition(" (")[0]] += row["self"]
     assert sum(ours.values()) == sum(theirs.values()), (recording, ours, theirs)
     # perf 6.1 gives the stubs of a PLT no name or a wrong one, and unnamed code a row per address.
+    # It has no name either for the code that a symbol of the vdso jumps to.
     unsure = Counter()
     for (module, name), weight in ours.items():
-        if name.endswith("@plt") or name.startswith("["):
+        if name.endswith("@plt") or name.startswith("[") or module == "[vdso]":
             unsure[module] += weight
         else:
             assert theirs.pop((module, name), 0) == weight, (recording, name, weight, theirs)
     for (module, name), weight in theirs.items():
-        assert re.fullmatch("0x.*|0+|.*@plt|_init|_fini", name), (recording, module, name)
+        is_unsure = module == "[vdso]" or re.fullmatch("0x.*|0+|.*@plt|_init|_fini", name)
+        assert is_unsure, (recording, module, name)
         unsure[module] -= weight
     assert not any(unsure.values()), (recording, unsure)
     return sum(ours.values())
