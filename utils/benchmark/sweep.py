@@ -1,5 +1,7 @@
 """Times every job on every input at three sizes, to find the slow paths that no peer points to."""
 
+import gzip
+import os
 import signal
 import sys
 import tempfile
@@ -46,6 +48,14 @@ def files(folder: Path) -> list[Path]:
     return [path for path in folder.rglob("*") if path.is_file()]
 
 
+def unpacked_size(path: Path) -> int:
+    try:
+        with gzip.open(path) as file:
+            return file.seek(0, os.SEEK_END)
+    except gzip.BadGzipFile:
+        return path.stat().st_size
+
+
 @dataclass
 class Trial:
     workshop: Workshop
@@ -67,7 +77,7 @@ class Trial:
         with tempfile.TemporaryDirectory() as scratch:
             output = Path(scratch, "output")
             cost = run(self.workshop, [*limit, *command], output)
-            written = output.stat().st_size
+            written = unpacked_size(output)
         read = self.copies() * sum(path.stat().st_size for path in files(folder))
         return Reading(cost.cpu, cost.megabytes, read / 1e6, written / 1e6)
 
@@ -80,6 +90,7 @@ class Trial:
         """Comparisons and the C API read as the other jobs do, and are spared the longest input."""
         step = tenfold.megabytes - large.megabytes
         is_spared = self.copies() > 1 or self.job.startswith("api-client")
+        is_spared |= sweep_jobs.has_growing_result(self.source, self.job)
         if not self.source.is_trace or is_spared or step < NOISE_MEGABYTES:
             return False
         limit = max(BUFFER_MEGABYTES, tenfold.megabytes + 5 * step)
@@ -88,7 +99,7 @@ class Trial:
     def judge(self, small: Reading) -> tuple[float, list[str]]:
         """The distance from the time to read the input, and the cells that follow it."""
         large, tenfold = self.measure(LARGE), self.measure(TENFOLD)
-        work_growth = tenfold.work / large.work
+        work_growth = max(tenfold.work / large.work, 1)
         allowed = max(NOISE_SECONDS, CACHE_ALLOWANCE * work_growth * large.cpu)
         if tenfold.cpu > allowed:
             tenfold.cpu = min(tenfold.cpu, self.measure(TENFOLD).cpu)

@@ -113,6 +113,12 @@ def jobs(workshop: Workshop, source: Input, is_first_input: bool) -> Iterator[st
     yield from dict.fromkeys(job for line in lines for job in expand(workshop, line))
 
 
+def has_growing_result(source: Input, job: str) -> bool:
+    """Each step of a GPU trace has stacks of its own, and each dispatch a row of counters."""
+    has_stacks = job.startswith("prof-") and not re.search("=(chrome|perfetto)", job)
+    return OWN_TOOLS.get(source.family) == GPU and (has_stacks or job == "roc-csv counters IN")
+
+
 def title(job: str) -> str:
     return re.sub(r" (IN|SIDE|PROGRAM|-|/dev/stdout)(?= |$)", "", job)
 

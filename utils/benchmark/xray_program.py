@@ -69,7 +69,7 @@ def build(compiler: str, program: Path) -> None:
 def record(program: Path, mode: str, events: int, log: Path) -> None:
     options = "func_duration_threshold_us=0"
     if mode == "fdr":
-        options += f":buffer_size=16384:buffer_max={events // 1500}"
+        options += f":buffer_size=16384:buffer_max={events // 1500 + 2 * THREADS}"
     requests = events // THREADS // EVENTS_PER_REQUEST
     environment = {**os.environ, "XRAY_OPTIONS": f"xray_logfile_base={log}."}
     command = [str(program), f"xray-{mode}", options, str(requests)]
