@@ -20,15 +20,23 @@ def location():
     return f"{number(5) % 65536}" + rng.choice(["", f".{number(9)}"])
 
 
-# Numbers of every length, in contexts too.
-with open("lengths", "w") as file:
-    for n in range(400):
-        name = rng.choice(["f", "function_with_a_long_name"]) + str(n)
-        file.write(f"[{name}:{location()} @ {name}]:{number(17)}:{number(17)}\n")
-        for _ in range(5):
-            file.write(f" {location()}: {number(17)}{rng.choice(['', f' g:{number(17)}'])}\n")
-        file.write(f" {location()}: {name}:{number(17)}\n  {location()}: {number(17)}\n")
-assert_same(run("sprof-merge", "--text", "lengths"), run(*reference, "--text", "lengths"), "text")
+def function(name, has_context):
+    key = f"[{name}:{location()} @ {name}]" if has_context else name
+    yield f"{key}:{number(17)}:{number(17)}\n"
+    for _ in range(5):
+        yield f" {location()}: {number(17)}{rng.choice(['', f' g:{number(17)}'])}\n"
+    if not has_context:
+        yield f" {location()}: {name}:{number(17)}\n  {location()}: {number(17)}\n"
+
+
+# Numbers of every length, in contexts and in inlined calls too.
+for has_context in True, False:
+    names = [rng.choice(["f", "function_with_a_long_name"]) + str(n) for n in range(400)]
+    Path("lengths").write_text(
+        "".join(line for name in names for line in function(name, has_context))
+    )
+    want = run(*reference, "--text", "lengths")
+    assert_same(run("sprof-merge", "--text", "lengths"), want, has_context)
 
 # Many windows and buckets, and one function that is larger than either.
 wide = "".join(f" {line}: {number(9)} callee:{line}\n" for line in range(25000))

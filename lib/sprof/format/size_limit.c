@@ -98,9 +98,9 @@ static struct pk_error *try_count(struct search *search, pk_sprof_writer *write,
   PK_TRY(write(&content, counter));
   uint64_t size = counter->written + counter->pending.size;
   // Compression makes sizes uneven, so two trials that are close give no good slope.
-  enum { FAR_APART = 8192 };
+  const double far_apart = 8192;
   double distance = (double)size - search->latest.size;
-  if (distance > FAR_APART || distance < -FAR_APART)
+  if (distance > far_apart || distance < -far_apart)
     search->earlier = search->latest;
   search->latest = (struct trial){search->weights[count], (double)size};
   if (size > content.options->size_limit) {
