@@ -159,7 +159,7 @@ INLINE enum pk_stray replay_event(struct pk_replayer *replayer, struct pk_call_e
   }
   if (PK_UNLIKELY(!stack->size))
     return PK_STRAY_ON_EMPTY_STACK;
-  if (!PK_UNLIKELY(PK_LAST(*stack).name != event.name)) {
+  if (PK_LAST(*stack).name == event.name) {
     close_frame(replayer, stack, event, steps, calls);
     return PK_NO_STRAY;
   }

@@ -111,14 +111,9 @@ static struct pk_error *launch_once(struct pk_recording *recording, int *status)
   struct pk_streams streams = {STDIN_FILENO, options->output, STDERR_FILENO};
   if (options->repeats)
     PK_TRY(pk_repeat_input(&streams.input));
-  bool shows_output = streams.output >= 0;
-  if (shows_output)
-    pk_yield_screen(PK_SCREEN_IN_USE);
   uint64_t start = pk_now_ns();
   struct pk_error *error = pk_launch_run(&recording->launch, streams, status);
   uint64_t elapsed = pk_now_ns() - start;
-  if (shows_output)
-    pk_yield_screen(PK_SCREEN_UNUSED);
   recording->elapsed_ns += elapsed - PK_MIN(recording->overhead_ns, elapsed);
   if (options->repeats)
     close(streams.input);

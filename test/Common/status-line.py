@@ -66,9 +66,15 @@ assert b"Self" in report and b"leaf" in report and b" s\r" not in report, report
 # A recorded program has the terminal to itself.
 Path("slow.c").write_text(
     """#include <unistd.h>
-    void show(const char *text) { write(1, text, 5); }
+    void show(const char *text) { write(2, text, 5); }
     int main(void) { show("begun"), sleep(2), show("ended"); }"""
 )
 run(sys.argv[1], "-pg", "slow.c", "-o", "slow")
-terminal = Terminal(["prof-record", "-o", "slow.pprof", "--", "./slow"], shows_output=True)
-assert b"begunended" in terminal.finish(), terminal.text
+commands = (
+    "prof-record -o loud.pprof",
+    "prof-record -q -o quiet.pprof",
+    "prof-check --run --with=gprof --runs=1 --update --baseline=baseline.pprof",
+)
+for terminal in [Terminal([*words.split(), "--", "./slow"], True) for words in commands]:
+    assert b"begunended" in terminal.finish(), terminal.text
+assert b"prof-check: running 100%" in terminal.text, terminal.text

@@ -15,6 +15,7 @@ struct runner {
   struct pk_recording *new, *old;
   struct pk_arguments old_command;
   uint64_t start, max_time;
+  struct pk_progress progress; // in rounds, or in the time that they may take
 
   // What is saved has all details, and no filters.
   struct pk_import_options unfiltered;
@@ -23,6 +24,7 @@ struct runner {
 };
 
 static void runner_cleanup(struct runner *runner) {
+  pk_progress_cleanup(&runner->progress);
   pk_output_close(runner->output);
   pk_profiles_cleanup(&runner->saved);
   pk_recording_close(runner->new);
@@ -80,6 +82,9 @@ static struct pk_error *start(struct runner *runner, const char *saved_path) {
     PK_TRY(pk_recording_check_spares(runner->new, saved_path));
     PK_TRY(pk_output_open(saved_path, PK_OUTPUT_BINARY, &runner->output));
   }
+  // The program's messages still come through, so progress is shown only between its runs.
+  pk_yield_screen(PK_SCREEN_PERHAPS_IN_USE);
+  runner->progress = pk_progress_start("running", check->runs ? check->runs : runner->max_time);
   runner->start = pk_now_ns();
   return NULL;
 }
@@ -102,6 +107,9 @@ static struct pk_error *run_round(struct runner *runner, unsigned round) {
   for (unsigned turn = round; turn < round + PK_COUNT(sides); turn++)
     if (sides[turn % 2])
       PK_TRY(run_side(runner, sides[turn % 2]));
+  uint64_t done = runner->check->runs ? round + 1 : pk_now_ns() - runner->start;
+  pk_progress_advance(&runner->progress,
+                      PK_MIN(done, runner->progress.total) - runner->progress.done);
   return NULL;
 }
 

@@ -143,7 +143,9 @@ static struct pk_error *record_and_save(struct record *record) {
       record->format == HTML ? PK_OUTPUT_TEXT : pk_exports[record->format]->kind;
   PK_TRY(pk_open_output(&record->common, kind, &output));
   for (unsigned run = 0; run < record->runs; run++) {
+    pk_yield_screen(PK_SCREEN_IN_USE);
     PK_TRY(pk_recording_run(record->recording));
+    pk_yield_screen(PK_SCREEN_UNUSED);
     PK_TRY(pk_recording_add_run(record->recording, &record->profiles, false));
   }
   PK_TRY(pk_recording_finish(record->recording, &record->profiles));

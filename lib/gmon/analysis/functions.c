@@ -80,6 +80,7 @@ uint32_t *pk_gmon_add_functions(const struct pk_gmon_analysis *analysis, struct 
                         .functions = functions,
                         .used = {used.data, used.size},
                         .ids = PK_NEW(uint32_t, analysis->symbols.sorted_count)};
+  // Neither stage can fail.
   pk_pipeline_run(&(struct pk_pipeline){
       .stages = {{demangle_names, PK_IN_PARALLEL}, {add_names, PK_IN_ORDER}},
       .context = &namer,

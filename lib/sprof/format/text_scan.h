@@ -64,12 +64,13 @@ static inline const char *pk_sprof_scan_short_location(const char *start, uint64
     *stops = 0;
     return pk_sprof_scan_location(start, location);
   }
-  // Both numbers are converted at once, each in half of a word.
+  // Both numbers are converted at once, each in half of a word: digits are joined to pairs, and
+  // pairs to fours.
   uint64_t line = (uint32_t)(pk_le32(start) << (32 - 8 * digits));
   uint32_t discriminator =
       (uint32_t)((uint64_t)pk_le32(start + digits + 1) << (32 - 8 * more_digits));
-  uint64_t both = ((line << 32 | discriminator) & PK_EACH_BYTE(0x0f)) * 2561 >> 8;
-  both = (both & UINT64_C(0x00ff00ff00ff00ff)) * 6553601 >> 16;
+  uint64_t both = ((line << 32 | discriminator) & PK_EACH_BYTE(0x0f)) * (10 << 8 | 1) >> 8;
+  both = (both & UINT64_C(0x00ff00ff00ff00ff)) * (100 << 16 | 1) >> 16;
   *location = (both & UINT64_C(0x0000ffff0000ffff)) << 1;
   return start + size;
 }

@@ -26,9 +26,8 @@ static void end_for_memory(void) {
 }
 
 void pk_process_prepare(void) {
-  static const struct pk_caller tool = {
+  static struct pk_caller tool = {
       .show_message = pk_status_line_show_message,
-      .show_progress = pk_status_line_show_progress,
       .yield_screen = pk_status_line_yield_screen,
       .watch_temporary = pk_llvm_remove_on_signal,
       .watch_mapping = pk_mapping_watch,
@@ -36,6 +35,7 @@ void pk_process_prepare(void) {
       .end_for_memory = end_for_memory,
   };
   occupy_closed_streams();
+  tool.show_progress = pk_has_terminal() ? pk_status_line_show_progress : NULL;
   pk_status_line_start();
   pk_set_caller(&tool);
   signal(SIGXFSZ, SIG_IGN);

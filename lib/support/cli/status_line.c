@@ -24,9 +24,11 @@ static struct {
 } line = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
 
 static void erase(void) {
-  if (line.is_visible)
-    fputs(ERASE_LINE, stderr);
+  if (!line.is_visible)
+    return;
+  fputs(ERASE_LINE, stderr);
   line.is_visible = false;
+  line.next_draw_ns = 0;
 }
 
 static bool is_in_background(void) {

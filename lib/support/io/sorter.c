@@ -206,10 +206,10 @@ struct pk_error *pk_sorter_drain(struct pk_sorter *sorter, unsigned threads,
   return pk_pipeline_run(&(struct pk_pipeline){
       .stages = {{merge_batch, PK_IN_ORDER}, {visit_batch, PK_IN_ORDER}},
       .context = &(struct draining){sorter, visit, context},
-      .job_count = sorter->runs->size / BATCH_BYTES + 1,
+      .job_count = SIZE_MAX,
       .scratch_size = sizeof(struct pk_buffer),
       .release_scratch = release_batch,
       .threads = threads,
-      .useful_threads = 2,
+      .useful_threads = sorter->runs->size > BATCH_BYTES ? 2 : 1,
   });
 }

@@ -64,6 +64,7 @@ static void format_line_start(const void *names, uint64_t function, struct pk_bu
   pk_put(out, AFTER_NAME);
 }
 
+// At most 58 bytes, with ten digits for each id.
 static void format_thread(const void *context, uint64_t process_and_thread, struct pk_buffer *out) {
   const struct pk_xray_header *header = context;
   pk_put_format(out, "\", \"tid\" : \"%" PRIu32 "\", \"pid\" : \"%" PRIu64 "\", \"ts\" : \"",

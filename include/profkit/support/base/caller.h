@@ -16,7 +16,7 @@ enum pk_severity {
 // Whether something other than messages and progress is on the user's screen.
 enum pk_screen_use {
   PK_SCREEN_UNUSED,
-  PK_SCREEN_PERHAPS_IN_USE, // results go into a pipe, whose reader may show them
+  PK_SCREEN_PERHAPS_IN_USE, // as when results go into a pipe, whose reader may show them
   PK_SCREEN_IN_USE,
 };
 

@@ -1,4 +1,4 @@
-// The one way in which profkit uses threads. Numbered jobs pass through a row of stages. A stage
+// The one way in which profkit shares out work. Numbered jobs pass through a row of stages. A stage
 // works on several jobs at once, or on one at a time in order, so results and errors are the same
 // for any number of threads.
 #ifndef PROFKIT_SUPPORT_IO_PIPELINE_H

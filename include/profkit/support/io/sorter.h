@@ -17,7 +17,8 @@ struct pk_error *pk_sorter_add(struct pk_sorter *sorter, uint64_t key, struct pk
 // The item is valid until the next call. Its `data` is null after the last one.
 struct pk_error *pk_sorter_next(struct pk_sorter *sorter, uint64_t *key, struct pk_str *item);
 
-// Takes all items. They are merged on one thread while `visit` sees them, in order, on another.
+// Takes all items, in place of pk_sorter_next. They are merged on one thread while `visit` sees
+// them, in order, on another.
 typedef struct pk_error *pk_sorter_visitor(void *context, uint64_t key, struct pk_str item);
 struct pk_error *pk_sorter_drain(struct pk_sorter *sorter, unsigned threads,
                                  pk_sorter_visitor *visit, void *context);
