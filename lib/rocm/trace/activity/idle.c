@@ -21,6 +21,7 @@ struct thread {
 };
 
 struct sweep {
+  struct pk_roc_idle *idle;
   PK_VECTOR(struct thread) threads; // by lane
 };
 
@@ -123,22 +124,22 @@ static void add_period(struct pk_roc_idle *idle, struct thread *thread, uint64_t
   }
 }
 
+static struct pk_error *visit_period(void *context, uint64_t start, struct pk_str item) {
+  struct sweep *sweep = context;
+  struct period period;
+  memcpy(&period, item.data, sizeof period);
+  uint32_t lane = period.lane;
+  PK_GROW_TO(sweep->threads, lane);
+  add_period(sweep->idle, &sweep->threads.data[lane], start, period);
+  return NULL;
+}
+
 struct pk_error *pk_roc_idle_find_calls(struct pk_roc_idle *idle, struct pk_roc_trace *trace) {
   PK_GROW_TO(idle->devices, trace->topology.devices.size);
   if (!idle->sorter)
     return NULL;
   PK_TRY(pk_roc_scan(trace, &(struct pk_roc_query){PK_ROC_API_CALLS, PK_ROC_LINKS,
                                                    PK_ROC_ALL_FILTERS, add_call, idle}));
-  PK_AUTO(sweep) sweep = {0};
-  for (;;) {
-    uint64_t start;
-    struct period period;
-    bool has_period;
-    PK_TRY(pk_sorter_next_struct(idle->sorter, &start, &period, &has_period));
-    if (!has_period)
-      return NULL;
-    uint32_t lane = period.lane;
-    PK_GROW_TO(sweep.threads, lane);
-    add_period(idle, &sweep.threads.data[lane], start, period);
-  }
+  PK_AUTO(sweep) sweep = {idle};
+  return pk_sorter_drain(idle->sorter, trace->sources.threads, visit_period, &sweep);
 }
