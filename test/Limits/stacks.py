@@ -10,7 +10,8 @@ FOLD = "prof-convert", "-f=folded"
 
 def pprof(text="", types=1, more=b""):
     columns = "".join(f'sample_type {{ type: "event{n}" unit: "count" }}' for n in range(types))
-    common = f"""{columns} function {{ id: 1 name: "f" }} location {{ id: 1 line {{ function_id: 1 }} }}
+    common = f"""{columns} function {{ id: 1 name: "f" }}
+        location {{ id: 1 line {{ function_id: 1 }} }}
         sample {{ location_id: [1] value: [{"5 " * types}] }}"""
     return *FOLD, write("profile", pprof_files.encode(common + text), more)
 
