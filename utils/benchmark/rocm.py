@@ -111,5 +111,6 @@ def jobs(workshop: Workshop) -> Iterator[Job]:
         for count in (1, 250)
     )
     report, inputs = workshop.tools / "prof-report", sorted(overlapping.iterdir())
-    ours, theirs = [report, overlapping], [report, apart]
-    yield Job("rocm overlapping ranges", ours, theirs, inputs, None, 200, None)
+    yield Job(
+        "rocm overlapping ranges", [report, overlapping], [report, apart], inputs, None, 200, None
+    )

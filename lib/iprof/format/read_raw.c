@@ -281,8 +281,10 @@ struct pk_error *pk_iprof_read_raw(struct pk_input *input, struct pk_iprof_cache
       break;
     }
     // Several modules may be runs of one program, which `cat` or a fork has joined.
-    if (offset && !file.cache)
-      file.cache = own_cache = pk_iprof_cache_new();
+    if (offset && !file.cache) {
+      own_cache = pk_iprof_cache_new();
+      file.cache = own_cache;
+    }
     PK_TRY(read_module(&file));
     PK_TRY(skip_zeros(&file.reader));
   }

@@ -398,9 +398,9 @@ static struct pk_error *parse_file(struct parser *parser, struct pk_sprof_source
 bool pk_sprof_is_text(struct pk_str head, char newline) {
   while (head.size) {
     struct pk_str line = pk_str_trim(pk_str_take_until(&head, newline));
-    uint64_t count;
+    uint64_t entries, total;
     if (line.size && line.data[0] != '#')
-      return pk_sprof_take_last_count(&line, &count) && pk_sprof_take_last_count(&line, &count) &&
+      return pk_sprof_take_last_count(&line, &entries) && pk_sprof_take_last_count(&line, &total) &&
              !pk_str_contains(line, PK_STR("\0"));
   }
   return false;

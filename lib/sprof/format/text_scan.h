@@ -94,8 +94,10 @@ static inline const char *pk_sprof_scan_short_count(const char *start, unsigned 
 static inline bool pk_sprof_take_short_call_location(struct pk_str *text, uint64_t *location) {
   const char *end = pk_str_end(*text);
   unsigned colons = text->size > 16 ? pk_sprof_mark_bytes(end - 16, ':', ':') : 0, stops;
-  const char *start = colons ? end + 16 - __builtin_clz(colons) : NULL;
-  if (!start || pk_sprof_scan_short_location(start, location, &stops) != end)
+  if (!colons)
+    return pk_sprof_take_call_location(text, location);
+  const char *start = end + 16 - __builtin_clz(colons);
+  if (pk_sprof_scan_short_location(start, location, &stops) != end)
     return pk_sprof_take_call_location(text, location);
   *text = pk_str_between(text->data, start - 1);
   return true;
