@@ -64,8 +64,16 @@ class Browser(ABC):
 
     def open(self, path: Path | str, fragment: str = "") -> None:
         """Loads the file anew, even if only the fragment differs from the page that is open."""
-        self.navigate("about:blank")
-        self.navigate(Path(path).resolve().as_uri() + fragment)
+        self.arrive_at("about:blank")
+        self.arrive_at(Path(path).resolve().as_uri() + fragment)
+
+    def arrive_at(self, url: str) -> None:
+        """On a busy machine, Firefox can report a page as loaded while it shows the blank one."""
+        for _ in range(3):
+            self.navigate(url)
+            if url.startswith(self.evaluate("location.protocol")):
+                return
+        raise RuntimeError(f"the browser does not go to {url}")
 
     def evaluate(self, code: str) -> Any:
         """The value of an expression or of its promise, as JSON gives it."""
