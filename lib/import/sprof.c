@@ -3,8 +3,15 @@
 #include "profkit/sprof/format/read.h"
 #include "profkit/sprof/report/costs.h"
 
+static bool ends_within_first_context(const struct pk_probe *probe) {
+  return probe->head.size < probe->size && pk_str_starts_with(probe->head, PK_STR("[")) &&
+         pk_str_contains(probe->head, PK_STR(" @ ")) && !pk_str_contains(probe->head, PK_STR("\n"));
+}
+
 static enum pk_confidence probe(const struct pk_probe *probe) {
-  return pk_sprof_recognize(probe->head) ? PK_LIKELY : PK_NOT_MINE;
+  if (pk_sprof_recognize(probe->head))
+    return PK_LIKELY;
+  return ends_within_first_context(probe) ? PK_MAYBE : PK_NOT_MINE;
 }
 
 static struct pk_error *read_samples(struct pk_import *import, struct pk_profile *profile) {
