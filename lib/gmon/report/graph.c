@@ -9,45 +9,12 @@ static size_t extra_width(const struct pk_gmon_report *report) {
   return report->options->traditional ? 4 : 0;
 }
 
-// The usual figure and the character before it fill eight bytes, and are written as one word.
-
-// `digits` has a value in each byte. Zeros before the byte `kept` become blanks.
-static inline uint64_t align_right(uint64_t digits, unsigned kept) {
-  unsigned blank_bits = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 8 * kept) & ~7U;
-  return digits | UINT64_C(0x2020202020202020) | PK_ASCII_ZEROS << blank_bits;
-}
-
-// As " %*.2f".
-static inline void put_time(struct pk_buffer *out, double time, int width) {
-  if (PK_UNLIKELY(width != 7 || signbit(time) || !(time < 9999))) {
-    pk_put_char(out, ' ');
-    pk_put_fixed(out, time, width, 2);
-    return;
-  }
-  uint64_t text = align_right(pk_eight_digits((uint32_t)pk_scale_and_round(time, 100)), 5);
-  pk_put_le64(out, text << 16 >> 24 | (uint64_t)'.' << 40 | text >> 48 << 48);
-}
-
-// As " %7lu/%-7lu".
-static inline void put_share_of_calls(struct pk_buffer *out, uint64_t count, uint64_t all) {
-  if (PK_UNLIKELY(PK_MAX(count, all) >= 10000000)) {
-    pk_put_char(out, ' ');
-    pk_put_u64_padded(out, count, 7);
-    pk_put_char(out, '/');
-    pk_put_u64_padded(out, all, -7);
-    return;
-  }
-  pk_put_le64(out, align_right(pk_eight_digits((uint32_t)count), 7));
-  uint64_t digits = pk_eight_digits((uint32_t)all);
-  unsigned zero_bits = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) & ~7U;
-  pk_put_le64(out,
-              ((digits | PK_ASCII_ZEROS) >> zero_bits | UINT64_C(0x2020202020202020)) << 8 | '/');
-}
-
-static inline void put_times(struct pk_buffer *out, const struct pk_gmon_report *report,
-                             double time, double child_time) {
-  put_time(out, time / report->rate, 7);
-  put_time(out, child_time / report->rate, 7 + (int)extra_width(report));
+static void put_times(struct pk_buffer *out, const struct pk_gmon_report *report, double time,
+                      double child_time) {
+  pk_put_char(out, ' ');
+  pk_put_fixed(out, time / report->rate, 7, 2);
+  pk_put_char(out, ' ');
+  pk_put_fixed(out, child_time / report->rate, 7 + (int)extra_width(report), 2);
 }
 
 static void put_calls(struct pk_buffer *out, const struct pk_gmon_node *node) {
@@ -95,7 +62,10 @@ static void put_arc_line(struct pk_buffer *out, const struct pk_gmon_report *rep
   if (line->class == ARC_WITH_TIME) {
     pk_put_repeated(out, ' ', 12);
     put_times(out, report, line->share.time, line->share.child_time);
-    put_share_of_calls(out, line->count, line->all_calls);
+    pk_put_char(out, ' ');
+    pk_put_u64_padded(out, line->count, 7);
+    pk_put_char(out, '/');
+    pk_put_u64_padded(out, line->all_calls, -7);
     pk_put_repeated(out, ' ', 5);
   } else {
     pk_put_repeated(out, ' ', 29 + extra_width(report));
