@@ -173,7 +173,9 @@ INPUTS = [
     ),
     Input("sprof", "nested", nested_profile, 2000),
     Input("sprof", "binary", converted(nested_profile, "sprof-merge"), 2000, is_recoded=True),
-    *by_shape("sprof", partial(as_text, shapes.sample_profile), server=3000, wide=10_000, deep=1000),
+    *by_shape(
+        "sprof", partial(as_text, shapes.sample_profile), server=3000, wide=10_000, deep=1000
+    ),
     Input("iprof", "raw", raw_profile, 10_000),
     Input("iprof", "indexed", converted(raw_profile, "iprof-merge"), 10_000, is_recoded=True),
     Input(
