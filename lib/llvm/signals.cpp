@@ -13,8 +13,12 @@
 
 namespace {
 
+void (*tidy_up)();
+
 void remove_files_and_end(int number) {
   pk_llvm_remove_pending_files();
+  if (tidy_up)
+    tidy_up();
   signal(number, SIG_DFL);
   sigset_t only;
   sigemptyset(&only);
@@ -23,28 +27,28 @@ void remove_files_and_end(int number) {
   raise(number);
 }
 
-bool asks_to_end(int number) {
-  for (const int known : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGALRM, SIGTERM, SIGUSR2, SIGXCPU})
-    if (number == known)
-      return true;
-  return false;
+// A signal that is being ignored, as under nohup, stays so.
+void catch_requests_to_end() {
+  struct sigaction before = {}, ours = {};
+  ours.sa_handler = remove_files_and_end;
+  sigfillset(&ours.sa_mask);
+  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGALRM, SIGTERM, SIGUSR2, SIGXCPU})
+    if (sigaction(number, nullptr, &before) == 0 && before.sa_handler == SIG_DFL)
+      sigaction(number, &ours, nullptr);
 }
 
 // LLVM installs its handlers with the first file. They do for a crash, but not for a request to
 // end: they miss SIGPIPE, let a second signal cut the removal short, and take over signals that
-// are being ignored, as under nohup.
+// are being ignored.
 void register_first_file(const char *path) {
-  struct sigaction before[NSIG] = {}, ours = {};
+  catch_requests_to_end();
+  struct sigaction before[NSIG] = {};
   for (int number = 1; number < SIGRTMIN; number++)
     sigaction(number, nullptr, &before[number]);
   llvm::sys::RemoveFileOnSignal(path);
-  ours.sa_handler = remove_files_and_end;
-  sigfillset(&ours.sa_mask);
   for (int number = 1; number < SIGRTMIN; number++)
-    if (before[number].sa_handler == SIG_IGN)
-      signal(number, SIG_IGN);
-    else if (before[number].sa_handler == SIG_DFL && asks_to_end(number))
-      sigaction(number, &ours, nullptr);
+    if (before[number].sa_handler == SIG_IGN || before[number].sa_handler == remove_files_and_end)
+      sigaction(number, &before[number], nullptr);
 }
 
 } // namespace
@@ -58,6 +62,11 @@ void pk_llvm_remove_on_signal(const char *path) {
   });
   if (!is_first)
     llvm::sys::RemoveFileOnSignal(path);
+}
+
+void pk_llvm_on_request_to_end(void (*handler)(void)) {
+  tidy_up = handler;
+  catch_requests_to_end();
 }
 
 void pk_llvm_remove_pending_files(void) {

@@ -5,6 +5,7 @@
 import os
 import pty
 import select
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -35,11 +36,11 @@ class Terminal:
         while text not in self.text:
             self.read()
 
-    def finish(self):
+    def finish(self, status=0):
         with suppress(OSError):
             while True:
                 self.read()
-        assert self.process.wait() == 0, (self.process.args, self.text)
+        assert self.process.wait() == status, (self.process.args, self.text)
         return self.text
 
 
@@ -62,6 +63,12 @@ terminal.wait_for(b"prof-report: working, ")
 Path("input.pipe").write_text("main;leaf 7\n")
 report = terminal.finish().rpartition(ERASE)[2]
 assert b"Self" in report and b"leaf" in report and b" s\r" not in report, report
+
+# A signal that ends the tool takes the line away too.
+terminal = Terminal(["prof-report", "input.pipe"])
+terminal.wait_for(b" s\r")
+terminal.process.terminate()
+assert terminal.finish(-signal.SIGTERM).endswith(ERASE), terminal.text
 
 # A recorded program has the terminal to itself.
 Path("slow.c").write_text(

@@ -1,5 +1,6 @@
 #include "profkit/support/cli/status_line.h"
 
+#include "profkit/llvm/bridge.h"
 #include "profkit/support/cli/console.h"
 #include "profkit/support/io/signal_block.h"
 
@@ -17,7 +18,8 @@ static struct {
   pthread_mutex_t lock;
   pthread_cond_t stopped;
   pthread_t ticker;
-  bool is_running, is_visible;
+  bool is_running;
+  _Atomic bool is_visible; // a signal handler reads it
   enum pk_screen_use screen;
   uint64_t start_ns, next_draw_ns;
   struct pk_progress latest; // all zeros while no work reports its progress
@@ -29,6 +31,12 @@ static void erase(void) {
   fputs(ERASE_LINE, stderr);
   line.is_visible = false;
   line.next_draw_ns = 0;
+}
+
+// The interrupted thread may hold the lock.
+static void erase_within_signal(void) {
+  if (line.is_visible)
+    (void)!write(STDERR_FILENO, ERASE_LINE, strlen(ERASE_LINE));
 }
 
 static bool is_in_background(void) {
@@ -72,8 +80,10 @@ static void *tick(void *unused) {
 void pk_status_line_start(void) {
   if (line.is_running || !pk_has_terminal())
     return;
-  if (!line.start_ns)
+  if (!line.start_ns) {
     atexit(pk_status_line_stop);
+    pk_llvm_on_request_to_end(erase_within_signal);
+  }
   // Signals are for the threads that do the work, which hold them back at times.
   PK_AUTO(pk_signal_block) block = pk_block_signals();
   pthread_mutex_lock(&line.lock);
