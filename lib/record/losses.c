@@ -57,7 +57,17 @@ static struct pk_error *count_event(void *context, struct pk_str line) {
   return NULL;
 }
 
+// The linker leaves fork out of a static program that does not use it, even for system and popen.
+static bool may_fork_unseen(const struct pk_program *program) {
+  return !pk_program_has_section(program, ".interp") && pk_program_has_symbol(program, "fork");
+}
+
 size_t pk_note_lost_processes(struct pk_recording *recording) {
+  if (may_fork_unseen(&recording->program))
+    pk_recording_note_loss(recording,
+                           "The work of forked processes may be missing: they cannot be followed "
+                           "in a static program. Link it dynamically, or record with perf or "
+                           "callgrind.");
   PK_AUTO(tally) tally = {recording->recorder, pk_strpool_new()};
   PK_AUTO(pk_arguments) logs = pk_recording_list(recording, "endings");
   PK_FOR_EACH (log, logs)

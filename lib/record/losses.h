@@ -1,5 +1,6 @@
 // XRay and gprof write when a process calls `exit`. This finds the processes that did not, by a
-// preloaded library that logs each start, fork and exit. It cannot see into a static program.
+// preloaded library that logs each start, fork and exit. It cannot see into a static program,
+// so one that can fork counts as having lost work.
 #ifndef PROFKIT_LIB_RECORD_LOSSES_H
 #define PROFKIT_LIB_RECORD_LOSSES_H
 
