@@ -5,6 +5,7 @@ import sqlite3
 from pathlib import Path
 
 from limits import MB, refused, works, write
+from synthetic.rocm import overlapping_ranges
 
 HEADER = b"Kernel_Name,Start_Timestamp,End_Timestamp\n"
 
@@ -96,3 +97,22 @@ def with_header_of(size):
 
 assert b'"k",0,7,5,' in works("roc-csv", "counters", "-f=csv", with_header_of(MB))
 refused("a.csv: the header is longer than 1 MB", "roc-csv", with_header_of(MB + 1))
+
+
+def requests(count):
+    """Each is a range that launches one kernel, and is open while the next 49 begin."""
+    folder = Path(f"requests-{count}")
+    folder.mkdir()
+    for kind in "marker_api", "hip_api", "kernel":
+        lines = (line for file, line in overlapping_ranges(count) if file == kind)
+        (folder / f"7_{kind}_trace.csv").write_text("".join(lines))
+    return folder
+
+
+# Past 262,144 distinct frames, stacks lose the ranges that cross. Kernels keep their time.
+for count, is_thinned in (5000, False), (6000, True):
+    folder = requests(count)
+    assert (b"stacks keep only those that nest" in works("prof-report", folder)) == is_thinned
+    stacks = works("prof-convert", "-f=folded", folder).splitlines()
+    total = sum(1000 + row % 977 for row in range(1, count + 1))
+    assert sum(int(stack.split()[-1]) for stack in stacks) == total
