@@ -30,6 +30,8 @@ CACHE_ALLOWANCE = 2
 NOISE_SECONDS, NOISE_MEGABYTES = 0.15, 4
 # Spools and sorters take up to this much before they spill.
 BUFFER_MEGABYTES = 64
+# The stacks of the deepest traces are too many to spell out, and an export must refuse them.
+FRAME_LIMIT_MESSAGE = "frames in all, and at most"
 
 
 @dataclass
@@ -129,6 +131,8 @@ class Trial:
         except Failure as failure:
             if not small and failure.status < 128:
                 return None
+            if FRAME_LIMIT_MESSAGE in str(failure):
+                return 0, ["past the limit on frames", *(len(COLUMNS) - 3) * [""]]
             is_late = failure.status == 128 + signal.SIGXCPU
             finding = "TIMED OUT" if is_late else f"FAILED with status {failure.status}"
             return float("inf"), [*(len(COLUMNS) - 3) * [""], finding]

@@ -161,7 +161,7 @@ def exported(form: str, source: Callable[[Shape], Maker] = folded) -> Callable[[
 
 
 INPUTS = [
-    *by_shape("xray", xray_log, long=4000, server=2000, wide=10_000, deep=500, threads=20_000),
+    *by_shape("xray", xray_log, long=4000, server=2000, wide=10_000, deep=2000, threads=20_000),
     Input("xray", "FDR", fdr_log, 100_000, True, is_recoded=True),
     Input(
         "xray",
@@ -187,10 +187,10 @@ INPUTS = [
     *by_shape("perf-script", partial(as_text, shapes.perf_script), long=4000, server=2000),
     *by_shape("callgrind", exported("callgrind"), server=10_000, wide=10_000),
     Input("pprof", "server", go_profile, 8000),
-    *by_shape("pprof", exported("pprof"), wide=10_000, deep=500),
-    *by_shape("folded", folded, server=4000, long=8000, deep=500),
+    *by_shape("pprof", exported("pprof"), wide=10_000, deep=2000),
+    *by_shape("folded", folded, server=4000, long=8000, deep=2000),
     *by_shape(
-        "chrome", exported("chrome", xray_log), long=2000, wide=10_000, deep=500, threads=10_000
+        "chrome", exported("chrome", xray_log), long=2000, wide=10_000, deep=2000, threads=10_000
     ),
     Input("rocm", "training", csv_files(training_lines), 4000, True),
     Input("rocm", "unique ranges", csv_files(rocm.overlapping_ranges), 4000),
