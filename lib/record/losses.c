@@ -57,7 +57,7 @@ static struct pk_error *count_event(void *context, struct pk_str line) {
   return NULL;
 }
 
-// The linker leaves fork out of a static program that does not use it, even for system and popen.
+// A static program contains fork only if it calls it; system and popen do not.
 static bool may_fork_unseen(const struct pk_program *program) {
   return !pk_program_has_section(program, ".interp") && pk_program_has_symbol(program, "fork");
 }

@@ -4,10 +4,10 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s %gcc %drop-ins
 import os
 import pty
-import select
 import signal
 import subprocess
 import sys
+import termios
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +15,18 @@ from every_tool import prepare
 from tools import run
 
 ERASE = b"\r\x1b[K"
+started = []
+
+
+def give_up(*_):
+    for process in started:
+        process.kill()
+    raise AssertionError("a tool is stuck")
+
+
+signal.signal(signal.SIGALRM, give_up)
+signal.alarm(600)
+signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the tools would inherit it if it were ignored
 
 
 class Terminal:
@@ -24,12 +36,11 @@ class Terminal:
         output = device if shows_output else subprocess.DEVNULL
         environment = os.environ | {"TERM": "xterm"}
         self.process = subprocess.Popen(words, stdout=output, stderr=device, env=environment)
+        self.device_name = os.ttyname(device)
         os.close(device)
+        started.append(self.process)
 
     def read(self):
-        if not select.select([self.screen], [], [], 120)[0]:
-            self.process.kill()
-            sys.exit(f"nothing more came from {self.process.args}: {self.text}")
         self.text += os.read(self.screen, 4096)
 
     def wait_for(self, text):
@@ -69,6 +80,13 @@ terminal = Terminal(["prof-report", "input.pipe"])
 terminal.wait_for(b" s\r")
 terminal.process.terminate()
 assert terminal.finish(-signal.SIGTERM).endswith(ERASE), terminal.text
+
+# It also ends a tool whose terminal is stopped, as by Ctrl-S.
+terminal = Terminal(["prof-report", "input.pipe"])
+terminal.wait_for(b" s\r")
+termios.tcflow(os.open(terminal.device_name, os.O_RDWR | os.O_NOCTTY), termios.TCOOFF)
+terminal.process.terminate()
+assert terminal.process.wait() == -signal.SIGTERM
 
 # A recorded program has the terminal to itself.
 Path("slow.c").write_text(

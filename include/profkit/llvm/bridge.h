@@ -53,7 +53,8 @@ bool pk_cxx_try(void (*call)(void *context), void *context);
 void pk_llvm_remove_on_signal(const char *path);
 // Removes those files now. The caller must then end the program; any later caller just waits.
 void pk_llvm_remove_pending_files(void);
-// The handler runs within a signal such as SIGINT, just before that ends the program.
+// Catches signals such as SIGINT, and calls the handler just before one ends the program. The
+// handler must be async-signal-safe, and must not block.
 void pk_llvm_on_request_to_end(void (*handler)(void));
 
 // For `new` and for LLVM's containers. The handler must not return.

@@ -4,6 +4,7 @@
 #include "profkit/support/cli/console.h"
 #include "profkit/support/io/signal_block.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ static struct {
   pthread_cond_t stopped;
   pthread_t ticker;
   bool is_running;
-  _Atomic bool is_visible; // a signal handler reads it
+  _Atomic bool is_visible, is_ending; // shared with a signal handler
   enum pk_screen_use screen;
   uint64_t start_ns, next_draw_ns;
   struct pk_progress latest; // all zeros while no work reports its progress
@@ -33,10 +34,15 @@ static void erase(void) {
   line.next_draw_ns = 0;
 }
 
-// The interrupted thread may hold the lock.
+// This must not wait: the interrupted thread may hold the lock, and Ctrl-S may have stopped the
+// terminal. The program ends next, which closes the descriptor.
 static void erase_within_signal(void) {
-  if (line.is_visible)
-    (void)!write(STDERR_FILENO, ERASE_LINE, strlen(ERASE_LINE));
+  line.is_ending = true;
+  if (!line.is_visible)
+    return;
+  int terminal = open("/proc/self/fd/2", O_WRONLY | O_NONBLOCK | O_NOCTTY);
+  if (terminal >= 0)
+    (void)!write(terminal, ERASE_LINE, strlen(ERASE_LINE));
 }
 
 static bool is_in_background(void) {
@@ -46,7 +52,7 @@ static bool is_in_background(void) {
 
 static void draw_if_due(void) {
   uint64_t now = pk_now_ns();
-  if (now < line.next_draw_ns || is_in_background())
+  if (now < line.next_draw_ns || is_in_background() || line.is_ending)
     return;
   line.next_draw_ns = now + INTERVAL_NS;
   line.is_visible = true;
