@@ -32,4 +32,4 @@ refused("more than 1000 levels", "prof-report", with_argument("[" * 998 + "]" * 
 works("prof-report", with_argument('"' + "a" * 60 * MB + '"'))
 refused("more than 64 MB", "prof-report", with_argument("[" + "0," * 2_000_000 + "0]"))
 assert works("prof-convert", "-f=folded", starting_at(2**62 // 1000)) == b"a 1000\n"
-refused("ts", "prof-report", starting_at(2**62 // 1000 + 1))
+refused("below 146 years", "prof-report", starting_at(2**62 // 1000 + 1))
