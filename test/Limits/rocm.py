@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 
 from limits import MB, refused, works, write
-from synthetic.rocm import overlapping_ranges
+from synthetic.rocm import overlapping_ranges, write_files
 
 HEADER = b"Kernel_Name,Start_Timestamp,End_Timestamp\n"
 
@@ -103,9 +103,7 @@ def requests(count):
     """Each is a range that launches one kernel, and is open while the next 49 begin."""
     folder = Path(f"requests-{count}")
     folder.mkdir()
-    for kind in "marker_api", "hip_api", "kernel":
-        lines = (line for file, line in overlapping_ranges(count) if file == kind)
-        (folder / f"7_{kind}_trace.csv").write_text("".join(lines))
+    write_files(folder, 7, overlapping_ranges(count))
     return folder
 
 

@@ -2,7 +2,6 @@ import csv
 import math
 import random
 from collections.abc import Iterator
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -66,13 +65,7 @@ def make_allocations(scale: int, folder: Path) -> None:
 
 
 def make_ranges(scale: int, open_ranges: int, folder: Path) -> None:
-    with ExitStack() as stack:
-        files = {
-            kind: stack.enter_context((folder / f"1_{kind}_trace.csv").open("w"))
-            for kind in ("kernel", "hip_api", "marker_api")
-        }
-        for kind, line in rocm.overlapping_ranges(50_000 * scale, open_ranges):
-            files[kind].write(line)
+    rocm.write_files(folder, 1, rocm.overlapping_ranges(50_000 * scale, open_ranges))
 
 
 def same_rows(ours: Path, theirs: Path) -> bool:

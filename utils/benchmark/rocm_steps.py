@@ -2,11 +2,10 @@
 
 import csv
 from collections.abc import Iterator
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from synthetic import training
+from synthetic import rocm, training
 
 from .job import Command, Job, Workshop
 
@@ -67,15 +66,7 @@ GROUP BY pid
 
 def make_inputs(steps: int, folder: Path) -> None:
     for rank in range(RANKS):
-        with ExitStack() as stack:
-            files = {
-                kind: stack.enter_context(
-                    (folder / f"{41000 + 10 * rank}_{kind}_trace.csv").open("w")
-                )
-                for kind in ("kernel", "hip_api", "marker_api")
-            }
-            for kind, line in training.rank_lines(rank, steps):
-                files[kind].write(line)
+        rocm.write_files(folder, 41000 + 10 * rank, training.rank_lines(rank, steps))
 
 
 def same_sums(ours: Path, theirs: Path) -> bool:

@@ -131,30 +131,33 @@ class Trial:
         except Failure as failure:
             if not small and failure.status < 128:
                 return None
-            if FRAME_LIMIT_MESSAGE in str(failure):
+            if self.source.shape == "deep" and FRAME_LIMIT_MESSAGE in str(failure):
                 return 0, ["past the limit on frames", *(len(COLUMNS) - 3) * [""]]
             is_late = failure.status == 128 + signal.SIGXCPU
             finding = "TIMED OUT" if is_late else f"FAILED with status {failure.status}"
             return float("inf"), [*(len(COLUMNS) - 3) * [""], finding]
 
 
-def family_rows(workshop: Workshop, family: str, only: str) -> Iterator[tuple[float, list[str]]]:
+def trials(workshop: Workshop, family: str, only: str) -> Iterator[tuple[list[str], Trial]]:
+    """Each comes with the names of its input and job."""
     for number, source in enumerate(item for item in INPUTS if item.family == family):
         for job in sweep_jobs.jobs(workshop, source, number == 0):
             names = [f"{family}, {source.shape}", sweep_jobs.title(job)]
-            if only in " ".join(names) and (outcome := Trial(workshop, source, job).outcome()):
-                yield outcome[0], names + outcome[1]
+            if only in " ".join(names):
+                yield names, Trial(workshop, source, job)
 
 
 def sweep(workshop: Workshop, families: list[str], only: str) -> bool:
     """Prints the table, and tells whether it has no finding. Rows go to stderr meanwhile."""
     workshop = replace(workshop, data=workshop.data / "sweep")
-    rows, is_complete = [], True
+    rows, tried_jobs, is_complete = [], set(), True
     for family in families or FAMILIES:
         try:
-            for distance, cells in family_rows(workshop, family, only):
-                rows.append((distance, cells))
-                print(row(cells), file=sys.stderr)
+            for names, trial in trials(workshop, family, only):
+                tried_jobs.add(names[1])
+                if outcome := trial.outcome():
+                    rows.append((outcome[0], names + outcome[1]))
+                    print(row(rows[-1][1]), file=sys.stderr)
         except MissingProgram as missing:
             print(f"{family} was not swept: {missing} is not on PATH", file=sys.stderr)
             is_complete = False
@@ -162,4 +165,8 @@ def sweep(workshop: Workshop, families: list[str], only: str) -> bool:
     print(heading(COLUMNS))
     for _, cells in sorted(rows, reverse=True):
         print(row(cells))
-    return is_complete and not any(cells[-1] for _, cells in rows)
+    # In a part of the sweep, a job may well apply to no input.
+    for job in sorted(tried_jobs - {cells[1] for _, cells in rows}):
+        print(f"every input was refused by: {job}", file=sys.stderr)
+        is_complete &= bool(families or only)
+    return is_complete and bool(rows) and not any(cells[-1] for _, cells in rows)

@@ -4,12 +4,11 @@ import random
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from synthetic import iprof, pprof, rocm, rocpd, shapes, sprof, training
+from synthetic import iprof, pprof, rocm, rocpd, shapes, sprof, training, xray
 
 from . import xray_program
 from .gpu_json import make_rocprofv3, make_trace
@@ -55,7 +54,7 @@ def converted(make: Maker, tool: str, *flags: str) -> Maker:
 
 def xray_log(shape: Shape) -> Maker:
     def make(_: Workshop, count: int, folder: Path) -> None:
-        (folder / "input").write_bytes(b"".join(shapes.xray_log(list(shape(count)))))
+        xray.write_log(folder / "input", shapes.calls(shape(count)))
 
     return make
 
@@ -120,13 +119,7 @@ def branches(workshop: Workshop, count: int, folder: Path) -> None:
 def csv_files(lines: Callable[[int], Iterable[tuple[str, str]]]) -> Maker:
     def make(_: Workshop, count: int, folder: Path) -> None:
         (folder / "input").mkdir()
-        with ExitStack() as stack:
-            files = {}
-            for kind, line in lines(count):
-                if kind not in files:
-                    path = folder / "input" / f"41000_{kind}_trace.csv"
-                    files[kind] = stack.enter_context(path.open("w"))
-                files[kind].write(line)
+        rocm.write_files(folder / "input", 41000, lines(count))
 
     return make
 

@@ -1,7 +1,9 @@
 """rocprofv3 CSV traces."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
 
 from .names import WORDS
 
@@ -106,3 +108,13 @@ def allocations(rng: random.Random, count: int) -> Iterator[str]:
         if len(live) > 1000:
             address = live.pop(rng.randrange(len(live)))
             yield f'{before}FREE","",0,{address:#x},{time + 500},{time + 800}\n'
+
+
+def write_files(folder: Path, pid: int, lines: Iterable[tuple[str, str]]) -> None:
+    """Each line comes with the kind of its file."""
+    with ExitStack() as stack:
+        files = {}
+        for kind, line in lines:
+            if kind not in files:
+                files[kind] = stack.enter_context((folder / f"{pid}_{kind}_trace.csv").open("w"))
+            files[kind].write(line)

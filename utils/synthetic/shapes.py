@@ -1,12 +1,12 @@
 """Call stacks of extreme shapes, and the same stacks in the formats of several profilers."""
 
 import random
-import struct
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from . import gmon, perf
 from .names import WORDS
+from .xray import Event
 from .stacks import sample_stacks
 
 # A thread, and functions from the root. Both are numbered from 1.
@@ -85,25 +85,17 @@ def perf_data(samples: list[Sample]) -> bytes:
     return recording.as_file()
 
 
-def calls(samples: Iterable[Sample]) -> Iterator[tuple[bool, int, int]]:
-    """Whether it is an exit, the function and the thread, so as to pass through each stack."""
+def calls(samples: Iterable[Sample]) -> Iterator[Event]:
+    """The entries and exits that pass through each stack."""
     last_thread, last = 0, list[int]()
     for thread, stack in chain(samples, [(0, list[int]())]):
         shared = 0
         if thread == last_thread:
             pairs = enumerate(zip(last, stack))
             shared = next((at for at, (a, b) in pairs if a != b), min(len(last), len(stack)))
-        yield from ((True, function, last_thread) for function in reversed(last[shared:]))
-        yield from ((False, function, thread) for function in islice(stack, shared, None))
+        yield from ((last_thread, function, True) for function in reversed(last[shared:]))
+        yield from ((thread, function, False) for function in islice(stack, shared, None))
         last_thread, last = thread, stack
-
-
-def xray_log(samples: list[Sample]) -> Iterator[bytes]:
-    yield struct.pack("<HHIQ16x", 3, 0, 3, 10**9)
-    record, time = struct.Struct("<3xBiQII8x"), 10**15
-    for number, (is_exit, function, thread) in enumerate(calls(samples)):
-        time += weight(number)
-        yield record.pack(is_exit, function, time, thread, 1)
 
 
 def gprof_files(samples: list[Sample]) -> tuple[bytes, bytes]:
