@@ -1,6 +1,7 @@
 // Counts instructions with valgrind's callgrind, in the program and all that it starts.
 #include "recorder.h"
 
+#include "callgrind_losses.h"
 #include "plain_copy.h"
 #include "profkit/support/io/programs.h"
 #include "profkit/support/io/reader.h"
@@ -33,36 +34,30 @@ static void keep_files(void *context) {
   int fd = dirfd(folder);
   for (const struct dirent *entry; fd >= 0 && (entry = readdir(folder));) {
     struct stat status;
-    if (!pk_str_starts_with(pk_str_of(entry->d_name), PK_STR("callgrind.")) ||
+    struct pk_str rest = pk_str_of(entry->d_name), kind = pk_str_take_until(&rest, '.');
+    if (!(pk_str_equal(kind, PK_STR("callgrind")) || pk_str_equal(kind, PK_STR("log"))) ||
         fstatat(fd, entry->d_name, &status, 0) != 0 || !status.st_size)
       continue;
     char *part;
-    unsigned long pid = strtoul(strchr(entry->d_name, '.') + 1, &part, 10);
+    unsigned long pid = strtoul(rest.data, &part, 10);
     renameat(fd, entry->d_name, fd,
-             pk_recording_text(recording, "%s/callgrind.%010lu%s.%08u", recording->run_folder, pid,
-                               part, recording->kept_files++));
+             pk_recording_text(recording, "%s/%.*s.%010lu%s.%08u", recording->run_folder,
+                               (int)kind.size, kind.data, pid, part, recording->kept_files++));
   }
   closedir(folder);
 }
 
-// Counts are written out before a process is copied, or both copies would report them, and before
-// it execs, or they would be lost. The C library's names may have a version appended.
-static const char *const dumps[] = {
-    "--dump-before=_Fork",        "--dump-before=fork",    "--dump-before=vfork",
-    "--dump-before=posix_spawn*", "--dump-before=execve*",
-};
-
+// Threads are not kept apart, because a dump would then hold only the thread that forks or execs.
 static struct pk_error *prepare(struct pk_recording *recording) {
   PK_AUTO_FREE char *valgrind = pk_find_program("valgrind");
   if (!valgrind)
     return pk_error_new("valgrind, which has callgrind, is not on PATH; install valgrind");
   struct pk_launch *launch = &recording->launch;
   PK_ADD_WORDS(launch->words, pk_recording_text(recording, "%s", valgrind), "--tool=callgrind",
-               "--command-line-only=yes", "--quiet", "--vgdb=no", "--demangle=no",
-               "--trace-children=yes", "--separate-threads=yes",
+               "--command-line-only=yes", "--vgdb=no", "--demangle=no", "--trace-children=yes",
                name_files(recording, "--callgrind-out-file", recording->folder, "callgrind"),
-               name_files(recording, "--log-file", recording->run_folder, "log"));
-  PK_APPEND(launch->words, dumps, PK_COUNT(dumps));
+               name_files(recording, "--log-file", recording->folder, "log"));
+  pk_dump_at_forks_and_execs(launch);
   PK_PUSH(launch->words, "--");
   launch->tend = keep_files;
   launch->context = recording;
@@ -83,6 +78,9 @@ struct complaints {
 
 static struct pk_error *read_log_line(void *context, struct pk_str line) {
   struct complaints *complaints = context;
+  // This line has the user's own words.
+  if (pk_str_contains(line, PK_STR("== Command: ")))
+    return NULL;
   complaints->is_about_debug_information |= pk_str_contains(line, PK_STR("debuginfo reader"));
   bool is_fatal = pk_str_starts_with(line, PK_STR("valgrind:")) ||
                   pk_str_contains(line, PK_STR("unhandled instruction"));
@@ -124,7 +122,10 @@ static struct pk_error *collect(struct pk_recording *recording) {
   PK_AUTO(pk_arguments) files = pk_recording_list(recording, "callgrind.");
   PK_FOR_EACH (file, files)
     pk_recording_add_file(recording, *file, &(struct pk_settings){0});
-  return files.size ? NULL : pk_error_new("callgrind wrote no profile of %s", recording->path);
+  if (!files.size)
+    return pk_error_new("callgrind wrote no profile of %s", recording->path);
+  pk_note_callgrind_losses(recording);
+  return NULL;
 }
 
 const struct pk_recorder pk_callgrind_recorder = {.name = "callgrind",
