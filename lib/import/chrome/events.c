@@ -180,24 +180,42 @@ static bool is_llvm_source(const struct event *event) {
          HAS_TEXT(event->id, "0");
 }
 
+// In a file that was sorted, the events of outer headers are no longer neighbours.
+static struct pk_error *pair_source_later(struct reader *reader, struct pk_chrome_slice half,
+                                          const struct pk_buffer *arguments) {
+  half.async_id = pk_pair(half.track + 1, 0); // even, unlike any hashed id
+  return pk_chrome_sort_slice(reader->trace, reader->trace->halves, half.start, half,
+                              pk_buffer_str(arguments));
+}
+
+static struct pk_error *release_open_source(struct reader *reader) {
+  if (reader->source.form != PK_CHROME_BEGIN)
+    return NULL;
+  struct pk_chrome_slice begin = reader->source;
+  reader->source = (struct pk_chrome_slice){0};
+  return pair_source_later(reader, begin, &reader->source_arguments);
+}
+
+// Neighbours are paired at once, since times cannot tell two headers apart that begin together.
 static struct pk_error *add_llvm_source(struct reader *reader, struct pk_chrome_slice half) {
   struct pk_chrome_trace *trace = reader->trace;
   struct pk_chrome_slice source = reader->source;
   trace->is_from_llvm = true;
+  if (source.form == PK_CHROME_BEGIN && half.form == PK_CHROME_END && half.track == source.track &&
+      half.start >= source.start) {
+    reader->source = (struct pk_chrome_slice){0};
+    source.form = PK_CHROME_SLICE;
+    source.end = half.start;
+    return pk_chrome_sort_slice(trace, trace->slices, source.start, source,
+                                pk_buffer_str(&reader->source_arguments));
+  }
+  PK_TRY(release_open_source(reader));
+  if (half.form != PK_CHROME_BEGIN)
+    return pair_source_later(reader, half, &reader->arguments);
   reader->source = half;
-  if (half.form == PK_CHROME_BEGIN) {
-    reader->source_arguments.size = 0;
-    pk_put_str(&reader->source_arguments, pk_buffer_str(&reader->arguments));
-    return NULL;
-  }
-  if (source.form != PK_CHROME_BEGIN || half.start < source.start) {
-    trace->stray_ends++;
-    return NULL;
-  }
-  source.form = PK_CHROME_SLICE;
-  source.end = half.start;
-  return pk_chrome_sort_slice(trace, trace->slices, source.start, source,
-                              pk_buffer_str(&reader->source_arguments));
+  reader->source_arguments.size = 0;
+  pk_put_str(&reader->source_arguments, pk_buffer_str(&reader->arguments));
+  return NULL;
 }
 
 // LLVM ends its trace with the sum for each name, each on a thread that never ran.
@@ -334,5 +352,5 @@ struct pk_error *pk_chrome_read_events(struct pk_chrome_trace *trace, struct pk_
   if (!reader.event_depth)
     return pk_input_unrecognized(input, "this JSON is no Chrome trace: it has no \"traceEvents\"");
   share_names(&reader);
-  return NULL;
+  return release_open_source(&reader);
 }
