@@ -254,8 +254,26 @@ static struct pk_error *sweep(struct pk_roc_trace *trace, struct pk_roc_activity
   return pk_sorter_drain(sorter, trace->sources.threads, visit_interval, &reading);
 }
 
+// The period picks steps, and each keeps all its kernels.
+static struct pk_error *fill_steps_without_period(struct pk_roc_trace *trace,
+                                                  struct pk_roc_steps *steps) {
+  struct pk_roc_selection *selection = &trace->selection;
+  size_t window_count = selection->windows.size;
+  selection->filters &= ~(unsigned)PK_ROC_BY_TIME;
+  selection->windows.size = 0;
+  PK_AUTO(pk_roc_activity) whole = {.steps = steps};
+  struct pk_error *error = sweep(trace, &whole);
+  selection->filters |= PK_ROC_BY_TIME;
+  selection->windows.size = window_count;
+  return error;
+}
+
 struct pk_error *pk_roc_activity_read(struct pk_roc_trace *trace,
                                       struct pk_roc_activity *activity) {
+  if (activity->steps && trace->selection.filters & PK_ROC_BY_TIME) {
+    PK_TRY(fill_steps_without_period(trace, activity->steps));
+    activity->steps = NULL;
+  }
   PK_TRY(sweep(trace, activity));
   keep_longest_gaps(activity);
   return activity->idle ? pk_roc_idle_find_calls(activity->idle, trace) : NULL;
