@@ -350,11 +350,12 @@ static struct pk_error *place(struct grouping *grouping, struct pk_roc_part *par
   if (!choice.best.shares_id && part->survey->owner == PK_ROLE_THREAD) {
     // A thread that is in no other file stays with the others of its own.
     recording = part->survey->parts.data[0]->recording;
-  } else if (choice.is_tied && !choice.best.shares_name) {
+  } else if (choice.is_tied &&
+             (!choice.best.shares_name || pk_roc_has_mixed_name(grouping->recordings, part))) {
     recording = NULL;
     if (part->rows)
-      pk_warn("%s: its rows fit several processes, and are joined to none; give it the name that "
-              "the profiler did",
+      pk_warn("%s: its rows fit several processes, and are joined to none; give each process's own "
+              "file, with the name that the profiler did",
               part->source->file->path);
   }
   join(grouping, recording, part);

@@ -74,8 +74,11 @@ static void add_table(struct pk_roc_sources *sources, struct pk_roc_file *file,
                                  .json = table,
                                  .content = layout->content,
                                  .kinds = layout->kinds,
-                                 .roles = table->roles | PK_ROLE_BIT(PK_ROLE_PID),
+                                 .roles = table->roles,
                                  .repeats_dispatches = layout->content == PK_HOLDS_COUNTERS};
+  // An extract of only a GPU's events has no pid.
+  if (table->process->pid != PK_ROC_NONE)
+    source.roles |= PK_ROLE_BIT(PK_ROLE_PID);
   if (source.repeats_dispatches && source.roles & PK_ROLE_BIT(PK_ROLE_END))
     source.kinds |= PK_ROC_ONLY(PK_ROC_KERNEL);
   PK_PUSH(sources->all, source);

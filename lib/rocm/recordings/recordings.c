@@ -13,11 +13,7 @@ void pk_roc_recordings_cleanup(struct pk_roc_recordings *recordings) {
   free((void *)recordings->all.data);
   free((void *)recordings->by_guid.data);
   pk_idmap_cleanup(&recordings->guids);
-}
-
-static bool lacks_ids(const struct pk_roc_survey *survey) {
-  const struct pk_roc_part *part = survey->parts.data[0];
-  return survey->source->content != PK_HOLDS_DEVICES && part->rows && !part->ids.keys.size;
+  pk_idmap_cleanup(&recordings->mixed_names);
 }
 
 static bool has_several_processes(const struct pk_roc_part *part) {
@@ -25,29 +21,30 @@ static bool has_several_processes(const struct pk_roc_part *part) {
                                                         : part->ids.keys.size > 1;
 }
 
+static bool can_split(const struct pk_roc_survey *survey) {
+  return survey->owner == PK_ROLES && !survey->source->stored.table &&
+         has_several_processes(survey->parts.data[0]);
+}
+
 // A file may hold several processes with no header between them. Their rows are told apart by pid,
-// or else by thread. That is of no use if some other file has neither, so then they share their
-// ids.
+// or else by thread, unless the file is named like those of just one process.
 static struct pk_error *split_mixed_files(struct pk_roc_recordings *recordings) {
   PK_AUTO(pk_idmap) pids = {0};
-  PK_FOR_EACH (survey, recordings->surveys)
-    if (lacks_ids(survey) && survey->owner == PK_ROLES)
-      return NULL;
-  static const enum pk_roc_role owners[] = {PK_ROLE_PID, PK_ROLE_THREAD};
-  for (size_t i = 0; i < PK_COUNT(owners); i++)
-    PK_FOR_EACH (survey, recordings->surveys) {
-      const struct pk_roc_source *source = survey->source;
-      bool has_pids = source->roles & PK_ROLE_BIT(PK_ROLE_PID);
-      bool may_split = owners[i] == PK_ROLE_PID
-                           ? has_pids
-                           : !has_pids && source->file->name.is_renamed && pids.keys.size > 1;
-      if (may_split && survey->owner == PK_ROLES && !source->stored.table &&
-          has_several_processes(survey->parts.data[0]))
-        PK_TRY(pk_roc_survey_split(recordings->sources, survey, owners[i]));
-      PK_FOR_EACH (part, survey->parts)
-        if ((*part)->pid != PK_ROC_NONE)
-          pk_idmap_intern(&pids, (*part)->pid);
+  PK_FOR_EACH (survey, recordings->surveys) {
+    if (survey->source->roles & PK_ROLE_BIT(PK_ROLE_PID) && can_split(survey)) {
+      PK_TRY(pk_roc_survey_split(recordings->sources, survey, PK_ROLE_PID));
+      pk_idmap_intern(&recordings->mixed_names, pk_roc_name_key(survey->parts.data[0]));
     }
+    PK_FOR_EACH (part, survey->parts)
+      if ((*part)->pid != PK_ROC_NONE)
+        pk_idmap_intern(&pids, (*part)->pid);
+  }
+  PK_FOR_EACH (survey, recordings->surveys) {
+    bool may_be_mixed = (survey->source->file->name.is_renamed && pids.keys.size > 1) ||
+                        pk_roc_has_mixed_name(recordings, survey->parts.data[0]);
+    if (may_be_mixed && can_split(survey))
+      PK_TRY(pk_roc_survey_split(recordings->sources, survey, PK_ROLE_THREAD));
+  }
   return NULL;
 }
 

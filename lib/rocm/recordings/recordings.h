@@ -42,6 +42,7 @@ struct pk_roc_recordings {
   struct pk_roc_sources *sources;
   PK_VECTOR(struct pk_roc_survey) surveys; // one for each source, in their order
   PK_VECTOR(struct pk_roc_recording *) all;
+  struct pk_idmap mixed_names; // the pk_roc_name_key of each file that was split by pid
   struct pk_idmap guids;
   PK_VECTOR(struct pk_roc_recording *) by_guid;
 };

@@ -13,7 +13,13 @@ static inline uint64_t pk_roc_name_key(const struct pk_roc_part *part) {
   return pk_pair(part->source->file->name.folder, part->source->file->name.stem);
 }
 
-// The same for the tables of one process in rocpd, in whichever file.
+// Whether a file of such a name holds several processes, so that the name tells none of them.
+static inline bool pk_roc_has_mixed_name(const struct pk_roc_recordings *recordings,
+                                         const struct pk_roc_part *part) {
+  return pk_idmap_find(&recordings->mixed_names, pk_roc_name_key(part)) != PK_NO_ID;
+}
+
+// One key for the tables of a process in rocpd, in whichever file.
 static inline uint64_t pk_roc_process_key(const struct pk_roc_stored_table *stored) {
   return pk_roc_hash_pair(pk_pair((uint32_t)stored->guid, (uint32_t)stored->host), stored->pid);
 }

@@ -6,6 +6,7 @@ struct pk_roc_named_ids pk_roc_find_named_ids(const struct pk_roc_recordings *re
   struct pk_roc_named_ids named = {0};
   PK_ROC_FOR_EACH_PART (part, recordings)
     if (!(*part)->source->stored.table && (*part)->ids.keys.size &&
+        !pk_roc_has_mixed_name(recordings, *part) &&
         pk_idmap_intern(&named.names, pk_roc_name_key(*part)) == named.ids.size)
       PK_PUSH(named.ids, (*part)->ids.keys.data[0]);
   return named;
