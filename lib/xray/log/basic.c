@@ -66,6 +66,13 @@ static struct pk_error *decode_argument(const struct pk_xray_log *log, struct pk
   return NULL;
 }
 
+// Only the index can tell whether that is the second copy of a fork's records.
+static bool thread_goes_back(const struct pk_xray_log *log, const char *record,
+                             const struct pk_xray_batch *batch) {
+  return batch->size && pk_load64(record + 8, log->big_endian) < PK_LAST(*batch).tsc &&
+         pk_load32(record + 16, log->big_endian) == PK_LAST(*batch).thread;
+}
+
 static struct pk_error *decode(const struct pk_xray_log *log, struct pk_xray_cursor *cursor,
                                struct pk_xray_batch *batch, size_t limit) {
   struct pk_reader *reader = &cursor->reader;
@@ -79,6 +86,8 @@ static struct pk_error *decode(const struct pk_xray_log *log, struct pk_xray_cur
       return PK_XRAY_BAD_RECORD(reader, "unknown record type %u", type);
     else if (kind > PK_XRAY_ENTER_WITH_ARGUMENTS)
       return PK_XRAY_BAD_RECORD(reader, "unknown kind of function record %u", kind);
+    else if (!log->is_checked && thread_goes_back(log, reader->at, batch))
+      return pk_error_new("the log may have forks, and must be checked first");
     else if (pk_xray_must_stop(cursor, batch, limit, pk_load64(reader->at + 8, log->big_endian)))
       return NULL;
     else if (log->big_endian)

@@ -4,7 +4,7 @@
 #define PROFKIT_LIB_XRAY_LOG_FORKS_H
 
 #include "profkit/support/base/idmap.h"
-#include "profkit/xray/log/record.h"
+#include "profkit/xray/log/log.h"
 
 struct pk_xray_thread_history {
   struct pk_xray_record latest;
@@ -17,6 +17,10 @@ struct pk_xray_fork_filter {
   PK_VECTOR(struct pk_xray_thread_history) histories;
   uint64_t dropped;
 };
+
+// A child that makes no call leaves no id of its own in the log, but only the second copy. This
+// looks for one among the indexed runs, and sets `has_repeated_buffer`.
+struct pk_error *pk_xray_find_repeated_buffer(struct pk_xray_log *log);
 
 // For batches in recorded order.
 void pk_xray_drop_repeats(struct pk_xray_fork_filter *filter, struct pk_xray_batch *batch);

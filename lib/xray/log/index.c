@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include "forks.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/io/pipeline.h"
 
@@ -55,8 +56,12 @@ static struct pk_error *scan_run(const struct pk_xray_log *log, struct job *job,
   do {
     pk_xray_batch_clear(&job->batch);
     PK_TRY(log->decode(log, cursor, &job->batch, BATCH_SIZE));
-    if (!count && job->batch.size)
+    if (!count && job->batch.size) {
       run.first_tsc = job->batch.data[0].tsc;
+      run.first_thread = job->batch.data[0].thread;
+    }
+    if (job->batch.size)
+      run.last_thread = PK_LAST(job->batch).thread;
     count += job->batch.size;
     struct process_bits processes = findings->processes;
     for (size_t i = 0; log->header.type == PK_XRAY_BASIC && i < job->batch.size; i++) {
@@ -172,6 +177,8 @@ struct pk_error *pk_xray_index(struct pk_xray_log *log, unsigned threads) {
     free(log->runs.data);
     memset(&log->runs, 0, sizeof log->runs);
   }
+  if (!error)
+    error = pk_xray_find_repeated_buffer(log);
   if (!error && index.broken_buffers)
     pk_xray_warn_of_broken_buffers(log->input, index.broken_buffers);
   return error;

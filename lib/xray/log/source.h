@@ -31,6 +31,7 @@ struct pk_xray_extent {
 struct pk_xray_run {
   struct pk_xray_extent extent;
   uint64_t first_tsc, last_tsc;
+  uint32_t first_thread, last_thread;
 };
 
 enum pk_xray_stop {
@@ -68,7 +69,7 @@ struct pk_xray_log {
 
   bool is_checked; // pk_xray_index has set the fields below
   uint64_t record_count;
-  bool has_several_processes;
+  bool has_several_processes, has_repeated_buffer;
   PK_VECTOR(struct pk_xray_run) runs; // in recorded order
   bool has_too_many_runs;             // `runs` is then not kept
 };

@@ -15,7 +15,8 @@ struct pk_xray_log;
 struct pk_error *pk_xray_log_open(const char *path, bool recover, unsigned threads,
                                   struct pk_xray_log **log);
 // The same in two steps. Before the check, basic records can already be streamed as recorded, but
-// their count is an upper bound and no fork is known. Other logs are checked by the first step.
+// their count is an upper bound and no fork is known: where a thread goes back in time, the stream
+// fails. Other logs are checked by the first step.
 struct pk_error *pk_xray_log_open_unchecked(const char *path, bool recover, unsigned threads,
                                             struct pk_xray_log **log);
 // The first step for an input that is open already, which it takes.
@@ -33,7 +34,7 @@ static inline bool pk_xray_log_is_small(const struct pk_xray_log *log) {
   return pk_xray_log_record_count(log) < 10000;
 }
 const char *pk_xray_log_name(const struct pk_xray_log *log);
-// Whether several processes wrote this basic-mode log, as they do after a fork.
+// Whether both sides of a fork wrote this basic-mode log.
 bool pk_xray_log_has_forks(const struct pk_xray_log *log);
 // What the log's file holds beside a stream of calls, in words for a message; null if nothing. The
 // log must be checked.
