@@ -27,7 +27,7 @@ static bool repeats_last_frames(const struct pk_source_frame_vector *all,
     const struct pk_source_frame *a = &frames->data[i];
     const struct pk_source_frame *b = &all->data[all->size - frames->size + i];
     if (a->function.name != b->function.name || a->function.line != b->function.line ||
-        a->location.line != b->location.line ||
+        a->function.class_line != b->function.class_line || a->location.line != b->location.line ||
         a->location.discriminator != b->location.discriminator)
       return false;
   }
@@ -89,9 +89,13 @@ static struct pk_code_frames convert(struct pk_code *code, uint64_t address,
     const struct pk_source_frame *source = &sources[depth - 1 - count];
     if (!source->function.name || !*source->function.name)
       break;
+    // g++ writes no line for a lambda, and counts from that of its class when it reads a profile.
+    uint32_t first_line = source->function.line;
+    if (!first_line && code->options->is_for_gcc)
+      first_line = source->function.class_line;
     frames[count] = (struct pk_code_frame){
         .name = intern_name(code, source->function.name),
-        .line = (source->location.line - source->function.line) & PK_SPROF_MAX_LINE,
+        .line = (source->location.line - first_line) & PK_SPROF_MAX_LINE,
         .discriminator = source->location.discriminator,
         .base_discriminator = source->location.discriminator,
         .factor = 1,
