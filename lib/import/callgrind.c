@@ -36,6 +36,7 @@ struct parser {
   bool is_in_body, has_ended, keeps_thread;
 
   uint32_t module, function_file, file; // texts
+  uint32_t self_file;                   // that of the function's latest self cost
   struct pk_callgrind_function function, callee;
   uint32_t latest_definition;          // in `functions`, or PK_NO_ID
   uint32_t callee_module, callee_file; // texts, or PK_NO_ID for the default
@@ -221,10 +222,12 @@ static struct pk_error *find_site(struct parser *parser, uint32_t line, uint32_t
     parser->self_site = profile->details & PK_KEEP_LINES ? PK_NO_ID : *site;
     return NULL;
   }
+  // Callgrind leaves out `cfi=` as if an `fi=` just before the call had not been written.
+  uint32_t usual_file = parser->header.writer == PK_CALLGRIND ? parser->self_file : parser->file;
   uint32_t callee =
       find_vertex(parser, parser->callee,
                   parser->callee_module == PK_NO_ID ? parser->module : parser->callee_module,
-                  parser->callee_file == PK_NO_ID ? parser->file : parser->callee_file);
+                  parser->callee_file == PK_NO_ID ? usual_file : parser->callee_file);
   if (callee == PK_OUTSIDE)
     return pk_error_new("the caller of roots cannot be called");
   struct pk_function *function =
@@ -259,6 +262,8 @@ static struct pk_error *read_cost_line(struct parser *parser, struct pk_str rest
   if (parser->is_in_call) {
     parser->callee_module = parser->callee_file = PK_NO_ID;
     parser->is_in_call = false;
+  } else {
+    parser->self_file = parser->file;
   }
   return NULL;
 }
@@ -302,7 +307,7 @@ static struct pk_error *read_assignment(struct parser *parser, struct pk_str key
     return read_path(parser, &parser->files, value, &parser->file);
   case KEY('f', 'n', 0, 0):
     parser->vertex = parser->self_site = PK_NO_ID;
-    parser->file = parser->function_file;
+    parser->file = parser->self_file = parser->function_file;
     return read_name(parser, &parser->functions, value, &parser->function);
   case KEY('c', 'o', 'b', 0):
     return read_path(parser, &parser->modules, value, &parser->callee_module);
