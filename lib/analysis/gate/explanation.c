@@ -26,16 +26,19 @@ static bool is_among(const uint32_t *path, size_t length, uint32_t function) {
 // function is a root, and its callers are known only by their calls.
 static uint32_t find_caller(const struct pk_verdict *verdict, const struct pk_arc_changes *arcs,
                             const uint32_t *path, size_t length) {
-  const struct pk_arc_change *best = NULL;
+  const struct pk_arc_change *best = NULL, *as_root = NULL;
   struct pk_callers callers = pk_callers_of(arcs, path[length - 1]);
   PK_FOR_EACH (arc, callers) {
+    as_root = arc->caller == PK_NO_ID ? arc : as_root;
     if (!arc->new.is_present || arc->caller == PK_NO_ID || is_among(path, length, arc->caller))
       continue;
     int order = best ? PK_COMPARE(weigh_arc(verdict, arc), weigh_arc(verdict, best)) : 1;
     if (order > 0 || (!order && arc->new.calls > best->new.calls))
       best = arc;
   }
-  return best ? best->caller : PK_NO_ID;
+  bool is_mostly_root =
+      best && best->has_total && as_root && weigh_arc(verdict, as_root) > weigh_arc(verdict, best);
+  return best && !is_mostly_root ? best->caller : PK_NO_ID;
 }
 
 static void put_function(struct pk_buffer *out, const struct pk_functions *functions, uint32_t id,
