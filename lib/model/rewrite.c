@@ -129,6 +129,17 @@ void pk_profile_prune(struct pk_profile *profile) {
     pk_profile_rewrite(profile, fates, NULL);
 }
 
+void pk_profile_drop_optional_inlining(struct pk_profile *profile) {
+  if (!profile->has_optional_inlining)
+    return;
+  uint32_t count = (uint32_t)pk_calltree_size(&profile->tree);
+  PK_AUTO_FREE uint8_t *fates = PK_NEW(uint8_t, count);
+  for (uint32_t node = 0; node < count; node++)
+    if (pk_profile_location(profile, pk_calltree_name(&profile->tree, node)).is_inlined)
+      fates[node] = PK_NODE_DISSOLVES;
+  pk_profile_rewrite(profile, fates, NULL);
+}
+
 void pk_profile_recount_threads(struct pk_profile *profile) {
   if (!(profile->details & PK_RECOUNT_THREADS))
     return;

@@ -3,6 +3,7 @@
 #include "profkit/analysis/page.h"
 #include "profkit/analysis/views.h"
 #include "profkit/import/wrong_kind.h"
+#include "profkit/model/rewrite.h"
 #include "profkit/record/recording.h"
 #include "profkit/support/base/diagnostics.h"
 #include "profkit/support/cli/scratch.h"
@@ -182,6 +183,7 @@ static struct pk_error *print_top(struct record *record) {
   PK_TRY(pk_output_open("-", PK_OUTPUT_TEXT, &output));
   struct pk_view_options table = {
       .view = PK_VIEW_TOP, .sort = -1, .top = record->top, .depth = UINT64_MAX};
+  pk_profile_drop_optional_inlining(record->profiles.data);
   PK_TRY(pk_view_write(&table, &record->profiles, output));
   PK_TRY(pk_output_commit(output));
   tell_of_waiting(record);

@@ -22,6 +22,9 @@ bool pk_is_call_of_own_part(const struct pk_profile *profile, const uint32_t *fu
 // Drops the nodes that have no value, and no descendant with one.
 void pk_profile_prune(struct pk_profile *profile);
 
+// Gives the cost of inlined frames to their callers, if the input has them only on request.
+void pk_profile_drop_optional_inlining(struct pk_profile *profile);
+
 // With PK_RECOUNT_THREADS, counts the threads that still have stacks. Without PK_KEEP_THREADS their
 // stacks are then added up.
 void pk_profile_recount_threads(struct pk_profile *profile);
