@@ -61,6 +61,7 @@ profkit_embed(pk_web_svg_script ${web}/svg/picture.js ${web_files})
 # It is loaded into other people's programs, so it must not need a sanitizer's runtime.
 add_library(profkit_endings MODULE record/preload/endings.c)
 target_compile_definitions(profkit_endings PRIVATE _GNU_SOURCE)
+target_link_libraries(profkit_endings PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(profkit_endings PRIVATE -fno-sanitize=all)
 target_link_options(profkit_endings PRIVATE -fno-sanitize=all -s)
 profkit_embed(pk_endings_library $<TARGET_FILE:profkit_endings> profkit_endings)

@@ -1,6 +1,7 @@
 #include "losses.h"
 
 #include "preload/endings.h"
+#include "profkit/support/io/programs.h"
 #include "profkit/support/io/reader.h"
 
 #include <sys/mman.h>
@@ -32,7 +33,7 @@ struct tally {
   const struct pk_recorder *recorder;
   struct pk_strpool *programs;
   PK_VECTOR(bool) is_recorded; // by program
-  size_t started, forked, exited;
+  size_t started, forked, exited, escaped, with_threads;
 };
 
 static void tally_cleanup(struct tally *tally) {
@@ -46,13 +47,16 @@ static struct pk_error *count_event(void *context, struct pk_str line) {
     return NULL;
   uint32_t id = pk_strpool_intern(tally->programs, pk_str_skip(line, 1));
   if (id == tally->is_recorded.size) {
-    PK_AUTO(pk_program) program = pk_program_open(pk_strpool_get(tally->programs, id).data);
+    PK_AUTO_FREE char *path = pk_find_program(pk_strpool_get(tally->programs, id).data);
+    PK_AUTO(pk_program) program = path ? pk_program_open(path) : (struct pk_program){0};
     PK_PUSH(tally->is_recorded, tally->recorder->fits(&program));
   }
   if (tally->is_recorded.data[id]) {
     tally->started += line.data[0] == PK_PROCESS_STARTED;
     tally->forked += line.data[0] == PK_PROCESS_FORKED;
     tally->exited += line.data[0] == PK_PROCESS_EXITED;
+    tally->escaped += line.data[0] == PK_PROCESS_ESCAPED;
+    tally->with_threads += line.data[0] == PK_PROCESS_LEFT_THREADS;
   }
   return NULL;
 }
@@ -72,6 +76,14 @@ size_t pk_note_lost_processes(struct pk_recording *recording) {
   PK_AUTO(pk_arguments) logs = pk_recording_list(recording, "endings");
   PK_FOR_EACH (log, logs)
     pk_error_free(pk_read_lines(*log, count_event, &tally));
+  if (tally.escaped)
+    pk_recording_note_loss(recording,
+                           "The work of a process is missing: it was started without the "
+                           "recorder's environment variables. Record with perf or callgrind.");
+  if (tally.with_threads && recording->recorder->loses_running_threads)
+    pk_recording_note_loss(recording,
+                           "Calls may be missing: a thread that still runs at the exit loses up to "
+                           "512. Join the threads, or record with perf or callgrind.");
   size_t all = tally.started + tally.forked, lost = all - PK_MIN(all, tally.exited);
   if (lost)
     pk_recording_note_loss(

@@ -112,6 +112,7 @@ static struct pk_error *collect(struct pk_recording *recording) {
 
 // With -z, perf can end while its compressor still holds the last few samples.
 const struct pk_recorder pk_perf_recorder = {.may_cut_its_files = true,
+                                             .stops_with_program = true,
                                              .name = "perf",
                                              .importer = "perf",
                                              .prepare = prepare,

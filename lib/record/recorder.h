@@ -17,6 +17,8 @@ struct pk_recorder {
   const char *name, *importer;
   bool is_exact;
   bool may_cut_its_files;                         // even when all went well
+  bool stops_with_program;                        // and so misses what its children do after that
+  bool loses_running_threads;                     // their last records, when the process exits
   bool (*fits)(const struct pk_program *program); // null if it takes any
   // Puts its own words and variables into the launch. It fails if it cannot run here.
   struct pk_error *(*prepare)(struct pk_recording *recording);

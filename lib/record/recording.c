@@ -6,7 +6,9 @@
 #include "profkit/support/io/folder.h"
 #include "profkit/support/io/programs.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -120,6 +122,23 @@ static struct pk_error *launch_once(struct pk_recording *recording, int *status)
   return error;
 }
 
+static uint64_t cpu_ns_of_children(void) {
+  struct rusage usage;
+  getrusage(RUSAGE_CHILDREN, &usage);
+  struct timeval sum;
+  timeradd(&usage.ru_utime, &usage.ru_stime, &sum);
+  return (uint64_t)sum.tv_sec * 1000000000 + (uint64_t)sum.tv_usec * 1000;
+}
+
+// A shell often leaves a process behind that has done next to nothing.
+static bool may_have_missed_orphans(const struct pk_recording *recording) {
+  enum { NOTABLE_NS = 10 * 1000 * 1000 };
+  uint64_t before = cpu_ns_of_children();
+  if (!pk_launch_wait_for_orphans(&recording->launch))
+    return true;
+  return recording->recorder->stops_with_program && cpu_ns_of_children() - before > NOTABLE_NS;
+}
+
 struct pk_error *pk_recording_run(struct pk_recording *recording) {
   forget_parts(recording);
   int status = 0;
@@ -135,7 +154,7 @@ struct pk_error *pk_recording_run(struct pk_recording *recording) {
   if (status)
     return pk_error_new("%s failed with exit status %d", name, WEXITSTATUS(status));
   recording->has_warned = recording->shortfalls & PK_MISSED_WORK;
-  if (!pk_launch_wait_for_orphans(&recording->launch))
+  if (may_have_missed_orphans(recording))
     pk_recording_note_loss(recording,
                            "The program left processes running, whose work may be missing.");
   return recording->recorder->collect(recording);

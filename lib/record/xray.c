@@ -29,7 +29,7 @@ static struct pk_error *prepare(struct pk_recording *recording) {
 // 0 for a log without records.
 static struct pk_error *find_writer(const char *path, uint64_t *pid) {
   PK_AUTO(pk_xray_log) *log = NULL;
-  PK_TRY(pk_xray_log_open_unchecked(path, false, 1, &log));
+  PK_TRY(pk_xray_log_open(path, false, 1, &log));
   PK_AUTO(pk_xray_stream) *stream = pk_xray_stream_new(log, PK_XRAY_AS_RECORDED);
   PK_AUTO(pk_xray_batch) batch = {0};
   PK_TRY(pk_xray_stream_next(stream, &batch));
@@ -82,5 +82,9 @@ static struct pk_error *collect(struct pk_recording *recording) {
       recording->path);
 }
 
-const struct pk_recorder pk_xray_recorder = {
-    .name = "xray", .importer = "xray", .fits = fits, .prepare = prepare, .collect = collect};
+const struct pk_recorder pk_xray_recorder = {.name = "xray",
+                                             .importer = "xray",
+                                             .loses_running_threads = true,
+                                             .fits = fits,
+                                             .prepare = prepare,
+                                             .collect = collect};

@@ -5,6 +5,12 @@
 // It holds the log's path.
 #define PK_ENDINGS_VARIABLE "PROFKIT_PROCESS_LOG"
 
-enum { PK_PROCESS_STARTED = 's', PK_PROCESS_FORKED = 'f', PK_PROCESS_EXITED = 'e' };
+enum {
+  PK_PROCESS_STARTED = 's',
+  PK_PROCESS_FORKED = 'f',
+  PK_PROCESS_EXITED = 'e',
+  PK_PROCESS_LEFT_THREADS = 't', // running when it exited
+  PK_PROCESS_ESCAPED = 'x',      // it is being started without the recorder's variables
+};
 
 #endif
