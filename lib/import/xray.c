@@ -5,7 +5,7 @@
 struct settings {
   const char *executable;
   struct pk_arguments dso_maps;
-  bool forces;
+  bool forces, has_forks;
 };
 
 static void list_options(void *memory, struct pk_option_vector *options) {
@@ -14,6 +14,8 @@ static void list_options(void *memory, struct pk_option_vector *options) {
       PK_EXE_OPTION(.text = &settings->executable),
       {"dso-map", 0, "ID=FILE", "the same for XRay's shared library with that number; repeatable",
        .list = &settings->dso_maps},
+      {"forked", 0, NULL, "count repeated XRay records once, even if the log shows no fork",
+       .on = &settings->has_forks},
       PK_FORCE_OPTION(settings->forces),
   };
   PK_APPEND(*options, own, PK_COUNT(own));
@@ -47,6 +49,8 @@ static struct pk_error *open_logs(struct pk_import *import, struct opened *opene
     PK_TRY(pk_import_open(import, i, &input));
     PK_PUSH(opened->logs, NULL);
     PK_TRY(pk_xray_log_take(&input, threads, &PK_LAST(opened->logs)));
+    if (settings->has_forks)
+      pk_xray_log_expect_forks(PK_LAST(opened->logs));
   }
   opened->recording = (struct pk_xray_recording){.logs = opened->logs.data,
                                                  .log_count = opened->logs.size,

@@ -55,7 +55,6 @@ static struct pk_error *prepare(struct pk_recording *recording) {
   struct pk_launch *launch = &recording->launch;
   PK_ADD_WORDS(launch->words, pk_recording_text(recording, "%s", valgrind), "--tool=callgrind",
                "--command-line-only=yes", "--vgdb=no", "--demangle=no", "--trace-children=yes",
-
                name_files(recording, "--callgrind-out-file", recording->folder, "callgrind"),
                name_files(recording, "--log-file", recording->folder, "log"));
   pk_dump_at_forks_and_execs(launch);

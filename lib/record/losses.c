@@ -80,10 +80,11 @@ size_t pk_note_lost_processes(struct pk_recording *recording) {
     pk_recording_note_loss(recording,
                            "The work of a process is missing: it was started without the "
                            "recorder's environment variables. Record with perf or callgrind.");
+  // The thread may be a library's, which has no traced calls to lose, so the gate may still pass.
   if (tally.with_threads && recording->recorder->loses_running_threads)
-    pk_recording_note_loss(recording,
-                           "Calls may be missing: a thread that still runs at the exit loses up to "
-                           "512. Join the threads, or record with perf or callgrind.");
+    pk_recording_note(recording, PK_MISSED_RECORDS,
+                      "Calls may be missing: a thread that still runs at the exit loses up to "
+                      "512. Join the threads, or record with perf or callgrind.");
   size_t all = tally.started + tally.forked, lost = all - PK_MIN(all, tally.exited);
   if (lost)
     pk_recording_note_loss(

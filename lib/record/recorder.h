@@ -43,11 +43,10 @@ struct pk_recording {
   size_t path_word; // where the program stands among the launch's words
   struct pk_arena texts;
 
-  PK_VECTOR(struct pk_run_part) parts; // of the latest run
-  struct pk_buffer notes;              // a sentence per line, for the profile
-  bool has_warned;                     // in an earlier run
-  unsigned shortfalls;
-  int preloaded;        // the descriptor of a library, or -1
+  PK_VECTOR(struct pk_run_part) parts;     // of the latest run
+  struct pk_buffer notes;                  // a sentence per line, for the profile
+  unsigned shortfalls, earlier_shortfalls; // the user has been warned of the latter
+  int preloaded;                           // the descriptor of a library, or -1
   uint64_t elapsed_ns;  // of all runs, without what the recorder took to start and end
   uint64_t overhead_ns; // that time, where the recorder has measured it
   unsigned kept_files;  // for a recorder that renames them
@@ -60,7 +59,12 @@ struct pk_error *pk_choose_recorder(struct pk_recording *recording);
 const char *pk_recording_text(struct pk_recording *recording, const char *format, ...) PK_PRINTF(2);
 
 // Tells the user and the profile that the latest run has lost a part of its work.
-void pk_recording_note_loss(struct pk_recording *recording, const char *sentence);
+void pk_recording_note(struct pk_recording *recording, unsigned shortfall, const char *sentence);
+
+// For a part so large that the gate must not pass.
+static inline void pk_recording_note_loss(struct pk_recording *recording, const char *sentence) {
+  pk_recording_note(recording, PK_MISSED_WORK, sentence);
+}
 
 // The files of the latest run whose names start so, for the caller to release.
 struct pk_arguments pk_recording_list(struct pk_recording *recording, const char *prefix);

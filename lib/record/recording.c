@@ -30,11 +30,11 @@ const char *pk_recording_text(struct pk_recording *recording, const char *format
   return pk_arena_copy(&recording->texts, pk_buffer_str(&text)).data;
 }
 
-void pk_recording_note_loss(struct pk_recording *recording, const char *sentence) {
-  if (!recording->has_warned)
+void pk_recording_note(struct pk_recording *recording, unsigned shortfall, const char *sentence) {
+  if (!(recording->earlier_shortfalls & shortfall))
     pk_warn("%s", sentence);
   pk_put_format(&recording->notes, "%s\n", sentence);
-  recording->shortfalls |= PK_MISSED_WORK;
+  recording->shortfalls |= shortfall;
 }
 
 static void forget_parts(struct pk_recording *recording) {
@@ -153,10 +153,10 @@ struct pk_error *pk_recording_run(struct pk_recording *recording) {
     return pk_error_new("%s failed: %s", name, strsignal(WTERMSIG(status)));
   if (status)
     return pk_error_new("%s failed with exit status %d", name, WEXITSTATUS(status));
-  recording->has_warned = recording->shortfalls & PK_MISSED_WORK;
+  recording->earlier_shortfalls = recording->shortfalls;
   if (may_have_missed_orphans(recording))
-    pk_recording_note_loss(recording,
-                           "The program left processes running, whose work may be missing.");
+    pk_recording_note_loss(
+        recording, "The program did not wait for all its processes, so work may be missing.");
   return recording->recorder->collect(recording);
 }
 

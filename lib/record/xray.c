@@ -60,6 +60,7 @@ static void add_libraries(struct pk_recording *recording, const struct pk_record
 static struct pk_error *collect(struct pk_recording *recording) {
   PK_AUTO(pk_arguments) logs = pk_recording_list(recording, "xray.");
   PK_AUTO(pk_recorded_processes) processes = pk_read_processes(recording);
+  size_t forks = logs.size ? pk_note_lost_processes(recording) : 0;
   PK_FOR_EACH (log, logs) {
     uint64_t pid = 0;
     PK_TRY(find_writer(*log, &pid));
@@ -69,13 +70,13 @@ static struct pk_error *collect(struct pk_recording *recording) {
     PK_TRY(pk_find_process(recording, &processes, pid, &process));
     PK_AUTO(pk_settings) settings = {0};
     PK_PUSH(settings, (struct pk_setting){"exe", process->program});
+    if (forks)
+      PK_PUSH(settings, (struct pk_setting){"forked", "true"});
     add_libraries(recording, process, &settings);
     pk_recording_add_file(recording, *log, &settings);
   }
-  if (recording->parts.size) {
-    pk_note_lost_processes(recording);
+  if (recording->parts.size)
     return NULL;
-  }
   return pk_error_new(
       "%s logged no calls; it must be built with -fxray-instrument, for small functions also with "
       "-fxray-instruction-threshold=1, and end by exit()",

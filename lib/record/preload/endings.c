@@ -47,7 +47,7 @@ __attribute__((constructor)) static void log_start(void) {
 // The folder of threads has two links and one for each. A thread that has just been joined stays in
 // it for a moment.
 static bool has_other_threads(void) {
-  enum { TRIES = 100, PAUSE_US = 1000 };
+  enum { TRIES = 20, PAUSE_US = 1000 };
   struct stat folder;
   for (int tries = 0; tries < TRIES; tries++, usleep(PAUSE_US))
     if (stat("/proc/self/task", &folder) != 0 || folder.st_nlink <= 3)
@@ -65,7 +65,8 @@ static void log_if_escaping(const char *program, char *const variables[]) {
   for (; variables && *variables; variables++)
     if (strncmp(*variables, PK_ENDINGS_VARIABLE "=", strlen(PK_ENDINGS_VARIABLE "=")) == 0)
       return;
-  log_event(PK_PROCESS_ESCAPED, program);
+  char path[PATH_MAX];
+  log_event(PK_PROCESS_ESCAPED, strchr(program, '/') && realpath(program, path) ? path : program);
 }
 
 // These stand in for the C library's functions that take an environment.

@@ -36,6 +36,8 @@ static inline bool pk_xray_log_is_small(const struct pk_xray_log *log) {
 const char *pk_xray_log_name(const struct pk_xray_log *log);
 // Whether both sides of a fork wrote this basic-mode log.
 bool pk_xray_log_has_forks(const struct pk_xray_log *log);
+// For a caller that knows of a fork, which the log need not show.
+void pk_xray_log_expect_forks(struct pk_xray_log *log);
 // What the log's file holds beside a stream of calls, in words for a message; null if nothing. The
 // log must be checked.
 const char *pk_xray_log_describe_extras(const struct pk_xray_log *log);

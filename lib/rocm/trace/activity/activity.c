@@ -254,9 +254,14 @@ static struct pk_error *sweep(struct pk_roc_trace *trace, struct pk_roc_activity
   return pk_sorter_drain(sorter, trace->sources.threads, visit_interval, &reading);
 }
 
-// The period picks steps, and each keeps all its kernels.
-static struct pk_error *fill_steps_without_period(struct pk_roc_trace *trace,
-                                                  struct pk_roc_steps *steps) {
+// The period picks steps, and each keeps all its kernels. Those in no step stay the period's.
+static struct pk_error *refill_steps_without_period(struct pk_roc_trace *trace,
+                                                    struct pk_roc_steps *steps) {
+  const struct pk_roc_steps in_period = *steps;
+  PK_FOR_EACH (step, steps->all) {
+    step->gpu = step->kernels = 0;
+    step->busy = (struct pk_roc_cover){0};
+  }
   struct pk_roc_selection *selection = &trace->selection;
   size_t window_count = selection->windows.size;
   selection->filters &= ~(unsigned)PK_ROC_BY_TIME;
@@ -265,16 +270,16 @@ static struct pk_error *fill_steps_without_period(struct pk_roc_trace *trace,
   struct pk_error *error = sweep(trace, &whole);
   selection->filters |= PK_ROC_BY_TIME;
   selection->windows.size = window_count;
+  steps->kernels_outside = in_period.kernels_outside;
+  steps->gpu_outside = in_period.gpu_outside;
   return error;
 }
 
 struct pk_error *pk_roc_activity_read(struct pk_roc_trace *trace,
                                       struct pk_roc_activity *activity) {
-  if (activity->steps && trace->selection.filters & PK_ROC_BY_TIME) {
-    PK_TRY(fill_steps_without_period(trace, activity->steps));
-    activity->steps = NULL;
-  }
   PK_TRY(sweep(trace, activity));
+  if (activity->steps && trace->selection.filters & PK_ROC_BY_TIME)
+    PK_TRY(refill_steps_without_period(trace, activity->steps));
   keep_longest_gaps(activity);
   return activity->idle ? pk_roc_idle_find_calls(activity->idle, trace) : NULL;
 }
