@@ -1,15 +1,19 @@
 #include "flames.h"
 
-// Gives each node's number in `both`, for the caller to free.
+// Gives each node's number in `both`, for the caller to free. Each run has nodes of its own, so
+// several may share one.
 static uint32_t *add_paths(struct pk_profile *both, const struct pk_costs *costs) {
   uint32_t *ids = PK_NEW(uint32_t, costs->nodes.size);
+  PK_AUTO(pk_u64_vector) own = {0};
   struct pk_u64_vector *widths = &both->columns.data[0].self;
   for (uint32_t node = 0; node < costs->nodes.size; node++) {
     uint32_t parent = pk_calltree_parent(&costs->profile->tree, node);
-    ids[node] = pk_profile_child(both, parent == PK_NO_ID ? PK_NO_ID : ids[parent],
-                                 pk_node_function(costs->profile, node));
-    PK_GROW_TO(*widths, ids[node]);
-    widths->data[ids[node]] = PK_MAX(widths->data[ids[node]], costs->nodes.data[node].cost.self);
+    uint32_t id = ids[node] = pk_profile_child(both, parent == PK_NO_ID ? PK_NO_ID : ids[parent],
+                                               pk_node_function(costs->profile, node));
+    PK_GROW_TO(own, id);
+    PK_GROW_TO(*widths, id);
+    own.data[id] = pk_add_capped(own.data[id], costs->nodes.data[node].cost.self);
+    widths->data[id] = PK_MAX(widths->data[id], own.data[id]);
   }
   return ids;
 }
@@ -51,9 +55,21 @@ struct pk_flames pk_flames_lay_out(const struct pk_costs *costs, const struct pk
   const struct pk_costs *shape = baseline ? &widths : costs;
   PK_AUTO_FREE uint32_t *places = PK_NEW(uint32_t, shape->nodes.size);
   struct pk_flames flames = lay_out_shape(shape, places);
-  for (size_t node = 0; node < costs->nodes.size; node++)
-    flames.data[places[baseline ? ids[node] : node]].cost = &costs->nodes.data[node].cost;
-  for (size_t node = 0; baseline && node < baseline->nodes.size; node++)
-    flames.data[places[old_ids[node]]].old_cost = &baseline->nodes.data[node].cost;
+  if (!baseline) {
+    for (size_t node = 0; node < costs->nodes.size; node++)
+      flames.data[places[node]].cost = &costs->nodes.data[node].cost;
+    return flames;
+  }
+  flames.sums = PK_NEW(struct pk_cost, 2 * flames.size);
+  for (size_t node = 0; node < costs->nodes.size; node++) {
+    size_t place = places[ids[node]];
+    flames.data[place].cost = &flames.sums[2 * place];
+    pk_cost_add(&flames.sums[2 * place], costs->nodes.data[node].cost);
+  }
+  for (size_t node = 0; node < baseline->nodes.size; node++) {
+    size_t place = places[old_ids[node]];
+    flames.data[place].old_cost = &flames.sums[2 * place + 1];
+    pk_cost_add(&flames.sums[2 * place + 1], baseline->nodes.data[node].cost);
+  }
   return flames;
 }

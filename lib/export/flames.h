@@ -18,9 +18,13 @@ struct pk_flames {
   struct pk_flame *data;
   size_t size;
   double width;
+  struct pk_cost *sums; // in a comparison, the costs to which the flames point
 };
 
 struct pk_flames pk_flames_lay_out(const struct pk_costs *costs, const struct pk_costs *baseline);
-static inline void pk_flames_cleanup(struct pk_flames *flames) { free(flames->data); }
+static inline void pk_flames_cleanup(struct pk_flames *flames) {
+  free(flames->data);
+  free(flames->sums);
+}
 
 #endif

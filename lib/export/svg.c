@@ -46,9 +46,7 @@ static uint64_t value_of(int metric, const struct pk_cost *cost) {
 
 static void add_cost(struct pk_cost *sum, const struct pk_cost *cost) {
   if (cost)
-    *sum = (struct pk_cost){pk_add_capped(sum->self, cost->self),
-                            pk_add_capped(sum->total, cost->total),
-                            pk_add_capped(sum->calls, cost->calls)};
+    pk_cost_add(sum, *cost);
 }
 
 static uint64_t recorded_old_total(const struct pk_page *page) {

@@ -18,12 +18,6 @@ void pk_costs_cleanup(struct pk_costs *costs) {
   free(costs->latencies);
 }
 
-static void add_cost(struct pk_cost *sum, struct pk_cost cost) {
-  *sum =
-      (struct pk_cost){pk_add_capped(sum->self, cost.self), pk_add_capped(sum->total, cost.total),
-                       pk_add_capped(sum->calls, cost.calls)};
-}
-
 // What has no run counts toward the first.
 static uint32_t index_of_run(uint32_t run) { return PK_MAX(run, 1) - 1; }
 
@@ -32,7 +26,7 @@ static uint32_t run_of_root(const struct pk_profile *profile, uint32_t root) {
 }
 
 static void add_to_function(struct pk_function_cost *function, struct pk_cost cost) {
-  add_cost(&function->cost, cost);
+  pk_cost_add(&function->cost, cost);
   function->is_present = true;
 }
 
@@ -179,7 +173,7 @@ static uint32_t add_to_arc(struct pk_costs *costs, struct walk *walk, struct pk_
   struct pk_arc_cost *arc = &costs->arcs.data[id];
   if (walk->arc_times_on_path[id]++)
     cost.total = 0;
-  add_cost(&arc->cost, cost);
+  pk_cost_add(&arc->cost, cost);
   arc->outermost = pk_add_capped(arc->outermost, outermost);
   arc->has_self = arc->has_total = true;
   arc->has_calls = costs->has_calls;
@@ -251,7 +245,7 @@ static void add_recorded_arcs(struct pk_costs *costs, struct walk *walk) {
     const struct pk_recorded_arc *recorded = &profile->arcs.data[id];
     struct pk_arc_cost *arc = &costs->arcs.data[walk->arc_ids[walk->arcs_met++]];
     uint64_t total = pk_value_at(&costs->column->arc_totals, id);
-    add_cost(&arc->cost, (struct pk_cost){.total = total, .calls = recorded->calls});
+    pk_cost_add(&arc->cost, (struct pk_cost){.total = total, .calls = recorded->calls});
     arc->outermost = pk_add_capped(arc->outermost, total);
     arc->has_total |= profile->has_recorded_totals;
     arc->has_calls = true;

@@ -10,6 +10,12 @@ struct pk_cost {
   uint64_t self, total, calls;
 };
 
+static inline void pk_cost_add(struct pk_cost *sum, struct pk_cost cost) {
+  sum->self = pk_add_capped(sum->self, cost.self);
+  sum->total = pk_add_capped(sum->total, cost.total);
+  sum->calls = pk_add_capped(sum->calls, cost.calls);
+}
+
 struct pk_cost_node {
   struct pk_cost cost;
   uint32_t depth; // 0 for a root
