@@ -26,19 +26,33 @@ static bool is_among(const uint32_t *path, size_t length, uint32_t function) {
 // function is a root, and its callers are known only by their calls.
 static uint32_t find_caller(const struct pk_verdict *verdict, const struct pk_arc_changes *arcs,
                             const uint32_t *path, size_t length) {
-  const struct pk_arc_change *best = NULL, *as_root = NULL;
+  const struct pk_arc_change *best = NULL;
   struct pk_callers callers = pk_callers_of(arcs, path[length - 1]);
   PK_FOR_EACH (arc, callers) {
-    as_root = arc->caller == PK_NO_ID ? arc : as_root;
     if (!arc->new.is_present || arc->caller == PK_NO_ID || is_among(path, length, arc->caller))
       continue;
     int order = best ? PK_COMPARE(weigh_arc(verdict, arc), weigh_arc(verdict, best)) : 1;
     if (order > 0 || (!order && arc->new.calls > best->new.calls))
       best = arc;
   }
-  bool is_mostly_root =
-      best && best->has_total && as_root && weigh_arc(verdict, as_root) > weigh_arc(verdict, best);
-  return best && !is_mostly_root ? best->caller : PK_NO_ID;
+  return best ? best->caller : PK_NO_ID;
+}
+
+// A walk along arcs could join parts of two stacks, so it serves only inputs that record arcs.
+static void find_path(const struct pk_verdict *verdict, struct pk_explainer *explainer,
+                      struct pk_id_vector *path) {
+  const struct pk_costs *input = explainer->new->data;
+  if (!(pk_costs_estimates(input) & PK_ESTIMATED_STACKS) && !input->profile->arcs.size) {
+    pk_stack_changes_fill(&explainer->stacks, explainer->old, explainer->new);
+    pk_find_rising_stack(&explainer->stacks, verdict, LONGEST_PATH + 1, path);
+    return;
+  }
+  PK_PUSH(*path, verdict->function);
+  pk_arc_changes_fill(explainer->arcs, explainer->old, explainer->new);
+  for (uint32_t caller;
+       path->size <= LONGEST_PATH &&
+       (caller = find_caller(verdict, explainer->arcs, path->data, path->size)) != PK_NO_ID;)
+    PK_PUSH(*path, caller);
 }
 
 static void put_function(struct pk_buffer *out, const struct pk_functions *functions, uint32_t id,
@@ -50,22 +64,18 @@ static void put_function(struct pk_buffer *out, const struct pk_functions *funct
 
 // What lies above `main` explains nothing.
 static void put_callers(struct pk_buffer *out, const struct pk_verdict *verdict,
-                        const struct pk_functions *functions, const struct pk_arc_changes *arcs,
-                        size_t name_width) {
-  uint32_t path[LONGEST_PATH] = {verdict->function};
+                        struct pk_explainer *explainer, size_t name_width) {
+  const struct pk_functions *functions = explainer->new->data->profile->functions;
+  PK_AUTO(pk_id_vector) path = {0};
+  find_path(verdict, explainer, &path);
   size_t length = 1;
-  while (!pk_str_equal(pk_function_name(functions, path[length - 1]), PK_STR("main"))) {
-    uint32_t caller = find_caller(verdict, arcs, path, length);
-    if (caller == PK_NO_ID)
-      break;
-    if (length == LONGEST_PATH) {
-      pk_put(out, "... > ");
-      break;
-    }
-    path[length++] = caller;
-  }
-  for (size_t i = length; length > 1 && i--;) {
-    put_function(out, functions, path[i], name_width);
+  while (length < path.size &&
+         !pk_str_equal(pk_function_name(functions, path.data[length - 1]), PK_STR("main")))
+    length++;
+  if (length > LONGEST_PATH)
+    pk_put(out, "... > ");
+  for (size_t i = PK_MIN(length, LONGEST_PATH); length > 1 && i--;) {
+    put_function(out, functions, path.data[i], name_width);
     pk_put(out, i ? " > " : "");
   }
 }
@@ -96,10 +106,9 @@ static void put_rises(struct pk_buffer *out, const struct pk_verdict *verdict,
 }
 
 void pk_put_explanation(struct pk_buffer *out, const struct pk_verdict *verdict,
-                        const struct pk_side *old, const struct pk_side *new,
-                        const struct pk_arc_changes *arcs, size_t name_width) {
+                        struct pk_explainer *explainer, size_t name_width) {
   if (verdict->function != PK_NO_ID)
-    put_callers(out, verdict, new->data->profile->functions, arcs, name_width);
+    put_callers(out, verdict, explainer, name_width);
   else if (verdict->value > verdict->limit)
-    put_rises(out, verdict, old, new, name_width);
+    put_rises(out, verdict, explainer->old, explainer->new, name_width);
 }

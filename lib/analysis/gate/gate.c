@@ -111,15 +111,15 @@ bool pk_gate_is_decided(const struct pk_gate *gate) {
 
 static void explain(struct judgement *last) {
   enum { NAME_WIDTH = 40 };
+  PK_AUTO(pk_explainer) explainer = {&last->old, &last->new, &last->arcs};
   PK_FOR_EACH (verdict, last->verdicts) {
     if (verdict->status == PK_OK || verdict->lacks_work)
       continue;
     PK_AUTO(pk_buffer) text = {0};
-    pk_arc_changes_fill(&last->arcs, &last->old, &last->new);
-    pk_put_explanation(&text, verdict, &last->old, &last->new, &last->arcs, SIZE_MAX);
+    pk_put_explanation(&text, verdict, &explainer, SIZE_MAX);
     verdict->path = pk_arena_copy(&last->paths, pk_buffer_str(&text));
     text.size = 0;
-    pk_put_explanation(&text, verdict, &last->old, &last->new, &last->arcs, NAME_WIDTH);
+    pk_put_explanation(&text, verdict, &explainer, NAME_WIDTH);
     verdict->short_path = pk_arena_copy(&last->paths, pk_buffer_str(&text));
   }
 }
