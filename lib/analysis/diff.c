@@ -83,16 +83,16 @@ static void warn_if_disjoint(const struct diff *diff) {
           is_one_unnamed ? "; does one lack its --exe?" : "");
 }
 
-static void tell_of_steps(const struct diff *diff, bool has_captions) {
-  uint64_t before = diff->old.profile->provenance.step_count,
-           after = diff->new.profile->provenance.step_count;
+// `noun` is what the sides add up, such as steps.
+static void tell_of_mismatch(const struct diff *diff, bool has_captions, const char *noun,
+                             uint64_t before, uint64_t after) {
   if (diff->options->metric == PK_METRIC_MEAN || !before || !after || before == after)
     return;
   PK_AUTO(pk_buffer) note = {0};
   pk_put_format(&note,
-                "The old side has %" PRIu64 " step%s, and the new one %" PRIu64
+                "The old side has %" PRIu64 " %s%s, and the new one %" PRIu64
                 "; --metric=mean compares the time per call.",
-                before, pk_plural(before), after);
+                before, noun, pk_plural(before), after);
   pk_tell(diff->profiles, has_captions, note.data);
 }
 
@@ -370,7 +370,10 @@ struct pk_error *pk_diff_write(const struct pk_diff_options *options, struct pk_
   pk_tell_of_clocks(profiles, has_captions);
   pk_tell_of_tracing(profiles, has_captions);
   tell_of_unnamed_modules(&diff, has_captions);
-  tell_of_steps(&diff, has_captions);
+  const struct pk_provenance *old = &diff.old.profile->provenance,
+                             *new = &diff.new.profile->provenance;
+  tell_of_mismatch(&diff, has_captions, "step", old->step_count, new->step_count);
+  tell_of_mismatch(&diff, has_captions, "rank", old->most_ranks, new->most_ranks);
   if (!options->old_executable && !options->new_executable)
     pk_tell_of_shared_executable(profiles, has_captions);
   // The headings give the totals as they were recorded.

@@ -26,8 +26,15 @@ void pk_provenance_add_filter(struct pk_provenance *provenance, const char *flag
                               const char *value) {
   PK_AUTO(pk_buffer) printable = {0};
   pk_put_printable(&printable, pk_str_of(value ? value : ""), "");
-  pk_put_format(&provenance->filters, "%s--%s%s%.*s", provenance->filters.size ? " " : "", flag,
-                value ? "=" : "", PK_EXCERPT(pk_buffer_str(&printable)));
+  PK_AUTO(pk_buffer) filter = {0};
+  pk_put_format(&filter, "--%s%s%.*s", flag, value ? "=" : "",
+                PK_EXCERPT(pk_buffer_str(&printable)));
+  // Each run of a side is read with the same flags.
+  for (const char *at = pk_buffer_str(&provenance->filters).data; (at = strstr(at, filter.data));
+       at++)
+    if (!at[filter.size] || at[filter.size] == ' ')
+      return;
+  pk_put_format(&provenance->filters, "%s%s", provenance->filters.size ? " " : "", filter.data);
 }
 
 const char *pk_estimate_notice(unsigned estimates) {

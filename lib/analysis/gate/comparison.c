@@ -101,6 +101,32 @@ static struct pk_error *check_names(const struct judge *judge) {
   return NULL;
 }
 
+// A figure per call has no whole, and none for a new function.
+static struct pk_error *check_coverage(const struct judge *judge) {
+  int metric = judge->comparison->metric;
+  if (!pk_metric_is_per_call(metric))
+    return NULL;
+  double unjudged = 0, whole = pk_side_mean(judge->new, PK_METRIC_SELF, PK_NO_ID);
+  for (uint32_t id = 0; id < judge->new->data->profile->functions->size; id++)
+    if (!pk_side_figures(judge->old, PK_METRIC_SELF, id).is_present)
+      unjudged += pk_side_mean(judge->new, PK_METRIC_SELF, id);
+  if (unjudged <= whole / 2)
+    return NULL;
+  struct pk_error *error = pk_error_new(
+      "%.0f%% of %s is in functions that the baseline lacks, which --metric=%s cannot judge",
+      100 * unjudged / whole, judge->new->data->title, pk_gate_metric_names[metric]);
+  error->hint = "use --metric=self, or renew the baseline";
+  return error;
+}
+
+// Statistics lack the ranges and API calls that lie above a trace's kernels.
+static bool can_be_compared(const struct judge *judge, uint32_t function) {
+  if (!pk_side_is_statistics(judge->old) || pk_side_is_statistics(judge->new))
+    return true;
+  return function == PK_NO_ID ? judge->comparison->metric != PK_METRIC_CALLS
+                              : pk_side_mean(judge->new, PK_METRIC_SELF, function) > 0;
+}
+
 // A percentage is of the baseline's whole. For a figure per call, all calls of the function count.
 static double find_floor(const struct judge *judge, uint32_t function) {
   struct pk_amount floor = judge->comparison->floor;
@@ -120,7 +146,7 @@ static void add_verdict(struct judge *judge, uint32_t function) {
   int metric = judge->comparison->metric;
   struct pk_figures before = pk_side_figures(judge->old, metric, function);
   struct pk_figures after = pk_side_figures(judge->new, metric, function);
-  if (after.values.count == 0 || before.values.count == 0)
+  if (after.values.count == 0 || before.values.count == 0 || !can_be_compared(judge, function))
     return;
   if (function != PK_NO_ID &&
       fmax(before.values.mean, after.values.mean) <= find_floor(judge, function))
@@ -252,6 +278,7 @@ struct pk_error *pk_comparison_judge(const struct pk_comparison *comparison,
   PK_TRY(take_side(&judge, new));
   PK_TRY(check_floor(&judge));
   PK_TRY(check_names(&judge));
+  PK_TRY(pk_check_call_counts(metric, old, new));
 
   if (!is_per_call)
     add_verdict(&judge, PK_NO_ID);
@@ -261,6 +288,7 @@ struct pk_error *pk_comparison_judge(const struct pk_comparison *comparison,
     add_verdict(&judge, order[i]);
   if (!judge.verdicts.size)
     return pk_error_new("no function above the floor is in both the baseline and the input");
+  PK_TRY(check_coverage(&judge));
   allow_for_moves(&judge, arcs);
   find_p_values(&judge);
   for (size_t i = 0; i < judge.verdicts.size; i++)

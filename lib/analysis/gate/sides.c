@@ -89,6 +89,40 @@ struct pk_error *pk_check_steps(int metric, const struct pk_costs *input,
   return error;
 }
 
+bool pk_side_is_statistics(const struct pk_side *side) {
+  return pk_str_equal(pk_buffer_str(&side->data->profile->provenance.recorder),
+                      PK_STR("rocm-stats"));
+}
+
+static bool is_gpu_counter(const struct pk_costs *input) {
+  return pk_str_equal(pk_buffer_str(&input->profile->provenance.recorder), PK_STR("rocm")) &&
+         !input->is_time && strcmp(input->column->name, PK_CALLS) != 0;
+}
+
+struct pk_error *pk_check_call_counts(int metric, const struct pk_side *old,
+                                      const struct pk_side *new) {
+  const double nearly_all = 0.9;
+  if (pk_metric_is_per_call(metric) ||
+      !(pk_side_is_statistics(old) || pk_side_is_statistics(new) || is_gpu_counter(new->data)))
+    return NULL;
+  double shared = 0, with_fewer = 0;
+  for (uint32_t id = 0; id < new->data->profile->functions->size; id++) {
+    double calls = pk_side_mean(new, PK_METRIC_CALLS, id);
+    double cost = calls > 0 ? pk_side_mean(old, PK_METRIC_SELF, id) : 0;
+    shared += cost;
+    with_fewer += calls < nearly_all * pk_side_mean(old, PK_METRIC_CALLS, id) ? cost : 0;
+  }
+  if (with_fewer <= nearly_all * shared)
+    return NULL;
+  struct pk_error *error =
+      pk_error_new("nearly everything has fewer calls in %s than in %s, as if it had fewer runs, "
+                   "ranks, steps or counted dispatches",
+                   new->data->title, old->data->title);
+  error->hint = "record as many on both sides, or compare the cost per call with --metric=mean; if "
+                "the program makes fewer calls now, renew the baseline";
+  return error;
+}
+
 struct pk_error *pk_check_alike(const struct pk_costs *input, const struct pk_costs *other) {
   const struct pk_provenance *own = &input->profile->provenance;
   const struct pk_provenance *others = &other->profile->provenance;

@@ -28,6 +28,13 @@ struct pk_error *pk_check_alike(const struct pk_costs *input, const struct pk_co
 struct pk_error *pk_check_steps(int metric, const struct pk_costs *input,
                                 const struct pk_costs *other);
 
+// ROCm's statistics have one subject, such as kernels, and do not say how much was recorded.
+bool pk_side_is_statistics(const struct pk_side *side);
+// For those and for GPU counters, which may cover only some dispatches: fails if the metric grows
+// with the calls, and the new side has fewer of nearly everything.
+struct pk_error *pk_check_call_counts(int metric, const struct pk_side *old,
+                                      const struct pk_side *new);
+
 enum { PK_LEAST_FIGURES = 6 };
 
 // One figure over the runs of a side. A figure per call leaves out the runs without a call.

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum call_kind { OTHER_CALL, LAUNCH, CAPTURE };
+enum call_kind { OTHER_CALL, LAUNCH, GRAPH_LAUNCH, CAPTURE };
 
 // Of the processes that share their correlation ids.
 struct launches {
@@ -20,19 +20,24 @@ struct census {
   struct pk_roc_runs runs;
   struct pk_remap call_kinds; // by name
   PK_VECTOR(struct launches) by_scope;
+  struct pk_id_set graph_launches, device_work; // correlation ids
 };
 
 static void census_cleanup(struct census *census) {
   pk_roc_runs_cleanup(&census->runs);
   pk_remap_cleanup(&census->call_kinds);
   free(census->by_scope.data);
+  pk_id_set_cleanup(&census->graph_launches);
+  pk_id_set_cleanup(&census->device_work);
 }
 
-// Such as hipLaunchKernel, hipExtModuleLaunchKernel and hipLaunchCooperativeKernel. A graph may
-// hold no kernel, and a host function is none.
+// Such as hipLaunchKernel, hipExtModuleLaunchKernel and hipLaunchCooperativeKernel. A host
+// function is no kernel.
 static enum call_kind classify(struct pk_str name) {
   if (pk_str_contains(name, PK_STR("BeginCapture")))
     return CAPTURE;
+  if (pk_str_contains(name, PK_STR("GraphLaunch")))
+    return GRAPH_LAUNCH;
   bool is_launch =
       pk_str_contains(name, PK_STR("Launch")) && pk_str_contains(name, PK_STR("Kernel"));
   return is_launch ? LAUNCH : OTHER_CALL;
@@ -40,8 +45,13 @@ static enum call_kind classify(struct pk_str name) {
 
 static struct pk_error *count_event(void *context, const struct pk_roc_event *event) {
   struct census *census = context;
-  pk_roc_runs_add(&census->runs, event);
   uint32_t scope = pk_roc_process(census->trace, event->process)->scope;
+  uint64_t id = pk_roc_scoped_id(scope, event->correlation);
+  if (event->kind == PK_ROC_KERNEL || event->kind == PK_ROC_COPY)
+    pk_id_set_add(&census->device_work, id);
+  if (event->kind == PK_ROC_COPY)
+    return NULL;
+  pk_roc_runs_add(&census->runs, event);
   PK_GROW_TO(census->by_scope, scope);
   struct launches *launches = &census->by_scope.data[scope];
   launches->kernels += event->kind == PK_ROC_KERNEL;
@@ -51,6 +61,8 @@ static struct pk_error *count_event(void *context, const struct pk_roc_event *ev
   if (kind == PK_NO_ID)
     kind = pk_remap_set(&census->call_kinds, event->name,
                         classify(pk_roc_text(census->trace, event->name)));
+  if (kind == GRAPH_LAUNCH && event->correlation != PK_ROC_NONE)
+    pk_id_set_add(&census->graph_launches, id);
   launches->calls += kind == LAUNCH;
   launches->captures |= kind == CAPTURE;
   return NULL;
@@ -74,6 +86,18 @@ static void count_lost_kernels(const struct census *census, struct pk_provenance
                        "The trace lacks the kernels of %" PRIu64
                        " of its launches, so its times are lower bounds.",
                        all_lost);
+}
+
+// A graph may hold no work for the GPU, so this is never an error.
+static void count_empty_graphs(const struct census *census, struct pk_provenance *provenance) {
+  uint64_t empty = pk_id_set_count_missing(&census->graph_launches, &census->device_work);
+  if (!empty)
+    return;
+  provenance->shortfalls |= PK_MISSED_RECORDS;
+  pk_provenance_note(provenance,
+                     "The trace has no kernel for %" PRIu64
+                     " of its graph launches, so its times may be too low.",
+                     empty);
 }
 
 static void count_ranks(const struct pk_roc_runs *runs, struct pk_provenance *provenance) {
@@ -113,13 +137,15 @@ struct pk_error *pk_roc_add_runs(struct pk_roc_trace *trace, bool needs_kernels,
                                  struct pk_profile *profile) {
   PK_AUTO(census) census = {trace};
   PK_TRY(pk_roc_scan(trace,
-                     &(struct pk_roc_query){.kinds = PK_ROC_ONLY(PK_ROC_KERNEL) | PK_ROC_HOST_KINDS,
-                                            .detail = PK_ROC_PLACES,
+                     &(struct pk_roc_query){.kinds = PK_ROC_ONLY(PK_ROC_KERNEL) |
+                                                     PK_ROC_ONLY(PK_ROC_COPY) | PK_ROC_HOST_KINDS,
+                                            .detail = PK_ROC_LINKS,
                                             .ignored_filters = PK_ROC_ALL_FILTERS,
                                             .take = count_event,
                                             .context = &census}));
   if (needs_kernels) {
     count_lost_kernels(&census, &profile->provenance);
+    count_empty_graphs(&census, &profile->provenance);
     forget_idle_processes(&census.runs);
   }
   pk_roc_runs_settle(&census.runs, trace);

@@ -35,6 +35,18 @@ static inline bool pk_id_set_has_nearby(struct pk_id_set *set, uint64_t id) {
   return set->recent != PK_NO_ID && set->bits.data[set->recent] >> id % 64 & 1;
 }
 
+// How many of its ids the other set lacks.
+static inline uint64_t pk_id_set_count_missing(const struct pk_id_set *set,
+                                               const struct pk_id_set *other) {
+  uint64_t count = 0;
+  for (size_t i = 0; i < set->blocks.keys.size; i++) {
+    uint32_t block = pk_idmap_find(&other->blocks, set->blocks.keys.data[i]);
+    uint64_t present = block == PK_NO_ID ? 0 : other->bits.data[block];
+    count += (uint64_t)__builtin_popcountll(set->bits.data[i] & ~present);
+  }
+  return count;
+}
+
 static inline void pk_id_set_cleanup(struct pk_id_set *set) {
   pk_idmap_cleanup(&set->blocks);
   free(set->bits.data);
