@@ -243,7 +243,46 @@ static uint32_t find_common_name(struct pk_functions *functions, uint32_t id) {
   return bare.size == name.size ? functions->data[id].name : pk_intern_text(functions, bare);
 }
 
+static bool is_out_of_line_copy(const struct pk_functions *functions, uint32_t id, uint32_t bare) {
+  struct pk_str forms[PK_CXX_NAME_FORMS], name = pk_function_name(functions, id);
+  struct pk_str own = pk_function_name(functions, bare);
+  struct pk_str stem = forms[pk_cxx_name_forms(name, forms) - 1];
+  return functions->data[id].module == functions->data[bare].module &&
+         pk_str_drop_suffix(&stem, own.data) && (!stem.size || pk_str_ends_with(stem, "::"));
+}
+
+// g++ gives a static function a bare name where it is inlined, and its full one elsewhere. The
+// instances of a template share their declaration, so those cannot be joined by it.
+static void join_inlined_copies(struct pk_profile *profiles, size_t count) {
+  const struct pk_functions *functions = profiles->functions;
+  PK_AUTO(pk_idmap) declarations = {0};
+  PK_AUTO(pk_id_vector) declared = {0};
+  for (uint32_t id = 0; id < functions->size; id++) {
+    const struct pk_function *function = &functions->data[id];
+    struct pk_str name = pk_function_name(functions, id);
+    if (function->file && function->line && pk_cxx_name_has_parameters(name) &&
+        !pk_str_contains(pk_drop_last_group(name), PK_STR("<")) &&
+        !pk_str_contains(name, PK_STR("operator()")) &&
+        pk_idmap_intern(&declarations, pk_pair(function->file, function->line)) == declared.size)
+      PK_PUSH(declared, id);
+  }
+  PK_AUTO_FREE uint32_t *map = PK_NEW(uint32_t, functions->size);
+  bool has_copies = false;
+  for (uint32_t id = 0; id < functions->size; id++) {
+    const struct pk_function *function = &functions->data[id];
+    uint32_t found = function->variant == function->line
+                         ? pk_idmap_find(&declarations, pk_pair(function->file, function->line))
+                         : PK_NO_ID;
+    bool is_copy = found != PK_NO_ID && is_out_of_line_copy(functions, declared.data[found], id);
+    map[id] = is_copy ? declared.data[found] : id;
+    has_copies |= is_copy;
+  }
+  for (size_t i = 0; has_copies && i < count; i++)
+    apply_map(&profiles[i], map);
+}
+
 void pk_profiles_match(struct pk_profile *profiles, size_t count) {
+  join_inlined_copies(profiles, count);
   struct pk_functions *functions = profiles->functions;
   PK_AUTO_VECTOR(struct pk_keyed) by_name = {0};
   for (uint32_t profile = 0; profile < count; profile++) {
