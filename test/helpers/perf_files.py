@@ -7,8 +7,8 @@ pipe, killed, zstd, zstd2, stat, attr=SIZE, machine=NAME, release=NAME or depth=
               no-trailers user-only]       the name `-` is left out; the default is cpu-clock
   at MILLISECONDS | task PID [TID]         for the records that follow; each takes a millisecond
   comm NAME | exec NAME | fork PID [TID]
-  load FILE [base=N as=PATH id=table|map|none]    maps an ELF file's code; frames may then name
-                                                  its symbols, as in `work+4`
+  load FILE [base=N as=PATH id=table|map|none inode=N]    maps an ELF file's code; frames may then
+                                                          name its symbols, as in `work+4`
   map START SIZE PATH [offset=N id=HEX] | kernel START SIZE PATH [offset=N id=HEX]
   bpf START SIZE NAME | deferred COOKIE FRAME... | lost N | lost-samples N | throttle
   sample WEIGHT FRAME... [event=N counters=N,N calls=FRAME,FRAME stack=WORD,WORD rNUMBER=WORD]
@@ -109,14 +109,14 @@ class Writer:
     def fork(self, pid, tid=None):
         self.recording.fork(int(pid), int(tid or pid))
 
-    def load(self, file, base="0", id="table", **options):
+    def load(self, file, base="0", id="table", inode="0", **options):
         segments, symbols, build_id = read_elf(file)
         path = options.get("as", os.path.abspath(file))
         self.symbols.update({name: number(base) + value for name, value in symbols.items()})
         for offset, address, size in segments:
             slack = offset % 4096
             place = number(base) + address - slack, size + slack, offset - slack
-            self.recording.map(*place, path, build_id if id == "map" else b"")
+            self.recording.map(*place, path, build_id if id == "map" else b"", number(inode))
         if id == "table" and build_id:
             self.recording.list_build_id(path, build_id, perf.USER)
 

@@ -106,8 +106,14 @@ class Recording:
     def fork(self, pid: int, tid: int) -> None:
         self.add(7, self.pack("iiiiQ", pid, self.pid, tid, self.tid, self.time))
 
-    def map(self, start: int, size: int, offset: int, path: str, build_id: bytes = b"") -> None:
-        identity = struct.pack("B3x20s", len(build_id), build_id)
+    def map(
+        self, start: int, size: int, offset: int, path: str, build_id: bytes = b"", inode: int = 0
+    ) -> None:
+        identity = (
+            struct.pack("B3x20s", len(build_id), build_id)
+            if build_id
+            else self.pack("IIQQ", 0, 0, inode, 0)
+        )
         place = self.pack("iiQQQ", self.pid, self.tid, start, size, offset)
         misc = USER | bool(build_id) << 14
         self.add(10, place + identity + self.pack("II", 5, 2) + padded(path), misc)

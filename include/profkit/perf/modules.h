@@ -31,6 +31,7 @@ struct pk_perf_module {
   uint64_t device, inode;
   uint64_t code_offset; // of its first executable map
   bool is_deleted;
+  bool is_superseded; // by another file at its path, to which the recording's build id belongs
 };
 
 // All zeros is empty.

@@ -2,6 +2,7 @@
 
 #include "profkit/perf/processes.h"
 #include "profkit/support/base/buffer.h"
+#include "profkit/support/base/remap.h"
 
 void pk_perf_modules_cleanup(struct pk_perf_modules *modules) {
   free(modules->data);
@@ -88,12 +89,20 @@ void pk_perf_modules_list_id(struct pk_perf_modules *modules, struct pk_str path
     PK_PUSH(modules->listed_ids, pk_arena_copy(&modules->texts, build_id));
 }
 
+// perf reads the ids when the recording ends, so each is that of the last file at its path.
 void pk_perf_modules_apply_ids(struct pk_perf_modules *modules) {
-  PK_FOR_EACH (module, *modules) {
-    if (module->build_id.size || !modules->listed_paths)
-      continue;
+  PK_AUTO(pk_remap) last_by_path = {0};
+  for (uint32_t id = (uint32_t)modules->size; modules->listed_paths && id--;) {
+    struct pk_perf_module *module = &modules->data[id];
     uint32_t listed = pk_strpool_intern(modules->listed_paths, pk_str_of(module->path));
-    if (listed < modules->listed_ids.size)
+    if (module->build_id.size || listed >= modules->listed_ids.size)
+      continue;
+    if (pk_remap_get(&last_by_path, listed) == PK_NO_ID)
+      pk_remap_set(&last_by_path, listed, id);
+    const struct pk_perf_module *last = &modules->data[pk_remap_get(&last_by_path, listed)];
+    module->is_superseded = module->inode && last->inode && module->device == last->device &&
+                            module->inode != last->inode;
+    if (!module->is_superseded)
       module->build_id = modules->listed_ids.data[listed];
   }
 }

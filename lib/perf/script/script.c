@@ -198,13 +198,20 @@ static void add_source(struct parser *parser, struct pk_str line) {
   frame->file = source.line ? pk_intern_text(parser->profile->functions, source.file) : PK_NO_TEXT;
 }
 
+// Before a call chain, a thread's name starts its line, and may be such as `#1 worker`.
+static bool is_comment(struct pk_str line) {
+  struct pk_script_header header;
+  return *line.data == '#' &&
+         (pk_str_starts_with(line, PK_STR("# ")) || !pk_parse_script_header(line, &header));
+}
+
 // Other fields, such as registers, come on indented lines of their own, and source code after `|`.
 static struct pk_error *read_line(struct parser *parser, struct pk_str line) {
   struct pk_script_header header;
   struct pk_str text = line;
   uint64_t address;
   bool is_frame = parser->is_open && pk_take_script_address(&text, &address);
-  if (!pk_str_trim(line).size || *line.data == '#' || *line.data == '|' ||
+  if (!pk_str_trim(line).size || is_comment(line) || *line.data == '|' ||
       pk_str_starts_with(line, PK_STR("PERF_RECORD_")))
     return NULL;
   if (!(is_frame && *line.data == '\t') && pk_parse_script_header(line, &header))
@@ -238,7 +245,7 @@ bool pk_perf_recognize_script(struct pk_str head) {
   char newline = memchr(head.data, '\n', head.size) ? '\n' : '\r';
   for (unsigned others = 0; head.size && others <= MOST_OTHER_LINES;) {
     struct pk_str line = pk_str_trim(pk_str_take_until(&head, newline));
-    if (!line.size || *line.data == '#' || pk_str_contains(line, PK_STR("PERF_RECORD_")))
+    if (!line.size || is_comment(line) || pk_str_contains(line, PK_STR("PERF_RECORD_")))
       continue;
     struct pk_str rest = head, next = PK_STR("");
     while (rest.size && !next.size)

@@ -125,7 +125,8 @@ static bool try_recorded_path(struct finder *finder) {
   bool is_another = module->inode &&
                     module->device == pk_pair(major(status.st_dev), minor(status.st_dev)) &&
                     module->inode != status.st_ino;
-  if (module->build_id.size || !(is_younger || is_another || module->is_deleted))
+  if (module->build_id.size ||
+      !(is_younger || is_another || module->is_deleted || module->is_superseded))
     return try_file(finder, module->path);
   finder->binary->absence = PK_PERF_REPLACED;
   return false;

@@ -19,6 +19,8 @@ bool pk_is_the_binary(const struct pk_code *code, const struct pk_profgen_option
   const struct pk_object *program = pk_code_facts(code)->program;
   if (module->kind != PK_PERF_KERNEL && (module->kind != PK_PERF_FILE || options->is_kernel))
     return false;
+  if (module->is_superseded)
+    return false;
   if (module->build_id.size)
     return pk_perf_is_recorded_id(module->build_id, program->build_id);
   return module->kind == PK_PERF_KERNEL ? options->is_kernel : has_name_of(program, module);
@@ -32,6 +34,14 @@ static uint64_t find_kernel_shift(const struct pk_code *code, const struct pk_pe
   return module->anchor_address - pk_code_facts(code)->base;
 }
 
+// Whether a module has the binary's very path. Others of its base name are then other programs.
+static bool is_among_paths(const char *real_path, const struct pk_perf_modules *modules) {
+  PK_FOR_EACH (module, *modules)
+    if (real_path && strcmp(module->path, real_path) == 0)
+      return true;
+  return false;
+}
+
 struct pk_locator pk_locator_start(const struct pk_code *code,
                                    const struct pk_profgen_options *options,
                                    const struct pk_perf_modules *modules,
@@ -40,9 +50,12 @@ struct pk_locator pk_locator_start(const struct pk_code *code,
                                .modules = modules,
                                .matches = PK_NEW(struct pk_module_match, modules->size),
                                .is_certain = true};
+  PK_AUTO_FREE char *path = realpath(options->binary, NULL);
+  bool goes_by_path = is_among_paths(path, modules);
   for (size_t i = 0; i < modules->size; i++) {
     const struct pk_perf_module *module = &modules->data[i];
-    if (!pk_is_the_binary(code, options, module))
+    bool is_namesake = goes_by_path && !module->build_id.size && strcmp(module->path, path) != 0;
+    if (is_namesake || !pk_is_the_binary(code, options, module))
       continue;
     locator.has_binary = locator.matches[i].is_binary = true;
     locator.is_certain &= module->build_id.size > 0;
