@@ -15,6 +15,7 @@ struct settings {
   struct pk_perf_settings filters; // first, since the functions of perf.h take it for the whole
   struct pk_pprof_settings programs;
   struct pk_perf_filter *tasks; // from --pid and --comm, while the inputs are read
+  bool has_read_file, has_several_runs;
 };
 
 static void list_options(void *memory, struct pk_option_vector *options) {
@@ -324,6 +325,17 @@ static struct pk_error *finish(struct pprof_reader *reader, bool is_first, bool 
   return pk_pprof_frames_finish(&reader->frames);
 }
 
+// The files of one input are parts of one run, unless some hold several.
+static void number_runs(struct settings *settings, uint32_t count, struct pk_profile *profile) {
+  settings->has_several_runs |= count > 1;
+  if (settings->has_read_file && settings->has_several_runs) {
+    pk_profile_number_run(profile, 1);
+    pk_profile_start_run(profile);
+  }
+  settings->has_read_file = true;
+  pk_profile_number_run(profile, count);
+}
+
 static struct pk_error *read_input(struct pk_import *import, struct pk_input *input,
                                    struct pk_profile *profile) {
   struct settings *settings = import->settings;
@@ -346,6 +358,7 @@ static struct pk_error *read_input(struct pk_import *import, struct pk_input *in
   PK_TRY(pk_pprof_read_tables(&reader.file));
   struct pk_error *error = pk_pprof_read_header(&reader.file, profile, &reader.header);
   PK_TRY(pk_error_within(error ? error : pk_pprof_frames_start(&reader.frames), "%s", input->name));
+  number_runs(settings, (uint32_t)reader.header.run_count, profile);
   PK_TRY(pk_pprof_visit_fields(&reader.file, add_field, &reader));
   return pk_error_within(finish(&reader, is_first, had_stacks), "%s", input->name);
 }

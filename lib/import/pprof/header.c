@@ -200,7 +200,6 @@ struct pk_error *pk_pprof_read_header(const struct pk_pprof_file *file, struct p
   PK_AUTO(pk_str_vector) comments = {0};
   PK_TRY(read_comments(file, &profile->provenance, header, &comments));
   PK_TRY(pk_check_run_count(header->run_count));
-  pk_profile_number_run(profile, (uint32_t)header->run_count);
   size_t default_type, known_columns = profile->columns.size;
   PK_TRY(find_default_type(file, &default_type));
   for (size_t i = 0; i < file->types.size; i++)
