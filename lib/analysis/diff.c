@@ -216,6 +216,8 @@ static struct pk_cell spread_cell(const struct diff *diff, const struct pk_costs
   struct pk_sample sample = {0};
   for (uint32_t run = 0; run < side->runs.size; run++) {
     double value = pk_metric_in_run(diff->metric, side, run, function);
+    if (diff->options->normalizes)
+      value /= (double)PK_MAX(side->runs.data[run].total, 1);
     if (!isnan(value))
       pk_sample_add(&sample, value);
   }
