@@ -30,6 +30,7 @@ struct pk_perf_module {
   // Of a file. The device is its major and minor number, and both ids are 0 if they are not known.
   uint64_t device, inode;
   uint64_t code_offset; // of its first executable map
+  uint64_t latest_map;  // its moment, or 0 if that is not known
   bool is_deleted;
   bool is_superseded; // by another file at its path, to which the recording's build id belongs
 };

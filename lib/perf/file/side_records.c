@@ -39,10 +39,13 @@ static struct pk_perf_change start_change(struct side_record *side, enum pk_perf
 static void add_map(struct side_record *side, const struct pk_perf_mapping *mapping) {
   if (side->cursor.bytes.fault || !mapping->length)
     return;
+  struct pk_perf_map map = pk_perf_modules_map(&side->recording->modules, mapping);
+  uint64_t *latest = &side->recording->modules.data[map.module].latest_map;
+  *latest = PK_MAX(*latest, side->moment);
   PK_PUSH(side->recording->processes.changes,
           (struct pk_perf_change){PK_PERF_MAPS, side->moment,
                                   mapping->is_kernel ? PK_PERF_KERNEL_PID : mapping->pid,
-                                  .map = pk_perf_modules_map(&side->recording->modules, mapping)});
+                                  .map = map});
 }
 
 // major:u32 minor:u32 inode:u64

@@ -91,19 +91,24 @@ void pk_perf_modules_list_id(struct pk_perf_modules *modules, struct pk_str path
 
 // perf reads the ids when the recording ends, so each is that of the last file at its path.
 void pk_perf_modules_apply_ids(struct pk_perf_modules *modules) {
+  if (!modules->listed_paths)
+    return;
   PK_AUTO(pk_remap) last_by_path = {0};
-  for (uint32_t id = (uint32_t)modules->size; modules->listed_paths && id--;) {
-    struct pk_perf_module *module = &modules->data[id];
-    uint32_t listed = pk_strpool_intern(modules->listed_paths, pk_str_of(module->path));
-    if (module->build_id.size || listed >= modules->listed_ids.size)
+  for (uint32_t id = 0; id < modules->size; id++) {
+    uint32_t path = pk_strpool_intern(modules->listed_paths, pk_str_of(modules->data[id].path));
+    uint32_t last = pk_remap_get(&last_by_path, path);
+    if (last == PK_NO_ID || modules->data[id].latest_map >= modules->data[last].latest_map)
+      pk_remap_set(&last_by_path, path, id);
+  }
+  PK_FOR_EACH (module, *modules) {
+    uint32_t path = pk_strpool_intern(modules->listed_paths, pk_str_of(module->path));
+    if (module->build_id.size || path >= modules->listed_ids.size)
       continue;
-    if (pk_remap_get(&last_by_path, listed) == PK_NO_ID)
-      pk_remap_set(&last_by_path, listed, id);
-    const struct pk_perf_module *last = &modules->data[pk_remap_get(&last_by_path, listed)];
+    const struct pk_perf_module *last = &modules->data[pk_remap_get(&last_by_path, path)];
     module->is_superseded = module->inode && last->inode && module->device == last->device &&
                             module->inode != last->inode;
     if (!module->is_superseded)
-      module->build_id = modules->listed_ids.data[listed];
+      module->build_id = modules->listed_ids.data[path];
   }
 }
 

@@ -56,7 +56,18 @@ static struct gap_vector find_gaps(const struct pk_perf_namer *namer) {
   return gaps;
 }
 
+// The functions of the later file have their names, so a budget on one would see only a part.
+static bool has_superseded_samples(const struct pk_perf_namer *namer) {
+  const struct pk_perf_modules *modules = &namer->binaries->recording->modules;
+  for (size_t i = 0; i < modules->size; i++)
+    if (modules->data[i].is_superseded && namer->modules[i].unnamed_weight)
+      return true;
+  return false;
+}
+
 void pk_perf_report_unnamed(const struct pk_perf_namer *namer) {
+  if (has_superseded_samples(namer))
+    namer->profile->provenance.shortfalls |= PK_MISSED_WORK;
   PK_AUTO(gap_vector) gaps = find_gaps(namer);
   PK_AUTO(pk_buffer) list = {0};
   double percent_per_weight = 100 / (double)PK_MAX(namer->weight, 1), percent = 0;

@@ -198,7 +198,8 @@ static void add_source(struct parser *parser, struct pk_str line) {
   frame->file = source.line ? pk_intern_text(parser->profile->functions, source.file) : PK_NO_TEXT;
 }
 
-// Before a call chain, a thread's name starts its line, and may be such as `#1 worker`.
+// Before a call chain, a thread's name starts its line, and may be such as `#1 worker`. perf's own
+// comments have a space after the sign, and may quote a command that looks like a sample.
 static bool is_comment(struct pk_str line) {
   struct pk_script_header header;
   return *line.data == '#' &&

@@ -1,5 +1,7 @@
 #include "locator.h"
 
+#include "profkit/support/base/diagnostics.h"
+
 void pk_parse_build_id(struct pk_str text, struct pk_buffer *build_id) {
   for (uint64_t byte; text.size >= 2 && pk_parse_hex((struct pk_str){text.data, 2}, &byte);
        text = pk_str_skip(text, 2))
@@ -55,6 +57,10 @@ struct pk_locator pk_locator_start(const struct pk_code *code,
   for (size_t i = 0; i < modules->size; i++) {
     const struct pk_perf_module *module = &modules->data[i];
     bool is_namesake = goes_by_path && !module->build_id.size && strcmp(module->path, path) != 0;
+    if (module->is_superseded && has_name_of(pk_code_facts(code)->program, module))
+      pk_warn("%s was replaced during the recording, and the samples from before are left out; "
+              "perf record --buildid-mmap tells the builds apart",
+              module->path);
     if (is_namesake || !pk_is_the_binary(code, options, module))
       continue;
     locator.has_binary = locator.matches[i].is_binary = true;
