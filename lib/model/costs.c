@@ -183,7 +183,7 @@ static uint32_t add_to_arc(struct pk_costs *costs, struct walk *walk, struct pk_
 static void add_up_tree(struct pk_costs *costs, struct walk *walk, bool finds_arcs) {
   struct pk_run_costs *run = NULL;
   PK_FOR_EACH (id, costs->preorder) {
-    const struct pk_cost_node *node = &costs->nodes.data[*id];
+    struct pk_cost_node *node = &costs->nodes.data[*id];
     for (; walk->path.size > node->depth; walk->path.size--) {
       walk->times_on_path[PK_LAST(walk->path).function]--;
       if (finds_arcs)
@@ -191,7 +191,8 @@ static void add_up_tree(struct pk_costs *costs, struct walk *walk, bool finds_ar
     }
     struct frame frame = {pk_node_function(costs->profile, *id)};
     struct pk_cost outermost = node->cost;
-    if (walk->times_on_path[frame.function]++)
+    node->is_recursive = walk->times_on_path[frame.function]++;
+    if (node->is_recursive)
       outermost.total = 0;
     add_to_function(&costs->functions.data[frame.function], outermost);
     if (!node->depth && costs->runs.size) {

@@ -18,7 +18,8 @@ static inline void pk_cost_add(struct pk_cost *sum, struct pk_cost cost) {
 
 struct pk_cost_node {
   struct pk_cost cost;
-  uint32_t depth; // 0 for a root
+  uint32_t depth;    // 0 for a root
+  bool is_recursive; // a node above it has its function
 };
 
 struct pk_function_cost {

@@ -119,14 +119,6 @@ static struct pk_error *check_coverage(const struct judge *judge) {
   return error;
 }
 
-// Statistics lack the ranges and API calls that lie above a trace's kernels.
-static bool can_be_compared(const struct judge *judge, uint32_t function) {
-  if (!pk_side_is_statistics(judge->old) || pk_side_is_statistics(judge->new))
-    return true;
-  return function == PK_NO_ID ? judge->comparison->metric != PK_METRIC_CALLS
-                              : pk_side_mean(judge->new, PK_METRIC_SELF, function) > 0;
-}
-
 // A percentage is of the baseline's whole. For a figure per call, all calls of the function count.
 static double find_floor(const struct judge *judge, uint32_t function) {
   struct pk_amount floor = judge->comparison->floor;
@@ -146,7 +138,9 @@ static void add_verdict(struct judge *judge, uint32_t function) {
   int metric = judge->comparison->metric;
   struct pk_figures before = pk_side_figures(judge->old, metric, function);
   struct pk_figures after = pk_side_figures(judge->new, metric, function);
-  if (after.values.count == 0 || before.values.count == 0 || !can_be_compared(judge, function))
+  if (after.values.count == 0 || before.values.count == 0)
+    return;
+  if (judge->new->is_held_to_statistics && pk_side_mean(judge->new, PK_METRIC_SELF, function) <= 0)
     return;
   if (function != PK_NO_ID &&
       fmax(before.values.mean, after.values.mean) <= find_floor(judge, function))
@@ -278,7 +272,6 @@ struct pk_error *pk_comparison_judge(const struct pk_comparison *comparison,
   PK_TRY(take_side(&judge, new));
   PK_TRY(check_floor(&judge));
   PK_TRY(check_names(&judge));
-  PK_TRY(pk_check_call_counts(metric, old, new));
 
   if (!is_per_call)
     add_verdict(&judge, PK_NO_ID);
@@ -288,11 +281,15 @@ struct pk_error *pk_comparison_judge(const struct pk_comparison *comparison,
     add_verdict(&judge, order[i]);
   if (!judge.verdicts.size)
     return pk_error_new("no function above the floor is in both the baseline and the input");
-  PK_TRY(check_coverage(&judge));
   allow_for_moves(&judge, arcs);
   find_p_values(&judge);
   for (size_t i = 0; i < judge.verdicts.size; i++)
     set_status(&judge, &judge.verdicts.data[i], &judge.rises.data[i]);
+  // What was left out cannot explain a rise.
+  if (pk_verdicts_status(&judge.verdicts) != PK_OVER) {
+    PK_TRY(pk_check_call_counts(metric, old, new));
+    PK_TRY(check_coverage(&judge));
+  }
   PK_APPEND(*verdicts, judge.verdicts.data, judge.verdicts.size);
   return NULL;
 }

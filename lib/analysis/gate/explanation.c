@@ -28,12 +28,19 @@ static uint32_t find_caller(const struct pk_verdict *verdict, const struct pk_ar
                             const uint32_t *path, size_t length) {
   const struct pk_arc_change *best = NULL;
   struct pk_callers callers = pk_callers_of(arcs, path[length - 1]);
+  double gone = 0, most = 0;
+  PK_FOR_EACH (arc, callers)
+    gone += arc->new.is_present ? 0 : weigh_arc(verdict, arc);
   PK_FOR_EACH (arc, callers) {
     if (!arc->new.is_present || arc->caller == PK_NO_ID || is_among(path, length, arc->caller))
       continue;
-    int order = best ? PK_COMPARE(weigh_arc(verdict, arc), weigh_arc(verdict, best)) : 1;
-    if (order > 0 || (!order && arc->new.calls > best->new.calls))
+    // A new caller may be one that is gone, under another name.
+    double rise = weigh_arc(verdict, arc) + (arc->old.is_present ? 0 : gone);
+    int order = best ? PK_COMPARE(rise, most) : 1;
+    if (order > 0 || (!order && arc->new.calls > best->new.calls)) {
       best = arc;
+      most = rise;
+    }
   }
   return best ? best->caller : PK_NO_ID;
 }
@@ -85,13 +92,17 @@ static uint64_t rise_key(uint32_t function, const void *rises) {
 }
 
 static void put_rises(struct pk_buffer *out, const struct pk_verdict *verdict,
-                      const struct pk_side *old, const struct pk_side *new, size_t name_width) {
+                      const struct pk_explainer *explainer, size_t name_width) {
+  const struct pk_side *old = explainer->old, *new = explainer->new;
   const struct pk_functions *functions = new->data->profile->functions;
   int metric = verdict->metric == PK_METRIC_CALLS ? PK_METRIC_CALLS : PK_METRIC_SELF;
   PK_AUTO_FREE double *rises = PK_NEW(double, functions->size);
   PK_AUTO(pk_id_vector) risen = {0};
+  PK_FOR_EACH (row, *explainer->verdicts)
+    if (row->function != PK_NO_ID && row->metric == metric)
+      rises[row->function] -= row->moved;
   for (uint32_t id = 0; id < functions->size; id++) {
-    rises[id] = pk_side_mean(new, metric, id) - pk_side_mean(old, metric, id);
+    rises[id] += pk_side_mean(new, metric, id) - pk_side_mean(old, metric, id);
     if (rises[id] > 0 && rises[id] >= (verdict->value - verdict->baseline) / 100)
       PK_PUSH(risen, id);
   }
@@ -110,5 +121,5 @@ void pk_put_explanation(struct pk_buffer *out, const struct pk_verdict *verdict,
   if (verdict->function != PK_NO_ID)
     put_callers(out, verdict, explainer, name_width);
   else if (verdict->value > verdict->limit)
-    put_rises(out, verdict, explainer->old, explainer->new, name_width);
+    put_rises(out, verdict, explainer, name_width);
 }

@@ -5,9 +5,10 @@
 #include "arc_changes.h"
 #include "stack_changes.h"
 
-// Starts as all zeros but for the first three. It fills what it needs.
+// Starts as all zeros but for the first four. It fills what it needs.
 struct pk_explainer {
   const struct pk_side *old, *new;
+  const struct pk_verdicts *verdicts;
   struct pk_arc_changes *arcs;
   struct pk_stack_changes stacks;
 };

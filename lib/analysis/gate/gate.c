@@ -90,6 +90,7 @@ struct pk_error *pk_gate_judge(struct pk_gate *gate, bool is_repeated) {
     PK_TRY(pk_side_add(side, &profiles->data[i], profiles->options->common->threads));
     PK_TRY(pk_check_complete(&PK_LAST(*side)));
   }
+  last->new.is_held_to_statistics = last->old.size && pk_side_is_statistics(&last->old);
   PK_TRY(pk_budgets_judge(&gate->budgets, &last->new, &last->verdicts));
   if (gate->options->has_baseline)
     PK_TRY(pk_comparison_judge(&gate->comparison, &last->old, &last->new, &last->arcs,
@@ -111,7 +112,7 @@ bool pk_gate_is_decided(const struct pk_gate *gate) {
 
 static void explain(struct judgement *last) {
   enum { NAME_WIDTH = 40 };
-  PK_AUTO(pk_explainer) explainer = {&last->old, &last->new, &last->arcs};
+  PK_AUTO(pk_explainer) explainer = {&last->old, &last->new, &last->verdicts, &last->arcs};
   PK_FOR_EACH (verdict, last->verdicts) {
     if (verdict->status == PK_OK || verdict->lacks_work)
       continue;

@@ -137,12 +137,14 @@ struct pk_error *pk_check_alike(const struct pk_costs *input, const struct pk_co
   return check_ranks(other, input);
 }
 
-static double whole_in_run(int metric, const struct pk_costs *input, uint32_t run) {
+static double whole_in_run(const struct pk_side *side, int metric, const struct pk_costs *input,
+                           uint32_t run) {
   if (metric != PK_METRIC_CALLS)
     return (double)input->runs.data[run].total;
   double calls = 0;
   for (uint32_t function = 0; function < input->functions.size; function++)
-    calls += pk_metric_in_run(metric, input, run, function);
+    if (!side->is_held_to_statistics || input->functions.data[function].cost.self)
+      calls += pk_metric_in_run(metric, input, run, function);
   return calls;
 }
 
@@ -167,7 +169,7 @@ struct pk_figures pk_side_figures(const struct pk_side *side, int metric, uint32
     figures.is_lower_bound |= pk_metric_is_lower_bound(
         is_whole && metric == PK_METRIC_TOTAL ? PK_METRIC_SELF : metric, input);
     for (uint32_t run = 0; run < input->runs.size; run++) {
-      double value = is_whole ? whole_in_run(metric, input, run)
+      double value = is_whole ? whole_in_run(side, metric, input, run)
                               : pk_metric_in_run(metric, input, run, function);
       if (isnan(value))
         continue;

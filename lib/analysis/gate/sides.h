@@ -11,6 +11,9 @@ struct pk_side {
   struct pk_costs *data; // of the inputs, with PK_COSTS_RUNS
   size_t size, capacity;
   size_t run_count;
+  // Only functions with a self cost count. Statistics lack the ranges and API calls that lie above
+  // a trace's kernels.
+  bool is_held_to_statistics;
 };
 
 struct pk_error *pk_side_add(struct pk_side *side, const struct pk_profile *profile,

@@ -49,15 +49,14 @@ static uint32_t next_function(const struct trail *trail) {
                                  : pk_node_function(trail->input->costs->profile, trail->next);
 }
 
-// The total of a call of itself is a part of the outer call's.
-static uint64_t weigh_node(const struct pk_stack_input *input, uint32_t node, int metric) {
-  struct pk_cost cost = input->costs->nodes.data[node].cost;
+// The total of a recursive call is a part of the outer call's.
+static uint64_t weigh_node(struct pk_cost_node node, int metric) {
+  struct pk_cost cost = node.cost;
   if (metric == PK_METRIC_CALLS)
     return cost.calls;
   if (metric == PK_METRIC_SELF || metric == PK_METRIC_SHARE)
     return cost.self;
-  bool is_outer = input->callers[node] == pk_calltree_parent(&input->costs->profile->tree, node);
-  return is_outer ? cost.total : 0;
+  return node.is_recursive ? 0 : cost.total;
 }
 
 static struct trails start_trails(const struct pk_stack_changes *stacks,
@@ -71,14 +70,15 @@ static struct trails start_trails(const struct pk_stack_changes *stacks,
     if (input->weight > 0 || !isnan(verdict->baseline))
       PK_PUSH(trails,
               (struct trail){input, input->callers[node],
-                             input->weight * (double)weigh_node(input, node, verdict->metric)});
+                             input->weight * (double)weigh_node(input->costs->nodes.data[node],
+                                                                verdict->metric)});
   }
   return trails;
 }
 
 struct caller {
   double change;
-  bool is_in_new;
+  bool is_in_old, is_in_new;
 };
 
 // PK_NO_ID if the stacks that rose most begin here.
@@ -89,8 +89,15 @@ static uint32_t choose_caller(const struct trails *trails) {
     uint32_t id = pk_idmap_intern(&functions, next_function(trail));
     PK_GROW_TO(callers, id);
     callers.data[id].change += trail->change;
+    callers.data[id].is_in_old |= trail->input->weight < 0;
     callers.data[id].is_in_new |= trail->input->weight > 0;
   }
+  // A new caller may be one that is gone, under another name.
+  double gone = 0;
+  PK_FOR_EACH (caller, callers)
+    gone += caller->is_in_new ? 0 : caller->change;
+  PK_FOR_EACH (caller, callers)
+    caller->change += caller->is_in_old ? 0 : gone;
   const struct caller *best = NULL;
   PK_FOR_EACH (caller, callers)
     if (caller->is_in_new && (!best || caller->change >= best->change))
