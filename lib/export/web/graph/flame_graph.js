@@ -10,7 +10,7 @@ import {describeFrame} from '../text/figures.js';
 import {Layout} from './layout.js';
 import {Painter, ROW_HEIGHT} from './painter.js';
 
-const WORK_MILLISECONDS = 20;  // before the browser gets a turn
+const WORK_MILLISECONDS = 10;  // before the browser gets a turn
 const ROWS_AHEAD = 200;        // that are laid out beyond the window, for the scroll bar
 const TOOLTIP_COLUMNS = 400;
 
