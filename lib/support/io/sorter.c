@@ -10,7 +10,7 @@ enum {
   MIN_WINDOW = 1 << 10,
   MAX_WINDOW = 1 << 16,
   BATCH_BYTES = 1 << 17,
-  HEADER_SIZE = 16, // before each item: u64 key, u64 size
+  HEADER_SIZE = 12, // before each item: u64 key, u32 size
 };
 
 struct pk_sorter {
@@ -77,7 +77,7 @@ static struct pk_error *write_run(struct pk_sorter *sorter, const struct pk_keye
   for (size_t i = 0; i < count;) {
     uint64_t begin = order[i].value, end = begin;
     for (; i < count && order[i].value == end && end - begin < PIECE_LIMIT; i++)
-      end += HEADER_SIZE + pk_le64(sorter->items.data + end + 8);
+      end += HEADER_SIZE + pk_le32(sorter->items.data + end + 8);
     PK_TRY(
         pk_spool_append(sorter->spool, (struct pk_str){sorter->items.data + begin, end - begin}));
   }
@@ -110,7 +110,7 @@ struct pk_error *pk_sorter_add(struct pk_sorter *sorter, uint64_t key, struct pk
   char *room = pk_buffer_reserve(&sorter->items, HEADER_SIZE + item.size);
   sorter->items.size += HEADER_SIZE + item.size;
   pk_store_le64(room, key);
-  pk_store_le64(room + 8, item.size);
+  pk_store_le32(room + 8, (uint32_t)item.size);
   pk_copy(room + HEADER_SIZE, item);
   return sorter->items.size >= RUN_BYTES ? write_runs(sorter) : NULL;
 }
@@ -158,7 +158,7 @@ struct pk_error *pk_sorter_next(struct pk_sorter *sorter, uint64_t *key, struct 
     return NULL;
   struct pk_reader *reader = &sorter->readers[sorter->heap[0].value];
   *key = sorter->heap[0].key;
-  size_t size = pk_le64(reader->at + 8);
+  size_t size = pk_le32(reader->at + 8);
   PK_TRY(pk_reader_need(reader, HEADER_SIZE + size));
   *item = (struct pk_str){reader->at + HEADER_SIZE, size};
   reader->at += HEADER_SIZE + size;
@@ -191,7 +191,7 @@ static struct pk_error *visit_batch(void *context, struct pk_job *job) {
   const struct draining draining = *(const struct draining *)context;
   const struct pk_buffer batch = *(const struct pk_buffer *)job->scratch;
   for (size_t at = 0; at < batch.size;) {
-    struct pk_str item = {batch.data + at + HEADER_SIZE, pk_le64(batch.data + at + 8)};
+    struct pk_str item = {batch.data + at + HEADER_SIZE, pk_le32(batch.data + at + 8)};
     PK_TRY(draining.visit(draining.context, pk_le64(batch.data + at), item));
     at += HEADER_SIZE + item.size;
   }

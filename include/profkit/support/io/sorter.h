@@ -12,6 +12,7 @@ void pk_sorter_free(struct pk_sorter *sorter);
 
 static inline void pk_sorter_cleanup(struct pk_sorter **sorter) { pk_sorter_free(*sorter); }
 
+// An item must be smaller than 4 GB, and comes back without any alignment.
 struct pk_error *pk_sorter_add(struct pk_sorter *sorter, uint64_t key, struct pk_str item);
 
 // The item is valid until the next call. Its `data` is null after the last one.
