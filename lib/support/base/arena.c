@@ -10,8 +10,7 @@ void *pk_arena_alloc(struct pk_arena *arena, size_t size) {
     size_t usual_size = (size_t)FIRST_BLOCK_SIZE << PK_MIN(arena->blocks.size, MAX_DOUBLINGS);
     bool is_huge = arena->blocks.size >= MANY_BLOCKS && size < usual_size;
     arena->left = is_huge ? HUGE_BLOCK_SIZE : PK_MAX(size, usual_size);
-    arena->next = is_huge ? pk_alloc_table(arena->left + PK_ARENA_SLACK, 1)
-                          : pk_alloc_dense(arena->left + PK_ARENA_SLACK);
+    arena->next = (is_huge ? pk_alloc_table : pk_alloc)(arena->left + PK_ARENA_SLACK, 1);
     PK_PUSH(arena->blocks, arena->next);
   }
   void *memory = arena->next;

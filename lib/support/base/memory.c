@@ -13,18 +13,7 @@ static void *checked(void *memory) {
   return memory;
 }
 
-// Page faults can take a fifth of a short run. Advice on only part of a mapping would split it.
-static void *in_huge_pages_if_large(void *memory, size_t size) {
-  if (size >= 2 * (size_t)HUGE_PAGE) {
-    size_t offset = (uintptr_t)memory % (size_t)getpagesize();
-    madvise((char *)memory - offset, offset + malloc_usable_size(memory), MADV_HUGEPAGE);
-  }
-  return memory;
-}
-
 void *pk_alloc(size_t count, size_t size) { return checked(calloc(count ? count : 1, size)); }
-
-void *pk_alloc_dense(size_t size) { return in_huge_pages_if_large(pk_alloc(size, 1), size); }
 
 void *pk_alloc_table(size_t count, size_t size) {
   if (count * size < HUGE_PAGE)
@@ -37,8 +26,13 @@ void *pk_alloc_table(size_t count, size_t size) {
 }
 
 void *pk_realloc(void *memory, size_t count, size_t size) {
-  return in_huge_pages_if_large(checked(reallocarray(memory, count ? count : 1, size)),
-                                count * size);
+  memory = checked(reallocarray(memory, count ? count : 1, size));
+  // Page faults can take a fifth of a short run. Advice on only part of a mapping would split it.
+  if (count * size >= 2 * (size_t)HUGE_PAGE) {
+    size_t offset = (uintptr_t)memory % (size_t)getpagesize();
+    madvise((char *)memory - offset, offset + malloc_usable_size(memory), MADV_HUGEPAGE);
+  }
+  return memory;
 }
 
 void pk_discard(void *memory, size_t size) {

@@ -28,8 +28,6 @@ _Noreturn void pk_out_of_memory(void);
 void *pk_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 // The same for a table whose every page will be used: it asks for huge pages.
 void *pk_alloc_table(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
-// For zeroed bytes that will all be written.
-void *pk_alloc_dense(size_t size);
 void *pk_realloc(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 // Gives the system the whole pages within a part of an allocation that will not be read again.
 void pk_discard(void *memory, size_t size);
