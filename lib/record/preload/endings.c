@@ -16,9 +16,14 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+typedef int exec_function(const char *path, char *const argv[], char *const envp[]);
+typedef int spawn_function(pid_t *pid, const char *path,
+                           const posix_spawn_file_actions_t *file_actions,
+                           const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]);
+
 static char log_path[PATH_MAX], own_path[PATH_MAX];
 // It is looked up at the start, since a child of vfork may not call dlsym.
-static __typeof__(execve) *next_execve;
+static exec_function *next_execve;
 
 // The log is opened each time, because a program may close descriptors that it does not know.
 static void log_event(char event, const char *program) {
@@ -74,20 +79,21 @@ static void log_if_escaping(const char *program, char *const variables[]) {
 int execve(const char *path, char *const argv[], char *const envp[]) {
   log_if_escaping(path, envp);
   // Another library's constructor may get here before this one's has run.
-  __typeof__(execve) *next = next_execve ? next_execve : dlsym(RTLD_NEXT, "execve");
-  return next(path, argv, envp);
+  if (!next_execve)
+    next_execve = dlsym(RTLD_NEXT, "execve");
+  return next_execve(path, argv, envp);
 }
 
 int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions,
                 const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
   log_if_escaping(path, envp);
-  __typeof__(posix_spawn) *next = dlsym(RTLD_NEXT, "posix_spawn");
+  spawn_function *next = dlsym(RTLD_NEXT, "posix_spawn");
   return next(pid, path, file_actions, attrp, argv, envp);
 }
 
 int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *file_actions,
                  const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
   log_if_escaping(file, envp);
-  __typeof__(posix_spawnp) *next = dlsym(RTLD_NEXT, "posix_spawnp");
+  spawn_function *next = dlsym(RTLD_NEXT, "posix_spawnp");
   return next(pid, file, file_actions, attrp, argv, envp);
 }
