@@ -80,7 +80,7 @@ class Trial:
             output = Path(scratch, "output")
             cost = run(self.workshop, [*limit, *command], output)
             written = unpacked_size(output)
-        read = self.copies() * sum(path.stat().st_size for path in files(folder))
+        read = self.copies() * sum(map(unpacked_size, files(folder)))
         return Reading(cost.cpu, cost.megabytes, read / 1e6, written / 1e6)
 
     def read_time(self) -> float:

@@ -88,8 +88,9 @@ def choices(tool: Path, option: str) -> list[str]:
 
 @cache
 def reports(tool: Path) -> list[str]:
+    """Without `replay`, which needs a plugin, and has jobs of its own in the benchmark."""
     text = subprocess.check_output([tool, "--help"], text=True)
-    return re.findall(r"(?m)^  (\w+) ", text.partition("Options:")[0])
+    return re.findall(r"(?m)^  (?!replay )(\w+) ", text.partition("Options:")[0])
 
 
 def expand(workshop: Workshop, line: str) -> list[str]:
