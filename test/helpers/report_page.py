@@ -26,6 +26,18 @@ class Page:
             self.browser.resize(width, height)
         self.browser.open(path, fragment)
         self.settle()
+        self.wait_for_input()
+
+    def wait_for_input(self):
+        """A browser may drop input until it has shown a new page."""
+        self.evaluate("void (window.moves = 0, addEventListener('pointermove', () => moves++))")
+
+        def is_moved():
+            self.browser.point(1, 1)
+            self.browser.point(2, 1)
+            return self.evaluate("moves > 0")
+
+        eventually(is_moved, True)
 
     def settle(self):
         """Waits until the graphs are whole."""
