@@ -39,7 +39,7 @@ struct pk_error *pk_xray_find_repeated_buffer(struct pk_xray_log *log) {
     goes_on |= before->last_tsc != PK_LAST(log->runs).last_tsc;
     searches++;
   }
-  log->has_repeated_buffer |= goes_on;
+  log->has_fork_sign |= goes_on;
   return NULL;
 }
 

@@ -19,7 +19,7 @@ struct pk_xray_fork_filter {
 };
 
 // A child that makes no call leaves no id of its own in the log, but only the second copy. This
-// looks for one among the indexed runs, and sets `has_repeated_buffer`.
+// looks for one among the indexed runs, and sets `has_fork_sign`.
 struct pk_error *pk_xray_find_repeated_buffer(struct pk_xray_log *log);
 
 // For batches in recorded order.

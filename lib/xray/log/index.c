@@ -172,12 +172,12 @@ struct pk_error *pk_xray_index(struct pk_xray_log *log, unsigned threads) {
       .useful_threads = USEFUL_THREADS,
   });
   pk_progress_cleanup(&index.progress);
-  log->has_several_processes = index.processes.set & index.processes.clear;
+  log->has_fork_sign |= (index.processes.set & index.processes.clear) != 0;
   if (log->has_too_many_runs) {
     free(log->runs.data);
     memset(&log->runs, 0, sizeof log->runs);
   }
-  if (!error)
+  if (!error && !log->has_fork_sign)
     error = pk_xray_find_repeated_buffer(log);
   if (!error && index.broken_buffers)
     pk_xray_warn_of_broken_buffers(log->input, index.broken_buffers);

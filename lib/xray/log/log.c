@@ -85,11 +85,11 @@ uint64_t pk_xray_log_record_count(const struct pk_xray_log *log) { return log->r
 
 const char *pk_xray_log_name(const struct pk_xray_log *log) { return log->input->name; }
 
-void pk_xray_log_expect_forks(struct pk_xray_log *log) { log->has_repeated_buffer = true; }
+void pk_xray_log_expect_forks(struct pk_xray_log *log) { log->has_fork_sign = true; }
 
 bool pk_xray_log_has_forks(const struct pk_xray_log *log) {
-  return (log->has_several_processes || log->has_repeated_buffer) &&
-         log->header.type == PK_XRAY_BASIC && !log->packed && pk_xray_has_process_ids(&log->header);
+  return log->has_fork_sign && log->header.type == PK_XRAY_BASIC && !log->packed &&
+         pk_xray_has_process_ids(&log->header);
 }
 
 const char *pk_xray_log_describe_extras(const struct pk_xray_log *log) {

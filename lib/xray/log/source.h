@@ -69,7 +69,7 @@ struct pk_xray_log {
 
   bool is_checked; // pk_xray_index has set the fields below
   uint64_t record_count;
-  bool has_several_processes, has_repeated_buffer;
+  bool has_fork_sign;                 // several processes, a repeated buffer, or the caller's word
   PK_VECTOR(struct pk_xray_run) runs; // in recorded order
   bool has_too_many_runs;             // `runs` is then not kept
 };
