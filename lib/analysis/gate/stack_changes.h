@@ -1,5 +1,5 @@
 // Through which recorded stacks a function's cost comes, on the two sides of the gate.
-// Memory: 24 bytes for each node of both.
+// Memory: 20 bytes for each node of both.
 #ifndef PROFKIT_LIB_ANALYSIS_GATE_STACK_CHANGES_H
 #define PROFKIT_LIB_ANALYSIS_GATE_STACK_CHANGES_H
 
