@@ -5,8 +5,11 @@
 #include "profkit/support/cli/status_line.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 int pk_failure_status = 1;
@@ -17,6 +20,17 @@ static void occupy_closed_streams(void) {
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
     if (fcntl(fd, F_GETFD) < 0)
       open("/dev/null", fd == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
+}
+
+// malloc reserves 64 MB of addresses for each thread's arena, which counts against `ulimit -v`
+// although it is not in use. This keeps the arenas to a quarter of that limit.
+static void limit_arenas(void) {
+  enum { ARENA_SIZE = 64 << 20 };
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    return;
+  rlim_t arenas = PK_MAX(limit.rlim_cur / 4 / ARENA_SIZE, 1);
+  mallopt(M_ARENA_MAX, (int)PK_MIN(arenas, INT_MAX));
 }
 
 static void end_for_memory(void) {
@@ -35,6 +49,7 @@ void pk_process_prepare(void) {
       .end_for_memory = end_for_memory,
   };
   occupy_closed_streams();
+  limit_arenas();
   tool.show_progress = pk_has_terminal() ? pk_status_line_show_progress : NULL;
   pk_status_line_start();
   pk_set_caller(&tool);

@@ -1,5 +1,5 @@
-// The part of a tool's `main` that concerns the whole process: its signals, its standard streams
-// and its exit status. Nothing else in the library touches those.
+// The part of a tool's `main` that concerns the whole process: its signals, its standard streams,
+// its allocator and its exit status. Nothing else in the library touches those.
 #ifndef PROFKIT_SUPPORT_CLI_PROCESS_H
 #define PROFKIT_SUPPORT_CLI_PROCESS_H
 
